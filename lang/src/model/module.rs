@@ -1,0 +1,219 @@
+//! A flat module: its variables, its atoms, and the hierarchy that it was composed from.
+
+use std::ops::Index;
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::{Atom, AtomId, DeclId, NodeId, Sort, Type, VarId};
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Class {
+    Private,
+    Interface,
+    External,
+}
+
+/// A scalar: a plain variable, an array element, or a bit of a bitvector.
+#[derive(Clone, Debug)]
+pub struct Var {
+    /// Unique in its module: `req`, `regs[2][0]`, or a path such as `Impl/Gates.2/a`.
+    pub name: String,
+    pub sort: Sort,
+    pub class: Class,
+    pub decl: DeclId,
+}
+
+impl Var {
+    pub fn is_event(&self) -> bool {
+        self.sort == Sort::Event
+    }
+
+    pub fn is_observable(&self) -> bool {
+        self.class != Class::Private
+    }
+}
+
+/// A variable as the user sees it.
+#[derive(Clone, Debug)]
+pub struct Decl {
+    /// A name if observable, and a path if private.
+    pub name: String,
+    pub ty: Type,
+    /// In the order of [`Type::scalars`].
+    pub vars: Vec<VarId>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum NodeKind {
+    /// A use of a definition. `label` is its step in paths, such as `Gates.2`.
+    Instance { definition: String, label: String },
+    /// Parentheses or `hide`.
+    Group,
+    /// `next(…)`, which asks for hierarchical reduction and changes no verdict.
+    Next,
+}
+
+/// A node of the composition tree.
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub kind: NodeKind,
+    /// Comes earlier in [`Module::nodes`]. Only the root, which is first, has none.
+    pub parent: Option<NodeId>,
+    pub span: Span,
+}
+
+/// Atoms that await each other: each awaits its variable, which the next one controls.
+#[derive(Clone, Debug)]
+pub struct AwaitCycle(pub Vec<(AtomId, VarId)>);
+
+#[derive(Clone, Debug)]
+pub struct Module {
+    pub name: String,
+    pub decls: Vec<Decl>,
+    pub vars: Vec<Var>,
+    /// Each comes after those that it awaits: see [`Module::sort_atoms`].
+    pub atoms: Vec<Atom>,
+    pub nodes: Vec<Node>,
+}
+
+impl Module {
+    /// A module with nothing but the root of its hierarchy.
+    pub fn new(name: &str, span: Span) -> Self {
+        let kind = NodeKind::Instance { definition: name.to_owned(), label: name.to_owned() };
+        Self {
+            name: name.to_owned(),
+            decls: Vec::new(),
+            vars: Vec::new(),
+            atoms: Vec::new(),
+            nodes: vec![Node { kind, parent: None, span }],
+        }
+    }
+
+    /// Adds a variable with its scalars.
+    pub fn declare(&mut self, name: &str, ty: Type, class: Class, span: Span) -> DeclId {
+        let decl = DeclId::new(self.decls.len());
+        let first = self.vars.len();
+        let scalars = ty.scalars(name).into_iter();
+        self.vars.extend(scalars.map(|(name, sort)| Var { name, sort, class, decl }));
+        let vars = (first..self.vars.len()).map(VarId::new).collect();
+        self.decls.push(Decl { name: name.to_owned(), ty, vars, span });
+        decl
+    }
+
+    /// Where the module is defined.
+    pub fn span(&self) -> Span {
+        self.nodes[0].span
+    }
+
+    pub fn var_ids(&self) -> impl DoubleEndedIterator<Item = VarId> + use<> {
+        (0..self.vars.len()).map(VarId::new)
+    }
+
+    pub fn atom_ids(&self) -> impl DoubleEndedIterator<Item = AtomId> + use<> {
+        (0..self.atoms.len()).map(AtomId::new)
+    }
+
+    /// For each scalar, the atom that controls it.
+    pub fn controllers(&self) -> Vec<Option<AtomId>> {
+        let mut controllers = vec![None; self.vars.len()];
+        for id in self.atom_ids() {
+            for var in &self[id].controls {
+                controllers[var.index()] = Some(id);
+            }
+        }
+        controllers
+    }
+
+    /// For each scalar, whether it is latched: read by some atom, and no event.
+    pub fn latched(&self) -> Vec<bool> {
+        let mut latched = vec![false; self.vars.len()];
+        for &var in self.atoms.iter().flat_map(|atom| &atom.reads) {
+            latched[var.index()] = !self[var].is_event();
+        }
+        latched
+    }
+
+    /// The labels of the instances from the root down to `node`, as in `Impl/Gates.2`.
+    pub fn path(&self, node: NodeId) -> String {
+        let mut labels: Vec<&str> = std::iter::successors(Some(node), |&at| self[at].parent)
+            .filter_map(|at| match &self[at].kind {
+                NodeKind::Instance { label, .. } => Some(label.as_str()),
+                NodeKind::Group | NodeKind::Next => None,
+            })
+            .collect();
+        labels.reverse();
+        labels.join("/")
+    }
+
+    /// Puts each atom after those that it awaits, and otherwise keeps their order.
+    /// On a cycle the atoms stay as they are.
+    pub fn sort_atoms(&mut self) -> Result<(), AwaitCycle> {
+        let controllers = self.controllers();
+        let mut awaited: DiGraph<(), VarId> = DiGraph::new();
+        for _ in &self.atoms {
+            awaited.add_node(());
+        }
+        for (at, atom) in self.atoms.iter().enumerate() {
+            for &var in &atom.awaits {
+                if let Some(owner) = controllers[var.index()] {
+                    awaited.add_edge(NodeIndex::new(at), NodeIndex::new(owner.index()), var);
+                }
+            }
+        }
+        let mut rank = vec![0; self.atoms.len()];
+        for component in kosaraju_scc(&awaited) {
+            let at = component[0];
+            if component.len() > 1 || awaited.contains_edge(at, at) {
+                return Err(self.cycle_within(&component, &controllers));
+            }
+            let after = awaited.neighbors(at).map(|owner| rank[owner.index()] + 1);
+            rank[at.index()] = after.max().unwrap_or(0_usize);
+        }
+        let mut ranked: Vec<(usize, Atom)> = rank.into_iter().zip(self.atoms.drain(..)).collect();
+        ranked.sort_by_key(|(rank, _)| *rank);
+        self.atoms = ranked.into_iter().map(|(_, atom)| atom).collect();
+        Ok(())
+    }
+
+    fn cycle_within(&self, component: &[NodeIndex], controllers: &[Option<AtomId>]) -> AwaitCycle {
+        let mut inside = vec![false; self.atoms.len()];
+        for at in component {
+            inside[at.index()] = true;
+        }
+        let mut position = vec![None; self.atoms.len()];
+        let mut walk = Vec::new();
+        let mut at = AtomId::new(component.iter().min().map_or(0, |first| first.index()));
+        loop {
+            if let Some(start) = position[at.index()] {
+                return AwaitCycle(walk.split_off(start));
+            }
+            position[at.index()] = Some(walk.len());
+            let (var, owner) = (self[at].awaits.iter())
+                .filter_map(|&var| Some((var, controllers[var.index()]?)))
+                .find(|(_, owner)| inside[owner.index()])
+                .expect("every atom of a strongly connected component awaits one in it");
+            walk.push((at, var));
+            at = owner;
+        }
+    }
+}
+
+macro_rules! index {
+    ($id:ty, $field:ident, $item:ty) => {
+        impl Index<$id> for Module {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.index()]
+            }
+        }
+    };
+}
+
+index!(VarId, vars, Var);
+index!(DeclId, decls, Decl);
+index!(AtomId, atoms, Atom);
+index!(NodeId, nodes, Node);

@@ -1,0 +1,67 @@
+//! The text of the user's files, and places in it.
+
+use std::sync::Arc;
+
+/// One file of a [`Sources`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(u32);
+
+/// A range of bytes in the decoded text that the user wrote, before preprocessing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+/// Where a span starts. Lines and columns count from 1, columns in characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location<'a> {
+    pub file: &'a str,
+    pub line: usize,
+    pub column: usize,
+}
+
+#[derive(Clone, Debug)]
+struct File {
+    name: String,
+    text: Arc<str>,
+    line_starts: Vec<usize>,
+}
+
+/// Every file that has been read.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    files: Vec<File>,
+}
+
+impl Sources {
+    /// Decodes and keeps a file: UTF-8, or whatever its byte-order mark says.
+    pub fn add(&mut self, name: &str, bytes: &[u8]) -> FileId {
+        let text: Arc<str> = encoding_rs::UTF_8.decode(bytes).0.into();
+        let line_starts =
+            std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        self.files.push(File { name: name.to_owned(), text, line_starts });
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    pub fn name(&self, file: FileId) -> &str {
+        &self.files[file.0 as usize].name
+    }
+
+    pub fn text(&self, file: FileId) -> &Arc<str> {
+        &self.files[file.0 as usize].text
+    }
+
+    pub fn snippet(&self, span: Span) -> &str {
+        &self.text(span.file)[span.start as usize..span.end as usize]
+    }
+
+    pub fn locate(&self, span: Span) -> Location<'_> {
+        let file = &self.files[span.file.0 as usize];
+        let start = span.start as usize;
+        let line = file.line_starts.partition_point(|&at| at <= start);
+        let column = file.text[file.line_starts[line - 1]..start].chars().count() + 1;
+        Location { file: &file.name, line, column }
+    }
+}

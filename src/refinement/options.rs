@@ -1,0 +1,61 @@
+//! What a check is asked to decide, and how.
+
+use refine_lang::model::Module;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Relation {
+    /// Round for round.
+    Trace,
+    /// After deleting the silent rounds of both runs.
+    Stutter,
+    /// Spec matches each round as it happens.
+    Simulation,
+}
+
+/// The rungs that may be used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ladder {
+    #[default]
+    Auto,
+    Witness,
+    Simulation,
+    Subset,
+}
+
+/// Whether to reason by assume-guarantee.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Decompose {
+    #[default]
+    Auto,
+    Always,
+    Never,
+}
+
+/// Whether to use hierarchical reduction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reduce {
+    #[default]
+    Auto,
+    Next,
+    None,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    #[default]
+    Auto,
+    Bdd,
+    Sat,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// `None` chooses `Stutter` if Spec can idle, and `Trace` if not.
+    pub relation: Option<Relation>,
+    pub ladder: Ladder,
+    /// The user's witness, tried before the Eager one.
+    pub witness: Option<Module>,
+    pub decompose: Decompose,
+    pub reduce: Reduce,
+    pub engine: Engine,
+}
