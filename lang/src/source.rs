@@ -14,6 +14,13 @@ pub struct Span {
     pub end: u32,
 }
 
+impl Span {
+    /// The smallest span that holds both, which lie in one file.
+    pub fn to(self, other: Span) -> Span {
+        Span { file: self.file, start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+}
+
 /// Where a span starts. Lines and columns count from 1, columns in characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Location<'a> {
@@ -55,6 +62,12 @@ impl Sources {
 
     pub fn snippet(&self, span: Span) -> &str {
         &self.text(span.file)[span.start as usize..span.end as usize]
+    }
+
+    /// A line, counted from 1, without its ending.
+    pub fn line(&self, file: FileId, line: usize) -> &str {
+        let file = &self.files[file.0 as usize];
+        file.text[file.line_starts[line - 1]..].lines().next().unwrap_or_default()
     }
 
     pub fn locate(&self, span: Span) -> Location<'_> {
