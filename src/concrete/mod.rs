@@ -1,6 +1,16 @@
 //! One round on concrete values: simulation, and the replay of every counterexample.
 
+mod complete;
+mod eval;
+mod replay;
+mod turn;
+
 use refine_lang::model::Value;
+
+pub use complete::complete;
+pub use eval::eval;
+pub use replay::{ReplayError, atom_name, replay};
+pub use turn::{Effect, Turn, is_quiet};
 
 /// The value of every scalar of a module after a round, by `VarId::index`.
 pub type State = Vec<Value>;
