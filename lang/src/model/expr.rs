@@ -151,15 +151,10 @@ impl Expr {
         }
     }
 
-    /// The same expression over other scalars.
-    pub fn map_vars(&self, rename: &impl Fn(VarId) -> VarId) -> Self {
-        let map = |expr: &Expr| expr.map_vars(rename);
+    /// The same operator over other operands.
+    pub fn map_operands(&self, map: impl Fn(&Expr) -> Expr) -> Self {
         let kind = match self.kind() {
-            ExprKind::Const(_) => return self.clone(),
-            ExprKind::Var(var, time) => ExprKind::Var(rename(*var), *time),
-            ExprKind::Word(bits, time) => {
-                ExprKind::Word(bits.iter().map(|bit| rename(*bit)).collect(), *time)
-            }
+            ExprKind::Const(_) | ExprKind::Var(..) | ExprKind::Word(..) => return self.clone(),
             ExprKind::Bit(word, bit) => ExprKind::Bit(map(word), *bit),
             ExprKind::Not(inner) => ExprKind::Not(map(inner)),
             ExprKind::Binary(op, left, right) => ExprKind::Binary(*op, map(left), map(right)),
@@ -173,5 +168,36 @@ impl Expr {
             }
         };
         Self::new(self.sort().clone(), kind)
+    }
+
+    /// The same expression over other scalars.
+    pub fn map_vars(&self, rename: &impl Fn(VarId) -> VarId) -> Self {
+        let kind = match self.kind() {
+            ExprKind::Var(var, time) => ExprKind::Var(rename(*var), *time),
+            ExprKind::Word(bits, time) => {
+                ExprKind::Word(bits.iter().map(|bit| rename(*bit)).collect(), *time)
+            }
+            _ => return self.map_operands(|operand| operand.map_vars(rename)),
+        };
+        Self::new(self.sort().clone(), kind)
+    }
+
+    /// The operands of a chain of `op`, from left to right; just the expression if it is none.
+    pub fn chain(&self, op: BinaryOp) -> Vec<&Expr> {
+        let (mut terms, mut pending) = (Vec::new(), vec![self]);
+        while let Some(term) = pending.pop() {
+            match term.kind() {
+                ExprKind::Binary(inner, left, right) if *inner == op => {
+                    pending.extend([right, left])
+                }
+                _ => terms.push(term),
+            }
+        }
+        terms
+    }
+
+    /// Equal for clones of one expression, and different for all others that exist at the time.
+    pub fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
     }
 }
