@@ -1,0 +1,18 @@
+//! Sets and relations over finite-domain variables, as decision diagrams.
+//!
+//! OxiDD has no multi-valued nodes, so a variable is a group of binary levels, with each bit of
+//! its new value just below the same bit of its old one. OxiDD stores, shares and collects the
+//! nodes. The recursions are our own, because OxiDD's can be neither interrupted nor rationed.
+
+mod apply;
+mod cache;
+mod domain;
+mod inspect;
+mod space;
+mod step;
+mod store;
+#[cfg(test)]
+mod tests;
+
+pub use domain::{Bit, Point};
+pub use space::{Direction, Level, Levels, Mdd, Move, Moves, Space};

@@ -1,0 +1,374 @@
+//! Handles to diagrams, and the operations on them.
+
+use std::cell::{Cell, RefCell};
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use dashu_int::UBig;
+use refine_lang::model::Time;
+use rustc_hash::FxHashMap;
+
+use super::apply::{Applied, Kernel, Ledger};
+use super::domain::Layout;
+use super::step::Firing;
+use super::store::{Anchor, FALSE, Node, Nodes, TRUE};
+use crate::monitor::{Monitor, Stop};
+
+/// One bit of a variable at one time. The smaller, the nearer the root.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Level(pub(super) u32);
+
+impl Level {
+    pub fn time(self) -> Time {
+        if self.0 & 1 == 0 { Time::Old } else { Time::New }
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Forward,
+    Backward,
+}
+
+struct Shared {
+    nodes: Nodes,
+    ledger: RefCell<Ledger>,
+    roots: RefCell<FxHashMap<Node, u32>>,
+    next_tag: Cell<u32>,
+    layout: Layout,
+}
+
+/// A store of diagrams over some variables in a fixed order. Clones are the same store.
+#[derive(Clone)]
+pub struct Space(Rc<Shared>);
+
+struct Root {
+    node: Node,
+    /// Terminals need none.
+    anchor: Option<Anchor>,
+    space: Space,
+}
+
+impl Drop for Root {
+    fn drop(&mut self) {
+        if self.anchor.is_some() {
+            let mut roots = self.space.0.roots.borrow_mut();
+            match roots.get_mut(&self.node) {
+                Some(handles) if *handles > 1 => *handles -= 1,
+                _ => drop(roots.remove(&self.node)),
+            }
+        }
+    }
+}
+
+/// A set of valuations: of old values for a set of states, of old and new ones for a relation.
+#[derive(Clone)]
+pub struct Mdd(Rc<Root>);
+
+impl PartialEq for Mdd {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.node == other.0.node
+    }
+}
+
+impl Eq for Mdd {}
+
+impl Hash for Mdd {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.node.hash(state);
+    }
+}
+
+/// Levels to quantify.
+#[derive(Clone)]
+pub struct Levels(Mdd);
+
+/// A relation that has new values only for the bits that it writes. All others keep their values.
+#[derive(Clone)]
+pub struct Move {
+    pub relation: Mdd,
+    /// Old levels.
+    pub written: Levels,
+}
+
+/// Moves that are ready for saturation.
+#[derive(Clone)]
+pub struct Moves {
+    moves: Vec<Move>,
+    firings: Vec<Firing>,
+    tag: u32,
+}
+
+impl Moves {
+    /// From the top of the order down.
+    pub fn as_slice(&self) -> &[Move] {
+        &self.moves
+    }
+}
+
+impl Space {
+    pub(super) fn with_layout(layout: Layout, monitor: &Monitor) -> Self {
+        let ledger = Ledger::new(monitor.clone());
+        Self(Rc::new(Shared {
+            nodes: Nodes::new(layout.levels(), ledger.node_limit),
+            ledger: RefCell::new(ledger),
+            roots: RefCell::default(),
+            next_tag: Cell::new(0),
+            layout,
+        }))
+    }
+
+    pub(super) fn layout(&self) -> &Layout {
+        &self.0.layout
+    }
+
+    pub(super) fn inspect<T>(&self, work: impl FnOnce(&mut Kernel) -> T) -> T {
+        self.0.nodes.open(|store| {
+            let ledger = &mut self.0.ledger.borrow_mut();
+            let mut kernel = Kernel { store, ledger, roots: &self.0.roots };
+            kernel.synchronise();
+            work(&mut kernel)
+        })
+    }
+
+    /// Runs an operation, and once more after a collection if the store fills up.
+    pub(super) fn build(&self, work: impl Fn(&mut Kernel) -> Applied) -> Result<Mdd, Stop> {
+        self.inspect(|kernel| {
+            let attempt = |kernel: &mut Kernel| {
+                let result = work(kernel);
+                kernel.ledger.pinned.clear();
+                result
+            };
+            let mut result = attempt(kernel);
+            if result == Err(Stop::Memory) && kernel.ledger.monitor.check().is_ok() {
+                kernel.collect();
+                result = attempt(kernel);
+            }
+            let handle = result.map(|node| {
+                let anchor = (node > TRUE).then(|| {
+                    *self.0.roots.borrow_mut().entry(node).or_default() += 1;
+                    kernel.store.anchor(node)
+                });
+                Mdd(Rc::new(Root { node, anchor, space: self.clone() }))
+            });
+            kernel.tidy();
+            handle
+        })
+    }
+
+    /// Everything, or nothing.
+    pub fn constant(&self, value: bool) -> Mdd {
+        let node = if value { TRUE } else { FALSE };
+        Mdd(Rc::new(Root { node, anchor: None, space: self.clone() }))
+    }
+
+    /// The valuations in which each of these levels has the given value.
+    pub(super) fn cube(&self, mut literals: Vec<(Level, bool)>) -> Result<Mdd, Stop> {
+        literals.sort_unstable();
+        literals.dedup();
+        self.build(|kernel| {
+            literals.iter().rev().try_fold(TRUE, |below, &(level, value)| match value {
+                true => kernel.make(level.0, FALSE, below),
+                false => kernel.make(level.0, below, FALSE),
+            })
+        })
+    }
+
+    pub fn levels(&self, levels: impl IntoIterator<Item = Level>) -> Result<Levels, Stop> {
+        self.cube(levels.into_iter().map(|level| (level, true)).collect()).map(Levels)
+    }
+
+    pub fn all(&self, sets: impl IntoIterator<Item = Mdd>) -> Result<Mdd, Stop> {
+        self.join(sets, TRUE, |kernel, f, g| kernel.and(f, g))
+    }
+
+    pub fn any(&self, sets: impl IntoIterator<Item = Mdd>) -> Result<Mdd, Stop> {
+        self.join(sets, FALSE, |kernel, f, g| kernel.or(f, g))
+    }
+
+    /// Joins neighbours in the order pairwise, which keeps the intermediate results small.
+    fn join(
+        &self,
+        sets: impl IntoIterator<Item = Mdd>,
+        neutral: Node,
+        op: impl Fn(&mut Kernel, Node, Node) -> Applied,
+    ) -> Result<Mdd, Stop> {
+        let sets: Vec<Mdd> = sets.into_iter().collect();
+        self.build(|kernel| {
+            let mut row: Vec<Node> = sets.iter().map(Mdd::node).collect();
+            row.sort_by_key(|&node| kernel.level(node));
+            while row.len() > 1 {
+                let pairs = row.chunks(2).map(|pair| op(kernel, pair[0], pair[pair.len() - 1]));
+                row = pairs.collect::<Result<_, _>>()?;
+            }
+            Ok(row.pop().unwrap_or(neutral))
+        })
+    }
+
+    pub fn moves(&self, mut moves: Vec<Move>) -> Moves {
+        let firings = self.inspect(|kernel| {
+            let firing = |step: &Move| {
+                let (relation, written) = (step.relation.node(), step.written.0.node());
+                let top = kernel.level(relation).min(kernel.level(written)) & !1;
+                Firing { top, relation, written }
+            };
+            moves.sort_by_key(|step| firing(step).top);
+            moves.iter().map(firing).collect()
+        });
+        let tag = self.0.next_tag.replace(self.0.next_tag.get() + moves.len() as u32);
+        Moves { moves, firings, tag }
+    }
+
+    /// The work done so far, in recursion steps.
+    pub fn steps(&self) -> u64 {
+        self.0.ledger.borrow().steps
+    }
+
+    /// Runs `work`, or gives `None` if it takes more than `steps` steps. Its cached results
+    /// remain, so that a second try soon gets to where the first one ended.
+    pub fn within<T>(
+        &self,
+        steps: u64,
+        work: impl FnOnce() -> Result<T, Stop>,
+    ) -> Result<Option<T>, Stop> {
+        let limit = self.steps().saturating_add(steps);
+        let outer = self.0.ledger.borrow().step_limit;
+        self.0.ledger.borrow_mut().step_limit = limit.min(outer);
+        let result = work();
+        self.0.ledger.borrow_mut().step_limit = outer;
+        match result {
+            Err(Stop::Yield) if limit < outer && self.steps() > limit => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// Runs `work` to its end, whatever ration is in force.
+    pub fn unrationed<T>(&self, work: impl FnOnce() -> T) -> T {
+        let limit = std::mem::replace(&mut self.0.ledger.borrow_mut().step_limit, u64::MAX);
+        let result = work();
+        self.0.ledger.borrow_mut().step_limit = limit;
+        result
+    }
+
+    /// Counts the live nodes now, for the monitor's peak.
+    pub fn take_census(&self) {
+        self.inspect(|kernel| kernel.census());
+    }
+}
+
+impl Mdd {
+    pub(super) fn node(&self) -> Node {
+        self.0.node
+    }
+
+    pub fn space(&self) -> &Space {
+        &self.0.space
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.node() == FALSE
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.node() == TRUE
+    }
+
+    pub fn and(&self, other: &Mdd) -> Result<Mdd, Stop> {
+        self.space().build(|kernel| kernel.and(self.node(), other.node()))
+    }
+
+    pub fn or(&self, other: &Mdd) -> Result<Mdd, Stop> {
+        self.space().build(|kernel| kernel.or(self.node(), other.node()))
+    }
+
+    pub fn xor(&self, other: &Mdd) -> Result<Mdd, Stop> {
+        self.space().build(|kernel| kernel.xor(self.node(), other.node()))
+    }
+
+    /// `self ∧ ¬other`
+    pub fn minus(&self, other: &Mdd) -> Result<Mdd, Stop> {
+        self.space().build(|kernel| kernel.minus(self.node(), other.node()))
+    }
+
+    /// `¬self`, which takes in the bit patterns that are no values.
+    pub fn complement(&self) -> Result<Mdd, Stop> {
+        self.space().build(|kernel| kernel.minus(TRUE, self.node()))
+    }
+
+    /// `(self ∧ then) ∨ (¬self ∧ otherwise)`
+    pub fn choose(&self, then: &Mdd, otherwise: &Mdd) -> Result<Mdd, Stop> {
+        self.space().build(|kernel| kernel.choose(self.node(), then.node(), otherwise.node()))
+    }
+
+    /// `self ∧ other ≠ ∅`
+    pub fn meets(&self, other: &Mdd) -> Result<bool, Stop> {
+        Ok(self.space().build(|kernel| kernel.meets(self.node(), other.node()))?.is_full())
+    }
+
+    /// `self ⊆ other`
+    pub fn is_within(&self, other: &Mdd) -> Result<bool, Stop> {
+        Ok(self.minus(other)?.is_empty())
+    }
+
+    /// `∃ levels. self`
+    pub fn exists(&self, levels: &Levels) -> Result<Mdd, Stop> {
+        self.and_exists(self, levels)
+    }
+
+    /// `∃ levels. self ∧ other`
+    pub fn and_exists(&self, other: &Mdd, levels: &Levels) -> Result<Mdd, Stop> {
+        let (f, g, cube) = (self.node(), other.node(), levels.0.node());
+        self.space().build(|kernel| kernel.and_exists::<false>(f, g, cube))
+    }
+
+    /// `(∃ levels. self ∧ other)[new := old]` in one pass. No bit may remain in both of its times.
+    pub fn and_exists_aged(&self, other: &Mdd, levels: &Levels) -> Result<Mdd, Stop> {
+        let (f, g, cube) = (self.node(), other.node(), levels.0.node());
+        self.space().build(|kernel| kernel.and_exists::<true>(f, g, cube))
+    }
+
+    /// `self[new := old]`. No bit may occur in both of its times.
+    pub fn aged(&self) -> Result<Mdd, Stop> {
+        self.space().build(|kernel| kernel.and_exists::<true>(TRUE, self.node(), TRUE))
+    }
+
+    /// `self[old := new]`. No bit may occur in both of its times.
+    pub fn renewed(&self) -> Result<Mdd, Stop> {
+        self.space().build(|kernel| kernel.renew(self.node()))
+    }
+
+    /// The image or pre-image under a move. `self` has no new values of the written bits.
+    pub fn step(&self, by: &Move, direction: Direction) -> Result<Mdd, Stop> {
+        let (set, relation, written) = (self.node(), by.relation.node(), by.written.0.node());
+        self.space().build(|kernel| match direction {
+            Direction::Forward => kernel.step::<true>(set, relation, written),
+            Direction::Backward => kernel.step::<false>(set, relation, written),
+        })
+    }
+
+    /// The least superset that is closed under the moves.
+    pub fn saturated(&self, under: &Moves) -> Result<Mdd, Stop> {
+        self.space().build(|kernel| kernel.saturate(self.node(), &under.firings, under.tag))
+    }
+
+    /// The number of inner nodes.
+    pub fn size(&self) -> usize {
+        self.space().inspect(|kernel| kernel.size([self.node()]))
+    }
+
+    /// The levels that the set depends on, from the top.
+    pub fn support(&self) -> Vec<Level> {
+        self.space().inspect(|kernel| kernel.support(self.node())).into_iter().map(Level).collect()
+    }
+
+    /// The number of valuations of `levels`, which include the support, in the set.
+    pub fn count(&self, levels: impl IntoIterator<Item = Level>) -> Result<UBig, Stop> {
+        let mut levels: Vec<u32> = levels.into_iter().map(|level| level.0).collect();
+        levels.sort_unstable();
+        self.space().inspect(|kernel| kernel.count(self.node(), &levels))
+    }
+}

@@ -1,0 +1,101 @@
+//! Images under relations that write only a few bits, and saturation with such relations.
+//!
+//! Ciardo, Lüttgen and Siminiceanu, "Saturation: an efficient iteration strategy for symbolic
+//! state-space generation" (TACAS 2001).
+
+use super::apply::{Applied, Kernel};
+use super::cache::{Key, Op};
+use super::store::{FALSE, Node, TRUE};
+
+/// A relation as saturation takes it.
+#[derive(Clone, Copy)]
+pub struct Firing {
+    /// The highest old level that it reads or writes.
+    pub top: u32,
+    pub relation: Node,
+    pub written: Node,
+}
+
+impl Kernel<'_, '_> {
+    /// The image of `set` under `relation`, or its pre-image. The bits whose old levels are in the
+    /// cube `written` move; all others keep their values.
+    pub fn step<const FORWARD: bool>(
+        &mut self,
+        set: Node,
+        relation: Node,
+        mut written: Node,
+    ) -> Applied {
+        if set == FALSE || relation == FALSE {
+            return Ok(FALSE);
+        }
+        let top = self.level(set).min(self.level(relation));
+        while self.level(written) < top & !1 {
+            written = self.store.read(written).2;
+        }
+        if written == TRUE {
+            return self.and(set, relation);
+        }
+        let key =
+            Key::new(if FORWARD { Op::Forward } else { Op::Backward }, set, relation, written);
+        if let Some(known) = self.ledger.cache.get(key) {
+            return Ok(known);
+        }
+        self.tick()?;
+        let (bit, _, rest) = self.store.read(written);
+        let level = top.min(bit);
+        let ((s0, s1), (r0, r1)) = (self.split(set, level), self.split(relation, level));
+        let children = if level < bit {
+            (self.step::<FORWARD>(s0, r0, written)?, self.step::<FORWARD>(s1, r1, written)?)
+        } else {
+            let ((r00, r01), (r10, r11)) = (self.split(r0, bit + 1), self.split(r1, bit + 1));
+            let (to_low, to_high) = if FORWARD { (r10, r01) } else { (r01, r10) };
+            let mut arrive = |from_low: Node, from_high: Node| {
+                let a = self.step::<FORWARD>(s0, from_low, rest)?;
+                let b = self.step::<FORWARD>(s1, from_high, rest)?;
+                self.or(a, b)
+            };
+            (arrive(r00, to_low)?, arrive(to_high, r11)?)
+        };
+        let result = self.remake(level, children, [(set, s0, s1)])?;
+        self.ledger.cache.put(key, result);
+        Ok(result)
+    }
+
+    /// Closes `set` under `firings`, which are sorted by their tops. Results are remembered under
+    /// `tag`, which must be different for each list and each of its tails.
+    pub fn saturate(&mut self, set: Node, firings: &[Firing], tag: u32) -> Applied {
+        let Some(first) = firings.first().filter(|_| set > TRUE) else { return Ok(set) };
+        if let Some(&known) = self.ledger.saturated.get(&(set, tag)) {
+            return Ok(known);
+        }
+        self.tick()?;
+        let base = self.ledger.pinned.len();
+        self.ledger.pinned.extend([set, set]);
+        let (level, low, high) = self.store.read(set);
+        let result = if level < first.top {
+            let closed_low = self.saturate(low, firings, tag)?;
+            self.ledger.pinned[base + 1] = closed_low;
+            let closed_high = self.saturate(high, firings, tag)?;
+            self.remake(level, (closed_low, closed_high), [(set, low, high)])?
+        } else {
+            let (here, below) = firings.split_at(firings.partition_point(|f| f.top == first.top));
+            let mut current = set;
+            loop {
+                let closed = self.saturate(current, below, tag + here.len() as u32)?;
+                current = closed;
+                for firing in here {
+                    let image = self.step::<true>(current, firing.relation, firing.written)?;
+                    current = self.or(current, image)?;
+                }
+                if current == closed {
+                    break closed;
+                }
+                self.ledger.pinned[base + 1] = current;
+                self.tidy();
+            }
+        };
+        self.ledger.pinned.truncate(base);
+        self.ledger.saturated.extend([((set, tag), result), ((result, tag), result)]);
+        Ok(result)
+    }
+}
