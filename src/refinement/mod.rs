@@ -1,10 +1,25 @@
 //! Deciding refinement: the relations, and the ladder of methods.
 
+mod arena;
+mod direct;
+mod eager;
+mod follow;
+mod idle;
+mod ladder;
 mod options;
 mod outcome;
+mod pair;
+mod simulation;
+mod subset;
+mod witness;
 
+pub use eager::eager_witness;
+pub use follow::{Followed, follow};
+pub use idle::{choose_relation, restless_atom};
+pub use ladder::{check, first_safety_question};
 pub use options::{Decompose, Engine, Ladder, Options, Reduce, Relation};
 pub use outcome::{
     Attempt, AttemptResult, Counterexample, LostGame, Method, Outcome, Refutation, RelationChoice,
     Undecided, Verdict,
 };
+pub use pair::Pair;

@@ -2,6 +2,8 @@
 
 use refine_lang::model::Module;
 
+use crate::symbolic::Search;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Relation {
     /// Round for round.
@@ -58,4 +60,5 @@ pub struct Options {
     pub decompose: Decompose,
     pub reduce: Reduce,
     pub engine: Engine,
+    pub search: Search,
 }

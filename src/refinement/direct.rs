@@ -1,0 +1,58 @@
+//! Rung 1: if Impl determines all of Spec's state, each of its rounds must be a round of Spec.
+
+use petgraph::unionfind::UnionFind;
+use refine_lang::model::{Atom, Expr, Phase, VarId};
+use rustc_hash::FxHashMap;
+
+use super::pair::Joint;
+use crate::safety::{Claim, Safety, step};
+
+/// What becomes of a round in which nothing that Spec knows of changes or occurs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SilentRounds {
+    /// It must be a round of Spec like any other. If Spec can idle it is one, so that this serves
+    /// for `stutter` too, and no old values need be kept to tell silence.
+    Checked,
+    Excused,
+}
+
+/// The question whether each round of the joint module is one of Spec. Those of Spec's private
+/// variables that no atom there controls must be unlatched, and are quantified away.
+pub(super) fn question(joint: Joint, silent_rounds: SilentRounds) -> Safety {
+    let Joint { module, spec_atoms, observed, private, .. } = joint;
+    let controllers = module.controllers();
+    let (defined, hidden): (Vec<VarId>, Vec<VarId>) =
+        private.iter().partition(|var| controllers[var.index()].is_some());
+    let claim = |atoms: Vec<&Atom>| {
+        let all = |phase| Expr::all(atoms.iter().map(|atom| step::relation(&module, atom, phase)));
+        let controlled = atoms.iter().flat_map(|atom| &atom.controls).copied();
+        let hidden = controlled.filter(|var| hidden.binary_search(var).is_ok()).collect();
+        Claim { init: all(Phase::Init), update: all(Phase::Update), hidden }
+    };
+    let claims = match silent_rounds {
+        SilentRounds::Checked => groups(&spec_atoms, &hidden).into_iter().map(claim).collect(),
+        SilentRounds::Excused => {
+            let whole = claim(spec_atoms.iter().collect());
+            let silent = step::silent(&module, observed.into_iter().chain(defined));
+            vec![Claim { update: Expr::any([silent, whole.update]), ..whole }]
+        }
+    };
+    Safety { system: module, claims }
+}
+
+/// The atoms, with those that share a hidden variable in one group.
+fn groups<'a>(atoms: &'a [Atom], hidden: &[VarId]) -> Vec<Vec<&'a Atom>> {
+    let mut classes = UnionFind::new(atoms.len());
+    let mut first_user = FxHashMap::default();
+    for (at, atom) in atoms.iter().enumerate() {
+        for var in atom.mentions().filter(|var| hidden.binary_search(var).is_ok()) {
+            classes.union(at, *first_user.entry(var).or_insert(at));
+        }
+    }
+    let mut groups = vec![Vec::new(); atoms.len()];
+    for (at, atom) in atoms.iter().enumerate() {
+        groups[classes.find_mut(at)].push(atom);
+    }
+    groups.retain(|group| !group.is_empty());
+    groups
+}

@@ -1,0 +1,64 @@
+//! Breadth-first search in either direction, which keeps its layers so as to give shortest runs.
+
+use super::system::{Rounds, System};
+use crate::mdd::{Direction, Mdd};
+use crate::monitor::Stop;
+use crate::safety::Partial;
+
+pub struct Layers {
+    direction: Direction,
+    /// The states within 0, 1, 2, … rounds of the start.
+    within: Vec<Mdd>,
+    /// A subset of the last layer with all of its new states.
+    frontier: Mdd,
+}
+
+impl Layers {
+    pub fn new(start: Mdd, direction: Direction) -> Self {
+        Self { direction, within: vec![start.clone()], frontier: start }
+    }
+
+    pub fn reached(&self) -> &Mdd {
+        &self.within[self.depth()]
+    }
+
+    pub fn depth(&self) -> usize {
+        self.within.len() - 1
+    }
+
+    /// Adds a layer, or returns `false` if there are no more states.
+    pub fn grow(&mut self, rounds: &Rounds) -> Result<bool, Stop> {
+        let image = rounds.image(&self.frontier, self.direction)?;
+        let fresh = image.minus(self.reached())?;
+        if fresh.is_empty() {
+            return Ok(false);
+        }
+        let reached = self.reached().or(&image)?;
+        self.frontier = if fresh.size() < image.size() { fresh } else { image };
+        self.within.push(reached);
+        Ok(true)
+    }
+
+    /// Drops the layers that only a run would need.
+    pub fn forget(&mut self) {
+        self.within.drain(..self.depth());
+    }
+
+    /// The states that lead from `state`, which is new in the last layer, back to the start.
+    pub fn retrace(
+        &self,
+        system: &System,
+        rounds: &Rounds,
+        state: &Partial,
+    ) -> Result<Vec<Partial>, Stop> {
+        let back = match self.direction {
+            Direction::Forward => Direction::Backward,
+            Direction::Backward => Direction::Forward,
+        };
+        let mut path: Vec<Partial> = Vec::new();
+        for layer in self.within.iter().rev().skip(1) {
+            path.push(rounds.neighbour(system, path.last().unwrap_or(state), back, layer)?);
+        }
+        Ok(path)
+    }
+}

@@ -1,0 +1,232 @@
+//! Linear arrangement of a hypergraph, so that its edges are short.
+//!
+//! Closely tied vertices are merged again and again, and then split again with each vertex moved to
+//! its best place nearby: the multilevel scheme of Safro, Ron and Brandt, "Graph minimum linear
+//! arrangement by multilevel weighted edge contractions" (2006).
+
+use rustc_hash::FxHashMap;
+
+#[derive(Clone)]
+pub struct Edge {
+    /// Sorted, and at least two.
+    pub pins: Vec<usize>,
+    pub weight: f64,
+}
+
+/// Larger edges say nothing about which two of their pins belong together.
+const MAX_TIE_PINS: usize = 32;
+/// How far a vertex is moved at most at one level.
+const REACH: usize = 12;
+const PASSES: usize = 3;
+/// Small graphs are arranged several times, as long as all tries together have this many pins.
+const PINS_TO_SPEND: usize = 6_000;
+const MAX_TRIES: usize = 8;
+
+/// The vertices, whose widths are `sizes`, in a good order.
+pub fn arrange(sizes: Vec<i64>, edges: Vec<Edge>, seed: u64) -> Vec<usize> {
+    let graph = Hypergraph::new(sizes.into_iter().map(|size| size.max(1)).collect(), edges);
+    let pins: usize = graph.edges.iter().map(|edge| edge.pins.len()).sum();
+    let tries = (PINS_TO_SPEND / pins.max(1)).min(graph.sizes.len() / 8).clamp(1, MAX_TRIES);
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let rows = (0..tries).map(|_| graph.arrange(&mut rng)).map(|row| (graph.cost(&row), row));
+    rows.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, row)| row).unwrap_or_default()
+}
+
+/// The inverse of a permutation.
+pub fn positions(row: &[usize]) -> Vec<usize> {
+    let mut positions = vec![0; row.len()];
+    for (at, &vertex) in row.iter().enumerate() {
+        positions[vertex] = at;
+    }
+    positions
+}
+
+struct Hypergraph {
+    sizes: Vec<i64>,
+    edges: Vec<Edge>,
+    /// For each vertex, its edges in rising order.
+    incident: Vec<Vec<usize>>,
+}
+
+impl Hypergraph {
+    fn new(sizes: Vec<i64>, edges: Vec<Edge>) -> Self {
+        let mut incident = vec![Vec::new(); sizes.len()];
+        for (at, edge) in edges.iter().enumerate() {
+            edge.pins.iter().for_each(|&pin| incident[pin].push(at));
+        }
+        Self { sizes, edges, incident }
+    }
+
+    fn cost(&self, row: &[usize]) -> f64 {
+        let (mut offsets, mut offset) = (vec![0; row.len()], 0);
+        for &vertex in row {
+            offsets[vertex] = offset;
+            offset += self.sizes[vertex];
+        }
+        let span = |edge: &Edge| {
+            let start = edge.pins.iter().map(|&pin| offsets[pin]).min();
+            let end = edge.pins.iter().map(|&pin| offsets[pin] + self.sizes[pin]).max();
+            (end.unwrap_or(0) - start.unwrap_or(0)) as f64 * edge.weight
+        };
+        self.edges.iter().map(span).sum()
+    }
+
+    fn arrange(&self, rng: &mut fastrand::Rng) -> Vec<usize> {
+        let groups = self.matching(rng);
+        if groups.len() == self.sizes.len() {
+            return (0..self.sizes.len()).collect();
+        }
+        let coarse = self.contracted(&groups).arrange(rng);
+        let mut row =
+            Row::new(self, coarse.into_iter().flat_map(|at| groups[at].clone()).collect());
+        for _ in 0..PASSES {
+            let gain: f64 = row.vertices.clone().into_iter().map(|vertex| row.sift(vertex)).sum();
+            if gain == 0.0 {
+                break;
+            }
+        }
+        row.vertices
+    }
+
+    /// Groups of vertices, the most closely tied for their size first.
+    fn matching(&self, rng: &mut fastrand::Rng) -> Vec<Vec<usize>> {
+        let mut ties: FxHashMap<(usize, usize), f64> = FxHashMap::default();
+        for edge in &self.edges {
+            let reach = if edge.pins.len() > MAX_TIE_PINS { 1 } else { MAX_TIE_PINS };
+            for (at, &a) in edge.pins.iter().enumerate() {
+                for &b in edge.pins[at + 1..].iter().take(reach) {
+                    *ties.entry((a, b)).or_default() += edge.weight / (edge.pins.len() - 1) as f64;
+                }
+            }
+        }
+        let rate = |((a, b), tie): ((usize, usize), f64)| {
+            (tie / (self.sizes[a] * self.sizes[b]) as f64 * (1.0 + rng.f64() / 8.0), a, b)
+        };
+        let mut rated: Vec<(f64, usize, usize)> = ties.into_iter().map(rate).collect();
+        rated.sort_unstable_by(|x, y| y.0.total_cmp(&x.0));
+        let mut best = vec![None; self.sizes.len()];
+        let mut group_of = vec![None; self.sizes.len()];
+        let mut groups = Vec::new();
+        for (rating, a, b) in rated {
+            // A vertex whose good partners are taken waits for the next level.
+            let content =
+                [(a, b), (b, a)].map(|(x, y)| rating * 2.0 >= best[x].get_or_insert((rating, y)).0);
+            if content == [true; 2] && group_of[a].is_none() && group_of[b].is_none() {
+                (group_of[a], group_of[b]) = (Some(groups.len()), Some(groups.len()));
+                groups.push(vec![a, b]);
+            }
+        }
+        // Around a hub few pairs form, so there the rest join their best partners.
+        let is_slow = groups.len() * 10 < self.sizes.len();
+        for vertex in 0..self.sizes.len() {
+            if group_of[vertex].is_none() {
+                match best[vertex].and_then(|(_, partner)| group_of[partner]).filter(|_| is_slow) {
+                    Some(group) => groups[group].push(vertex),
+                    None => groups.push(vec![vertex]),
+                }
+            }
+        }
+        groups
+    }
+
+    fn contracted(&self, groups: &[Vec<usize>]) -> Self {
+        let mut group_of = vec![0; self.sizes.len()];
+        for (at, group) in groups.iter().enumerate() {
+            group.iter().for_each(|&vertex| group_of[vertex] = at);
+        }
+        let mut weights: FxHashMap<Vec<usize>, f64> = FxHashMap::default();
+        for edge in &self.edges {
+            let mut pins: Vec<usize> = edge.pins.iter().map(|&pin| group_of[pin]).collect();
+            pins.sort_unstable();
+            pins.dedup();
+            if pins.len() > 1 {
+                *weights.entry(pins).or_default() += edge.weight;
+            }
+        }
+        let sizes = groups.iter().map(|group| group.iter().map(|&v| self.sizes[v]).sum());
+        let edges = weights.into_iter().map(|(pins, weight)| Edge { pins, weight });
+        Self::new(sizes.collect(), edges.collect())
+    }
+}
+
+/// An arrangement that knows the two outermost pins of each edge.
+struct Row<'a> {
+    graph: &'a Hypergraph,
+    vertices: Vec<usize>,
+    positions: Vec<usize>,
+    ends: Vec<(usize, usize)>,
+}
+
+impl<'a> Row<'a> {
+    fn new(graph: &'a Hypergraph, vertices: Vec<usize>) -> Self {
+        let positions = positions(&vertices);
+        let ends = |edge: &Edge| {
+            let places = edge.pins.iter().map(|&pin| positions[pin]);
+            (vertices[places.clone().min().unwrap_or(0)], vertices[places.max().unwrap_or(0)])
+        };
+        Self { graph, ends: graph.edges.iter().map(ends).collect(), vertices, positions }
+    }
+
+    /// Moves a vertex to the best place within reach, and returns the gain.
+    fn sift(&mut self, vertex: usize) -> f64 {
+        let start = self.positions[vertex];
+        let (mut best, mut cost) = ((0.0, start), 0.0);
+        for goal in [start.saturating_sub(REACH), (start + REACH).min(self.vertices.len() - 1)] {
+            while self.positions[vertex] != goal {
+                cost += self.nudge(vertex, goal);
+                if cost < best.0 - 1e-6 {
+                    best = (cost, self.positions[vertex]);
+                }
+            }
+        }
+        while self.positions[vertex] != best.1 {
+            self.nudge(vertex, best.1);
+        }
+        -best.0
+    }
+
+    /// Moves a vertex one place towards `goal`, and returns the change in cost.
+    fn nudge(&mut self, vertex: usize, goal: usize) -> f64 {
+        let at = self.positions[vertex] - usize::from(goal < self.positions[vertex]);
+        let (left, right) = (self.vertices[at], self.vertices[at + 1]);
+        self.vertices.swap(at, at + 1);
+        (self.positions[left], self.positions[right]) = (at + 1, at);
+        let Hypergraph { sizes, edges, incident } = self.graph;
+        let mut change = 0.0;
+        for (mover, passed, sign) in [(left, right, 1.0), (right, left, -1.0)] {
+            for &edge in &incident[mover] {
+                let (first, last) = self.ends[edge];
+                let stretch = f64::from(last == mover) - f64::from(first == mover);
+                if stretch != 0.0 && edges[edge].pins.binary_search(&passed).is_err() {
+                    change += sign * stretch * sizes[passed] as f64 * edges[edge].weight;
+                }
+            }
+        }
+        for &edge in &incident[left] {
+            let (first, last) = &mut self.ends[edge];
+            if (*first == left || *last == right) && edges[edge].pins.binary_search(&right).is_ok()
+            {
+                *first = if *first == left { right } else { *first };
+                *last = if *last == right { left } else { *last };
+            }
+        }
+        change
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shuffled_chain_is_laid_out_almost_straight() {
+        let mut names: Vec<usize> = (0..200).collect();
+        fastrand::Rng::with_seed(1).shuffle(&mut names);
+        let link = |w: &[usize]| Edge { pins: vec![w[0].min(w[1]), w[0].max(w[1])], weight: 1.0 };
+        let edges: Vec<Edge> = names.windows(2).map(link).collect();
+        let position = positions(&arrange(vec![1; 200], edges.clone(), 0));
+        let length: usize =
+            edges.iter().map(|e| position[e.pins[0]].abs_diff(position[e.pins[1]])).sum();
+        assert!(length < 300, "the best is 199, and a random order has about 13,000: {length}");
+    }
+}

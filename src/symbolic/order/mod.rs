@@ -1,0 +1,52 @@
+//! The order of the variables, from the structure of the model.
+//!
+//! Variables that one command, assignment or comparison relates are placed close together. Then
+//! array indices move above their arrays, and words that exchange data are interleaved bit by bit.
+
+mod arrange;
+mod graph;
+mod words;
+
+use refine_lang::model::{Atom, Expr, Module, VarId};
+
+use self::graph::Graph;
+use crate::mdd::Bit;
+
+/// Which of several plausible orders to take: 0 is the best guess, and others differ from it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Variant(pub u64);
+
+/// The bits of every variable that the atoms or the conditions mention, and of `others`, from the top down.
+pub fn choose<'a>(
+    module: &Module,
+    atoms: impl IntoIterator<Item = &'a Atom>,
+    conditions: impl IntoIterator<Item = &'a Expr>,
+    others: &[VarId],
+    variant: Variant,
+) -> Vec<Bit> {
+    let mut graph = Graph::new(module);
+    atoms.into_iter().for_each(|atom| graph.add_atom(atom));
+    conditions.into_iter().for_each(|condition| graph.add_condition(condition));
+    for &var in others {
+        graph.unit(var);
+    }
+    let sizes = graph.units.iter().map(|unit| unit.bits.len() as i64).collect();
+    let mut row = arrange::arrange(sizes, graph.edges(), variant.0);
+    if variant.0 % 2 == 1 {
+        row.reverse();
+    }
+    words::lay_out(&graph, &raise_selectors(&graph, row), variant)
+}
+
+/// A diagram that meets an array before its index must remember the whole array.
+fn raise_selectors(graph: &Graph, mut row: Vec<usize>) -> Vec<usize> {
+    const FEW: usize = 3;
+    let position = arrange::positions(&row);
+    row.sort_by_cached_key(|&unit| {
+        let selected = &graph.units[unit].selects;
+        let first = selected.iter().map(|&other| position[other]).min();
+        let raised = first.filter(|&first| selected.len() > FEW && first < position[unit]);
+        (raised.unwrap_or(position[unit]), raised.is_none(), position[unit])
+    });
+    row
+}
