@@ -1,7 +1,19 @@
 //! The front end of `refine`: Reactive Modules text in, checked flat modules out.
+//!
+//! The stages are [`syntax`] (preprocessor, lexer, parser), [`check`] (types and static rules) and
+//! elaboration into a [`model::Module`]. [`Loader`] runs them in order. They recurse as deep as
+//! [`limits`] allows, which takes a large stack: give them 256 MiB.
 
-mod diagnostic;
+pub mod check;
+pub mod diagnostic;
+mod elaborate;
+pub mod limits;
+mod load;
 pub mod model;
+pub mod print;
 pub mod source;
+pub mod syntax;
 
 pub use diagnostic::{Diagnostic, Severity, suggest};
+pub use elaborate::compose;
+pub use load::{Dialect, Files, Loader, Settings, module_from_text};

@@ -1,5 +1,6 @@
 //! The text of the user's files, and places in it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 /// One file of a [`Sources`].
@@ -15,6 +16,10 @@ pub struct Span {
 }
 
 impl Span {
+    pub fn new(file: FileId, bytes: Range<usize>) -> Self {
+        Self { file, start: bytes.start as u32, end: bytes.end as u32 }
+    }
+
     /// The smallest span that holds both, which lie in one file.
     pub fn to(self, other: Span) -> Span {
         Span { file: self.file, start: self.start.min(other.start), end: self.end.max(other.end) }
@@ -46,8 +51,9 @@ impl Sources {
     /// Decodes and keeps a file: UTF-8, or whatever its byte-order mark says.
     pub fn add(&mut self, name: &str, bytes: &[u8]) -> FileId {
         let text: Arc<str> = encoding_rs::UTF_8.decode(bytes).0.into();
-        let line_starts =
-            std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let breaks = text.match_indices(['\n', '\r']).map(|(at, _)| at);
+        let breaks = breaks.filter(|&at| !text[at..].starts_with("\r\n"));
+        let line_starts = std::iter::once(0).chain(breaks.map(|at| at + 1)).collect();
         self.files.push(File { name: name.to_owned(), text, line_starts });
         FileId(self.files.len() as u32 - 1)
     }
@@ -67,7 +73,7 @@ impl Sources {
     /// A line, counted from 1, without its ending.
     pub fn line(&self, file: FileId, line: usize) -> &str {
         let file = &self.files[file.0 as usize];
-        file.text[file.line_starts[line - 1]..].lines().next().unwrap_or_default()
+        file.text[file.line_starts[line - 1]..].split(['\n', '\r']).next().unwrap_or_default()
     }
 
     pub fn locate(&self, span: Span) -> Location<'_> {

@@ -1,8 +1,12 @@
 //! Errors and warnings about the user's text.
 
+pub mod codes;
+mod log;
 mod render;
 
 use std::fmt;
+
+pub use log::Log;
 
 use crate::source::Span;
 

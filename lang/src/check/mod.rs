@@ -1,0 +1,77 @@
+//! From the syntax tree to typed expressions and checked modules without parts.
+
+mod access;
+mod atom;
+mod env;
+mod expr;
+mod leaf;
+mod names;
+mod operators;
+mod place;
+mod scope;
+mod term;
+mod types;
+mod variables;
+
+pub(crate) use env::{Binding, Env, Frame, Locals};
+pub(crate) use leaf::{await_cycle, check_leaf};
+pub use operators::Grouping;
+pub(crate) use scope::{Constant, Scope, duplicate};
+pub(crate) use variables::Key;
+pub use variables::Variables;
+
+use crate::Dialect;
+use crate::diagnostic::{Diagnostic, Log};
+use crate::limits::{self, Meter};
+use access::Access;
+
+type Checked<T> = Result<T, Diagnostic>;
+
+/// What the checks of one file share.
+#[derive(Debug)]
+pub(crate) struct Context {
+    pub log: Log,
+    pub dialect: Dialect,
+    pub grouping: Grouping,
+    pub terms: Meter,
+    pub scalars: Meter,
+    pub list_entries: Meter,
+}
+
+impl Context {
+    pub fn new(dialect: Dialect) -> Self {
+        Self {
+            log: Log::default(),
+            dialect,
+            grouping: Grouping::Model,
+            terms: Meter::new(limits::TERMS),
+            scalars: Meter::new(limits::SCALARS),
+            list_entries: Meter::new(limits::FLAT_SIZE),
+        }
+    }
+
+    /// A checker for what must be known before the model runs.
+    pub fn constants(&mut self) -> Checker<'_> {
+        Checker::new(self, None, Access::Any)
+    }
+}
+
+/// Types expressions, evaluating what is constant.
+pub(crate) struct Checker<'a> {
+    context: &'a mut Context,
+    variables: Option<&'a Variables<'a>>,
+    access: Access<'a>,
+    depth: usize,
+    /// How often a `const`, a parameter or a quantified name has been used.
+    static_uses: usize,
+}
+
+impl<'a> Checker<'a> {
+    fn new(
+        context: &'a mut Context,
+        variables: Option<&'a Variables<'a>>,
+        access: Access<'a>,
+    ) -> Self {
+        Self { context, variables, access, depth: 0, static_uses: 0 }
+    }
+}

@@ -1,0 +1,125 @@
+//! What a name in an expression stands for.
+
+use super::env::distinct;
+use super::place::Index;
+use super::term::Term;
+use super::{Binding, Checked, Checker, Constant, Env, Frame};
+use crate::diagnostic::{Diagnostic, codes};
+use crate::model::{Sort, Type};
+use crate::source::Span;
+use crate::syntax::ast::{self, ExprKind, Mark, Name};
+
+impl Checker<'_> {
+    /// Looks at binders and parameters, variables, constants, `def`s and enumerations, in turn.
+    pub(super) fn named(
+        &mut self,
+        name: &Name,
+        mark: Mark,
+        indices: &[Index<'_>],
+        hint: Option<&Sort>,
+        span: Span,
+        env: Env<'_>,
+    ) -> Checked<Term> {
+        let text = &*name.text;
+        let is_bare = mark == Mark::None && indices.is_empty();
+        let member = || Term::of(Constant::Member(name.text.clone()), span);
+        let term = match env.binding(text) {
+            Some(Binding::Constant(value)) => self.static_value(value, span),
+            Some(Binding::Index(value)) => Term::typed(value, span),
+            Some(Binding::Argument(argument, caller)) => match &argument.kind {
+                // The mark and the indices pass through to the variable that is the argument.
+                ExprKind::Name { name, mark: own, indices: first }
+                    if !is_bare && (mark == Mark::None || *own == Mark::None) =>
+                {
+                    let mark = if mark == Mark::None { *own } else { mark };
+                    let first = first.iter().map(|index| (index, caller));
+                    let indices: Vec<Index<'_>> = first.chain(indices.iter().copied()).collect();
+                    return self.named(name, mark, &indices, hint, span, caller);
+                }
+                _ => self.term(argument, hint, caller)?,
+            },
+            None if is_bare && self.is_hinted_member(text, hint) => member(),
+            None if self.variables.is_some_and(|variables| variables.has(text)) => {
+                return self.variable(name, mark, indices, span);
+            }
+            None => match env.scope.constants.get(text) {
+                Some(entry) => self.static_value(entry.value.clone(), span),
+                None if env.find_macro(text).is_some() => self.call(name, &[], hint, env)?,
+                None if env.scope.members.contains(text) => member(),
+                None if self.variables.is_some_and(|v| v.members.contains(text)) => member(),
+                None => return Err(self.unknown(name, env)),
+            },
+        };
+        if mark != Mark::None {
+            return Err(Diagnostic::error(
+                codes::TYPE_MISMATCH,
+                format!("`{text}` is no variable"),
+            )
+            .label(span, "here")
+            .help("only a variable takes `'`, and only an event `?`"));
+        }
+        self.bits(term, indices)
+    }
+
+    fn static_value(&mut self, value: Constant, span: Span) -> Term {
+        self.static_uses += 1;
+        Term::of(value, span)
+    }
+
+    /// Whether the context wants an enumeration with this value, and no variable fits instead.
+    fn is_hinted_member(&self, name: &str, hint: Option<&Sort>) -> bool {
+        let Some(sort @ Sort::Enum(names)) = hint else { return false };
+        let decl = self.variables.and_then(|variables| variables.decls.get(name));
+        names.binary_search_by(|known| known.as_str().cmp(name)).is_ok()
+            && !decl.is_some_and(|decl| matches!(&decl.ty, Type::Plain(own) if own == sort))
+    }
+
+    pub(super) fn call(
+        &mut self,
+        name: &Name,
+        arguments: &[ast::Expr],
+        hint: Option<&Sort>,
+        env: Env<'_>,
+    ) -> Checked<Term> {
+        let Some((definition, home)) = env.find_macro(&name.text) else {
+            let message = format!("there is no `def` called `{}`", name.text);
+            return Err(Diagnostic::error(codes::UNKNOWN_NAME, message)
+                .label(name.span, "called here")
+                .suggesting(&name.text, env.names(), "an index stands in square brackets"));
+        };
+        Env::check_arity(name, &definition.parameters, arguments.len())?;
+        distinct(&definition.parameters)?;
+        let bindings: Vec<_> = (definition.parameters.iter().zip(arguments))
+            .map(|(parameter, argument)| (&*parameter.text, Binding::Argument(argument, env)))
+            .collect();
+        let frame = Frame { bindings: &bindings, outer: None };
+        self.static_uses += 1;
+        self.term(&definition.body, hint, home.with(&frame)).map_err(|error| {
+            const MOST_LABELS: usize = 4;
+            if error.labels.len() >= MOST_LABELS || error.code == codes::LIMIT {
+                return error;
+            }
+            error.label(name.span, format!("in this use of `{}`", name.text))
+        })
+    }
+
+    pub(super) fn unknown(&self, name: &Name, env: Env<'_>) -> Diagnostic {
+        let text = &*name.text;
+        let own = self.variables.into_iter();
+        let own =
+            own.flat_map(|variables| variables.names().chain(variables.members.iter().copied()));
+        let otherwise = match text.split_once('/') {
+            Some((first, _)) if env.names().any(|known| known == first) => {
+                "this reads as a path; to divide, put spaces around `/`"
+            }
+            _ if self.variables.is_none() => {
+                "only a constant can stand here: a `const` above, a parameter, or `$N` for a `#define`"
+            }
+            _ => "declare it as `private`, `interface` or `external`",
+        };
+        let known = own.chain(env.names()).chain(["true", "false"]);
+        Diagnostic::error(codes::UNKNOWN_NAME, format!("`{text}` is not declared"))
+            .label(name.span, "unknown name")
+            .suggesting(text, known, otherwise)
+    }
+}

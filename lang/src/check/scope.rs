@@ -1,0 +1,129 @@
+//! The names at the top level of a file.
+
+use std::fmt;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diagnostic::{Diagnostic, Log, codes};
+use crate::model::{Sort, Type};
+use crate::source::Span;
+use crate::syntax::ast::{Definition, Macro, Name};
+
+/// A value that is known before the model runs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    Number(i128),
+    Truth(bool),
+    Member(Arc<str>),
+}
+
+impl fmt::Display for Constant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Constant::Number(number) => number.fmt(f),
+            Constant::Truth(truth) => truth.fmt(f),
+            Constant::Member(name) => name.fmt(f),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry<T> {
+    pub value: T,
+    pub span: Span,
+    /// The scope of the file that defines it, if that is another.
+    home: Option<Rc<Scope>>,
+}
+
+impl<T> Entry<T> {
+    /// The scope that its text is read in, given the one that it was found in.
+    pub fn home<'a>(&'a self, found_in: &'a Scope) -> &'a Scope {
+        self.home.as_deref().unwrap_or(found_in)
+    }
+}
+
+#[derive(Debug)]
+pub struct Table<T>(FxHashMap<Arc<str>, Entry<T>>);
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Self(FxHashMap::default())
+    }
+}
+
+pub fn duplicate(name: &str, second: Span, first: Span) -> Diagnostic {
+    Diagnostic::error(codes::DUPLICATE, format!("`{name}` is defined twice"))
+        .label(second, "again here")
+        .label(first, "first here")
+        .help("rename or remove one of them")
+}
+
+impl<T: Clone> Table<T> {
+    pub fn get(&self, name: &str) -> Option<&Entry<T>> {
+        self.0.get(name)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(|name| &**name)
+    }
+
+    pub fn define(&mut self, name: &Name, value: T, log: &mut Log) {
+        match self.get(&name.text) {
+            Some(first) => log.add(duplicate(&name.text, name.span, first.span)),
+            None => {
+                self.0.insert(name.text.clone(), Entry { value, span: name.span, home: None });
+            }
+        }
+    }
+
+    fn import(&mut self, other: &Self, home: &Rc<Scope>, log: &mut Log) {
+        for (name, entry) in &other.0 {
+            let first = self.0.entry(name.clone()).or_insert_with(|| Entry {
+                home: entry.home.clone().or_else(|| Some(home.clone())),
+                ..entry.clone()
+            });
+            if first.span != entry.span {
+                log.add(duplicate(name, entry.span, first.span));
+            }
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Scope {
+    pub constants: Table<Constant>,
+    pub types: Table<Type>,
+    pub macros: Table<Rc<Macro>>,
+    pub modules: Table<Rc<Definition>>,
+    /// The values of the named enumerations.
+    pub members: FxHashSet<String>,
+}
+
+impl Scope {
+    pub fn import(&mut self, other: &Rc<Scope>, log: &mut Log) {
+        self.constants.import(&other.constants, other, log);
+        self.types.import(&other.types, other, log);
+        self.macros.import(&other.macros, other, log);
+        self.modules.import(&other.modules, other, log);
+        self.members.extend(other.members.iter().cloned());
+    }
+
+    pub fn define_type(&mut self, name: &Name, ty: Type, log: &mut Log) {
+        self.members.extend(enumerations(&ty).flat_map(|names| names.iter().cloned()));
+        self.types.define(name, ty, log);
+    }
+}
+
+/// The enumerations that a type mentions.
+pub(super) fn enumerations(ty: &Type) -> impl Iterator<Item = &Arc<[String]>> {
+    let levels = std::iter::successors(Some(ty), |ty| match ty {
+        Type::Array { element, .. } => Some(element),
+        Type::Plain(_) => None,
+    });
+    levels.filter_map(|(Type::Plain(sort) | Type::Array { index: sort, .. })| match sort {
+        Sort::Enum(names) => Some(names),
+        _ => None,
+    })
+}

@@ -1,0 +1,103 @@
+//! The variables of a module, by name.
+
+use std::fmt;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::scope::enumerations;
+use super::{Access, Checker, Context, Env, Grouping, Scope};
+use crate::Dialect;
+use crate::diagnostic::Log;
+use crate::model::{Decl, Expr, Module, Sort, Value};
+use crate::syntax::ast;
+
+/// A constant index.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Key {
+    Number(Value),
+    Member(Arc<str>),
+}
+
+impl Key {
+    pub fn of(index: &Sort, value: Value) -> Self {
+        match index {
+            Sort::Enum(names) => Key::Member(names[value as usize].as_str().into()),
+            _ => Key::Number(value),
+        }
+    }
+
+    /// Splits a name such as `p[3][red]` into `p` and its indices.
+    pub fn split(name: &str) -> (&str, Vec<Key>) {
+        let Some((base, rest)) = name.strip_suffix(']').and_then(|rest| rest.split_once('['))
+        else {
+            return (name, Vec::new());
+        };
+        let key = |text: &str| text.parse().map_or_else(|_| Key::Member(text.into()), Key::Number);
+        (base, rest.split("][").map(key).collect())
+    }
+
+    pub fn join(base: &str, keys: &[Key]) -> String {
+        keys.iter().fold(base.to_owned(), |name, key| format!("{name}[{key}]"))
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Key::Number(number) => number.fmt(f),
+            Key::Member(name) => name.fmt(f),
+        }
+    }
+}
+
+/// Finds the variables of a flat module, private ones by path, and types expressions over them.
+pub struct Variables<'a> {
+    pub(super) module: &'a Module,
+    pub(super) decls: FxHashMap<&'a str, &'a Decl>,
+    /// For a variable declared as `p[3][1]`, the entries `p` and `p[3]` list it.
+    pub(super) families: FxHashMap<&'a str, Vec<&'a Decl>>,
+    pub(super) members: FxHashSet<&'a str>,
+}
+
+impl<'a> Variables<'a> {
+    pub fn new(module: &'a Module) -> Self {
+        let mut families: FxHashMap<&str, Vec<&Decl>> = FxHashMap::default();
+        let mut members = FxHashSet::default();
+        let mut seen = FxHashSet::default();
+        for decl in &module.decls {
+            for (at, _) in decl.name.match_indices('[') {
+                families.entry(&decl.name[..at]).or_default().push(decl);
+            }
+            members.extend(decl.name.split(['[', ']']).skip(1));
+            let fresh = enumerations(&decl.ty).filter(|names| seen.insert(names.as_ptr()));
+            members.extend(fresh.flat_map(|names| names.iter().map(String::as_str)));
+        }
+        let decls = module.decls.iter().map(|decl| (decl.name.as_str(), decl)).collect();
+        Self { module, decls, families, members }
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.decls.contains_key(name) || self.families.contains_key(name)
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.decls.keys().chain(self.families.keys()).copied()
+    }
+
+    /// Types a Boolean expression that may mention any variable: `x` is its old value, and `x'`
+    /// and `e?` are new ones.
+    pub fn condition(
+        &self,
+        expr: &ast::Expr,
+        grouping: Grouping,
+        dialect: Dialect,
+        log: &mut Log,
+    ) -> Option<Expr> {
+        let mut context = Context { grouping, log: std::mem::take(log), ..Context::new(dialect) };
+        let mut checker = Checker::new(&mut context, Some(self), Access::Any);
+        let checked = checker.typed(expr, &Sort::Bool, Env::of(&Scope::default()));
+        *log = context.log;
+        log.ok(checked)
+    }
+}

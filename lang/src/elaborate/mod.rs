@@ -1,0 +1,14 @@
+//! From module expressions to flat modules.
+//!
+//! One walk over the expression places copies of the checked leaves in a [`netlist`], and joins,
+//! renames and hides their variables by name without touching an atom. Atoms are copied once, at
+//! the end, so the time is nearly linear in the size of the result.
+
+mod compose;
+mod flatten;
+mod netlist;
+mod ports;
+mod walk;
+
+pub use compose::compose;
+pub(crate) use walk::{Elaborator, Leaves};

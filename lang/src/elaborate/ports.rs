@@ -1,0 +1,121 @@
+//! The observable variables of a part of a composition, by name and index.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::check::Key;
+use crate::model::{Sort, Type};
+
+/// One scalar of one copy of a leaf.
+pub type Wire = usize;
+
+/// A variable, some of whose parts may be missing.
+#[derive(Debug)]
+pub enum Shape {
+    Scalar(Wire),
+    Parts {
+        /// The index of the array, or the sort of the bitvector, if some module declares it whole.
+        declared: Option<Sort>,
+        parts: BTreeMap<Key, Shape>,
+    },
+}
+
+impl Shape {
+    /// A whole variable, which takes its scalars from `wires`.
+    pub fn of(ty: &Type, wires: &mut impl Iterator<Item = Wire>) -> Self {
+        let (declared, max, element) = match ty {
+            Type::Array { index, element } => (index, index.max(), &**element),
+            Type::Plain(sort @ Sort::Word { width }) => {
+                (sort, u64::from(*width) - 1, &Type::Plain(Sort::Bool))
+            }
+            Type::Plain(_) => {
+                return Shape::Scalar(wires.next().expect("a variable has all its scalars"));
+            }
+        };
+        let parts =
+            (0..=max).map(|at| (Key::of(declared, at), Shape::of(element, wires))).collect();
+        Shape::Parts { declared: Some(declared.clone()), parts }
+    }
+
+    /// An array that has only this element.
+    pub fn under(self, keys: &[Key]) -> Self {
+        keys.iter().rev().fold(self, |inner, key| Shape::Parts {
+            declared: None,
+            parts: BTreeMap::from([(key.clone(), inner)]),
+        })
+    }
+
+    pub fn first_wire(&self) -> Option<Wire> {
+        match self {
+            Shape::Scalar(wire) => Some(*wire),
+            Shape::Parts { parts, .. } => parts.values().find_map(Shape::first_wire),
+        }
+    }
+
+    pub fn for_each_wire(&self, visit: &mut impl FnMut(Wire)) {
+        match self {
+            Shape::Scalar(wire) => visit(*wire),
+            Shape::Parts { parts, .. } => parts.values().for_each(|part| part.for_each_wire(visit)),
+        }
+    }
+
+    /// Splits into the scalars that pass the test, and the others.
+    pub fn partition(self, test: &impl Fn(Wire) -> bool) -> (Option<Shape>, Option<Shape>) {
+        match self {
+            Shape::Scalar(wire) if test(wire) => (Some(self), None),
+            Shape::Scalar(_) => (None, Some(self)),
+            Shape::Parts { declared, parts } => {
+                let (mut passed, mut failed) = (BTreeMap::new(), BTreeMap::new());
+                for (key, part) in parts {
+                    let (yes, no) = part.partition(test);
+                    passed.extend(yes.map(|part| (key.clone(), part)));
+                    failed.extend(no.map(|part| (key, part)));
+                }
+                let whole = |parts: BTreeMap<Key, Shape>| {
+                    (!parts.is_empty()).then(|| Shape::Parts { declared: declared.clone(), parts })
+                };
+                (whole(passed), whole(failed))
+            }
+        }
+    }
+
+    /// Removes the part at `keys`, and gives what is left and the part.
+    fn take(self, keys: &[Key]) -> (Option<Shape>, Option<Shape>) {
+        match (self, keys.split_first()) {
+            (whole, None) => (None, Some(whole)),
+            (scalar @ Shape::Scalar(_), Some(_)) => (Some(scalar), None),
+            (Shape::Parts { declared, mut parts }, Some((key, rest))) => {
+                let (left, taken) = parts.remove(key).map_or((None, None), |part| part.take(rest));
+                parts.extend(left.map(|part| (key.clone(), part)));
+                ((!parts.is_empty()).then_some(Shape::Parts { declared, parts }), taken)
+            }
+        }
+    }
+}
+
+/// Whether an array or a bitvector that is declared so has this index.
+pub fn admits(declared: &Sort, key: &Key) -> bool {
+    match (declared, key) {
+        (Sort::Enum(names), Key::Member(name)) => {
+            names.binary_search_by(|known| known.as_str().cmp(name)).is_ok()
+        }
+        (Sort::Range { max }, Key::Number(at)) => at <= max,
+        (Sort::Word { width }, Key::Number(at)) => *at < u64::from(*width),
+        _ => false,
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Ports(pub FxHashMap<Arc<str>, Shape>);
+
+impl Ports {
+    /// Removes a variable or a part of one.
+    pub fn take(&mut self, name: &str, keys: &[Key]) -> Option<Shape> {
+        let (name, shape) = self.0.remove_entry(name)?;
+        let (left, taken) = shape.take(keys);
+        self.0.extend(left.map(|shape| (name, shape)));
+        taken
+    }
+}

@@ -1,0 +1,348 @@
+//! The walk over module expressions.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::flatten::Paths;
+use super::netlist::Netlist;
+use super::ports::Ports;
+use crate::check::{Binding, Constant, Context, Env, Frame, Key, Locals, Scope, check_leaf};
+use crate::diagnostic::{Diagnostic, codes};
+use crate::limits::{self, Meter};
+use crate::model::{Module, NodeId, NodeKind};
+use crate::source::Span;
+use crate::syntax::ast::{self, Body, Definition, ModuleExpr, ModuleExprKind as Kind, Name, Place};
+
+/// A definition, known by its place and name, with its arguments.
+type Instance = (Span, std::sync::Arc<str>, Vec<Constant>);
+
+/// The leaves that have been checked, each with its size, or nothing if it has an error.
+#[derive(Default)]
+pub struct Leaves(FxHashMap<Instance, Option<(Rc<Module>, usize)>>);
+
+/// Elaborates modules under one set of limits. Its methods give nothing after logging an error.
+pub struct Elaborator<'a> {
+    context: &'a mut Context,
+    leaves: &'a mut Leaves,
+    netlist: Netlist,
+    open: FxHashSet<Instance>,
+    /// The definitions without parameters that some walk has been through.
+    visited: FxHashSet<Instance>,
+    /// The diagnostics, by their place in the log, that already name their instance.
+    named: FxHashSet<usize>,
+    depth: usize,
+    instances: Meter,
+    scalars: Meter,
+    size: Meter,
+}
+
+fn instance(definition: &Definition, arguments: Vec<Constant>) -> Instance {
+    (definition.name.span, definition.name.text.clone(), arguments)
+}
+
+impl<'a> Elaborator<'a> {
+    pub fn new(context: &'a mut Context, leaves: &'a mut Leaves) -> Self {
+        Self {
+            context,
+            leaves,
+            netlist: Netlist::default(),
+            open: FxHashSet::default(),
+            visited: FxHashSet::default(),
+            named: FxHashSet::default(),
+            depth: 0,
+            instances: Meter::new(limits::INSTANCES),
+            scalars: Meter::new(limits::SCALARS),
+            size: Meter::new(limits::FLAT_SIZE),
+        }
+    }
+
+    pub fn has_visited(&self, definition: &Definition) -> bool {
+        self.visited.contains(&instance(definition, Vec::new()))
+    }
+
+    /// A use of a definition is its own root. Any other expression gets a root called `name`.
+    pub fn module(&mut self, name: &str, expr: &ModuleExpr, scope: &Scope) -> Option<Module> {
+        self.netlist = Netlist::default();
+        let root = match &expr.kind {
+            Kind::Use(..) => None,
+            _ => Some(self.netlist.add_node(instance_node(name), None, expr.span)),
+        };
+        let ports = self.walk(expr, root, Env::of(scope))?;
+        let netlist = std::mem::take(&mut self.netlist);
+        self.context.log.ok(netlist.flatten(name, ports, Paths::FromOwners, &mut self.size))
+    }
+
+    fn ok<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        self.context.log.ok(result)
+    }
+
+    fn walk(&mut self, expr: &ModuleExpr, parent: Option<NodeId>, env: Env<'_>) -> Option<Ports> {
+        // Definitions nest, and so do the expressions within each.
+        const MOST_FRAMES: usize = 10 * limits::HIERARCHY.most;
+        if self.context.log.should_stop() {
+            return None;
+        }
+        if self.depth > MOST_FRAMES {
+            return self.ok(Err(limits::HIERARCHY.exceeded_at(expr.span)));
+        }
+        self.depth += 1;
+        let ports = self.dispatch(expr, parent, env);
+        self.depth -= 1;
+        ports
+    }
+
+    fn dispatch(
+        &mut self,
+        expr: &ModuleExpr,
+        parent: Option<NodeId>,
+        env: Env<'_>,
+    ) -> Option<Ports> {
+        let charged = self.context.terms.charge(1, expr.span);
+        self.ok(charged)?;
+        match &expr.kind {
+            Kind::Use(name, arguments) => self.instantiate(name, arguments, parent, env),
+            Kind::Parens(inner) | Kind::Next(inner) => {
+                let kind =
+                    if let Kind::Next(_) = expr.kind { NodeKind::Next } else { NodeKind::Group };
+                let node = self.netlist.add_node(kind, parent, expr.span);
+                self.walk(inner, Some(node), env)
+            }
+            Kind::Parallel(parts) => {
+                let mut all = Some(Ports::default());
+                for part in parts {
+                    all = self.alongside(all, part, parent, env);
+                }
+                all
+            }
+            Kind::For(binder, body) => {
+                let values = self.context.constants().domain(&binder.domain, env);
+                self.ok(values)?.try_fold(Ports::default(), |all, value| {
+                    let place = format!("for `{}` = {value}", binder.name.text);
+                    let bindings = [(&*binder.name.text, Binding::Constant(value))];
+                    let frame = Frame { bindings: &bindings, outer: env.frame };
+                    let mark = self.context.log.mark();
+                    let all = self.alongside(Some(all), body, parent, env.with(&frame));
+                    self.name_instance(mark, || place.clone(), None);
+                    all
+                })
+            }
+            Kind::If { condition, then, otherwise } => {
+                let truth = self.context.constants().truth(condition, env);
+                let branch = if self.ok(truth)? { then } else { otherwise };
+                self.walk(branch, parent, env)
+            }
+            Kind::Hide(places, inner) => {
+                let node = self.netlist.add_node(NodeKind::Group, parent, expr.span);
+                let ports = self.walk(inner, Some(node), env)?;
+                let ports = self.hide(ports, places, node, env);
+                self.ok(ports)
+            }
+            Kind::Rename { inner, old, new } => {
+                let ports = self.walk(inner, parent, env)?;
+                let ports = self.rename(ports, old, new, expr.span, env);
+                self.ok(ports)
+            }
+        }
+    }
+
+    /// `all || part`. The part is checked even if `all` had an error.
+    fn alongside(
+        &mut self,
+        all: Option<Ports>,
+        part: &ModuleExpr,
+        parent: Option<NodeId>,
+        env: Env<'_>,
+    ) -> Option<Ports> {
+        let ports = self.walk(part, parent, env)?;
+        let joined = self.netlist.join(all?, ports, part.span);
+        self.ok(joined)
+    }
+
+    fn instantiate(
+        &mut self,
+        name: &Name,
+        arguments: &[ast::Expr],
+        parent: Option<NodeId>,
+        env: Env<'_>,
+    ) -> Option<Ports> {
+        let entry = env.scope.modules.get(&name.text);
+        let entry = self.ok(entry.ok_or_else(|| unknown_module(name, env.scope)))?;
+        let definition = &*entry.value;
+        self.ok(Env::check_arity(name, &definition.parameters, arguments.len()))?;
+        let values = arguments.iter().map(|value| self.context.constants().constant(value, env));
+        let values: Result<Vec<Constant>, Diagnostic> = values.collect();
+        let key = instance(definition, self.ok(values)?);
+        let charged = self.instances.charge(1, name.span);
+        self.ok(charged.and(limits::HIERARCHY.check(self.open.len() + 1, name.span)))?;
+        if !self.open.insert(key.clone()) {
+            return self.ok(Err(contains_itself(name, definition)));
+        }
+        let span = if parent.is_some() { name.span } else { definition.name.span };
+        let node = self.netlist.add_node(instance_node(&name.text), parent, span);
+        let mark = self.context.log.mark();
+        let ports = self.body(definition, &key, node, entry.home(env.scope));
+        self.open.remove(&key);
+        if key.2.is_empty() {
+            self.visited.insert(key);
+        } else {
+            let values = || key.2.iter().map(Constant::to_string).collect::<Vec<_>>().join(", ");
+            self.name_instance(
+                mark,
+                || format!("in `{}({})`", name.text, values()),
+                Some(name.span),
+            );
+        }
+        ports
+    }
+
+    /// Tells the diagnostics since `mark` where they arose, up to the innermost instance.
+    fn name_instance(&mut self, mark: usize, place: impl Fn() -> String, used_at: Option<Span>) {
+        for (at, diagnostic) in (mark..).zip(self.context.log.since(mark)) {
+            if !self.named.contains(&at) {
+                diagnostic.message = format!("{}, {}", diagnostic.message, place());
+                if let Some(span) = used_at {
+                    diagnostic.labels.push((span, "this is the instance".to_owned()));
+                    self.named.insert(at);
+                }
+            }
+        }
+    }
+
+    fn body(
+        &mut self,
+        definition: &Definition,
+        key: &Instance,
+        node: NodeId,
+        scope: &Scope,
+    ) -> Option<Ports> {
+        let span = self.netlist.nodes[node.index()].span;
+        let checked = match self.leaves.0.get(key) {
+            Some(checked) => checked.clone(),
+            None => {
+                let locals = self.ok(Locals::new(definition, &key.2))?;
+                let env = Env { scope, locals: Some(&locals), frame: None };
+                let leaf = match &definition.body {
+                    Body::Composed(expr) => return self.walk(expr, Some(node), env),
+                    Body::Leaf(leaf) => leaf,
+                };
+                let used = |context: &Context| context.terms.used() + context.list_entries.used();
+                let before = used(self.context);
+                let module = check_leaf(&definition.name, leaf, env, self.context);
+                let checked = module.map(|module| (Rc::new(module), used(self.context) - before));
+                self.leaves.0.insert(key.clone(), checked.clone());
+                checked
+            }
+        };
+        let (module, size) = checked?;
+        let charged =
+            self.scalars.charge(module.vars.len(), span).and(self.size.charge(size, span));
+        let ports = charged.and_then(|()| self.netlist.place(module, node, span));
+        self.ok(ports)
+    }
+
+    fn hide(
+        &mut self,
+        mut ports: Ports,
+        places: &[Place],
+        node: NodeId,
+        env: Env<'_>,
+    ) -> Result<Ports, Diagnostic> {
+        let mut hidden = Ports::default();
+        for place in places {
+            let (name, keys) = (&place.name.text, self.keys(place, env)?);
+            let Some(shape) = ports.take(name, &keys) else {
+                self.warn_absent(place, &keys, &ports, "hidden");
+                continue;
+            };
+            let (controlled, inputs) = shape.partition(&|wire| self.netlist.is_controlled(wire));
+            let controlled = controlled.ok_or_else(|| hides_external(place, &keys))?;
+            self.netlist.connect(&mut hidden, name.clone(), controlled.under(&keys), place.span)?;
+            if let Some(inputs) = inputs {
+                self.netlist.connect(&mut ports, name.clone(), inputs.under(&keys), place.span)?;
+            }
+        }
+        self.netlist.hide(hidden, node);
+        Ok(ports)
+    }
+
+    fn rename(
+        &mut self,
+        mut ports: Ports,
+        old: &[Place],
+        new: &[Place],
+        span: Span,
+        env: Env<'_>,
+    ) -> Result<Ports, Diagnostic> {
+        if old.len() != new.len() {
+            let message = format!("a renaming has {} old and {} new names", old.len(), new.len());
+            return Err(Diagnostic::error(codes::RENAMING, message)
+                .label(span, "here")
+                .help("write as many on each side: `M[a, b := c, d]`"));
+        }
+        let mut moved = Vec::with_capacity(old.len());
+        let mut seen = FxHashMap::default();
+        for (old, new) in old.iter().zip(new) {
+            let keys = self.keys(old, env)?;
+            if let Some(first) = seen.insert((&old.name.text, keys.clone()), old.span) {
+                let message = format!("`{}` is renamed twice", Key::join(&old.name.text, &keys));
+                return Err(Diagnostic::error(codes::RENAMING, message)
+                    .label(old.span, "again here")
+                    .label(first, "first here")
+                    .help("a variable gets one new name; the old names stand before `:=`"));
+            }
+            match ports.take(&old.name.text, &keys) {
+                Some(shape) => moved.push((new, shape.under(&self.keys(new, env)?))),
+                None => self.warn_absent(old, &keys, &ports, "renamed"),
+            }
+        }
+        for (new, shape) in moved {
+            self.netlist.connect(&mut ports, new.name.text.clone(), shape, new.span)?;
+        }
+        Ok(ports)
+    }
+
+    fn keys(&mut self, place: &Place, env: Env<'_>) -> Result<Vec<Key>, Diagnostic> {
+        self.context.terms.charge(1, place.span)?;
+        self.context.constants().keys(&place.indices, env)
+    }
+
+    fn warn_absent(&mut self, place: &Place, keys: &[Key], ports: &Ports, done: &str) {
+        self.context.log.warn_with(|| {
+            let message =
+                format!("there is no `{}` to be {done}", Key::join(&place.name.text, keys));
+            Diagnostic::warning(codes::NO_SUCH_VARIABLE, message)
+                .label(place.span, "this has no effect")
+                .suggesting(
+                    &place.name.text,
+                    ports.0.keys().map(|name| &**name),
+                    "it is no interface or external variable of this module",
+                )
+        });
+    }
+}
+
+fn instance_node(name: &str) -> NodeKind {
+    NodeKind::Instance { definition: name.to_owned(), label: name.to_owned() }
+}
+
+fn unknown_module(name: &Name, scope: &Scope) -> Diagnostic {
+    Diagnostic::error(codes::UNKNOWN_MODULE, format!("there is no module `{}`", name.text))
+        .label(name.span, "used here")
+        .suggesting(&name.text, scope.modules.names(), "define it, or `import` its file")
+}
+
+fn contains_itself(name: &Name, definition: &Definition) -> Diagnostic {
+    Diagnostic::error(codes::CONTAINS_ITSELF, format!("`{}` contains itself", name.text))
+        .label(name.span, "used here")
+        .label(definition.name.span, "within its own definition")
+        .help("a recursion needs a parameter that changes, and an `if` that ends it")
+}
+
+fn hides_external(place: &Place, keys: &[Key]) -> Diagnostic {
+    let message =
+        format!("`{}` is external, and cannot be hidden", Key::join(&place.name.text, keys));
+    Diagnostic::error(codes::HIDES_EXTERNAL, message)
+        .label(place.span, "nothing within controls this")
+        .help("hide it further out, around the module that controls it too")
+}

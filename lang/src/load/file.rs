@@ -1,0 +1,197 @@
+//! Reads, parses and checks one file.
+
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::Loader;
+use crate::check::{Constant, Context, Env, Scope};
+use crate::diagnostic::{Diagnostic, codes};
+use crate::elaborate::Elaborator;
+use crate::limits;
+use crate::source::{FileId, Span};
+use crate::syntax::ast::{Body, Definition, Expr, Item, ModuleExpr, ModuleExprKind, Name};
+use crate::syntax::parser;
+
+/// A file without errors.
+pub struct File {
+    pub id: FileId,
+    pub scope: Rc<Scope>,
+    /// Its own modules, in the order of the text.
+    pub definitions: Vec<Rc<Definition>>,
+}
+
+impl File {
+    /// The modules without parameters that no other module of the file uses.
+    pub fn roots(&self) -> Vec<&Definition> {
+        let mut used = FxHashSet::default();
+        for definition in &self.definitions {
+            if let Body::Composed(expr) = &definition.body {
+                expr.for_each_use(&mut |name| {
+                    used.insert(&name.text);
+                });
+            }
+        }
+        self.closed().filter(|definition| !used.contains(&definition.name.text)).collect()
+    }
+
+    fn closed(&self) -> impl DoubleEndedIterator<Item = &Definition> {
+        self.definitions.iter().map(Rc::as_ref).filter(|module| module.parameters.is_empty())
+    }
+}
+
+pub fn plain_use(name: &Name) -> ModuleExpr {
+    ModuleExpr { kind: ModuleExprKind::Use(name.clone(), Vec::new()), span: name.span }
+}
+
+/// The path without `.` and `..`, as far as its text tells.
+fn normalized(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            other => normal.push(other),
+        }
+    }
+    normal
+}
+
+impl Loader {
+    pub(super) fn file(&mut self, path: &Path, imported_at: Option<Span>) -> Option<Rc<File>> {
+        if let Some(known) = self.loaded.get(path) {
+            return known.clone();
+        }
+        let file = match self.read(path, imported_at) {
+            Ok(bytes) => {
+                let key = (normalized(path), bytes);
+                self.by_content.get(&key).cloned().unwrap_or_else(|| {
+                    self.importing.push(key.0.clone());
+                    let file = self.load(path, &key.1).map(Rc::new);
+                    self.importing.pop();
+                    self.by_content.insert(key, file.clone());
+                    file
+                })
+            }
+            Err(mut error) => {
+                error.labels.extend(imported_at.map(|span| (span, "imported here".to_owned())));
+                self.diagnostics.push(error);
+                None
+            }
+        };
+        self.saw_all_defines &= file.is_some();
+        self.loaded.insert(path.to_owned(), file.clone());
+        file
+    }
+
+    fn read(&self, path: &Path, imported_at: Option<Span>) -> Result<Vec<u8>, Diagnostic> {
+        let shown = path.display();
+        if self.importing.contains(&normalized(path)) {
+            return Err(Diagnostic::error(
+                codes::IMPORT_CYCLE,
+                format!("`{shown}` imports itself"),
+            )
+            .help("move what the files share into a third one"));
+        }
+        if self.importing.len() > limits::IMPORT_NESTING.most {
+            return Err(limits::IMPORT_NESTING.exceeded());
+        }
+        let bytes = self.files.read(path).map_err(|error| {
+            Diagnostic::error(codes::UNREADABLE, format!("cannot read `{shown}`: {error}")).help(
+                match imported_at {
+                    Some(_) => "the path is relative to the importing file",
+                    None => "a module is named as `FILE` or `FILE:MODULE`",
+                },
+            )
+        })?;
+        if bytes.len() > limits::TEXT.most {
+            let error = limits::TEXT.exceeded();
+            return Err(Diagnostic { message: format!("`{shown}`: {error}"), ..error });
+        }
+        Ok(bytes)
+    }
+
+    fn load(&mut self, path: &Path, bytes: &[u8]) -> Option<File> {
+        let id = self.sources.add(&path.display().to_string(), bytes);
+        let items = self.logging(|loader, log| parser::file(&loader.tokens(id, log)?, log))?;
+        let mut context = Context::new(self.dialect);
+        let file =
+            self.declare(id, path, items, &mut context).filter(|_| context.log.errors() == 0);
+        if let Some(file) = &file {
+            self.check_modules(file, &mut context);
+        }
+        let file = file.filter(|_| context.log.errors() == 0);
+        self.keep(context.log);
+        file
+    }
+
+    fn declare(
+        &mut self,
+        id: FileId,
+        path: &Path,
+        items: Vec<Item>,
+        context: &mut Context,
+    ) -> Option<File> {
+        let mut scope = Scope::default();
+        let mut definitions = Vec::new();
+        for item in items {
+            match item {
+                Item::Import(name) => {
+                    let target = path.parent().unwrap_or(path).join(&*name.text);
+                    scope.import(&self.file(&target, Some(name.span))?.scope, &mut context.log);
+                }
+                Item::Const(name, value) => {
+                    let value = self.constant(&name, value, &scope, context)?;
+                    scope.constants.define(&name, value, &mut context.log);
+                }
+                Item::Type(name, ty) => {
+                    let ty = context.constants().ty(&ty, Env::of(&scope));
+                    if let Some(ty) = context.log.ok(ty) {
+                        scope.define_type(&name, ty, &mut context.log);
+                    }
+                }
+                Item::Macro(def) => scope.macros.define(&def.name, def.clone(), &mut context.log),
+                Item::Definition(module) => {
+                    scope.modules.define(&module.name, module.clone(), &mut context.log);
+                    definitions.push(module);
+                }
+            }
+            if context.log.should_stop() {
+                return None;
+            }
+        }
+        Some(File { id, scope: Rc::new(scope), definitions })
+    }
+
+    fn constant(
+        &mut self,
+        name: &Name,
+        written: Expr,
+        scope: &Scope,
+        context: &mut Context,
+    ) -> Option<Constant> {
+        let expr = match self.defines.define(&name.text).map(str::to_owned) {
+            None => written,
+            Some(given) => self.logging(|loader, log| {
+                let id = loader.sources.add(&format!("-D {}", name.text), given.as_bytes());
+                parser::expr(&loader.tokens(id, log)?, log)
+            })?,
+        };
+        let value = context.constants().constant(&expr, Env::of(scope));
+        context.log.ok(value)
+    }
+
+    /// Elaborates the roots, which checks all that they contain, and then whatever is left.
+    fn check_modules(&mut self, file: &File, context: &mut Context) {
+        let mut elaborator = Elaborator::new(context, &mut self.leaves);
+        for definition in file.roots().into_iter().chain(file.closed().rev()) {
+            let name = &definition.name;
+            if !elaborator.has_visited(definition)
+                && let Some(module) = elaborator.module(&name.text, &plain_use(name), &file.scope)
+            {
+                self.ready.insert((file.id, name.text.to_string()), module);
+            }
+        }
+    }
+}

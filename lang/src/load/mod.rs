@@ -1,0 +1,171 @@
+//! From files to flat modules: the stages in order, and `import`.
+
+mod file;
+mod reference;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::check::Context;
+use crate::diagnostic::{Diagnostic, Log};
+use crate::elaborate::{Elaborator, Leaves};
+use crate::model::Module;
+use crate::source::{FileId, Sources};
+use crate::syntax::ast::ModuleExpr;
+use crate::syntax::{Defines, Tokens, preprocess};
+use file::File;
+
+/// What becomes of text that Mocha reads in a surprising way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    /// It is an error.
+    #[default]
+    Strict,
+    /// It is read as Mocha does, with a warning.
+    Mocha,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Names with the values that override their `#define` or `const`.
+    pub defines: Vec<(String, String)>,
+    pub dialect: Dialect,
+}
+
+/// Where the text comes from: this crate does no I/O of its own.
+pub trait Files {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+}
+
+/// Loads modules, reading and checking each file once.
+pub struct Loader {
+    files: Box<dyn Files>,
+    dialect: Dialect,
+    defines: Defines,
+    sources: Sources,
+    diagnostics: Vec<Diagnostic>,
+    /// Nothing for a file with an error.
+    loaded: FxHashMap<PathBuf, Option<Rc<File>>>,
+    /// Finds a file that is reached by two spellings of its path.
+    by_content: FxHashMap<(PathBuf, Vec<u8>), Option<Rc<File>>>,
+    /// The files whose imports are being loaded.
+    importing: Vec<PathBuf>,
+    leaves: Leaves,
+    /// The modules that checking a file has left behind, by file and name.
+    ready: FxHashMap<(FileId, String), Module>,
+    /// Whether every `#define` and `const` of the files has been seen.
+    saw_all_defines: bool,
+}
+
+impl Loader {
+    pub fn new(settings: Settings, files: Box<dyn Files>) -> Self {
+        Self {
+            files,
+            dialect: settings.dialect,
+            defines: Defines::new(settings.defines),
+            sources: Sources::default(),
+            diagnostics: Vec::new(),
+            loaded: FxHashMap::default(),
+            by_content: FxHashMap::default(),
+            importing: Vec::new(),
+            leaves: Leaves::default(),
+            ready: FxHashMap::default(),
+            saw_all_defines: true,
+        }
+    }
+
+    /// The module `name` of a file, which may have arguments, as `Ring(4)` has. Without a name it
+    /// is the one named like the file, or else the only one that no other uses.
+    ///
+    /// Gives nothing after an error, anywhere in the file.
+    pub fn module(&mut self, path: &Path, name: Option<&str>) -> Option<Module> {
+        let file = self.file(path, None)?;
+        let expr = match name {
+            Some(text) if text.contains('(') => self.logging(|loader, log| {
+                let id = loader.sources.add("the module reference", text.as_bytes());
+                let tokens = loader.tokens(id, log)?;
+                crate::syntax::parser::module_expr(&tokens, log)
+            })?,
+            _ => {
+                let name = self.logging(|_, log| log.ok(reference::choose(&file, path, name)))?;
+                if let Some(module) = self.ready.remove(&(file.id, name.text.to_string())) {
+                    return Some(module);
+                }
+                file::plain_use(&name)
+            }
+        };
+        let mut first = None;
+        expr.for_each_use(&mut |name| first = first.or(Some(name)));
+        self.elaborate(path, first.map_or("Main", |name| &name.text), &expr)
+    }
+
+    /// Elaborates a module expression, from any text, with the names of the file at `path`.
+    /// Unless it is the use of one definition, its private paths start with `name`.
+    pub fn elaborate(&mut self, path: &Path, name: &str, expr: &ModuleExpr) -> Option<Module> {
+        let file = self.file(path, None)?;
+        let mut context = Context::new(self.dialect);
+        let module =
+            Elaborator::new(&mut context, &mut self.leaves).module(name, expr, &file.scope);
+        self.keep(context.log);
+        module
+    }
+
+    /// Keeps a text of another grammar, such as a property file, and gives its tokens.
+    pub fn tokenize(&mut self, name: &str, bytes: &[u8]) -> Option<Tokens> {
+        let id = self.sources.add(name, bytes);
+        self.logging(|loader, log| loader.tokens(id, log))
+    }
+
+    /// Adds the diagnostics of a stage that the caller has run, without those already there.
+    pub fn keep(&mut self, log: Log) {
+        let place =
+            |diagnostic: &Diagnostic| (diagnostic.code, diagnostic.labels.first().map(|l| l.0));
+        let known: rustc_hash::FxHashSet<_> = self.diagnostics.iter().map(place).collect();
+        let is_new = |new: &Diagnostic| new.labels.is_empty() || !known.contains(&place(new));
+        self.diagnostics.extend(log.finish().into_iter().filter(is_new));
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// The text that was read, and all errors and warnings, with those for an unused `-D`.
+    pub fn finish(mut self) -> (Sources, Vec<Diagnostic>) {
+        if self.saw_all_defines {
+            self.diagnostics.extend(self.defines.unused());
+        }
+        (self.sources, self.diagnostics)
+    }
+
+    /// Runs a stage, and gives its result unless it has logged an error.
+    fn logging<T>(&mut self, stage: impl FnOnce(&mut Self, &mut Log) -> Option<T>) -> Option<T> {
+        let mut log = Log::default();
+        let result = stage(self, &mut log).filter(|_| log.errors() == 0);
+        self.keep(log);
+        result
+    }
+
+    fn tokens(&mut self, id: FileId, log: &mut Log) -> Option<Tokens> {
+        Tokens::new(log.ok(preprocess(id, self.sources.text(id), &mut self.defines))?, log)
+    }
+}
+
+/// The module `name` of a text that imports nothing. Warnings are dropped unless there is an error.
+pub fn module_from_text(text: &str, name: &str) -> Result<Module, Vec<Diagnostic>> {
+    const PATH: &str = "text.rm";
+    struct Text(Vec<u8>);
+    impl Files for Text {
+        fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+            if path == Path::new(PATH) {
+                Ok(self.0.clone())
+            } else {
+                Err(io::ErrorKind::NotFound.into())
+            }
+        }
+    }
+    let mut loader = Loader::new(Settings::default(), Box::new(Text(text.into())));
+    loader.module(Path::new(PATH), Some(name)).ok_or_else(|| loader.finish().1)
+}

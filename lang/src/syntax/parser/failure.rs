@@ -1,0 +1,125 @@
+//! Syntax errors. They are two words, since the parser makes one for each alternative it tries.
+
+use chumsky::DefaultExpected;
+use chumsky::error::{Error, LabelError};
+use chumsky::span::SimpleSpan;
+use chumsky::util::MaybeRef;
+
+use crate::diagnostic::{Diagnostic, codes, suggest};
+use crate::syntax::{Token, Tokens};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Failure {
+    token: usize,
+    /// One bit for each kind of token that could have come.
+    expected: u128,
+}
+
+impl<'a> Error<'a, &'a [Token]> for Failure {
+    fn merge(self, other: Self) -> Self {
+        Self { token: self.token, expected: self.expected | other.expected }
+    }
+}
+
+impl<'a> LabelError<'a, &'a [Token], DefaultExpected<'a, Token>> for Failure {
+    fn expected_found<E: IntoIterator<Item = DefaultExpected<'a, Token>>>(
+        expected: E,
+        _found: Option<MaybeRef<'a, Token>>,
+        span: SimpleSpan,
+    ) -> Self {
+        let bit = |expected| match expected {
+            DefaultExpected::Token(token) => 1 << *token as u32,
+            _ => 0_u128,
+        };
+        Self { token: span.start, expected: expected.into_iter().map(bit).fold(0, |a, b| a | b) }
+    }
+}
+
+impl Failure {
+    pub(super) fn at(token: usize) -> Self {
+        Self { token, expected: 0 }
+    }
+
+    fn expects(&self, token: Token) -> bool {
+        self.expected >> token as u32 & 1 == 1
+    }
+
+    /// What could have come, without what merely lengthens an expression.
+    fn wanted(&self) -> Vec<&'static str> {
+        use Token::*;
+        let starts_expression = self.expects(Number);
+        let ends_expression = self.expects(Plus);
+        let is_noise = |token: Token| match token {
+            Wait => true,
+            Name | Number | True | False | If | Not | Forall | Exists if starts_expression => true,
+            Open | Minus => starts_expression || ends_expression,
+            OpenSquare | Prime | Query => ends_expression,
+            Implies | Iff | And | Or | Xor | Eq | Ne | Lt | Le | Gt | Ge => ends_expression,
+            Plus | Times | Divide | Remainder => true,
+            _ => token != Name && self.expects(Name) && Token::NAMES.contains(&token),
+        };
+        let named = Token::DESCRIBED.iter().filter(|(t, _)| self.expects(*t) && !is_noise(*t));
+        (starts_expression.then_some("an expression").into_iter())
+            .chain(named.map(|(_, description)| *description))
+            .chain(ends_expression.then_some("an operator"))
+            .collect()
+    }
+
+    pub(super) fn explain(&self, tokens: &Tokens) -> Diagnostic {
+        let wanted = match self.wanted().as_slice() {
+            [] => "the end of the text".to_owned(),
+            [only] => (*only).to_owned(),
+            [most @ .., last] => format!("{} or {last}", most.join(", ")),
+        };
+        let span = tokens.span(self.token..self.token + 1);
+        if self.token >= tokens.kinds().len() {
+            return Diagnostic::error(codes::SYNTAX, "the text ends too early")
+                .label(span, format!("expected {wanted} after this"))
+                .help("is a closing bracket, `fi`, `endatom`, `endmodule` or `endhide` missing?");
+        }
+        Diagnostic::error(codes::SYNTAX, format!("unexpected `{}`", tokens.text(self.token)))
+            .label(span, format!("expected {wanted}"))
+            .help(self.hint(tokens))
+    }
+
+    fn hint(&self, tokens: &Tokens) -> String {
+        use Token::*;
+        let found = tokens.kinds()[self.token];
+        let before = self.token.checked_sub(1).map(|at| tokens.kinds()[at]);
+        let text = tokens.text(self.token);
+        let keywords = Token::DESCRIBED.iter().filter(|(token, _)| self.expects(*token));
+        let keywords = keywords.map(|(_, description)| description.trim_matches('`'));
+        if let Some(keyword) = suggest(text, keywords).filter(|_| found == Name) {
+            return format!("did you mean `{keyword}`?");
+        }
+        let hint = match (before, found) {
+            (Some(CloseSquare), Prime) => "the prime comes before the index: `a'[i]`",
+            (_, Becomes | Eq) if self.expects(Bang) => "an assignment reads `x' := value`",
+            (Some(Eq), Eq) => "equality is a single `=`",
+            (_, Eq) if self.expects(Becomes) => "write `:=`",
+            (Some(And), And) => "conjunction is a single `&`",
+            (_, Parallel) if self.expects(Or) => "disjunction is a single `|`",
+            (_, Bang) if self.expects(Not) => "negation is `~`",
+            (_, Divide) => "a comment starts with `--`, or stands between `/*` and `*/`",
+            (_, Nondet) => "`nondet` stands alone, as the whole right side of `:=`",
+            (_, Reads | Awaits | Controls) => "the order is `controls`, `reads`, `awaits`",
+            (_, EndAtom) if self.expects(Update) => "every atom has `update`, which may be empty",
+            (_, Atom | Lazy | EndModule) if self.expects(EndAtom) => "is `endatom` missing?",
+            (_, Module) if self.expects(EndModule) => "is `endmodule` missing?",
+            _ if self.expects(Fi) => "each `if` ends with its own `fi`",
+            _ if self.expects(Else) => "an `if` needs an `else`",
+            (_, Name | Comma) if self.expects(Semicolon) => "is a `;` missing here?",
+            _ if self.expects(Arrow) => "a command reads `[] guard -> x' := value; y' := value`",
+            (Some(Private | Interface | External | Comma | Module | Type | OpenCurly), _)
+                if self.expects(Name) && text.starts_with(char::is_alphabetic) =>
+            {
+                return format!("`{text}` is a keyword, and cannot be a name");
+            }
+            _ if self.expects(Module) => {
+                "a file holds `type`, `module`, `Name := …`, `const`, `def` and `import`"
+            }
+            _ => "the grammar is in docs/language.md",
+        };
+        hint.to_owned()
+    }
+}

@@ -1,0 +1,166 @@
+//! The parser. Every rule is boxed, which keeps compile times short.
+
+mod composition;
+mod expr;
+mod failure;
+mod items;
+mod leaf;
+
+use std::cell::Cell;
+
+use chumsky::prelude::*;
+
+pub use failure::Failure;
+
+use super::ast::{Expr, Item, ModuleExpr, Name, Place};
+use super::{Token, Tokens};
+use crate::diagnostic::{Diagnostic, Log, codes};
+use crate::limits;
+use crate::source::Span;
+
+/// The context is the depth of nesting.
+pub type Extra = extra::Full<Failure, (), usize>;
+pub type Rule<'a, T> = Boxed<'a, 'a, &'a [Token], T, Extra>;
+
+/// Makes the rules for one text. Other grammars can build on them, through [`parse`].
+#[derive(Clone, Copy)]
+pub struct Grammar<'a> {
+    tokens: &'a Tokens,
+    too_deep: &'a Cell<Option<Span>>,
+}
+
+/// Runs a rule on all the tokens. After an error, the result lacks the parts that were skipped.
+pub fn parse<T>(
+    tokens: &Tokens,
+    log: &mut Log,
+    rule: impl for<'a> FnOnce(Grammar<'a>) -> Rule<'a, T>,
+) -> Option<T> {
+    let too_deep = Cell::new(None);
+    let rule = rule(Grammar { tokens, too_deep: &too_deep });
+    let (output, failures) = rule.parse(tokens.kinds()).into_output_errors();
+    if let Some(span) = too_deep.get() {
+        log.add(limits::NESTING.exceeded_at(span));
+        return None;
+    }
+    for failure in failures {
+        log.add(failure.explain(tokens));
+    }
+    output
+}
+
+pub fn file(tokens: &Tokens, log: &mut Log) -> Option<Vec<Item>> {
+    let heading = [Token::Module, Token::Name, Token::Name];
+    let mut windows = tokens.kinds().windows(3).enumerate();
+    if let Some((at, _)) = windows.find(|(at, w)| *w == heading && tokens.text(at + 2) == "is") {
+        log.add(
+            Diagnostic::error(codes::JMOCHA, "this file is in the dialect of jMocha")
+                .label(tokens.span(at..at + 3), "`module … is` is jMocha's")
+                .help(
+                    "refine reads Mocha 1.0: drop `is`, and close with `endatom` and `endmodule`",
+                ),
+        );
+        return None;
+    }
+    parse(tokens, log, |grammar| grammar.file())
+}
+
+pub fn expr(tokens: &Tokens, log: &mut Log) -> Option<Expr> {
+    parse(tokens, log, |grammar| grammar.expr())
+}
+
+pub fn module_expr(tokens: &Tokens, log: &mut Log) -> Option<ModuleExpr> {
+    parse(tokens, log, |grammar| grammar.module_expr())
+}
+
+impl<'a> Grammar<'a> {
+    /// The place of the tokens that a rule has matched.
+    pub fn span(self, tokens: SimpleSpan) -> Span {
+        self.tokens.span(tokens.into_range())
+    }
+
+    pub fn name(self) -> Rule<'a, Name> {
+        let name = move |at: SimpleSpan| Name {
+            text: self.tokens.text(at.start).into(),
+            span: self.span(at),
+        };
+        one_of(Token::NAMES).to_span().map(name).boxed()
+    }
+
+    /// A text in quotes, without them.
+    pub fn text(self) -> Rule<'a, Name> {
+        let text = move |at: SimpleSpan| Name {
+            text: self.tokens.text(at.start).trim_matches('"').into(),
+            span: self.span(at),
+        };
+        just(Token::Text).to_span().map(text).boxed()
+    }
+
+    pub fn spanned<T: 'a>(self, rule: Rule<'a, T>) -> Rule<'a, (T, Span)> {
+        rule.map_with(move |value, extra| (value, self.span(extra.span()))).boxed()
+    }
+
+    /// The rule, one level deeper. Every recursion of the grammar passes through this.
+    pub fn nested<T: 'a>(self, rule: Rule<'a, T>) -> Rule<'a, T> {
+        let guard = empty::<&'a [Token], Extra>().try_map_with(move |(), extra| {
+            if *extra.ctx() <= limits::NESTING.most {
+                return Ok(());
+            }
+            let at: SimpleSpan = extra.span();
+            self.too_deep.set(self.too_deep.get().or(Some(self.span(at))));
+            Err(Failure::at(at.start))
+        });
+        guard.ignore_then(map_ctx::<_, _, _, Extra, Extra, _>(|depth| depth + 1, rule)).boxed()
+    }
+
+    fn places(self, expr: &Rule<'a, Expr>) -> Rule<'a, Vec<Place>> {
+        let place = self.spanned(self.name().then(indices(expr)).boxed());
+        list(place.map(|((name, indices), span)| Place { name, indices, span }).boxed())
+    }
+
+    fn parameters(self) -> Rule<'a, Vec<Name>> {
+        parens(list(self.name())).or_not().map(Option::unwrap_or_default).boxed()
+    }
+}
+
+/// One or more, with commas between.
+pub fn list<'a, T: 'a>(item: Rule<'a, T>) -> Rule<'a, Vec<T>> {
+    item.separated_by(just(Token::Comma)).at_least(1).collect().boxed()
+}
+
+pub fn parens<'a, T: 'a>(inner: Rule<'a, T>) -> Rule<'a, T> {
+    inner.delimited_by(just(Token::Open), just(Token::Close)).boxed()
+}
+
+pub fn after<'a, T: 'a>(token: Token, rule: Rule<'a, T>) -> Rule<'a, T> {
+    just(token).ignore_then(rule).boxed()
+}
+
+fn squares<'a, T: 'a>(inner: Rule<'a, T>) -> Rule<'a, T> {
+    inner.delimited_by(just(Token::OpenSquare), just(Token::CloseSquare)).boxed()
+}
+
+fn indices<'a>(expr: &Rule<'a, Expr>) -> Rule<'a, Vec<Expr>> {
+    squares(expr.clone()).repeated().collect().boxed()
+}
+
+/// `if condition then branch else branch fi`.
+fn conditional<'a, T: 'a>(
+    condition: &Rule<'a, Expr>,
+    branch: &Rule<'a, T>,
+) -> Rule<'a, (Box<Expr>, Box<T>, Box<T>)> {
+    (after(Token::If, condition.clone()))
+        .then(after(Token::Then, branch.clone()))
+        .then(after(Token::Else, branch.clone()))
+        .then_ignore(just(Token::Fi))
+        .map(|((condition, then), otherwise)| (condition.into(), then.into(), otherwise.into()))
+        .boxed()
+}
+
+/// Any number of `item`. After an error in one, `skip` passes over it and parsing goes on.
+fn recovering<'a, T: 'a>(item: Rule<'a, T>, skip: Rule<'a, ()>) -> Rule<'a, Vec<T>> {
+    (item.map(Some).recover_with(via_parser(skip.map(|()| None))))
+        .repeated()
+        .collect::<Vec<_>>()
+        .map(|items| items.into_iter().flatten().collect())
+        .boxed()
+}
