@@ -1,13 +1,19 @@
 //! A refinement and assume-guarantee checker for Reactive Modules.
 
 pub mod cli;
+pub mod compose;
 pub mod concrete;
+pub mod conformance;
 mod error;
+pub mod export;
+pub mod hierarchy;
+pub mod logic;
 pub mod mdd;
 pub mod monitor;
 pub mod refinement;
 pub mod report;
 pub mod safety;
+pub mod sat;
 pub mod symbolic;
 
 pub use error::{Abort, Error};

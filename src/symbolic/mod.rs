@@ -1,13 +1,13 @@
 //! Searching modules with decision diagrams.
 
-mod breach;
+pub mod breach;
 mod chain;
 pub mod image;
-mod layers;
+pub mod layers;
 pub mod order;
 mod portfolio;
-mod race;
-mod solo;
+pub mod race;
+pub mod solo;
 pub mod system;
 
 pub use portfolio::{count_states, find_violation};

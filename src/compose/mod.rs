@@ -1,0 +1,1 @@
+//! Proving large systems from small pieces.

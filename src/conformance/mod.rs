@@ -1,0 +1,1 @@
+//! Running code against models: simulation, logs and model-based testing.

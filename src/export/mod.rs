@@ -1,0 +1,1 @@
+//! Questions and modules in the formats of other tools.

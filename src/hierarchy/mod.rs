@@ -1,0 +1,1 @@
+//! The process hierarchy: partitioning, and reduction by `next`.

@@ -1,0 +1,1 @@
+//! Searching modules with a SAT solver.
