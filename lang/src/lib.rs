@@ -14,6 +14,6 @@ pub mod print;
 pub mod source;
 pub mod syntax;
 
-pub use diagnostic::{Diagnostic, Severity, suggest};
+pub use diagnostic::{Diagnostic, Severity, suggest, visible};
 pub use elaborate::compose;
 pub use load::{Dialect, Files, Loader, Settings, module_from_text};

@@ -35,15 +35,6 @@ impl Checker<'_> {
 
     /// The index of an element that is named on its own, as in `hide p[i + 1]`.
     pub fn key(&mut self, expr: &ast::Expr, env: Env<'_>) -> Checked<Key> {
-        if let ExprKind::Name { name, mark: Mark::None, indices } = &expr.kind
-            && indices.is_empty()
-            && env.binding(&name.text).is_none()
-            && env.find_macro(&name.text).is_none()
-            && env.scope.constants.get(&name.text).is_none()
-            && self.variables.is_none()
-        {
-            return Ok(Key::Member(name.text.clone()));
-        }
         match self.constant(expr, env)? {
             Constant::Member(name) => Ok(Key::Member(name)),
             Constant::Number(number) if number >= 0 => {
@@ -57,11 +48,29 @@ impl Checker<'_> {
         }
     }
 
-    pub fn keys(&mut self, indices: &[ast::Expr], env: Env<'_>) -> Checked<Vec<Key>> {
-        if let Some(last) = indices.last() {
-            limits::DIMENSIONS.check(indices.len(), last.span)?;
+    /// The same, but a name that stands for nothing is a value of an enumeration without a name.
+    pub fn loose_key(&mut self, expr: &ast::Expr, env: Env<'_>) -> Checked<Key> {
+        if let ExprKind::Name { name, mark: Mark::None, indices } = &expr.kind
+            && indices.is_empty()
+            && env.binding(&name.text).is_none()
+            && env.find_macro(&name.text).is_none()
+            && env.scope.constants.get(&name.text).is_none()
+        {
+            return Ok(Key::Member(name.text.clone()));
         }
-        indices.iter().map(|index| self.key(index, env)).collect()
+        self.key(expr, env)
+    }
+
+    /// The indices of a place, each read by `key`.
+    pub fn keys(
+        &mut self,
+        place: &ast::Place,
+        key: fn(&mut Self, &ast::Expr, Env<'_>) -> Checked<Key>,
+        env: Env<'_>,
+    ) -> Checked<Vec<Key>> {
+        self.context.terms.charge(1, place.span)?;
+        limits::DIMENSIONS.check(place.indices.len(), place.span)?;
+        place.indices.iter().map(|index| key(self, index, env)).collect()
     }
 
     pub(super) fn deeper<T>(
@@ -84,9 +93,13 @@ impl Checker<'_> {
         hint: Option<&Sort>,
         env: Env<'_>,
     ) -> Checked<Term> {
+        let mut inner = expr;
+        while let ExprKind::Parens(within) = &inner.kind {
+            self.context.terms.charge(1, expr.span)?;
+            inner = within;
+        }
         self.context.terms.charge(1, expr.span)?;
-        let levels = usize::from(!matches!(expr.kind, ExprKind::Parens(_)));
-        let term = self.deeper(levels, expr.span, |checker| checker.dispatch(expr, hint, env))?;
+        let term = self.deeper(1, expr.span, |checker| checker.dispatch(inner, hint, env))?;
         Ok(Term { span: expr.span, ..term })
     }
 

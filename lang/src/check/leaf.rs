@@ -63,7 +63,8 @@ fn declare(
 ) -> Checked<()> {
     let ty = context.constants().ty(&decl.ty, env)?;
     for place in &decl.names {
-        let name = Key::join(&place.name.text, &context.constants().keys(&place.indices, env)?);
+        let keys = context.constants().keys(place, Checker::loose_key, env)?;
+        let name = Key::join(&place.name.text, &keys);
         for (at, _) in name.match_indices('[') {
             if let Some(first) = declared.names.get(&name[..at]) {
                 return Err(duplicate(&name, place.span, *first));

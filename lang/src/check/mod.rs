@@ -16,7 +16,9 @@ mod variables;
 pub(crate) use env::{Binding, Env, Frame, Locals};
 pub(crate) use leaf::{await_cycle, check_leaf};
 pub use operators::Grouping;
+pub(crate) use place::dimension;
 pub(crate) use scope::{Constant, Scope, duplicate};
+pub(crate) use types::scalar_count;
 pub(crate) use variables::Key;
 pub use variables::Variables;
 

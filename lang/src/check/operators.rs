@@ -60,7 +60,7 @@ fn evaluate(op: BinaryOp, left: i128, right: i128) -> Option<i128> {
 }
 
 /// The operator on two constants of one sort.
-pub(crate) fn fold(op: BinaryOp, left: &Expr, right: &Expr) -> Option<Expr> {
+fn fold(op: BinaryOp, left: &Expr, right: &Expr) -> Option<Expr> {
     let exact = evaluate(op, value_of(left)?.into(), value_of(right)?.into())?;
     let sort = if op.is_comparison() { &Sort::Bool } else { left.sort() };
     Some(constant(sort, exact.rem_euclid(i128::from(sort.max()) + 1) as Value))
@@ -165,8 +165,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: Term, right: Term) -> Checked<Term> {
-        let span =
-            if left.span.file == right.span.file { left.span.to(right.span) } else { left.span };
+        let span = left.span.to(right.span);
         if let (Some(a), Some(b), true) =
             (left.number(), right.number(), op.is_comparison() || matches!(op, Add | Sub))
         {

@@ -68,7 +68,7 @@ impl<'a> Checker<'a> {
         let Some(mut family) = variables.families.get(&*name.text) else { return Ok(None) };
         let mut element = name.text.to_string();
         for (used, (index, env)) in indices.iter().enumerate() {
-            element = format!("{element}[{}]", self.key(index, *env)?);
+            element = format!("{element}[{}]", self.loose_key(index, *env)?);
             if let Some(decl) = variables.decls.get(&*element) {
                 return Ok(Some(Root::Decl(decl, used + 1)));
             }

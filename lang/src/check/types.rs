@@ -9,7 +9,7 @@ use crate::source::Span;
 use crate::syntax::ast::{self, Name, TypeKind};
 
 /// How many scalars a variable of the type has.
-pub(super) fn scalar_count(ty: &Type) -> u128 {
+pub fn scalar_count(ty: &Type) -> u128 {
     match ty {
         Type::Plain(Sort::Word { width }) => (*width).into(),
         Type::Plain(_) => 1,

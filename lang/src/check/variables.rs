@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scope::enumerations;
-use super::{Access, Checker, Context, Env, Grouping, Scope};
+use super::{Access, Binding, Checker, Constant, Context, Env, Frame, Grouping, Scope};
 use crate::Dialect;
 use crate::diagnostic::Log;
 use crate::model::{Decl, Expr, Module, Sort, Value};
@@ -86,7 +86,7 @@ impl<'a> Variables<'a> {
     }
 
     /// Types a Boolean expression that may mention any variable: `x` is its old value, and `x'`
-    /// and `e?` are new ones.
+    /// and `e?` are new ones. `TRUE` and `FALSE` are known too, as property files use them.
     pub fn condition(
         &self,
         expr: &ast::Expr,
@@ -96,7 +96,13 @@ impl<'a> Variables<'a> {
     ) -> Option<Expr> {
         let mut context = Context { grouping, log: std::mem::take(log), ..Context::new(dialect) };
         let mut checker = Checker::new(&mut context, Some(self), Access::Any);
-        let checked = checker.typed(expr, &Sort::Bool, Env::of(&Scope::default()));
+        let truths = [("TRUE", true), ("FALSE", false)]
+            .into_iter()
+            .filter(|(name, _)| !self.has(name) && !self.members.contains(name));
+        let bindings: Vec<_> =
+            truths.map(|(name, truth)| (name, Binding::Constant(Constant::Truth(truth)))).collect();
+        let frame = Frame { bindings: &bindings, outer: None };
+        let checked = checker.typed(expr, &Sort::Bool, Env::of(&Scope::default()).with(&frame));
         *log = context.log;
         log.ok(checked)
     }

@@ -7,6 +7,7 @@ mod render;
 use std::fmt;
 
 pub use log::Log;
+pub use render::visible;
 
 use crate::source::Span;
 

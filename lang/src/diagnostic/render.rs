@@ -36,8 +36,8 @@ impl Diagnostic {
     }
 }
 
-/// One character for one, so that columns stay right.
-fn visible(character: char) -> char {
+/// A character as it is safe to show on a terminal: one for one, so that columns stay right.
+pub fn visible(character: char) -> char {
     match character {
         '\t' => ' ',
         '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}' => '\u{fffd}',
@@ -73,7 +73,10 @@ impl Excerpt {
         if skipped > 0 {
             text = std::iter::once('…').chain(text.chars().skip(1)).collect();
         }
-        text.push(if rest.next().is_some() { '…' } else { ' ' });
+        text.extend(rest.next().map(|_| '…'));
+        if text.chars().count() < place.column - skipped {
+            text.push(' ');
+        }
         let (line, column) = (place.line, place.column);
         Self { file: tame(place.file), line, column, first_column: skipped + 1, text }
     }

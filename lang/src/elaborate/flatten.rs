@@ -178,7 +178,8 @@ impl Netlist {
         }
         let (element, is_controlled) = first;
         let ty = match index {
-            Sort::Word { .. } => Type::Plain(index),
+            Sort::Word { .. } if element == Type::Plain(Sort::Bool) => Type::Plain(index),
+            Sort::Word { .. } => return None,
             _ => Type::Array { index, element: element.into() },
         };
         Some((ty, is_controlled))

@@ -8,6 +8,7 @@ mod compose;
 mod flatten;
 mod netlist;
 mod ports;
+mod rewire;
 mod walk;
 
 pub use compose::compose;

@@ -1,21 +1,22 @@
 //! The walk over module expressions.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flatten::Paths;
 use super::netlist::Netlist;
 use super::ports::Ports;
-use crate::check::{Binding, Constant, Context, Env, Frame, Key, Locals, Scope, check_leaf};
+use crate::check::{Binding, Constant, Context, Env, Frame, Locals, Scope, check_leaf};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::limits::{self, Meter};
 use crate::model::{Module, NodeId, NodeKind};
 use crate::source::Span;
-use crate::syntax::ast::{self, Body, Definition, ModuleExpr, ModuleExprKind as Kind, Name, Place};
+use crate::syntax::ast::{self, Body, Definition, ModuleExpr, ModuleExprKind as Kind, Name};
 
 /// A definition, known by its place and name, with its arguments.
-type Instance = (Span, std::sync::Arc<str>, Vec<Constant>);
+type Instance = (Span, Arc<str>, Vec<Constant>);
 
 /// The leaves that have been checked, each with its size, or nothing if it has an error.
 #[derive(Default)]
@@ -23,9 +24,9 @@ pub struct Leaves(FxHashMap<Instance, Option<(Rc<Module>, usize)>>);
 
 /// Elaborates modules under one set of limits. Its methods give nothing after logging an error.
 pub struct Elaborator<'a> {
-    context: &'a mut Context,
+    pub(super) context: &'a mut Context,
     leaves: &'a mut Leaves,
-    netlist: Netlist,
+    pub(super) netlist: Netlist,
     open: FxHashSet<Instance>,
     /// The definitions without parameters that some walk has been through.
     visited: FxHashSet<Instance>,
@@ -240,86 +241,6 @@ impl<'a> Elaborator<'a> {
         let ports = charged.and_then(|()| self.netlist.place(module, node, span));
         self.ok(ports)
     }
-
-    fn hide(
-        &mut self,
-        mut ports: Ports,
-        places: &[Place],
-        node: NodeId,
-        env: Env<'_>,
-    ) -> Result<Ports, Diagnostic> {
-        let mut hidden = Ports::default();
-        for place in places {
-            let (name, keys) = (&place.name.text, self.keys(place, env)?);
-            let Some(shape) = ports.take(name, &keys) else {
-                self.warn_absent(place, &keys, &ports, "hidden");
-                continue;
-            };
-            let (controlled, inputs) = shape.partition(&|wire| self.netlist.is_controlled(wire));
-            let controlled = controlled.ok_or_else(|| hides_external(place, &keys))?;
-            self.netlist.connect(&mut hidden, name.clone(), controlled.under(&keys), place.span)?;
-            if let Some(inputs) = inputs {
-                self.netlist.connect(&mut ports, name.clone(), inputs.under(&keys), place.span)?;
-            }
-        }
-        self.netlist.hide(hidden, node);
-        Ok(ports)
-    }
-
-    fn rename(
-        &mut self,
-        mut ports: Ports,
-        old: &[Place],
-        new: &[Place],
-        span: Span,
-        env: Env<'_>,
-    ) -> Result<Ports, Diagnostic> {
-        if old.len() != new.len() {
-            let message = format!("a renaming has {} old and {} new names", old.len(), new.len());
-            return Err(Diagnostic::error(codes::RENAMING, message)
-                .label(span, "here")
-                .help("write as many on each side: `M[a, b := c, d]`"));
-        }
-        let mut moved = Vec::with_capacity(old.len());
-        let mut seen = FxHashMap::default();
-        for (old, new) in old.iter().zip(new) {
-            let keys = self.keys(old, env)?;
-            if let Some(first) = seen.insert((&old.name.text, keys.clone()), old.span) {
-                let message = format!("`{}` is renamed twice", Key::join(&old.name.text, &keys));
-                return Err(Diagnostic::error(codes::RENAMING, message)
-                    .label(old.span, "again here")
-                    .label(first, "first here")
-                    .help("a variable gets one new name; the old names stand before `:=`"));
-            }
-            match ports.take(&old.name.text, &keys) {
-                Some(shape) => moved.push((new, shape.under(&self.keys(new, env)?))),
-                None => self.warn_absent(old, &keys, &ports, "renamed"),
-            }
-        }
-        for (new, shape) in moved {
-            self.netlist.connect(&mut ports, new.name.text.clone(), shape, new.span)?;
-        }
-        Ok(ports)
-    }
-
-    fn keys(&mut self, place: &Place, env: Env<'_>) -> Result<Vec<Key>, Diagnostic> {
-        self.context.terms.charge(1, place.span)?;
-        self.context.constants().keys(&place.indices, env)
-    }
-
-    fn warn_absent(&mut self, place: &Place, keys: &[Key], ports: &Ports, done: &str) {
-        self.context.log.warn_with(|| {
-            let message =
-                format!("there is no `{}` to be {done}", Key::join(&place.name.text, keys));
-            Diagnostic::warning(codes::NO_SUCH_VARIABLE, message)
-                .label(place.span, "this has no effect")
-                .suggesting(
-                    &place.name.text,
-                    ports.0.keys().map(|name| &**name),
-                    "it is no interface or external variable of this module",
-                )
-        });
-    }
 }
 
 fn instance_node(name: &str) -> NodeKind {
@@ -337,12 +258,4 @@ fn contains_itself(name: &Name, definition: &Definition) -> Diagnostic {
         .label(name.span, "used here")
         .label(definition.name.span, "within its own definition")
         .help("a recursion needs a parameter that changes, and an `if` that ends it")
-}
-
-fn hides_external(place: &Place, keys: &[Key]) -> Diagnostic {
-    let message =
-        format!("`{}` is external, and cannot be hidden", Key::join(&place.name.text, keys));
-    Diagnostic::error(codes::HIDES_EXTERNAL, message)
-        .label(place.span, "nothing within controls this")
-        .help("hide it further out, around the module that controls it too")
 }

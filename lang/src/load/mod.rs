@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::Context;
 use crate::diagnostic::{Diagnostic, Log};
@@ -15,7 +15,7 @@ use crate::elaborate::{Elaborator, Leaves};
 use crate::model::Module;
 use crate::source::{FileId, Sources};
 use crate::syntax::ast::ModuleExpr;
-use crate::syntax::{Defines, Tokens, preprocess};
+use crate::syntax::{Defines, Tokens, parser, preprocess};
 use file::File;
 
 /// What becomes of text that Mocha reads in a surprising way.
@@ -82,12 +82,18 @@ impl Loader {
     ///
     /// Gives nothing after an error, anywhere in the file.
     pub fn module(&mut self, path: &Path, name: Option<&str>) -> Option<Module> {
+        let module = self.referenced(path, name);
+        self.saw_all_defines &= module.is_some();
+        module
+    }
+
+    fn referenced(&mut self, path: &Path, name: Option<&str>) -> Option<Module> {
         let file = self.file(path, None)?;
         let expr = match name {
             Some(text) if text.contains('(') => self.logging(|loader, log| {
                 let id = loader.sources.add("the module reference", text.as_bytes());
                 let tokens = loader.tokens(id, log)?;
-                crate::syntax::parser::module_expr(&tokens, log)
+                parser::module_expr(&tokens, log)
             })?,
             _ => {
                 let name = self.logging(|_, log| log.ok(reference::choose(&file, path, name)))?;
@@ -123,7 +129,7 @@ impl Loader {
     pub fn keep(&mut self, log: Log) {
         let place =
             |diagnostic: &Diagnostic| (diagnostic.code, diagnostic.labels.first().map(|l| l.0));
-        let known: rustc_hash::FxHashSet<_> = self.diagnostics.iter().map(place).collect();
+        let known: FxHashSet<_> = self.diagnostics.iter().map(place).collect();
         let is_new = |new: &Diagnostic| new.labels.is_empty() || !known.contains(&place(new));
         self.diagnostics.extend(log.finish().into_iter().filter(is_new));
     }

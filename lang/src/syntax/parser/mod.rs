@@ -43,6 +43,9 @@ pub fn parse<T>(
         return None;
     }
     for failure in failures {
+        if log.should_stop() {
+            break;
+        }
         log.add(failure.explain(tokens));
     }
     output
