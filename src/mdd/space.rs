@@ -219,7 +219,7 @@ impl Space {
             moves.sort_by_key(|step| firing(step).top);
             moves.iter().map(firing).collect()
         });
-        let tag = self.0.next_tag.replace(self.0.next_tag.get() + moves.len() as u32);
+        let tag = self.0.next_tag.replace(self.0.next_tag.get() + 2 * moves.len() as u32);
         Moves { moves, firings, tag }
     }
 
@@ -350,9 +350,15 @@ impl Mdd {
         })
     }
 
-    /// The least superset that is closed under the moves.
-    pub fn saturated(&self, under: &Moves) -> Result<Mdd, Stop> {
-        self.space().build(|kernel| kernel.saturate(self.node(), &under.firings, under.tag))
+    /// The least superset that is closed under the moves, or under their converses.
+    pub fn saturated(&self, under: &Moves, direction: Direction) -> Result<Mdd, Stop> {
+        let (set, Moves { firings, tag, .. }) = (self.node(), under);
+        self.space().build(|kernel| match direction {
+            Direction::Forward => kernel.saturate::<true>(set, firings, *tag),
+            Direction::Backward => {
+                kernel.saturate::<false>(set, firings, tag + firings.len() as u32)
+            }
+        })
     }
 
     /// The number of inner nodes.

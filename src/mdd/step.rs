@@ -62,8 +62,13 @@ impl Kernel<'_, '_> {
     }
 
     /// Closes `set` under `firings`, which are sorted by their tops. Results are remembered under
-    /// `tag`, which must be different for each list and each of its tails.
-    pub fn saturate(&mut self, set: Node, firings: &[Firing], tag: u32) -> Applied {
+    /// `tag`, which must be different for each direction, list and tail of a list.
+    pub fn saturate<const FORWARD: bool>(
+        &mut self,
+        set: Node,
+        firings: &[Firing],
+        tag: u32,
+    ) -> Applied {
         let Some(first) = firings.first().filter(|_| set > TRUE) else { return Ok(set) };
         if let Some(&known) = self.ledger.saturated.get(&(set, tag)) {
             return Ok(known);
@@ -73,18 +78,18 @@ impl Kernel<'_, '_> {
         self.ledger.pinned.extend([set, set]);
         let (level, low, high) = self.store.read(set);
         let result = if level < first.top {
-            let closed_low = self.saturate(low, firings, tag)?;
+            let closed_low = self.saturate::<FORWARD>(low, firings, tag)?;
             self.ledger.pinned[base + 1] = closed_low;
-            let closed_high = self.saturate(high, firings, tag)?;
+            let closed_high = self.saturate::<FORWARD>(high, firings, tag)?;
             self.remake(level, (closed_low, closed_high), [(set, low, high)])?
         } else {
             let (here, below) = firings.split_at(firings.partition_point(|f| f.top == first.top));
             let mut current = set;
             loop {
-                let closed = self.saturate(current, below, tag + here.len() as u32)?;
+                let closed = self.saturate::<FORWARD>(current, below, tag + here.len() as u32)?;
                 current = closed;
                 for firing in here {
-                    let image = self.step::<true>(current, firing.relation, firing.written)?;
+                    let image = self.step::<FORWARD>(current, firing.relation, firing.written)?;
                     current = self.or(current, image)?;
                 }
                 if current == closed {

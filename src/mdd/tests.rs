@@ -98,7 +98,7 @@ fn moves_and_saturation_match_a_plain_search() -> Result<(), Stop> {
     for _ in 0..300 {
         let start = rng.usize(..STATES);
         let mut reached = table(|old, _| old == start);
-        let initial = diagram(&space, &reached);
+        let (initial, mut leading) = (diagram(&space, &reached), reached);
         let (mut moves, mut edges) = (Vec::new(), table(|_, _| false));
         for _ in 0..3 {
             let (read, mask) = (rng.usize(..STATES), rng.usize(..STATES));
@@ -121,8 +121,11 @@ fn moves_and_saturation_match_a_plain_search() -> Result<(), Stop> {
         }
         for _ in 0..STATES {
             reached = table(|o, _| reached[o][0] || some_state(|s| reached[s][0] && edges[s][o]));
+            leading = table(|o, _| leading[o][0] || some_state(|s| leading[s][0] && edges[o][s]));
         }
-        assert_eq!(table_of(&initial.saturated(&space.moves(moves))?), reached);
+        let moves = space.moves(moves);
+        assert_eq!(table_of(&initial.saturated(&moves, Direction::Forward)?), reached);
+        assert_eq!(table_of(&initial.saturated(&moves, Direction::Backward)?), leading);
     }
     Ok(())
 }

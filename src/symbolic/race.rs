@@ -193,7 +193,7 @@ impl Race {
                     self.saturation = Saturation::Spreading(moves, self.forward.reached().clone());
                 }
                 Saturation::Spreading(moves, states) => {
-                    let states = states.saturated(moves)?;
+                    let states = states.saturated(moves, Direction::Forward)?;
                     if states.meets(&self.goal)? {
                         let chain =
                             Chain::new(self.rounds.initial.clone(), moves.as_slice().to_vec());
