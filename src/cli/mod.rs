@@ -1,1 +1,48 @@
-//! Arguments, files, progress and exit codes.
+//! The command line: arguments, files, limits, progress and exit codes.
+
+mod commands;
+mod memory;
+mod options;
+mod output;
+mod pair;
+mod panics;
+mod progress;
+mod reference;
+mod session;
+mod watchdog;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::report::{Detail, Finding, Status};
+use commands::Command;
+use output::Format;
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0 holds, 1 fails, 2 wrong input or call, 3 unknown, 4 a fault in refine, 130 interrupted";
+
+/// A refinement checker for Reactive Modules
+#[derive(Debug, Parser)]
+#[command(name = "refine", bin_name = "refine", version, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+/// Runs the program. The first of `arguments` is its own name.
+pub fn run(arguments: Vec<OsString>) -> ExitCode {
+    // The format is needed even if the arguments do not parse.
+    let mut options = arguments.iter().take_while(|argument| *argument != "--");
+    let json = options.any(|argument| argument == "--json");
+    let format = if json { Format::Json } else { Format::Text(Detail::Folded) };
+    panics::record();
+    let status: Status = panics::catch(|| match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli.command.run(),
+        Err(error) => output::usage(&error, format),
+    })
+    .unwrap_or_else(|message| output::report(Finding::Fault(message).into(), format));
+    ExitCode::from(status as u8)
+}

@@ -3,6 +3,8 @@
 mod complete;
 mod eval;
 mod replay;
+#[cfg(test)]
+mod tests;
 mod turn;
 
 use refine_lang::model::Value;

@@ -1,1 +1,138 @@
-//! Results, rendered for people and for programs.
+//! One result value, and its renderings as text and as JSON.
+
+mod check;
+mod explanation;
+mod fact;
+pub mod json;
+mod obstacle;
+mod table;
+pub mod text;
+mod trace;
+
+use std::time::Duration;
+
+use dashu_int::UBig;
+use refine_lang::Diagnostic;
+use refine_lang::source::Sources;
+
+pub use check::{Assumption, Check, Conclusion, Evidence, Failure, RelationUsed};
+pub use explanation::{Explanation, Objection};
+pub use fact::{Fact, Reading, Signal, Signals};
+pub use table::{Detail, Entry, Table};
+pub use trace::{Move, Origin, Trace};
+
+use crate::monitor::{Progress, Stop};
+
+/// Everything that a command has to say.
+#[derive(Debug)]
+pub struct Report {
+    pub finding: Finding,
+    pub warnings: Vec<Diagnostic>,
+    /// The files that the spans point into.
+    pub sources: Sources,
+    pub stats: Stats,
+}
+
+#[derive(Debug)]
+pub enum Finding {
+    Check(Box<Check>),
+    /// The number of reachable states of a module.
+    States {
+        module: String,
+        count: UBig,
+    },
+    /// The text of a witness module.
+    Witness(String),
+    Stopped(Stopped),
+    /// The input or the call is wrong.
+    Invalid(Vec<Diagnostic>),
+    /// A fault in `refine`.
+    Fault(String),
+}
+
+/// Work that a limit or the user ended.
+#[derive(Clone, Debug)]
+pub struct Stopped {
+    pub reason: Stop,
+    pub progress: Progress,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stats {
+    pub peak_nodes: usize,
+    /// The premises of an assume-guarantee proof.
+    pub premises: usize,
+    pub elapsed: Duration,
+    /// The bytes that the work was allowed.
+    pub memory_limit: u64,
+}
+
+/// How a command ended. The discriminants are the exit codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Holds = 0,
+    Fails = 1,
+    Invalid = 2,
+    Unknown = 3,
+    Fault = 4,
+    Interrupted = 130,
+}
+
+impl Status {
+    pub fn verdict(self) -> &'static str {
+        match self {
+            Self::Holds => "holds",
+            Self::Fails => "fails",
+            Self::Invalid | Self::Fault => "error",
+            Self::Unknown | Self::Interrupted => "unknown",
+        }
+    }
+}
+
+impl Stopped {
+    fn status(&self) -> Status {
+        if self.reason == Stop::Interrupted { Status::Interrupted } else { Status::Unknown }
+    }
+}
+
+impl Finding {
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Check(check) => check.conclusion.status(),
+            Self::States { .. } | Self::Witness(_) => Status::Holds,
+            Self::Stopped(stopped) => stopped.status(),
+            Self::Invalid(_) => Status::Invalid,
+            Self::Fault(_) => Status::Fault,
+        }
+    }
+
+    /// What went wrong, if the verdict is "error".
+    pub fn errors(&self) -> Vec<Diagnostic> {
+        match self {
+            Self::Invalid(diagnostics) => diagnostics.clone(),
+            Self::Fault(message) => vec![
+                Diagnostic::error("refine::fault", message.as_str())
+                    .help("this is a fault in refine, not in the model: please report it"),
+            ],
+            Self::Check(_) | Self::States { .. } | Self::Witness(_) | Self::Stopped(_) => {
+                Vec::new()
+            }
+        }
+    }
+}
+
+impl From<crate::Error> for Finding {
+    fn from(error: crate::Error) -> Self {
+        match error {
+            crate::Error::Input(diagnostics) => Self::Invalid(diagnostics),
+            crate::Error::Fault(message) => Self::Fault(message),
+        }
+    }
+}
+
+impl From<Finding> for Report {
+    /// The report of a command that read no file and did no work.
+    fn from(finding: Finding) -> Self {
+        Self { finding, warnings: Vec::new(), sources: Sources::default(), stats: Stats::default() }
+    }
+}

@@ -1,0 +1,123 @@
+//! `refine check`.
+
+use clap::ValueEnum;
+use refine_lang::Diagnostic;
+
+use crate::Error;
+use crate::cli::options::Shared;
+use crate::cli::pair::PairArgs;
+use crate::cli::reference::Reference;
+use crate::cli::session::{self, Session};
+use crate::refinement::{self, Ladder, Options, Relation};
+use crate::report::{Check, Detail, Finding, Status};
+use crate::symbolic::Search;
+
+/// Decide whether every behaviour of an implementation is allowed by a specification
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    pair: PairArgs,
+    /// What "refines" means
+    #[arg(long, value_enum, default_value_t = RelationArg::Auto)]
+    relation: RelationArg,
+    /// How to decide it, if SPEC has private state
+    #[arg(long, value_enum, default_value_t = MethodArg::Auto)]
+    method: MethodArg,
+    /// A module that defines the private variables of SPEC from the variables of IMPL
+    #[arg(long, value_name = "MODULE", value_parser = Reference::parser())]
+    witness: Option<Reference>,
+    /// Which searches run
+    #[arg(long, value_enum, default_value_t = SearchArg::Auto)]
+    search: SearchArg,
+    /// Show every round and every change of a counterexample
+    #[arg(long)]
+    full: bool,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum RelationArg {
+    /// `stutter` if SPEC can idle, else `trace`
+    Auto,
+    /// Round for round
+    Trace,
+    /// Ignoring the rounds in which nothing visible happens
+    Stutter,
+    /// SPEC matches each round without knowing the next
+    Simulation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum MethodArg {
+    /// Each of the others in turn, until one decides
+    Auto,
+    /// The given witness, or the Eager one
+    Witness,
+    /// The greatest simulation
+    Simulation,
+    /// The subset construction
+    Subset,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum SearchArg {
+    /// The other three, in turns
+    Auto,
+    /// Single atoms' steps first; a counterexample need not be the shortest
+    Saturation,
+    /// Breadth first from the initial states
+    Forward,
+    /// Breadth first from the violations
+    Backward,
+}
+
+impl Args {
+    pub fn run(self) -> Status {
+        let detail = if self.full { Detail::Full } else { Detail::Folded };
+        session::run(self.shared.clone(), detail, move |session| self.check(session))
+    }
+
+    fn check(&self, session: &Session) -> Result<Finding, Error> {
+        let (pair, witness) = session.load(|loader| {
+            let pair = self.pair.load(loader);
+            let witness = Reference::load_optional(self.witness.as_ref(), loader);
+            pair.zip(witness)
+        })?;
+        let pair = pair.assemble(session)?;
+        if witness.is_some() && !matches!(self.method, MethodArg::Auto | MethodArg::Witness) {
+            session.warn(
+                Diagnostic::warning("cli::unused-witness", "this --method uses no witness")
+                    .help("use `--method witness`, or leave out --method"),
+            );
+        }
+        let options = Options { witness, ..self.options() };
+        let monitor = session.monitor();
+        monitor.begin("preparing the search");
+        let outcome = refinement::check(&pair.imp, &pair.spec, &options, monitor)?;
+        let check = Check::new(pair.imp, pair.spec, pair.assumption, outcome, monitor.progress())?;
+        Ok(Finding::Check(check.into()))
+    }
+
+    fn options(&self) -> Options {
+        let relation = match self.relation {
+            RelationArg::Auto => None,
+            RelationArg::Trace => Some(Relation::Trace),
+            RelationArg::Stutter => Some(Relation::Stutter),
+            RelationArg::Simulation => Some(Relation::Simulation),
+        };
+        let ladder = match self.method {
+            MethodArg::Auto => Ladder::Auto,
+            MethodArg::Witness => Ladder::Witness,
+            MethodArg::Simulation => Ladder::Simulation,
+            MethodArg::Subset => Ladder::Subset,
+        };
+        let search = match self.search {
+            SearchArg::Auto => Search::Auto,
+            SearchArg::Saturation => Search::Saturation,
+            SearchArg::Forward => Search::Forward,
+            SearchArg::Backward => Search::Backward,
+        };
+        Options { relation, ladder, search, ..Options::default() }
+    }
+}

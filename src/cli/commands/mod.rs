@@ -1,0 +1,28 @@
+//! The subcommands. Each is a file with clap's `Args` and a method `run(self) -> Status`.
+
+mod check;
+mod reach;
+
+use crate::report::Status;
+
+macro_rules! commands {
+    ($($name:ident($arguments:ty),)*) => {
+        #[derive(Debug, clap::Subcommand)]
+        pub enum Command {
+            $($name($arguments),)*
+        }
+
+        impl Command {
+            pub fn run(self) -> Status {
+                match self {
+                    $(Self::$name(arguments) => arguments.run(),)*
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    Check(check::Args),
+    Reach(reach::Args),
+}

@@ -1,0 +1,33 @@
+//! `refine reach`.
+
+use crate::Error;
+use crate::cli::options::Shared;
+use crate::cli::reference::Reference;
+use crate::cli::session::{self, Session};
+use crate::report::{Detail, Finding, Status, Stopped};
+use crate::symbolic;
+
+/// Count the reachable states of a module
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// FILE or FILE:MODULE
+    #[arg(value_parser = Reference::parser())]
+    module: Reference,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+impl Args {
+    pub fn run(self) -> Status {
+        session::run(self.shared.clone(), Detail::Folded, move |session| self.count(session))
+    }
+
+    fn count(&self, session: &Session) -> Result<Finding, Error> {
+        let module = session.load(|loader| self.module.load(loader))?;
+        let monitor = session.monitor();
+        Ok(match symbolic::count_states(&module, monitor) {
+            Ok(count) => Finding::States { module: module.name, count },
+            Err(reason) => Finding::Stopped(Stopped { reason, progress: monitor.progress() }),
+        })
+    }
+}

@@ -1,0 +1,58 @@
+//! The options that every checking command takes.
+
+use std::time::Duration;
+
+use refine_lang::{Dialect, Settings};
+
+/// Below this the program itself hardly fits, so a unit was probably left out.
+const LEAST_MEMORY: u64 = 16 << 20;
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Shared options")]
+pub struct Shared {
+    /// Print the result as one JSON object, even if it is an error
+    #[arg(long)]
+    pub json: bool,
+    /// Read `a | b & c` and literals out of range as Mocha does, with a warning
+    #[arg(long)]
+    mocha: bool,
+    /// Override a `#define`
+    #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = parse_define)]
+    defines: Vec<(String, String)>,
+    /// Give up with "unknown" after this long
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, allow_negative_numbers = true)]
+    pub timeout: Option<Duration>,
+    /// Give up with "unknown" beyond this much, such as 512M or 8G [default: 3/4 of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
+    pub memory: Option<u64>,
+}
+
+impl Shared {
+    pub fn settings(&self) -> Settings {
+        let dialect = if self.mocha { Dialect::Mocha } else { Dialect::Strict };
+        Settings { defines: self.defines.clone(), dialect }
+    }
+}
+
+fn parse_define(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=').map(|(name, value)| (name.trim(), value.trim())) {
+        Some((name, value)) if !name.is_empty() && !value.is_empty() => {
+            Ok((name.to_owned(), value.to_owned()))
+        }
+        _ => Err("expected a name, `=` and a value, as in `-D N=8`"),
+    }
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    (text.parse().ok())
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .filter(|duration| !duration.is_zero())
+        .ok_or("expected a positive number of seconds, such as 30 or 0.5")
+}
+
+fn parse_memory(text: &str) -> Result<u64, &'static str> {
+    match parse_size::Config::new().with_binary().parse_size(text) {
+        Ok(bytes) if bytes >= LEAST_MEMORY => Ok(bytes),
+        _ => Err("expected a size of at least 16M, such as 512M or 8G"),
+    }
+}

@@ -1,0 +1,87 @@
+//! An implementation, the environment that it is assumed to run in, and a specification.
+
+use refine_lang::model::{Class, Decl, Module};
+use refine_lang::{Diagnostic, Loader};
+use rustc_hash::FxHashSet;
+
+use super::reference::Reference;
+use super::session::Session;
+use crate::Error;
+use crate::report::Assumption;
+
+#[derive(Debug, clap::Args)]
+pub struct PairArgs {
+    /// The implementation: FILE or FILE:MODULE
+    #[arg(value_name = "IMPL", value_parser = Reference::parser())]
+    imp: Reference,
+    /// The specification: FILE or FILE:MODULE
+    #[arg(value_parser = Reference::parser())]
+    spec: Reference,
+    /// An environment that drives inputs of IMPL, and is composed with it
+    #[arg(long, value_name = "MODULE", value_parser = Reference::parser())]
+    assume: Option<Reference>,
+}
+
+/// The modules as their files give them.
+pub struct Parts {
+    imp: Module,
+    spec: Module,
+    environment: Option<Module>,
+}
+
+pub struct Pair {
+    /// With the environment, if there is one.
+    pub imp: Module,
+    pub spec: Module,
+    pub assumption: Option<Assumption>,
+}
+
+impl PairArgs {
+    /// Reads every file even after an error, so that one run tells of all.
+    pub fn load(&self, loader: &mut Loader) -> Option<Parts> {
+        let imp = self.imp.load(loader);
+        let spec = self.spec.load(loader);
+        let environment = Reference::load_optional(self.assume.as_ref(), loader);
+        Some(Parts { imp: imp?, spec: spec?, environment: environment? })
+    }
+}
+
+impl Parts {
+    pub fn assemble(self, session: &Session) -> Result<Pair, Error> {
+        let Self { imp, spec, environment } = self;
+        let Some(environment) = environment else {
+            return Ok(Pair { imp, spec, assumption: None });
+        };
+        let composed =
+            refine_lang::compose(&imp, &environment).map_err(|error| Error::Input(vec![error]))?;
+        let outputs: FxHashSet<&str> = names(&environment, Class::Interface).collect();
+        let driven = names(&imp, Class::External).filter(|input| outputs.contains(input));
+        let drives: Vec<String> = driven.map(str::to_owned).collect();
+        if drives.is_empty() {
+            session.warn(drives_nothing(&imp, &environment));
+        }
+        let assumption = Assumption { environment: environment.name, around: imp.name, drives };
+        Ok(Pair { imp: composed, spec, assumption: Some(assumption) })
+    }
+}
+
+fn names(module: &Module, class: Class) -> impl Iterator<Item = &str> {
+    let has_class = move |decl: &&Decl| decl.vars.iter().any(|&var| module[var].class == class);
+    module.decls.iter().filter(has_class).map(|decl| decl.name.as_str())
+}
+
+/// Only a warning: such a module may be an observer, whose variables the specification mentions.
+fn drives_nothing(imp: &Module, environment: &Module) -> Diagnostic {
+    const MOST_LISTED: usize = 8;
+    let inputs: Vec<&str> = names(imp, Class::External).take(MOST_LISTED).collect();
+    let help = match inputs.as_slice() {
+        [] => format!("`{}` has no external variables", imp.name),
+        _ => {
+            format!("make one of its interface variables an input, such as: {}", inputs.join(", "))
+        }
+    };
+    let message = format!("`{}` drives no input of `{}`", environment.name, imp.name);
+    Diagnostic::warning("cli::idle-assumption", message)
+        .label(environment.span(), "so assuming this rules out nothing")
+        .help(help)
+}

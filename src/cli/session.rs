@@ -1,0 +1,67 @@
+//! What every checking command shares: loading, limits, output and the exit code.
+
+use std::io;
+use std::path::Path;
+
+use refine_lang::{Diagnostic, Files, Loader, Settings};
+
+use super::memory;
+use super::options::Shared;
+use super::output::{self, Format};
+use super::watchdog::{self, Limits, Link};
+use crate::Error;
+use crate::monitor::Monitor;
+use crate::report::{Detail, Finding, Status};
+
+/// What a command's work has at hand.
+pub struct Session {
+    settings: Settings,
+    link: Link,
+}
+
+/// Does `work` under the limits of `shared`, and prints how it ended.
+pub fn run(
+    shared: Shared,
+    detail: Detail,
+    work: impl FnOnce(&Session) -> Result<Finding, Error> + Send + 'static,
+) -> Status {
+    let format = if shared.json { Format::Json } else { Format::Text(detail) };
+    let memory = shared.memory.unwrap_or_else(memory::safe_share);
+    let report = watchdog::supervise(Limits { time: shared.timeout, memory }, move |link| {
+        work(&Session { settings: shared.settings(), link }).unwrap_or_else(Finding::from)
+    });
+    output::report(report, format)
+}
+
+impl Session {
+    pub fn monitor(&self) -> &Monitor {
+        &self.link.monitor
+    }
+
+    /// Reads the command's files, all in one call, and shows their warnings. `read` gives none
+    /// if the loader has an error to tell.
+    pub fn load<T>(&self, read: impl FnOnce(&mut Loader) -> Option<T>) -> Result<T, Error> {
+        self.monitor().begin("reading the files");
+        let mut loader = Loader::new(self.settings.clone(), Box::new(Disk));
+        let loaded = read(&mut loader);
+        let (sources, diagnostics) = loader.finish();
+        self.link.share_sources(sources);
+        let (errors, warnings): (Vec<_>, Vec<_>) =
+            diagnostics.into_iter().partition(Diagnostic::is_error);
+        warnings.into_iter().for_each(|warning| self.warn(warning));
+        loaded.filter(|_| errors.is_empty()).ok_or(Error::Input(errors))
+    }
+
+    /// Shows a warning at once, as the search may take long.
+    pub fn warn(&self, warning: Diagnostic) {
+        self.link.warn(warning);
+    }
+}
+
+struct Disk;
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        std::fs::read(path)
+    }
+}

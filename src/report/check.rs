@@ -1,0 +1,191 @@
+//! The result of `refine check`, with its failure explained.
+
+use refine_lang::model::{Module, VarId};
+use refine_lang::source::Span;
+
+use super::explanation::{Explanation, LastRound};
+use super::{Status, Stopped, Trace};
+use crate::Error;
+use crate::concrete::{self, atom_name};
+use crate::monitor::Progress;
+use crate::refinement::{
+    Attempt, Method, Outcome, Refutation, Relation, RelationChoice, Undecided, Verdict,
+};
+
+#[derive(Debug)]
+pub struct Check {
+    pub imp: String,
+    pub spec: String,
+    pub assumption: Option<Assumption>,
+    /// None if a limit ended the check before it was chosen.
+    pub relation: Option<RelationUsed>,
+    /// What decided.
+    pub method: Option<Method>,
+    pub attempts: Vec<Attempt>,
+    pub conclusion: Conclusion,
+}
+
+/// The environment that Impl was composed with.
+#[derive(Clone, Debug)]
+pub struct Assumption {
+    pub environment: String,
+    /// The name of Impl on its own.
+    pub around: String,
+    /// The inputs of Impl that it controls.
+    pub drives: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum RelationUsed {
+    Given(Relation),
+    SpecCanIdle,
+    SpecCannotIdle { atom: String, span: Span },
+}
+
+#[derive(Debug)]
+pub enum Conclusion {
+    Holds,
+    Fails(Box<Failure>),
+    Stopped(Stopped),
+    /// The forced method proves nothing here.
+    MethodTooWeak,
+    /// The forced engine cannot do what the check needs.
+    EngineTooWeak,
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    /// A run of Impl.
+    pub trace: Trace,
+    /// For each scalar of Impl, whether Spec sees it.
+    pub observed: Vec<bool>,
+    pub evidence: Evidence,
+    pub explanation: Explanation,
+}
+
+/// What the run of a [`Failure`] shows.
+#[derive(Debug)]
+pub enum Evidence {
+    /// No run of Spec matches it.
+    Counterexample { shortest: bool },
+    /// Spec, answering round by round with this run, has no answer to its last round.
+    LostGame { answers: Box<Trace> },
+}
+
+impl Check {
+    /// `imp` is what was checked, the environment included. An outcome whose failure the concrete
+    /// interpreter contradicts is a fault.
+    pub fn new(
+        imp: Module,
+        spec: Module,
+        assumption: Option<Assumption>,
+        outcome: Outcome,
+        progress: Progress,
+    ) -> Result<Self, Error> {
+        let method = outcome.method();
+        let relation = outcome.relation.map(|choice| RelationUsed::new(choice, &spec));
+        let imp_name = assumption.as_ref().map_or(&imp.name, |assumed| &assumed.around).clone();
+        let spec_name = spec.name.clone();
+        let conclusion = match outcome.verdict {
+            Verdict::Holds => Conclusion::Holds,
+            Verdict::Fails(refutation) => {
+                Conclusion::Fails(Failure::new(imp, spec, &outcome.observables, refutation)?.into())
+            }
+            Verdict::Unknown(Undecided::Stopped(reason)) => {
+                Conclusion::Stopped(Stopped { reason, progress })
+            }
+            Verdict::Unknown(Undecided::Method) => Conclusion::MethodTooWeak,
+            Verdict::Unknown(Undecided::Engine) => Conclusion::EngineTooWeak,
+        };
+        let attempts = outcome.attempts;
+        Ok(Self {
+            imp: imp_name,
+            spec: spec_name,
+            assumption,
+            relation,
+            method,
+            attempts,
+            conclusion,
+        })
+    }
+}
+
+impl RelationUsed {
+    fn new(choice: RelationChoice, spec: &Module) -> Self {
+        match choice {
+            RelationChoice::Given(relation) => Self::Given(relation),
+            RelationChoice::SpecCanIdle => Self::SpecCanIdle,
+            RelationChoice::SpecCannotIdle(atom) => {
+                Self::SpecCannotIdle { atom: atom_name(spec, atom), span: spec[atom].span }
+            }
+        }
+    }
+
+    /// As `--relation` spells it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Given(Relation::Trace) | Self::SpecCannotIdle { .. } => "trace",
+            Self::Given(Relation::Stutter) | Self::SpecCanIdle => "stutter",
+            Self::Given(Relation::Simulation) => "simulation",
+        }
+    }
+}
+
+pub(super) fn method_name(method: Method) -> &'static str {
+    match method {
+        Method::Direct => "direct",
+        Method::Eager => "eager",
+        Method::Witness => "witness",
+        Method::Simulation => "simulation",
+        Method::Subset => "subset",
+        Method::AssumeGuarantee => "assume-guarantee",
+    }
+}
+
+impl Conclusion {
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Holds => Status::Holds,
+            Self::Fails(_) => Status::Fails,
+            Self::Stopped(stopped) => stopped.status(),
+            Self::MethodTooWeak | Self::EngineTooWeak => Status::Unknown,
+        }
+    }
+}
+
+impl Failure {
+    fn new(
+        imp: Module,
+        spec: Module,
+        observables: &[Option<VarId>],
+        refutation: Refutation,
+    ) -> Result<Self, Error> {
+        let mut observed = vec![false; imp.vars.len()];
+        for var in observables.iter().flatten() {
+            observed[var.index()] = true;
+        }
+        let (trace, evidence, explanation) = match refutation {
+            Refutation::Run(found) => {
+                let trace = Trace::new(imp, found.run);
+                let last = LastRound { trace: &trace, spec: &spec, observables };
+                let explanation = last.explain(&found.spec_states, found.all_spec_states)?;
+                (trace, Evidence::Counterexample { shortest: found.shortest }, explanation)
+            }
+            Refutation::Game(game) => {
+                let trace = Trace::new(imp, game.run);
+                let last = LastRound { trace: &trace, spec: &spec, observables };
+                let position = game.answers.last().map(std::slice::from_ref).unwrap_or_default();
+                let explanation = last.explain(position, true)?;
+                let answers = concrete::replay(&spec, game.answers).map_err(|error| {
+                    Error::Fault(format!("the answers of {} do not replay: {error}", spec.name))
+                })?;
+                (
+                    trace,
+                    Evidence::LostGame { answers: Trace::new(spec, answers).into() },
+                    explanation,
+                )
+            }
+        };
+        Ok(Self { trace, observed, evidence, explanation })
+    }
+}

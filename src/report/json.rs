@@ -1,0 +1,204 @@
+//! A report as one JSON object. `docs/command-line.md` lists the fields.
+
+use std::io::{self, Write};
+
+use refine_lang::Diagnostic;
+use refine_lang::model::{Sort, Type, Value, VarId};
+use refine_lang::source::{Sources, Span};
+use serde::{Serialize, Serializer};
+use serde_json::{Value as Json, json};
+
+use super::check::method_name;
+use super::fact::number;
+use super::{
+    Check, Conclusion, Evidence, Explanation, Fact, Failure, Finding, Move, Objection, Origin,
+    Report, Stopped, Trace,
+};
+use crate::monitor::Stop;
+
+const FORMAT: u32 = 1;
+
+/// Writes the object on one line. Runs are streamed, since they can be very large.
+pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
+    serde_json::to_writer(&mut out, &Object::new(report))?;
+    writeln!(out)
+}
+
+#[derive(Serialize)]
+struct Object<'a> {
+    /// The small fields, which come first.
+    #[serde(flatten)]
+    head: serde_json::Map<String, Json>,
+    #[serde(flatten)]
+    evidence: Option<Proof<'a>>,
+    stats: Json,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Proof<'a> {
+    Counterexample { shortest: bool, trace: Rounds<'a> },
+    Game { play: Rounds<'a>, answers: Rounds<'a> },
+}
+
+impl<'a> Object<'a> {
+    fn new(report: &'a Report) -> Self {
+        let Report { finding, warnings, sources, stats } = report;
+        let stats = json!({
+            "peak_nodes": stats.peak_nodes,
+            "premises": stats.premises,
+            "seconds": stats.elapsed.as_millis() as f64 / 1000.0,
+        });
+        let mut object = Self { head: serde_json::Map::new(), evidence: None, stats };
+        object.set("format", FORMAT);
+        object.set("verdict", finding.status().verdict());
+        match finding {
+            Finding::Check(check) => object.check(check, sources),
+            Finding::States { count, .. } => object.set("states", count.to_string()),
+            Finding::Witness(text) => object.set("witness", text.as_str()),
+            Finding::Stopped(stopped) => object.stopped(stopped),
+            Finding::Invalid(_) | Finding::Fault(_) => {
+                object.set("diagnostics", diagnostics(&finding.errors(), sources));
+            }
+        }
+        if !warnings.is_empty() {
+            object.set("warnings", diagnostics(warnings, sources));
+        }
+        object
+    }
+
+    fn set(&mut self, field: &str, value: impl Into<Json>) {
+        self.head.insert(field.to_owned(), value.into());
+    }
+
+    fn check(&mut self, check: &'a Check, sources: &Sources) {
+        if let Some(relation) = &check.relation {
+            self.set("relation", relation.name());
+        }
+        if let Some(method) = check.method {
+            self.set("method", method_name(method));
+        }
+        if let Some(assumption) = &check.assumption {
+            self.set("assume", assumption.environment.as_str());
+        }
+        match &check.conclusion {
+            Conclusion::Holds => {}
+            Conclusion::Fails(failure) => self.failure(failure, sources),
+            Conclusion::Stopped(stopped) => self.stopped(stopped),
+            Conclusion::MethodTooWeak => self.set("reason", "method"),
+            Conclusion::EngineTooWeak => self.set("reason", "engine"),
+        }
+    }
+
+    fn failure(&mut self, failure: &'a Failure, sources: &Sources) {
+        self.set("round", failure.trace.last_round());
+        self.set("explanation", explanation(&failure.explanation, sources));
+        let run = Rounds(&failure.trace);
+        self.evidence = Some(match &failure.evidence {
+            &Evidence::Counterexample { shortest } => {
+                Proof::Counterexample { shortest, trace: run }
+            }
+            Evidence::LostGame { answers } => Proof::Game { play: run, answers: Rounds(answers) },
+        });
+    }
+
+    fn stopped(&mut self, Stopped { reason, progress }: &Stopped) {
+        let reason = match reason {
+            Stop::Timeout => "timeout",
+            Stop::Memory => "memory",
+            Stop::Interrupted | Stop::Yield => "interrupted",
+        };
+        self.set("reason", reason);
+        self.set(
+            "progress",
+            json!({"activity": progress.activity, "rounds": progress.safe_rounds}),
+        );
+    }
+}
+
+/// Adds the place to an object. Its fields are there, as null, even without one.
+fn placed(mut object: Json, span: Option<Span>, sources: &Sources) -> Json {
+    let place = span.map(|span| sources.locate(span));
+    object["file"] = place.map(|place| place.file).into();
+    object["line"] = place.map(|place| place.line).into();
+    object["column"] = place.map(|place| place.column).into();
+    object
+}
+
+fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources) -> Json {
+    let describe = |Diagnostic { code, message, labels, help, .. }: &Diagnostic| {
+        let object = json!({"code": code, "message": message, "help": help});
+        placed(object, labels.first().map(|(span, _)| *span), sources)
+    };
+    diagnostics.iter().map(describe).collect()
+}
+
+fn explanation(explanation: &Explanation, sources: &Sources) -> Json {
+    let facts = |facts: &[Fact]| facts.iter().map(Fact::to_string).collect::<Json>();
+    let describe = |Move { facts: values, origin }: &Move| {
+        let (by, label) = match origin {
+            Origin::Input => ("input", None),
+            Origin::Command { label, .. } => ("command", label.as_deref()),
+            Origin::Uninitialised(_) | Origin::NoGuard(_) => ("no-guard", None),
+            Origin::Sleep(_) => ("idle", None),
+        };
+        placed(json!({"values": facts(values), "by": by, "label": label}), origin.span(), sources)
+    };
+    let moves = |moves: &[Move]| moves.iter().map(describe).collect::<Json>();
+    let objection = |objection: &Objection| {
+        let object = json!({
+            "atom": objection.atom,
+            "before": facts(&objection.before),
+            "awaited": facts(&objection.awaited),
+            "allowed": moves(&objection.allowed),
+        });
+        placed(object, Some(objection.span), sources)
+    };
+    let objections: Json = explanation.objections.iter().map(objection).collect();
+    json!({"did": moves(&explanation.did), "objections": objections})
+}
+
+/// One object for each round, with every variable.
+struct Rounds<'a>(&'a Trace);
+
+impl Serialize for Rounds<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let trace = self.0;
+        serializer.collect_seq(trace.run.rounds.iter().map(|round| Valuation(trace, &round.state)))
+    }
+}
+
+struct Valuation<'a>(&'a Trace, &'a [Value]);
+
+impl Serialize for Valuation<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let &Self(trace, state) = self;
+        let decls = trace.module.decls.iter();
+        serializer.collect_map(decls.map(|d| (&d.name, Typed { ty: &d.ty, vars: &d.vars, state })))
+    }
+}
+
+/// The value of a variable, or of an element of one.
+struct Typed<'a> {
+    ty: &'a Type,
+    vars: &'a [VarId],
+    state: &'a [Value],
+}
+
+impl Serialize for Typed<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let &Self { ty, vars, state } = self;
+        let value = || number(vars, state);
+        match ty {
+            Type::Plain(Sort::Bool | Sort::Event) => serializer.serialize_bool(value() != 0),
+            Type::Plain(Sort::Enum(names)) => serializer.serialize_str(&names[value() as usize]),
+            Type::Plain(Sort::Range { .. } | Sort::Word { .. }) => {
+                serializer.serialize_u64(value())
+            }
+            Type::Array { index, element } => {
+                let elements = vars.chunks(vars.len() / (index.max() as usize + 1));
+                serializer.collect_seq(elements.map(|vars| Typed { ty: element, vars, state }))
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The rounds of a failure, folded down to what a reader needs.
+
+use refine_lang::model::VarId;
+use rustc_hash::FxHashSet;
+
+use super::{Evidence, Fact, Failure, Move, Trace};
+
+/// A folded table keeps this many rounds at the start and at the end of a long run.
+const FIRST_ROUNDS: usize = 8;
+const LAST_ROUNDS: usize = 16;
+/// Leaving out fewer rounds than this saves nothing.
+const SHORTEST_GAP: usize = 16;
+/// The most rows of a folded round.
+const MOST_MOVES: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    Folded,
+    Full,
+}
+
+#[derive(Debug)]
+pub enum Entry {
+    Round {
+        number: usize,
+        /// What changed. In round 0, the values of what changes later.
+        moves: Vec<Move>,
+        /// How many atoms changed something besides.
+        other_atoms: usize,
+        /// What Spec did to its private variables, in a game.
+        answers: Vec<Move>,
+    },
+    /// Rounds that are left out, with the values that they have changed.
+    Gap { first: usize, last: usize, reached: Vec<Fact> },
+}
+
+#[derive(Debug)]
+pub struct Table {
+    pub entries: Vec<Entry>,
+    /// The variables that never change, and the events that never occur.
+    pub quiet: Vec<Fact>,
+}
+
+impl Table {
+    /// Wherever facts are listed, those that Spec objects to come first, then others that it sees.
+    pub fn new(failure: &Failure, detail: Detail) -> Self {
+        let trace = &failure.trace;
+        let last = trace.last_round();
+        let mut vars: Vec<VarId> = trace.module.var_ids().collect();
+        vars.sort_by_key(|var| {
+            (!failure.explanation.disputed.contains(var), !failure.observed[var.index()])
+        });
+        let lively = lively(trace);
+        let (quiet, shown): (Vec<VarId>, Vec<VarId>) = vars.into_iter().partition(|var| {
+            let is_the_failure = last == 0 && failure.observed[var.index()];
+            !lively[var.index()] && !is_the_failure
+        });
+        let folds = detail == Detail::Folded && last >= FIRST_ROUNDS + SHORTEST_GAP + LAST_ROUNDS;
+        let round = |number: usize| round(failure, &shown, number, detail);
+        let entries = if folds {
+            let gap = gap(trace, &shown, FIRST_ROUNDS, last - LAST_ROUNDS);
+            let end = (last + 1 - LAST_ROUNDS..=last).map(round);
+            (0..FIRST_ROUNDS).map(round).chain([gap]).chain(end).collect()
+        } else {
+            (0..=last).map(round).collect()
+        };
+        Self { entries, quiet: trace.facts(0, quiet) }
+    }
+}
+
+/// For each scalar, whether it or another bit of its word ever changes or occurs.
+fn lively(trace: &Trace) -> Vec<bool> {
+    let mut lively = vec![false; trace.module.vars.len()];
+    for round in 1..=trace.last_round() {
+        // An event that occurs at all differs, the first time, from the round before.
+        let pairs = trace.state(round - 1).iter().zip(trace.state(round));
+        lively.iter_mut().zip(pairs).for_each(|(lively, (old, new))| *lively |= old != new);
+    }
+    for signal in trace.signals.all() {
+        let any = signal.vars.iter().any(|var| lively[var.index()]);
+        signal.vars.iter().for_each(|var| lively[var.index()] = any);
+    }
+    lively
+}
+
+fn is_news(trace: &Trace, round: usize, var: VarId) -> bool {
+    if round == 0 { !trace.module[var].is_event() } else { trace.moves_in(round, var) }
+}
+
+/// `vars` come in the order of their importance.
+fn round(failure: &Failure, vars: &[VarId], number: usize, detail: Detail) -> Entry {
+    let trace = &failure.trace;
+    let (mut kept, mut dropped) = (FxHashSet::default(), FxHashSet::default());
+    let news = vars.iter().copied().filter(|&var| is_news(trace, number, var)).filter(|&var| {
+        let atom = trace.controller(var);
+        let keep = detail == Detail::Full || kept.len() < MOST_MOVES || kept.contains(&atom);
+        if keep { &mut kept } else { &mut dropped }.insert(atom);
+        keep
+    });
+    let moves = trace.moves(number, news);
+    let answers = match &failure.evidence {
+        Evidence::LostGame { answers } if number < trace.last_round() => {
+            let private = answers.module.var_ids().filter(|&v| !answers.module[v].is_observable());
+            answers.moves(number, private.filter(|&var| is_news(answers, number, var)))
+        }
+        Evidence::LostGame { .. } | Evidence::Counterexample { .. } => Vec::new(),
+    };
+    Entry::Round { number, moves, other_atoms: dropped.len(), answers }
+}
+
+fn gap(trace: &Trace, vars: &[VarId], first: usize, last: usize) -> Entry {
+    let differs = |&var: &VarId| {
+        let at = |round: usize| trace.state(round)[var.index()];
+        !trace.module[var].is_event() && at(first - 1) != at(last)
+    };
+    Entry::Gap { first, last, reached: trace.facts(last, vars.iter().copied().filter(differs)) }
+}

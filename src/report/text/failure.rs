@@ -1,0 +1,112 @@
+//! A failure in words: the run, what Impl did in its last round, and what Spec allows instead.
+
+use super::page::{Ink, Page, counted};
+use super::rounds;
+use crate::report::{Check, Evidence, Explanation, Fact, Failure, Move, Objection, Origin, Table};
+
+/// How many of each are shown when folded.
+const MOST_OBJECTIONS: usize = 3;
+const MOST_MOVES: usize = 6;
+const MOST_DISABLED: usize = 3;
+
+pub fn write(page: &mut Page<'_>, check: &Check, failure: &Failure) {
+    let Check { imp, spec, .. } = check;
+    let round = failure.trace.last_round();
+    page.paragraph(&match failure.evidence {
+        Evidence::Counterexample { shortest: true } => {
+            format!("A shortest run of {imp} that {spec} cannot follow ends in round {round}:")
+        }
+        Evidence::Counterexample { shortest: false } => format!(
+            "This run of {imp}, which {spec} cannot follow, ends in round {round}. \
+             A shorter one may exist."
+        ),
+        Evidence::LostGame { .. } => format!(
+            "{spec} must answer each round without knowing the next, and {imp} wins whatever it \
+             answers. In this play it has no answer to round {round}:"
+        ),
+    });
+    rounds::write(page, &Table::new(failure, page.style.detail), spec);
+    let explanation = &failure.explanation;
+    if !explanation.did.is_empty() {
+        page.paragraph(&format!("In round {round}, {imp} did this:"));
+        write_moves(page, &explanation.did, Ink::Red, "  ");
+    }
+    write_objections(page, explanation, spec, round);
+    if let Evidence::LostGame { .. } = failure.evidence {
+        page.paragraph(&format!(
+            "With hindsight {spec} may be able to follow this run: --relation trace asks that."
+        ));
+    }
+}
+
+fn write_objections(page: &mut Page<'_>, explanation: &Explanation, spec: &str, round: usize) {
+    let Explanation { objections, spec_states, all_spec_states, partial, .. } = explanation;
+    if round > 0 && !all_spec_states {
+        page.paragraph(&format!(
+            "{spec} cannot match that from any state that it can be in by then. What follows \
+             covers {spec_states} of them."
+        ));
+    } else if *spec_states > 1 {
+        page.paragraph(&format!(
+            "{spec} can be in {spec_states} states by then, and cannot match that from any."
+        ));
+    }
+    let shown = objections.len().min(page.limit(MOST_OBJECTIONS));
+    for objection in &objections[..shown] {
+        write_objection(page, objection, spec);
+    }
+    if shown < objections.len() {
+        let more = counted(objections.len() - shown, "more such reason");
+        page.paragraph(&format!("({more}: --full shows all)"));
+    }
+    if *partial {
+        page.paragraph(&format!(
+            "The atoms of {spec} await too many private choices to tell which of them fails."
+        ));
+    }
+}
+
+fn write_objection(page: &mut Page<'_>, objection: &Objection, spec: &str) {
+    let Objection { atom, span, before, awaited, allowed, disabled } = objection;
+    page.paragraph(&format!("In {spec}, {atom} ({}) cannot do that.", page.place(*span)));
+    write_facts(page, "  before the round: ", before);
+    write_facts(page, "  in the round:     ", awaited);
+    page.line(Ink::Plain, "It allows only:");
+    write_moves(page, allowed, Ink::Green, "  or ");
+    let shown = disabled.len().min(page.limit(MOST_DISABLED));
+    if shown > 0 {
+        page.line(
+            Ink::Plain,
+            &match disabled.len() {
+                1 => "This command would do it, but is not enabled:".to_owned(),
+                count => format!("{count} commands would do it, but are not enabled:"),
+            },
+        );
+        disabled[..shown].iter().filter_map(Origin::span).for_each(|span| page.quote(span));
+        write_rest(page, disabled.len() - shown);
+    }
+}
+
+fn write_facts(page: &mut Page<'_>, lead: &str, facts: &[Fact]) {
+    page.hang(lead, Ink::Plain, page.list(facts));
+}
+
+/// `joint` leads each move but the first.
+fn write_moves(page: &mut Page<'_>, moves: &[Move], ink: Ink, joint: &str) {
+    let shown = moves.len().min(page.limit(MOST_MOVES));
+    for (at, Move { facts, origin }) in moves[..shown].iter().enumerate() {
+        let mut pieces = page.list(facts);
+        pieces.push(format!(" -- {}", page.origin(origin)));
+        page.hang(if at == 0 { "  " } else { joint }, ink, pieces);
+        if let Some(span) = origin.span() {
+            page.quote(span);
+        }
+    }
+    write_rest(page, moves.len() - shown);
+}
+
+fn write_rest(page: &mut Page<'_>, count: usize) {
+    if count > 0 {
+        page.line(Ink::Faint, &format!("  ({count} more: --full shows all)"));
+    }
+}

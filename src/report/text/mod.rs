@@ -1,0 +1,143 @@
+//! A report as text for people.
+
+mod failure;
+mod page;
+mod rounds;
+
+use page::{Ink, Page, counted};
+
+pub use page::{Style, visible};
+
+use super::check::method_name;
+use super::{Check, Conclusion, Finding, RelationUsed, Report, Stats, Status, Stopped};
+use crate::monitor::Stop;
+use crate::refinement::{Attempt, AttemptResult, Method};
+
+/// The text for standard output. It is empty for an error, which has only diagnostics.
+pub fn render(report: &Report, style: Style) -> String {
+    let mut page = Page { text: String::new(), sources: &report.sources, style };
+    match &report.finding {
+        Finding::Check(check) => write_check(&mut page, check, report.stats),
+        Finding::States { module, count } => {
+            let plural = if count.is_one() { "" } else { "s" };
+            page.line(Ink::Plain, &format!("{module} has {count} reachable state{plural}"));
+        }
+        Finding::Witness(text) => text.lines().for_each(|line| page.line(Ink::Plain, line)),
+        Finding::Stopped(stopped) => {
+            headline(&mut page, stopped.status(), &stopped.reason.to_string());
+            write_progress(&mut page, stopped, report.stats);
+        }
+        Finding::Invalid(_) | Finding::Fault(_) => {}
+    }
+    page.text
+}
+
+fn headline(page: &mut Page<'_>, status: Status, claim: &str) {
+    let ink = match status {
+        Status::Holds => Ink::Green,
+        Status::Fails | Status::Invalid | Status::Fault => Ink::Red,
+        Status::Unknown | Status::Interrupted => Ink::Yellow,
+    };
+    page.put(ink, status.verdict());
+    page.line(Ink::Bold, &format!(": {claim}"));
+}
+
+fn write_check(page: &mut Page<'_>, check: &Check, stats: Stats) {
+    let Check { imp, spec, conclusion, .. } = check;
+    let assuming = (check.assumption.as_ref())
+        .map_or(String::new(), |assumed| format!(", assuming {}", assumed.environment));
+    let claim = match conclusion {
+        Conclusion::Holds => format!("{imp} refines {spec}{assuming}"),
+        Conclusion::Fails(_) => format!("{imp} does not refine {spec}{assuming}"),
+        Conclusion::Stopped(stopped) => stopped.reason.to_string(),
+        Conclusion::MethodTooWeak => {
+            format!("this method cannot tell whether {imp} refines {spec}")
+        }
+        Conclusion::EngineTooWeak => {
+            format!("this engine cannot tell whether {imp} refines {spec}")
+        }
+    };
+    headline(page, conclusion.status(), &claim);
+    write_summary(page, check);
+    match conclusion {
+        Conclusion::Holds => {}
+        Conclusion::Fails(failure) => failure::write(page, check, failure),
+        Conclusion::Stopped(stopped) => write_progress(page, stopped, stats),
+        Conclusion::MethodTooWeak => page.field("hint", "leave out --method to try them all"),
+        Conclusion::EngineTooWeak => page.field("hint", "leave out --engine to try them all"),
+    }
+}
+
+fn write_summary(page: &mut Page<'_>, check: &Check) {
+    let spec = &check.spec;
+    if let Some(relation) = &check.relation {
+        let why = match relation {
+            RelationUsed::Given(_) => String::new(),
+            RelationUsed::SpecCanIdle => format!(", since {spec} can idle"),
+            RelationUsed::SpecCannotIdle { .. } => format!(", since {spec} cannot idle"),
+        };
+        page.field("relation", &format!("{}{why}", relation.name()));
+        if let (RelationUsed::SpecCannotIdle { atom, span }, Conclusion::Fails(_)) =
+            (relation, &check.conclusion)
+        {
+            let place = page.place(*span);
+            page.field("", &format!("{atom} ({place}) cannot always stay as it is;"));
+            page.field(
+                "",
+                "to ignore rounds in which nothing visible happens, use --relation stutter",
+            );
+        }
+    }
+    if let Some(method) = check.method {
+        page.field("method", method_name(method));
+    }
+    for &Attempt { method, result } in &check.attempts {
+        if let AttemptResult::Inconclusive { round } = result {
+            let ending = match method {
+                Method::Subset => {
+                    "found no run that fails, but that makes no simulation".to_owned()
+                }
+                _ => format!("broke down in round {round} of a run that does not fail"),
+            };
+            page.field("tried", &format!("{}, which {ending}", attempted(method)));
+        }
+    }
+    if let Some(assumed) = &check.assumption {
+        let inputs = match assumed.drives.as_slice() {
+            [] => format!("no input of {}", check.imp),
+            inputs => page.list(inputs).join(" "),
+        };
+        page.field("assuming", &format!("{}, which drives {inputs}", assumed.environment));
+    }
+}
+
+fn attempted(method: Method) -> &'static str {
+    match method {
+        Method::Direct => "the direct search",
+        Method::Eager => "the Eager witness",
+        Method::Witness => "the given witness",
+        Method::Simulation => "simulation",
+        Method::Subset => "the subset construction",
+        Method::AssumeGuarantee => "assume-guarantee",
+    }
+}
+
+fn write_progress(page: &mut Page<'_>, Stopped { reason, progress }: &Stopped, stats: Stats) {
+    let seconds = stats.elapsed.as_secs_f64();
+    page.field("stopped", &format!("after {seconds:.1} s, while {}", progress.activity));
+    if progress.safe_rounds > 0 {
+        let rounds = counted(progress.safe_rounds, "round");
+        page.field("searched", &format!("every run of up to {rounds}"));
+    }
+    if stats.peak_nodes > 0 {
+        page.field("size", &format!("{} at the peak", counted(stats.peak_nodes, "diagram node")));
+    }
+    match reason {
+        Stop::Timeout => page.field("hint", "allow more time with --timeout"),
+        Stop::Memory => {
+            let mebibytes = stats.memory_limit >> 20;
+            page.field("hint", &format!("allow more than {mebibytes}M with --memory"));
+        }
+        Stop::Interrupted | Stop::Yield => {}
+    }
+}

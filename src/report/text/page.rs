@@ -1,0 +1,168 @@
+//! Lines for a terminal. All text passes through here, and loses its control characters.
+
+use std::fmt::{Display, Write};
+
+use refine_lang::source::{Sources, Span};
+
+use crate::report::{Detail, Origin};
+
+/// Prose and lists are wrapped at this column.
+pub const WIDTH: usize = 100;
+/// The most items of a folded list, the most lines of a folded quote, and their most characters.
+const MOST_ITEMS: usize = 12;
+const MOST_QUOTED_LINES: usize = 8;
+const LONGEST_QUOTED_LINE: usize = 160;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    pub colour: bool,
+    pub detail: Detail,
+}
+
+/// The discriminants are the parameters of ECMA-48's "select graphic rendition".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ink {
+    Plain = 0,
+    Bold = 1,
+    Faint = 2,
+    Red = 31,
+    Green = 32,
+    Yellow = 33,
+}
+
+pub struct Page<'a> {
+    pub text: String,
+    pub sources: &'a Sources,
+    pub style: Style,
+}
+
+impl Page<'_> {
+    pub fn put(&mut self, ink: Ink, text: &str) {
+        let text = text.chars().map(visible);
+        if self.style.colour && ink != Ink::Plain {
+            let _infallible =
+                write!(self.text, "\x1b[{}m{}\x1b[0m", ink as u8, String::from_iter(text));
+        } else {
+            self.text.extend(text);
+        }
+    }
+
+    pub fn end_line(&mut self) {
+        self.text.truncate(self.text.trim_end_matches(' ').len());
+        self.text.push('\n');
+    }
+
+    pub fn line(&mut self, ink: Ink, text: &str) {
+        self.put(ink, text);
+        self.end_line();
+    }
+
+    /// Wraps `pieces` after `lead`, and indents later lines as far as that reaches.
+    pub fn hang(
+        &mut self,
+        lead: &str,
+        ink: Ink,
+        pieces: impl IntoIterator<Item = impl AsRef<str>>,
+    ) {
+        let indent = " ".repeat(lead.chars().count());
+        for (at, line) in wrap(pieces, WIDTH.saturating_sub(indent.len())).iter().enumerate() {
+            self.put(Ink::Faint, if at == 0 { lead } else { &indent });
+            self.line(ink, line);
+        }
+    }
+
+    /// Prose after an empty line.
+    pub fn paragraph(&mut self, text: &str) {
+        self.end_line();
+        self.hang("", Ink::Plain, text.split(' '));
+    }
+
+    /// A row of the summary under the verdict.
+    pub fn field(&mut self, name: &str, text: &str) {
+        self.hang(&format!("  {name:<10}"), Ink::Plain, text.split(' '));
+    }
+
+    /// `most`, unless everything is to be shown.
+    pub fn limit(&self, most: usize) -> usize {
+        match self.style.detail {
+            Detail::Folded => most,
+            Detail::Full => usize::MAX,
+        }
+    }
+
+    /// The pieces of a list with commas, cut short if it is long.
+    pub fn list(&self, items: &[impl Display]) -> Vec<String> {
+        let shown = &items[..items.len().min(self.limit(MOST_ITEMS))];
+        let mut pieces: Vec<String> = shown.iter().map(|item| format!("{item},")).collect();
+        if shown.len() < items.len() {
+            pieces.push(format!("and {} more", items.len() - shown.len()));
+        } else if let Some(last) = pieces.last_mut() {
+            last.pop();
+        }
+        pieces
+    }
+
+    pub fn place(&self, span: Span) -> String {
+        let place = self.sources.locate(span);
+        format!("{}:{}", place.file, place.line)
+    }
+
+    /// Who gave some values, in a few words.
+    pub fn origin(&self, origin: &Origin) -> String {
+        match origin {
+            Origin::Input => "input".to_owned(),
+            Origin::Command { label: None, span } => self.place(*span),
+            Origin::Command { label: Some(label), span } => {
+                format!("{} ({label})", self.place(*span))
+            }
+            Origin::Uninitialised(span) => format!("{} (no init)", self.place(*span)),
+            Origin::NoGuard(span) => format!("{} (no guard is true)", self.place(*span)),
+            Origin::Sleep(span) => format!("{} (idle)", self.place(*span)),
+        }
+    }
+
+    /// The text of `span`, with line numbers.
+    pub fn quote(&mut self, span: Span) {
+        let start = self.sources.locate(span);
+        let lines = self.sources.snippet(span).trim_end().lines();
+        for (at, line) in lines.enumerate() {
+            if at == self.limit(MOST_QUOTED_LINES) {
+                return self.line(Ink::Faint, &format!("{:>9} | ...", ""));
+            }
+            let blanks = line.chars().take(start.column - 1).take_while(|c| c.is_whitespace());
+            let mut rest = line.trim_end().chars().skip(blanks.count());
+            let mut shown: String = rest.by_ref().take(self.limit(LONGEST_QUOTED_LINE)).collect();
+            shown.extend(rest.next().map(|_| " ..."));
+            self.put(Ink::Faint, &format!("{:>9} | ", start.line + at));
+            self.line(Ink::Plain, &shown);
+        }
+    }
+}
+
+/// Joins pieces with spaces into lines of at most `width` characters. No piece is split.
+pub fn wrap(pieces: impl IntoIterator<Item = impl AsRef<str>>, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for piece in pieces {
+        let piece = piece.as_ref();
+        match lines.last_mut() {
+            Some(line) if line.len() + 1 + piece.len() <= width => line.extend([" ", piece]),
+            _ => lines.push(piece.to_owned()),
+        }
+    }
+    lines
+}
+
+/// "1 round", "2 rounds".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A character that a terminal shows, in place of one that it would obey.
+pub fn visible(character: char) -> char {
+    let reorders = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    match character {
+        '\t' => ' ',
+        _ if reorders || character.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    }
+}
