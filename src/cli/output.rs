@@ -2,10 +2,10 @@
 
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 
-use refine_lang::Diagnostic;
 use refine_lang::source::Sources;
+use refine_lang::{Diagnostic, visible};
 
-use crate::report::text::{self, Style, visible};
+use crate::report::text::{self, Style};
 use crate::report::{Detail, Finding, Report, Status, json};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -19,7 +19,7 @@ fn moves(module: &Module, old: Option<&[Value]>, new: &[Value]) -> Vec<(Choice, 
 fn what_is_unassigned_rests_only_if_it_is_read() {
     let module = module(
         "interface kept, loose : bool; still, free : event
-         atom controls kept, loose, still, free reads kept, still endatom",
+         atom controls kept, loose, still, free reads kept, still update endatom",
     );
     assert_eq!(moves(&module, None, &[0; 4]), [(Choice::NoGuard, vec![Any, Any, Is(0), Is(0)])]);
     assert_eq!(

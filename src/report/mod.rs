@@ -4,6 +4,7 @@ mod check;
 mod explanation;
 mod fact;
 pub mod json;
+mod objection;
 mod obstacle;
 mod table;
 pub mod text;
@@ -16,8 +17,9 @@ use refine_lang::Diagnostic;
 use refine_lang::source::Sources;
 
 pub use check::{Assumption, Check, Conclusion, Evidence, Failure, RelationUsed};
-pub use explanation::{Explanation, Objection};
+pub use explanation::Explanation;
 pub use fact::{Fact, Reading, Signal, Signals};
+pub use objection::Objection;
 pub use table::{Detail, Entry, Table};
 pub use trace::{Move, Origin, Trace};
 

@@ -1,6 +1,6 @@
 //! The rounds of a failure, folded down to what a reader needs.
 
-use refine_lang::model::VarId;
+use refine_lang::model::{Guard, Rhs, Time, VarId};
 use rustc_hash::FxHashSet;
 
 use super::{Evidence, Fact, Failure, Move, Trace};
@@ -23,7 +23,7 @@ pub enum Detail {
 pub enum Entry {
     Round {
         number: usize,
-        /// What changed. In round 0, the values of what changes later.
+        /// What changed, and the inputs that made it. In round 0, the values of what changes later.
         moves: Vec<Move>,
         /// How many atoms changed something besides.
         other_atoms: usize,
@@ -91,7 +91,9 @@ fn is_news(trace: &Trace, round: usize, var: VarId) -> bool {
 fn round(failure: &Failure, vars: &[VarId], number: usize, detail: Detail) -> Entry {
     let trace = &failure.trace;
     let (mut kept, mut dropped) = (FxHashSet::default(), FxHashSet::default());
-    let news = vars.iter().copied().filter(|&var| is_news(trace, number, var)).filter(|&var| {
+    let heeded = heeded_inputs(trace, number);
+    let is_told = |var: &VarId| is_news(trace, number, *var) || heeded.contains(var);
+    let news = vars.iter().copied().filter(is_told).filter(|&var| {
         let atom = trace.controller(var);
         let keep = detail == Detail::Full || kept.len() < MOST_MOVES || kept.contains(&atom);
         if keep { &mut kept } else { &mut dropped }.insert(atom);
@@ -101,11 +103,48 @@ fn round(failure: &Failure, vars: &[VarId], number: usize, detail: Detail) -> En
     let answers = match &failure.evidence {
         Evidence::LostGame { answers } if number < trace.last_round() => {
             let private = answers.module.var_ids().filter(|&v| !answers.module[v].is_observable());
-            answers.moves(number, private.filter(|&var| is_news(answers, number, var)))
+            let chosen = chosen_freely(answers, number);
+            let is_told = |var: &VarId| is_news(answers, number, *var) || chosen.contains(var);
+            answers.moves(number, private.filter(is_told))
         }
         Evidence::LostGame { .. } | Evidence::Counterexample { .. } => Vec::new(),
     };
     Entry::Round { number, moves, other_atoms: dropped.len(), answers }
+}
+
+/// The inputs that the changes of a round depend on. One that repeats its value is no change, but
+/// may well be a second request.
+fn heeded_inputs(trace: &Trace, round: usize) -> FxHashSet<VarId> {
+    let mut heeded = FxHashSet::default();
+    for atom in trace.module.atom_ids().rev() {
+        let matters = |var: &VarId| heeded.contains(var) || is_news(trace, round, *var);
+        let Some(command) = trace.command(round, atom) else { continue };
+        if !trace.module[atom].controls.iter().any(matters) {
+            continue;
+        }
+        let mut heed = |var: VarId, time: Time| {
+            if time == Time::New && !trace.module[var].is_event() {
+                heeded.insert(var);
+            }
+        };
+        if let Guard::When(guard) = &command.guard {
+            guard.for_each_var(&mut heed);
+        }
+        for assign in &command.assigns {
+            if let Rhs::Expr(expr) = &assign.value {
+                expr.for_each_var(&mut heed);
+            }
+        }
+    }
+    heeded.retain(|&var| trace.controller(var).is_none());
+    heeded
+}
+
+/// What `nondet` was assigned to in a round.
+fn chosen_freely(trace: &Trace, round: usize) -> FxHashSet<VarId> {
+    let commands = trace.module.atom_ids().filter_map(|atom| trace.command(round, atom));
+    let assigns = commands.flat_map(|command| &command.assigns);
+    assigns.filter(|assign| assign.value == Rhs::Nondet).flat_map(|it| it.targets.clone()).collect()
 }
 
 fn gap(trace: &Trace, vars: &[VarId], first: usize, last: usize) -> Entry {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use refine_lang::model::{AtomId, Module, Value, VarId};
+use refine_lang::model::{AtomId, Command, Module, Phase, Value, VarId};
 use refine_lang::source::Span;
 
 use super::{Fact, Signals};
@@ -106,6 +106,15 @@ impl Trace {
             Move { facts: self.signals.facts(vars, value), origin }
         };
         groups.into_iter().map(describe).collect()
+    }
+
+    /// The command that `atom` took in `round`, if it took one.
+    pub fn command(&self, round: usize, atom: AtomId) -> Option<&Command> {
+        let phase = if round == 0 { Phase::Init } else { Phase::Update };
+        match self.run.rounds[round].choices[atom.index()] {
+            Choice::Command(position) => Some(&self.module[atom].commands(phase)[position]),
+            Choice::NoGuard | Choice::Sleep => None,
+        }
     }
 
     pub fn controller(&self, var: VarId) -> Option<AtomId> {

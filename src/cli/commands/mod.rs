@@ -2,6 +2,7 @@
 
 mod check;
 mod reach;
+mod witness;
 
 use crate::report::Status;
 
@@ -25,4 +26,5 @@ macro_rules! commands {
 commands! {
     Check(check::Args),
     Reach(reach::Args),
+    Witness(witness::Args),
 }

@@ -29,7 +29,7 @@ pub fn write(page: &mut Page<'_>, check: &Check, failure: &Failure) {
     let explanation = &failure.explanation;
     if !explanation.did.is_empty() {
         page.paragraph(&format!("In round {round}, {imp} did this:"));
-        write_moves(page, &explanation.did, Ink::Red, "  ");
+        write_moves(page, &explanation.did, Ink::Red);
     }
     write_objections(page, explanation, spec, round);
     if let Evidence::LostGame { .. } = failure.evidence {
@@ -72,16 +72,11 @@ fn write_objection(page: &mut Page<'_>, objection: &Objection, spec: &str) {
     write_facts(page, "  before the round: ", before);
     write_facts(page, "  in the round:     ", awaited);
     page.line(Ink::Plain, "It allows only:");
-    write_moves(page, allowed, Ink::Green, "  or ");
+    write_moves(page, allowed, Ink::Green);
     let shown = disabled.len().min(page.limit(MOST_DISABLED));
     if shown > 0 {
-        page.line(
-            Ink::Plain,
-            &match disabled.len() {
-                1 => "This command would do it, but is not enabled:".to_owned(),
-                count => format!("{count} commands would do it, but are not enabled:"),
-            },
-        );
+        let commands = if disabled.len() == 1 { "This command" } else { "These commands" };
+        page.line(Ink::Plain, &format!("{commands} would do it, if enabled:"));
         disabled[..shown].iter().filter_map(Origin::span).for_each(|span| page.quote(span));
         write_rest(page, disabled.len() - shown);
     }
@@ -91,15 +86,23 @@ fn write_facts(page: &mut Page<'_>, lead: &str, facts: &[Fact]) {
     page.hang(lead, Ink::Plain, page.list(facts));
 }
 
-/// `joint` leads each move but the first.
-fn write_moves(page: &mut Page<'_>, moves: &[Move], ink: Ink, joint: &str) {
+fn write_moves(page: &mut Page<'_>, moves: &[Move], ink: Ink) {
     let shown = moves.len().min(page.limit(MOST_MOVES));
-    for (at, Move { facts, origin }) in moves[..shown].iter().enumerate() {
+    for Move { facts, origin } in &moves[..shown] {
         let mut pieces = page.list(facts);
-        pieces.push(format!(" -- {}", page.origin(origin)));
-        page.hang(if at == 0 { "  " } else { joint }, ink, pieces);
-        if let Some(span) = origin.span() {
-            page.quote(span);
+        pieces.push(match origin {
+            Origin::Input => "(an input)".to_owned(),
+            Origin::Command { label: None, span } => format!("({})", page.place(*span)),
+            Origin::Command { label: Some(label), span } => {
+                format!("({label}, {})", page.place(*span))
+            }
+            Origin::Uninitialised(span) => format!("(no init at {})", page.place(*span)),
+            Origin::NoGuard(span) => format!("(no guard is true at {})", page.place(*span)),
+            Origin::Sleep(span) => format!("(idling at {})", page.place(*span)),
+        });
+        page.hang("  - ", ink, pieces);
+        if let Origin::Command { span, .. } = origin {
+            page.quote(*span);
         }
     }
     write_rest(page, moves.len() - shown);

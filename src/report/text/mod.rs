@@ -6,7 +6,7 @@ mod rounds;
 
 use page::{Ink, Page, counted};
 
-pub use page::{Style, visible};
+pub use page::Style;
 
 use super::check::method_name;
 use super::{Check, Conclusion, Finding, RelationUsed, Report, Stats, Status, Stopped};
@@ -97,7 +97,7 @@ fn write_summary(page: &mut Page<'_>, check: &Check) {
                 Method::Subset => {
                     "found no run that fails, but that makes no simulation".to_owned()
                 }
-                _ => format!("broke down in round {round} of a run that does not fail"),
+                _ => format!("broke down in round {round} of a run that {spec} can follow"),
             };
             page.field("tried", &format!("{}, which {ending}", attempted(method)));
         }

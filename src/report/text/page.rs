@@ -3,8 +3,9 @@
 use std::fmt::{Display, Write};
 
 use refine_lang::source::{Sources, Span};
+use refine_lang::visible;
 
-use crate::report::{Detail, Origin};
+use crate::report::Detail;
 
 /// Prose and lists are wrapped at this column.
 pub const WIDTH: usize = 100;
@@ -107,20 +108,6 @@ impl Page<'_> {
         format!("{}:{}", place.file, place.line)
     }
 
-    /// Who gave some values, in a few words.
-    pub fn origin(&self, origin: &Origin) -> String {
-        match origin {
-            Origin::Input => "input".to_owned(),
-            Origin::Command { label: None, span } => self.place(*span),
-            Origin::Command { label: Some(label), span } => {
-                format!("{} ({label})", self.place(*span))
-            }
-            Origin::Uninitialised(span) => format!("{} (no init)", self.place(*span)),
-            Origin::NoGuard(span) => format!("{} (no guard is true)", self.place(*span)),
-            Origin::Sleep(span) => format!("{} (idle)", self.place(*span)),
-        }
-    }
-
     /// The text of `span`, with line numbers.
     pub fn quote(&mut self, span: Span) {
         let start = self.sources.locate(span);
@@ -155,14 +142,4 @@ pub fn wrap(pieces: impl IntoIterator<Item = impl AsRef<str>>, width: usize) -> 
 /// "1 round", "2 rounds".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// A character that a terminal shows, in place of one that it would obey.
-pub fn visible(character: char) -> char {
-    let reorders = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    match character {
-        '\t' => ' ',
-        _ if reorders || character.is_control() => char::REPLACEMENT_CHARACTER,
-        _ => character,
-    }
 }

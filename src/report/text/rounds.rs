@@ -1,7 +1,7 @@
 //! The table of rounds.
 
 use super::page::{Ink, Page, counted, wrap};
-use crate::report::{Entry, Move, Table};
+use crate::report::{Entry, Move, Origin, Table};
 
 /// The middle column is wrapped at this width.
 const CHANGES_WIDTH: usize = 56;
@@ -59,7 +59,21 @@ impl Rows<'_> {
     }
 
     fn add_move(&mut self, lead: Option<String>, ink: Ink, Move { facts, origin }: &Move) {
-        self.add("", ink, lead.into_iter().chain(self.page.list(facts)), &self.page.origin(origin));
+        self.add("", ink, lead.into_iter().chain(self.page.list(facts)), &self.origin(origin));
+    }
+
+    /// Who gave some values, in a few words.
+    fn origin(&self, origin: &Origin) -> String {
+        match origin {
+            Origin::Input => "input".to_owned(),
+            Origin::Command { label: None, span } => self.page.place(*span),
+            Origin::Command { label: Some(label), span } => {
+                format!("{} ({label})", self.page.place(*span))
+            }
+            Origin::Uninitialised(span) => format!("{} (no init)", self.page.place(*span)),
+            Origin::NoGuard(span) => format!("{} (no guard is true)", self.page.place(*span)),
+            Origin::Sleep(span) => format!("{} (idle)", self.page.place(*span)),
+        }
     }
 
     fn entry(&mut self, entry: &Entry, spec: &str) {

@@ -1,0 +1,171 @@
+//! What one atom of Spec allows instead of what Impl did, and the values that make it so.
+
+use std::collections::BTreeSet;
+
+use refine_lang::model::{BinaryOp, Command, Expr, ExprKind, Guard, Rhs, Time, Value, VarId};
+use refine_lang::source::Span;
+use rustc_hash::FxHashSet;
+
+use super::obstacle::{Obstacle, disputed};
+use super::{Fact, Move, Origin, Signals};
+use crate::concrete::{Choice, Effect, Turn, atom_name, eval};
+
+/// An atom of Spec that cannot give the values that Impl gave.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Objection {
+    pub atom: String,
+    pub span: Span,
+    /// The values before the round that bear on it.
+    pub before: Vec<Fact>,
+    /// The values of this round that bear on it.
+    pub awaited: Vec<Fact>,
+    /// Everything that it can do with the disputed variables.
+    pub allowed: Vec<Move>,
+    /// Of the commands that would give Impl's values, those that come closest to being enabled.
+    pub disabled: Vec<Origin>,
+}
+
+/// When a command is enabled, the disabled ones are of interest only if they are this few.
+const FEW_DISABLED: usize = 2;
+
+/// An obstacle, with what it takes to put it in words.
+pub(super) struct Dispute<'a> {
+    pub obstacle: &'a Obstacle,
+    pub turn: Turn<'a>,
+    /// The new value of each observable.
+    pub shown: &'a [Option<Value>],
+    pub signals: &'a Signals,
+}
+
+impl Dispute<'_> {
+    /// The observables that some choice of the atom gets wrong.
+    pub fn vars(&self) -> BTreeSet<VarId> {
+        let controls = &self.turn.atom.controls;
+        let choices = self.obstacle.choices.iter();
+        choices.flat_map(|(_, effects)| disputed(controls, effects, self.shown)).collect()
+    }
+
+    pub fn objection(&self, vars: &BTreeSet<VarId>) -> Objection {
+        let Self { obstacle, turn, signals, .. } = *self;
+        let allow = |(choice, effects): &(Choice, Vec<Effect>)| {
+            let effect = |var: VarId| Some(effects[turn.atom.controls.binary_search(&var).ok()?]);
+            let facts = signals.facts(vars.iter().copied(), effect);
+            Move { facts, origin: Origin::new(turn, *choice) }
+        };
+        let enabled: BTreeSet<usize> = (obstacle.choices.iter())
+            .filter_map(|(choice, _)| match choice {
+                Choice::Command(position) => Some(*position),
+                Choice::NoGuard | Choice::Sleep => None,
+            })
+            .collect();
+        let mut disabled = self.near_misses(&enabled);
+        if !enabled.is_empty() && disabled.len() > FEW_DISABLED {
+            disabled.clear();
+        }
+        let (before, awaited) = self.circumstances(enabled.iter().chain(&disabled).copied());
+        // Sleeping has the effect of no guard being true.
+        let stuck = obstacle.choices.iter().any(|(choice, _)| *choice == Choice::NoGuard);
+        let told = obstacle.choices.iter().filter(|(choice, _)| !stuck || *choice != Choice::Sleep);
+        Objection {
+            atom: atom_name(turn.module, obstacle.atom),
+            span: turn.atom.span,
+            before,
+            awaited,
+            allowed: distinct(told.map(allow)),
+            disabled: disabled.iter().map(|&at| Origin::new(turn, Choice::Command(at))).collect(),
+        }
+    }
+
+    fn near_misses(&self, enabled: &BTreeSet<usize>) -> Vec<usize> {
+        let candidates: Vec<_> = (0..self.turn.commands().len())
+            .filter(|position| !enabled.contains(position) && self.would_match(*position))
+            .map(|position| (self.distance(&self.turn.commands()[position]), position))
+            .collect();
+        let least = candidates.iter().map(|&(distance, _)| distance).min();
+        let nearest = candidates.into_iter().filter(|&(distance, _)| Some(distance) == least);
+        nearest.map(|(_, position)| position).collect()
+    }
+
+    /// The false conjuncts of a guard: those about this round, and then all. A command that answers
+    /// the same input in another state is nearer than one that answers another input.
+    fn distance(&self, command: &Command) -> (usize, usize) {
+        let Some(guard) = written_guard(command) else { return (0, 1) };
+        let mut unmet = guard.chain(BinaryOp::And);
+        unmet.retain(|term| !self.is_known(term) || self.value(term) == 0);
+        let awaits = |term: &&&Expr| {
+            let mut awaits = false;
+            term.for_each_var(&mut |_, time| awaits |= time == Time::New);
+            awaits
+        };
+        (unmet.iter().filter(awaits).count(), unmet.len())
+    }
+
+    fn value(&self, expr: &Expr) -> Value {
+        eval(expr, self.turn.old.unwrap_or_default(), self.turn.new)
+    }
+
+    fn would_match(&self, position: usize) -> bool {
+        let effects = self.turn.effects(Choice::Command(position));
+        disputed(&self.turn.atom.controls, &effects, self.shown).next().is_none()
+    }
+
+    /// The old and the new values that the quoted commands depend on. If none has a guard to show
+    /// why, the guards of all commands count.
+    fn circumstances(&self, quoted: impl Iterator<Item = usize>) -> (Vec<Fact>, Vec<Fact>) {
+        let commands = self.turn.commands();
+        let quoted: Vec<&Command> = quoted.map(|position| &commands[position]).collect();
+        let mut exprs: Vec<&Expr> = quoted.iter().copied().filter_map(written_guard).collect();
+        if exprs.is_empty() || exprs.len() < quoted.len() {
+            exprs.extend(commands.iter().filter_map(written_guard));
+        }
+        for assign in quoted.iter().flat_map(|command| &command.assigns) {
+            let is_shown = assign.targets.iter().any(|var| self.shown[var.index()].is_some());
+            if let (Rhs::Expr(expr), true) = (&assign.value, is_shown) {
+                exprs.push(expr);
+            }
+        }
+        let (mut read, mut awaited) = (Vec::new(), Vec::new());
+        for expr in exprs {
+            self.collect_operands(expr, &mut |var, time| match time {
+                Time::Old => read.push(var),
+                Time::New => awaited.push(var),
+            });
+        }
+        let old = |var: VarId| Some(Effect::Is(self.turn.old?[var.index()]));
+        let new = |var: VarId| self.obstacle.awaited.get(&var).copied().map(Effect::Is);
+        (self.signals.facts(read, old), self.signals.facts(awaited, new))
+    }
+
+    /// The scalars of `expr`, leaving out the array elements that a known index passes over.
+    fn collect_operands(&self, expr: &Expr, visit: &mut impl FnMut(VarId, Time)) {
+        match expr.kind() {
+            ExprKind::Select { index, options } if self.is_known(index) => {
+                self.collect_operands(index, visit);
+                self.collect_operands(&options[self.value(index) as usize], visit);
+            }
+            ExprKind::Var(..) | ExprKind::Word(..) => expr.for_each_var(visit),
+            _ => expr.operands().into_iter().for_each(|inner| self.collect_operands(inner, visit)),
+        }
+    }
+
+    fn is_known(&self, expr: &Expr) -> bool {
+        let mut known = true;
+        expr.for_each_var(&mut |var, time| {
+            known &= time == Time::Old || self.obstacle.awaited.contains_key(&var);
+        });
+        known
+    }
+}
+
+fn written_guard(command: &Command) -> Option<&Expr> {
+    match &command.guard {
+        Guard::When(guard) => Some(guard),
+        Guard::Default => None,
+    }
+}
+
+/// The items in their order, without repeats.
+pub(super) fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut seen = FxHashSet::default();
+    items.filter(|item| seen.insert(item.clone())).collect()
+}

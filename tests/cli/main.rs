@@ -1,0 +1,9 @@
+//! Tests of the `refine` binary, run as a user runs it.
+
+mod arguments;
+mod harness;
+mod json;
+mod limits;
+mod reports;
+mod verdicts;
+mod witnesses;
