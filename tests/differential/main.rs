@@ -1,0 +1,12 @@
+//! Differential tests: `refine` against an explicit-state reference checker, on random models.
+//! `docs/testing.md` says how to run them and how to keep a failure.
+
+mod agreement;
+mod generator;
+mod harness;
+mod known_answers;
+mod reference;
+mod refutation;
+mod tables;
+mod variety;
+mod witnesses;
