@@ -1,0 +1,42 @@
+//! Runs the `refine` binary from the root of the repository.
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// `arguments` are split as a shell would split them, and not expanded.
+pub fn refine(arguments: &str) -> Output {
+    let arguments = shlex::split(arguments).unwrap_or_else(|| panic!("bad quotes in {arguments}"));
+    let mut command = Command::new(env!("CARGO_BIN_EXE_refine"));
+    command.args(arguments).current_dir(root()).env("NO_COLOR", "1").output().unwrap()
+}
+
+fn check(arguments: &str, verdict: &str, exit_code: i32) -> Value {
+    let output = refine(&format!("check --json {arguments}"));
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(report["verdict"], verdict, "{arguments}: {report}");
+    assert_eq!(output.status.code(), Some(exit_code), "{arguments}");
+    report
+}
+
+/// Asserts that `refine check` with these arguments holds.
+pub fn holds(arguments: &str) {
+    check(arguments, "holds", 0);
+}
+
+/// Asserts that it fails, and returns the rounds of its shortest counterexample after round 0.
+pub fn fails(arguments: &str) -> Vec<Value> {
+    let counterexample = &check(arguments, "fails", 1)["counterexample"];
+    assert_eq!(counterexample["shortest"], true, "{arguments}");
+    counterexample["trace"].as_array().unwrap()[1..].to_vec()
+}
+
+/// The protocol event of each round, in a model whose events are the values of `input`.
+pub fn inputs(rounds: &[Value]) -> Vec<&str> {
+    rounds.iter().map(|round| round["input"].as_str().unwrap()).collect()
+}

@@ -1,0 +1,6 @@
+//! The case studies in `examples/`: their verdicts, their tables and their READMEs.
+
+mod command;
+mod dhcp;
+mod pages;
+mod ppp;
