@@ -64,7 +64,7 @@ pub(crate) struct Checker<'a> {
     variables: Option<&'a Variables<'a>>,
     access: Access<'a>,
     depth: usize,
-    /// How often a `const`, a parameter or a quantified name has been used.
+    /// How often a `const`, a `def`, a parameter or a quantified name has been used.
     static_uses: usize,
 }
 

@@ -2,7 +2,7 @@
 
 use super::env::distinct;
 use super::place::Index;
-use super::term::Term;
+use super::term::{Term, is_same_sort};
 use super::{Binding, Checked, Checker, Constant, Env, Frame};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::model::{Sort, Type};
@@ -36,7 +36,10 @@ impl Checker<'_> {
                     let indices: Vec<Index<'_>> = first.chain(indices.iter().copied()).collect();
                     return self.named(name, mark, &indices, hint, span, caller);
                 }
-                _ => self.term(argument, hint, caller)?,
+                _ => {
+                    self.static_uses += 1;
+                    self.term(argument, hint, caller)?
+                }
             },
             None if is_bare && self.is_hinted_member(text, hint) => member(),
             None if self.variables.is_some_and(|variables| variables.has(text)) => {
@@ -71,7 +74,8 @@ impl Checker<'_> {
         let Some(sort @ Sort::Enum(names)) = hint else { return false };
         let decl = self.variables.and_then(|variables| variables.decls.get(name));
         names.binary_search_by(|known| known.as_str().cmp(name)).is_ok()
-            && !decl.is_some_and(|decl| matches!(&decl.ty, Type::Plain(own) if own == sort))
+            && !decl
+                .is_some_and(|decl| matches!(&decl.ty, Type::Plain(own) if is_same_sort(own, sort)))
     }
 
     pub(super) fn call(

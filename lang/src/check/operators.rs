@@ -76,7 +76,8 @@ pub(super) fn apply(op: BinaryOp, left: Expr, right: Expr, span: Span) -> Checke
     Ok(match (op, truth(&left), truth(&right)) {
         (And | Implies, Some(1), _) | (Or, Some(0), _) => right,
         (And, _, Some(1)) | (Or, _, Some(0)) => left,
-        (Implies, Some(0), _) => Expr::truth(true),
+        (Implies, Some(0), _) | (Or, Some(1), _) | (Or, _, Some(1)) => Expr::truth(true),
+        (And, Some(0), _) | (And, _, Some(0)) => Expr::truth(false),
         _ => Expr::binary(op, left, right),
     })
 }

@@ -49,6 +49,11 @@ pub fn value_of(expr: &Expr) -> Option<Value> {
     }
 }
 
+/// Equality that does not go through a large enumeration at each use of one of its values.
+pub fn is_same_sort(left: &Sort, right: &Sort) -> bool {
+    matches!((left, right), (Sort::Enum(a), Sort::Enum(b)) if Arc::ptr_eq(a, b)) || left == right
+}
+
 pub fn choose(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
     match value_of(&condition) {
         Some(0) => otherwise,
@@ -155,7 +160,7 @@ impl Checker<'_> {
     pub(super) fn coerce(&mut self, term: Term, sort: &Sort, role: Role) -> Checked<Expr> {
         let span = term.span;
         match term.kind {
-            TermKind::Typed(expr) if expr.sort() == sort => Ok(expr),
+            TermKind::Typed(expr) if is_same_sort(expr.sort(), sort) => Ok(expr),
             TermKind::Typed(expr) => match (expr.sort(), sort, value_of(&expr)) {
                 (Sort::Range { .. }, Sort::Range { .. } | Sort::Word { .. }, Some(index)) => {
                     self.coerce(Term::of(Constant::Number(index.into()), span), sort, role)

@@ -53,6 +53,19 @@ fn tame(text: &str) -> String {
     shown
 }
 
+/// One label for each place: the instances of a module share their places.
+fn merged(labels: &[(Span, String)]) -> Vec<(Span, String)> {
+    let mut merged: Vec<(Span, String)> = Vec::new();
+    for (span, text) in labels {
+        match merged.iter_mut().find(|(other, _)| other == span) {
+            None => merged.push((*span, text.clone())),
+            Some((_, known)) if known.contains(text) => {}
+            Some((_, known)) => *known = format!("{known}\n{text}"),
+        }
+    }
+    merged
+}
+
 /// The part of a line that is shown.
 #[derive(Debug)]
 struct Excerpt {
@@ -133,7 +146,7 @@ impl<'a> Report<'a> {
         let mut excerpts = Excerpts::default();
         let mut labels = Vec::new();
         let mut free = 0;
-        for (span, text) in &diagnostic.labels {
+        for (span, text) in &merged(&diagnostic.labels) {
             let within = |(offset, excerpt): (&usize, &Excerpt)| {
                 excerpt.find(*span, sources).map(|(start, len)| (offset + start, len))
             };

@@ -203,7 +203,12 @@ impl Netlist {
             ),
             _ => (format!("`{name}` would have two types"), "give both one type, or rename one"),
         };
-        let error = Diagnostic::error(clash.code, message).label(span, "joined here").help(help);
+        let mut error =
+            Diagnostic::error(clash.code, message).label(span, "joined here").help(help);
+        if let (true, Some(&first)) = (is_interface, wires.first()) {
+            let instance = self.nodes[self.copy_of(first).root.index()].span;
+            error = error.label(instance, format!("this instance already controls `{name}`"));
+        }
         wires.into_iter().fold(error, |error, wire| {
             let (decl, module) = (self.decl(wire), &self.copy_of(wire).module.name);
             error.label(decl.span, format!("`{module}` declares `{} : {}`", decl.name, decl.ty))

@@ -77,9 +77,15 @@ impl Failure {
                 .label(span, format!("expected {wanted} after this"))
                 .help("is a closing bracket, `fi`, `endatom`, `endmodule` or `endhide` missing?");
         }
-        Diagnostic::error(codes::SYNTAX, format!("unexpected `{}`", tokens.text(self.token)))
-            .label(span, format!("expected {wanted}"))
-            .help(self.hint(tokens))
+        let error =
+            Diagnostic::error(codes::SYNTAX, format!("unexpected `{}`", tokens.text(self.token)))
+                .label(span, format!("expected {wanted}"))
+                .help(self.hint(tokens));
+        // What is missing at the end of a line only shows at the start of the next.
+        match self.token.checked_sub(1).filter(|_| tokens.starts_line(self.token)) {
+            Some(before) => error.label(tokens.span(before..self.token), "after this"),
+            None => error,
+        }
     }
 
     fn hint(&self, tokens: &Tokens) -> String {

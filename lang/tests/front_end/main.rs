@@ -1,0 +1,12 @@
+//! The front end, tested from text to flat modules and back.
+
+mod composition;
+mod damage;
+mod diagnostics;
+mod docs;
+mod families;
+mod limits;
+mod loading;
+mod meaning;
+mod round_trip;
+mod support;
