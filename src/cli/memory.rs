@@ -2,6 +2,10 @@
 
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
+/// Below this the program itself hardly fits.
+pub const LEAST: u64 = 16 << 20;
+/// The address space for the threads' stacks and the allocator's arenas.
+const THREAD_RESERVATIONS: u64 = 640 << 20;
 /// For a system that does not say how much it has.
 const ASSUMED_FREE: u64 = 4 << 30;
 
@@ -17,6 +21,23 @@ pub fn safe_share() -> u64 {
         system.available_memory().min(in_cgroup.unwrap_or(u64::MAX))
     };
     free / 4 * 3
+}
+
+/// `wanted`, lowered to what the system lets this process reserve. The diagram store reserves its
+/// share at once, and a refusal there, as under `ulimit -v`, would abort.
+pub fn reservable(wanted: u64) -> u64 {
+    let can_reserve = |bytes: u64| {
+        let mut probe: Vec<u8> = Vec::new();
+        let granted = usize::try_from(bytes).is_ok_and(|it| probe.try_reserve_exact(it).is_ok());
+        // The pages are never touched, and the optimiser would drop the request.
+        std::hint::black_box(probe);
+        granted
+    };
+    let mut bytes = wanted;
+    while bytes > LEAST && !can_reserve(bytes.saturating_add(THREAD_RESERVATIONS)) {
+        bytes = bytes / 4 * 3;
+    }
+    bytes
 }
 
 #[derive(Default)]

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use refine_lang::{Dialect, Settings};
 
-/// Below this the program itself hardly fits, so a unit was probably left out.
-const LEAST_MEMORY: u64 = 16 << 20;
+use super::memory;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Shared options")]
@@ -52,7 +51,7 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 
 fn parse_memory(text: &str) -> Result<u64, &'static str> {
     match parse_size::Config::new().with_binary().parse_size(text) {
-        Ok(bytes) if bytes >= LEAST_MEMORY => Ok(bytes),
+        Ok(bytes) if bytes >= memory::LEAST => Ok(bytes),
         _ => Err("expected a size of at least 16M, such as 512M or 8G"),
     }
 }

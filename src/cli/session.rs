@@ -1,8 +1,10 @@
 //! What every checking command shares: loading, limits, output and the exit code.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
+use refine_lang::limits::TEXT;
 use refine_lang::{Diagnostic, Files, Loader, Settings};
 
 use super::memory;
@@ -26,7 +28,7 @@ pub fn run(
     work: impl FnOnce(&Session) -> Result<Finding, Error> + Send + 'static,
 ) -> Status {
     let format = if shared.json { Format::Json } else { Format::Text(detail) };
-    let memory = shared.memory.unwrap_or_else(memory::safe_share);
+    let memory = memory::reservable(shared.memory.unwrap_or_else(memory::safe_share));
     let report = watchdog::supervise(Limits { time: shared.timeout, memory }, move |link| {
         work(&Session { settings: shared.settings(), link }).unwrap_or_else(Finding::from)
     });
@@ -62,6 +64,13 @@ struct Disk;
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        std::fs::read(path)
+        // UTF-16 takes two bytes for one. No more is read, since the path may be an endless stream.
+        let most = 2 * (TEXT.most + 1);
+        let mut bytes = Vec::new();
+        File::open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)?;
+        if bytes.len() > most {
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, TEXT.exceeded().message));
+        }
+        Ok(bytes)
     }
 }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use refine_lang::model::{Module, Value, VarId};
+use refine_lang::model::{AtomId, Module, Value, VarId};
+use refine_lang::source::Span;
 
 use super::objection::{Dispute, distinct};
 use super::obstacle::Matcher;
 use super::{Move, Objection, Signals, Trace};
 use crate::Error;
-use crate::concrete::{State, Turn};
+use crate::concrete::{State, Turn, atom_name};
 
 #[derive(Debug)]
 pub struct Explanation {
@@ -22,8 +23,8 @@ pub struct Explanation {
     pub spec_states: usize,
     /// Whether those are all.
     pub all_spec_states: bool,
-    /// From some state, Spec has too many private choices to tell which atom fails.
-    pub partial: bool,
+    /// Atoms of which one fails, where they await too many private choices to tell which.
+    pub suspects: Vec<(String, Span)>,
 }
 
 /// The last round of a run of Impl, set against Spec.
@@ -48,14 +49,17 @@ impl LastRound<'_> {
             0 => vec![None],
             _ => states.iter().map(|state| Some(state.as_slice())).collect(),
         };
-        let (mut ranked, mut at_issue, mut partial) = (Vec::new(), BTreeSet::new(), false);
+        let (mut ranked, mut at_issue, mut suspects) =
+            (Vec::new(), BTreeSet::new(), BTreeSet::new());
         for old in starts {
             let obstacles = matcher.obstacles(old);
-            if obstacles.found.is_empty() && !obstacles.partial {
+            if obstacles.found.is_empty() && obstacles.passed_over.is_empty() {
                 let spec = &self.spec.name;
                 return Err(Error::Fault(format!("{spec} can match round {round} of the failure")));
             }
-            partial |= obstacles.found.is_empty();
+            if obstacles.found.is_empty() {
+                suspects.extend(obstacles.passed_over);
+            }
             for (rank, obstacle) in obstacles.found.iter().enumerate() {
                 for (var, &value) in &obstacle.awaited {
                     new[var.index()] = value;
@@ -64,10 +68,13 @@ impl LastRound<'_> {
                     Turn { module: self.spec, atom: &self.spec[obstacle.atom], old, new: &new };
                 let dispute = Dispute { obstacle, turn, shown: &shown, signals: &signals };
                 let vars = dispute.vars();
-                at_issue.extend(vars.iter().filter_map(|var| self.observables[var.index()]));
+                at_issue.extend(self.observed(&vars));
                 ranked.push((rank, dispute.objection(&vars)));
             }
         }
+        suspects.retain(|&atom| self.observed(&self.spec[atom].controls).next().is_some());
+        at_issue.extend(suspects.iter().flat_map(|&atom| self.observed(&self.spec[atom].controls)));
+        let suspect = |atom: AtomId| (atom_name(self.spec, atom), self.spec[atom].span);
         ranked.sort_by_key(|(rank, _)| *rank);
         Ok(Explanation {
             did: self.trace.moves(round, at_issue.iter().copied()),
@@ -75,7 +82,15 @@ impl LastRound<'_> {
             objections: distinct(ranked.into_iter().map(|(_, objection)| objection)),
             spec_states: states.len(),
             all_spec_states,
-            partial,
+            suspects: suspects.into_iter().map(suspect).collect(),
         })
+    }
+
+    /// The scalars of Impl that are among these of Spec.
+    fn observed<'v>(
+        self,
+        vars: impl IntoIterator<Item = &'v VarId>,
+    ) -> impl Iterator<Item = VarId> {
+        vars.into_iter().filter_map(move |var| self.observables[var.index()])
     }
 }

@@ -155,7 +155,10 @@ fn explanation(explanation: &Explanation, sources: &Sources) -> Json {
         placed(object, Some(objection.span), sources)
     };
     let objections: Json = explanation.objections.iter().map(objection).collect();
-    json!({"did": moves(&explanation.did), "objections": objections})
+    let suspect =
+        |(atom, span): &(String, Span)| placed(json!({"atom": atom}), Some(*span), sources);
+    let suspects: Json = explanation.suspects.iter().map(suspect).collect();
+    json!({"did": moves(&explanation.did), "objections": objections, "suspects": suspects})
 }
 
 /// One object for each round, with every variable.

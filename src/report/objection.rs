@@ -19,7 +19,7 @@ pub struct Objection {
     pub before: Vec<Fact>,
     /// The values of this round that bear on it.
     pub awaited: Vec<Fact>,
-    /// Everything that it can do with the disputed variables.
+    /// Everything that it can do with the disputed variables, the nearest to Impl's first.
     pub allowed: Vec<Move>,
     /// Of the commands that would give Impl's values, those that come closest to being enabled.
     pub disabled: Vec<Origin>,
@@ -65,13 +65,15 @@ impl Dispute<'_> {
         let (before, awaited) = self.circumstances(enabled.iter().chain(&disabled).copied());
         // Sleeping has the effect of no guard being true.
         let stuck = obstacle.choices.iter().any(|(choice, _)| *choice == Choice::NoGuard);
-        let told = obstacle.choices.iter().filter(|(choice, _)| !stuck || *choice != Choice::Sleep);
+        let is_told = |(choice, _): &&(Choice, Vec<Effect>)| !stuck || *choice != Choice::Sleep;
+        let mut told: Vec<_> = obstacle.choices.iter().filter(is_told).collect();
+        told.sort_by_cached_key(|(_, it)| disputed(&turn.atom.controls, it, self.shown).count());
         Objection {
             atom: atom_name(turn.module, obstacle.atom),
             span: turn.atom.span,
             before,
             awaited,
-            allowed: distinct(told.map(allow)),
+            allowed: distinct(told.into_iter().map(allow)),
             disabled: disabled.iter().map(|&at| Origin::new(turn, Choice::Command(at))).collect(),
         }
     }

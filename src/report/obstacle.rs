@@ -31,8 +31,8 @@ pub struct Obstacle {
 #[derive(Debug, Default)]
 pub struct Obstacles {
     pub found: Vec<Obstacle>,
-    /// Some atoms were passed over, since they await too many private choices.
-    pub partial: bool,
+    /// Atoms that were not tried, since they await too many private choices.
+    pub passed_over: Vec<AtomId>,
 }
 
 pub struct Matcher<'a> {
@@ -74,7 +74,7 @@ impl<'a> Matcher<'a> {
             for &atom in group {
                 let is_private = |var: &VarId| self.shown[var.index()].is_none();
                 if overflowed && self.spec[atom].awaits.iter().any(is_private) {
-                    obstacles.partial = true;
+                    obstacles.passed_over.push(atom);
                     continue;
                 }
                 match self.advance(atom, old, &mut new, &valuations) {

@@ -26,13 +26,18 @@ fn a_memory_limit_gives_unknown() {
     assert_eq!(ran.json()["reason"], "memory");
 }
 
+#[test]
+fn more_memory_than_there_is_does_no_harm() {
+    assert_eq!(on_models("reach door.rm:Impl --memory 4000T --json").json()["states"], "4");
+}
+
 #[cfg(unix)]
 mod unix {
     use std::io::Read;
     use std::process::{Command, Stdio};
 
     use super::ENDLESS;
-    use crate::harness::{Ran, command, folder};
+    use crate::harness::{Ran, command, folder, run_in};
 
     #[test]
     fn work_that_does_not_return_is_left_behind() {
@@ -41,6 +46,25 @@ mod unix {
         let object = Ran::from(command.stdin(reader).output().unwrap()).json();
         assert_eq!(object["reason"], "timeout");
         assert_eq!(object["progress"]["activity"], "reading the files");
+    }
+
+    #[test]
+    fn an_endless_file_is_refused() {
+        let ran = run_in(&folder("tests"), "reach /dev/zero");
+        assert_eq!(ran.code, 2);
+        assert!(ran.stderr.contains("exceeds the limit"), "{}", ran.stderr);
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_limit_on_address_space_aborts_nothing() {
+        for (kibibytes, verdict) in [(1_000_000, "holds"), (200_000, "unknown")] {
+            let script = format!("ulimit -v {kibibytes} && exec \"$0\" reach door.rm:Impl --json");
+            let mut shell = Command::new("sh");
+            shell.current_dir(folder("tests/cli/models"));
+            let output = shell.args(["-c", &script, env!("CARGO_BIN_EXE_refine")]).output();
+            assert_eq!(Ran::from(output.unwrap()).json()["verdict"], verdict);
+        }
     }
 
     #[test]

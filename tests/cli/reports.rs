@@ -8,7 +8,8 @@ macro_rules! reports {
         fn $name() {
             let Ran { code, stdout, stderr } = $run($call);
             assert_eq!((code, stderr.as_str()), ($code, ""));
-            insta::assert_snapshot!(format!("$ refine {}\n{stdout}", $call));
+            let transcript = format!("$ refine {}\n{stdout}", $call);
+            insta::assert_snapshot!(transcript);
         }
     )*};
 }
@@ -31,7 +32,7 @@ reports! {
     too_many_private_choices: on_models "check coin.rm:Impl coin.rm:Lottery" => 1,
     several_states_of_spec: on_models "check coin.rm:Late coin.rm:Secret" => 1,
     a_run_that_may_not_be_shortest:
-        on_models "check door.rm:Impl door.rm:Spec --search saturation" => 1,
+        on_cases "check same-round.rm:Impl same-round.rm:Spec --search saturation" => 1,
     a_lost_game:
         on_cases "check early-choice.rm:Impl early-choice.rm:Spec --relation simulation" => 1,
     a_method_too_weak:

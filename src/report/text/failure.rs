@@ -1,8 +1,12 @@
 //! A failure in words: the run, what Impl did in its last round, and what Spec allows instead.
 
+use rustc_hash::FxHashSet;
+
 use super::page::{Ink, Page, counted};
 use super::rounds;
-use crate::report::{Check, Evidence, Explanation, Fact, Failure, Move, Objection, Origin, Table};
+use crate::report::{
+    Check, Detail, Evidence, Explanation, Fact, Failure, Move, Objection, Origin, Table,
+};
 
 /// How many of each are shown when folded.
 const MOST_OBJECTIONS: usize = 3;
@@ -21,8 +25,8 @@ pub fn write(page: &mut Page<'_>, check: &Check, failure: &Failure) {
              A shorter one may exist."
         ),
         Evidence::LostGame { .. } => format!(
-            "{spec} must answer each round without knowing the next, and {imp} wins whatever it \
-             answers. In this play it has no answer to round {round}:"
+            "{spec} must answer each round without knowing the next, and {imp} wins however it \
+             is answered. In this play {spec} has no answer to round {round}:"
         ),
     });
     rounds::write(page, &Table::new(failure, page.style.detail), spec);
@@ -40,7 +44,7 @@ pub fn write(page: &mut Page<'_>, check: &Check, failure: &Failure) {
 }
 
 fn write_objections(page: &mut Page<'_>, explanation: &Explanation, spec: &str, round: usize) {
-    let Explanation { objections, spec_states, all_spec_states, partial, .. } = explanation;
+    let Explanation { objections, spec_states, all_spec_states, suspects, .. } = explanation;
     if round > 0 && !all_spec_states {
         page.paragraph(&format!(
             "{spec} cannot match that from any state that it can be in by then. What follows \
@@ -59,10 +63,15 @@ fn write_objections(page: &mut Page<'_>, explanation: &Explanation, spec: &str, 
         let more = counted(objections.len() - shown, "more such reason");
         page.paragraph(&format!("({more}: --full shows all)"));
     }
-    if *partial {
+    if !suspects.is_empty() {
         page.paragraph(&format!(
-            "The atoms of {spec} await too many private choices to tell which of them fails."
+            "In {spec}, no private choices let all of these do that. There are too many to list."
         ));
+        let shown = suspects.len().min(page.limit(MOST_MOVES));
+        for (atom, span) in &suspects[..shown] {
+            page.line(Ink::Plain, &format!("  - {atom} ({})", page.place(*span)));
+        }
+        write_rest(page, suspects.len() - shown);
     }
 }
 
@@ -86,9 +95,13 @@ fn write_facts(page: &mut Page<'_>, lead: &str, facts: &[Fact]) {
     page.hang(lead, Ink::Plain, page.list(facts));
 }
 
+/// When folded, one move stands for all that give the same values.
 fn write_moves(page: &mut Page<'_>, moves: &[Move], ink: Ink) {
-    let shown = moves.len().min(page.limit(MOST_MOVES));
-    for Move { facts, origin } in &moves[..shown] {
+    let mut outcomes = FxHashSet::default();
+    let is_full = page.style.detail == Detail::Full;
+    let novel = moves.iter().filter(|made| is_full || outcomes.insert(&made.facts));
+    let shown: Vec<&Move> = novel.take(page.limit(MOST_MOVES)).collect();
+    for Move { facts, origin } in &shown {
         let mut pieces = page.list(facts);
         pieces.push(match origin {
             Origin::Input => "(an input)".to_owned(),
@@ -105,7 +118,7 @@ fn write_moves(page: &mut Page<'_>, moves: &[Move], ink: Ink) {
             page.quote(*span);
         }
     }
-    write_rest(page, moves.len() - shown);
+    write_rest(page, moves.len() - shown.len());
 }
 
 fn write_rest(page: &mut Page<'_>, count: usize) {

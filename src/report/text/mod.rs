@@ -136,7 +136,10 @@ fn write_progress(page: &mut Page<'_>, Stopped { reason, progress }: &Stopped, s
         Stop::Timeout => page.field("hint", "allow more time with --timeout"),
         Stop::Memory => {
             let mebibytes = stats.memory_limit >> 20;
-            page.field("hint", &format!("allow more than {mebibytes}M with --memory"));
+            page.field(
+                "hint",
+                &format!("the limit was {mebibytes}M; --memory raises it, if the system allows"),
+            );
         }
         Stop::Interrupted | Stop::Yield => {}
     }
