@@ -148,6 +148,8 @@ impl Style {
         };
         let init = match &atom.init {
             Init::Absent => String::new(),
+            // An `init` with no commands would read as `init update`.
+            Init::Own(commands) if commands.is_empty() => String::new(),
             Init::Shared => "init ".to_owned(),
             Init::Own(commands) => format!("init\n{}    ", section(commands)),
         };
