@@ -1,5 +1,6 @@
 //! A refinement and assume-guarantee checker for Reactive Modules.
 
+mod classes;
 pub mod cli;
 pub mod compose;
 pub mod concrete;

@@ -92,6 +92,35 @@ impl Kernel<'_, '_> {
         Ok(&counts[&f] << (own - first))
     }
 
+    /// For each of `others`, whether it meets `f`. Each is compared only with the nodes of `f` that
+    /// lie just below its own top, so that small ones cost little however large `f` is.
+    pub fn meets_each(&mut self, f: Node, others: &[Node]) -> Result<Vec<bool>, Stop> {
+        let mut from_the_top: Vec<usize> = (0..others.len()).collect();
+        from_the_top.sort_by_key(|&at| self.level(others[at]));
+        let (mut seen, mut cut) = (Seen::default(), vec![f]);
+        let mut answers = vec![false; others.len()];
+        for at in from_the_top {
+            let top = self.level(others[at]);
+            let mut pending = std::mem::take(&mut cut);
+            while let Some(node) = pending.pop() {
+                self.tick()?;
+                match self.store.read(node) {
+                    (level, low, high) if level < top => {
+                        pending.extend([low, high].into_iter().filter(|&child| seen.insert(child)));
+                    }
+                    _ => cut.push(node),
+                }
+            }
+            for &node in &cut {
+                if self.meets(node, others[at])? == TRUE {
+                    answers[at] = true;
+                    break;
+                }
+            }
+        }
+        Ok(answers)
+    }
+
     /// `f` with the known levels fixed.
     pub fn given(
         &mut self,

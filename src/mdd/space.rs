@@ -23,6 +23,11 @@ impl Level {
         if self.0 & 1 == 0 { Time::Old } else { Time::New }
     }
 
+    /// The same bit at the given time.
+    pub fn at(self, time: Time) -> Self {
+        Self(self.0 & !1 | u32::from(time == Time::New))
+    }
+
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -86,6 +91,12 @@ impl Hash for Mdd {
 /// Levels to quantify.
 #[derive(Clone)]
 pub struct Levels(Mdd);
+
+impl Levels {
+    pub fn list(&self) -> Vec<Level> {
+        self.0.support()
+    }
+}
 
 /// A relation that has new values only for the bits that it writes. All others keep their values.
 #[derive(Clone)]
@@ -307,6 +318,15 @@ impl Mdd {
     /// `self ∧ other ≠ ∅`
     pub fn meets(&self, other: &Mdd) -> Result<bool, Stop> {
         Ok(self.space().build(|kernel| kernel.meets(self.node(), other.node()))?.is_full())
+    }
+
+    /// `meets` for each of many sets that span few levels.
+    pub fn meets_each<'a>(
+        &self,
+        others: impl IntoIterator<Item = &'a Mdd>,
+    ) -> Result<Vec<bool>, Stop> {
+        let others: Vec<Node> = others.into_iter().map(Mdd::node).collect();
+        self.space().inspect(|kernel| kernel.meets_each(self.node(), &others))
     }
 
     /// `self ⊆ other`

@@ -69,6 +69,7 @@ fn boolean_operations_match_their_truth_tables() -> Result<(), Stop> {
         assert_eq!(table_of(&f.minus(&g)?), table(|o, n| a[o][n] && !b[o][n]));
         assert_eq!(table_of(&f.choose(&g, &h)?), table(|o, n| if a[o][n] { b } else { c }[o][n]));
         assert_eq!(f.meets(&g)?, !f.and(&g)?.is_empty());
+        assert_eq!(f.meets_each([&g, &h])?, [f.meets(&g)?, f.meets(&h)?]);
         let all = vars_in(STATES - 1);
         let levels =
             space.levels_of_all(&all, Time::Old).chain(space.levels_of_all(&all, Time::New));

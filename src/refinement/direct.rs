@@ -1,10 +1,10 @@
 //! Rung 1: if Impl determines all of Spec's state, each of its rounds must be a round of Spec.
 
-use petgraph::unionfind::UnionFind;
 use refine_lang::model::{Atom, Expr, Phase, VarId};
 use rustc_hash::FxHashMap;
 
 use super::pair::Joint;
+use crate::classes::classes;
 use crate::safety::{Claim, Safety, step};
 
 /// What becomes of a round in which nothing that Spec knows of changes or occurs.
@@ -42,17 +42,12 @@ pub(super) fn question(joint: Joint, silent_rounds: SilentRounds) -> Safety {
 
 /// The atoms, with those that share a hidden variable in one group.
 fn groups<'a>(atoms: &'a [Atom], hidden: &[VarId]) -> Vec<Vec<&'a Atom>> {
-    let mut classes = UnionFind::new(atoms.len());
-    let mut first_user = FxHashMap::default();
+    let (mut first_user, mut ties) = (FxHashMap::default(), Vec::new());
     for (at, atom) in atoms.iter().enumerate() {
         for var in atom.mentions().filter(|var| hidden.binary_search(var).is_ok()) {
-            classes.union(at, *first_user.entry(var).or_insert(at));
+            ties.push((at, *first_user.entry(var).or_insert(at)));
         }
     }
-    let mut groups = vec![Vec::new(); atoms.len()];
-    for (at, atom) in atoms.iter().enumerate() {
-        groups[classes.find_mut(at)].push(atom);
-    }
-    groups.retain(|group| !group.is_empty());
-    groups
+    let group = |class: Vec<usize>| class.into_iter().map(|at| &atoms[at]).collect();
+    classes(atoms.len(), ties).into_iter().map(group).collect()
 }

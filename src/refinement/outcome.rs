@@ -42,8 +42,9 @@ pub struct Counterexample {
     pub run: Run,
     pub shortest: bool,
     /// Some of the states that Spec can be in before the last round; none if that is round 0.
+    /// A private variable whose old value makes no difference to any atom is 0 in them.
     pub spec_states: Vec<State>,
-    /// Whether those are all of them, as far as latched variables tell states apart.
+    /// Whether those are all of them.
     pub all_spec_states: bool,
 }
 

@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use super::chain::Chain;
 use super::layers::Layers;
+use super::serial::can_go_one_by_one;
 use super::solo::Solos;
 use super::system::{Rounds, System};
-use crate::mdd::{Direction, Mdd, Moves};
+use crate::mdd::{Direction, Mdd, Move, Moves};
 use crate::monitor::{Monitor, Stop};
 use crate::safety::Partial;
 
@@ -24,10 +25,14 @@ pub enum Search {
 
 /// The steps of a lane's first turn. Each later turn is as long as all before it.
 const FIRST_TURN: u64 = 1 << 15;
+const BUILDING_STEPS_PER_MOVER: u64 = 1 << 10;
 /// Once saturation has found a fault, a shortest run may cost this many times as much,
 const SHORTEST_RUN_FACTOR: u64 = 20;
 /// and this many steps in any case.
 const SHORTEST_RUN_STEPS: u64 = 1 << 27;
+
+/// The steps, for each node of a set, that an attempt to spare the full image may take.
+const ONE_BY_ONE_FACTOR: u64 = 64;
 
 pub enum Finding {
     /// The goal is out of reach. These are the reachable states, unless the search went backward.
@@ -75,6 +80,8 @@ pub struct Race {
     monitor: Monitor,
     accounts: Vec<Account>,
     saturation: Saturation,
+    /// Moves that make up every round, while there is hope that they spare the full image.
+    independent: Option<Vec<Move>>,
     forward: Layers,
     backward: Layers,
 }
@@ -102,14 +109,22 @@ impl Race {
             (Search::Forward, Lane::Layers(Direction::Forward), 2),
             (Search::Backward, Lane::Layers(Direction::Backward), 1),
         ];
+        // The other searches must first build whole rounds, at about this cost.
+        let head_start = system.movers.len() as u64 * BUILDING_STEPS_PER_MOVER;
         let accounts = (lanes.into_iter())
             .filter(|&(own, ..)| search == Search::Auto || search == own)
             .filter(|&(own, ..)| own != Search::Backward || !goal.is_empty())
-            .map(|(_, lane, share)| Account { lane, share, spent: 0, handicap: 0 });
+            .map(|(_, lane, share)| Account {
+                lane,
+                share,
+                spent: 0,
+                handicap: if lane == Lane::Saturation { 0 } else { head_start },
+            });
         Ok(Self {
             system: system.clone(),
             accounts: accounts.collect(),
             saturation: Saturation::Unplanned,
+            independent: None,
             forward: Layers::new(rounds.initial.clone(), Direction::Forward),
             backward: Layers::new(goal.clone(), Direction::Backward),
             monitor: monitor.clone(),
@@ -131,6 +146,9 @@ impl Race {
             };
             let Account { lane, spent, .. } = self.accounts[at];
             let ration = if self.accounts.len() == 1 { u64::MAX } else { spent.max(FIRST_TURN) };
+            if lane != Lane::Saturation {
+                self.rounds.prepare()?;
+            }
             let before = space.steps();
             let result = space.within(ration, || match lane {
                 Lane::Saturation => self.saturate(),
@@ -190,6 +208,7 @@ impl Race {
                 },
                 Saturation::Building(solos) => {
                     let moves = self.system.space.moves(solos.build(&self.system)?);
+                    self.independent = solos.take_independent();
                     self.saturation = Saturation::Spreading(moves, self.forward.reached().clone());
                 }
                 Saturation::Spreading(moves, states) => {
@@ -203,6 +222,17 @@ impl Race {
                     self.saturation = Saturation::Closing(moves.clone(), states);
                 }
                 Saturation::Closing(moves, states) => {
+                    if let Some(independent) = &self.independent {
+                        let space = &self.system.space;
+                        let ration = (states.size() + independent.len()) as u64 * ONE_BY_ONE_FACTOR
+                            + FIRST_TURN;
+                        if space.within(ration, || can_go_one_by_one(independent, states))?
+                            == Some(true)
+                        {
+                            return Ok(News::Found(Finding::Closed(states.clone())));
+                        }
+                        self.independent = None;
+                    }
                     let larger = self.rounds.image(states, Direction::Forward)?.or(states)?;
                     if larger == *states {
                         return Ok(News::Found(Finding::Closed(larger)));

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::image::product;
 use super::system::{Mover, System, sorted};
+use crate::classes::classes;
 use crate::mdd::{Level, Mdd, Move};
 use crate::monitor::Stop;
 
@@ -17,9 +18,21 @@ pub struct Solos {
     followers: Vec<Vec<usize>>,
     /// The movers that cannot always stay put, with their followers. They take part in every move.
     restless: Vec<usize>,
-    leaders: Vec<usize>,
+    /// The moves still to build, each by the movers that start it.
+    pending: Vec<(Vec<usize>, Role)>,
     moves: Vec<Move>,
+    independent: Option<Vec<Move>>,
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Plain,
+    /// It is all that a set of movers can do whom no await ties to any other.
+    Independent,
+}
+
+/// Larger sets of movers that awaits tie together are not worth a move of their own.
+const MAX_TIED: usize = 12;
 
 impl Solos {
     /// `None` if the system is too synchronous for solo moves to be any smaller than its rounds.
@@ -37,18 +50,48 @@ impl Solos {
         let (busy, leaders): (Vec<usize>, Vec<usize>) =
             (0..followers.len()).filter(acts).partition(|at| restless.binary_search(at).is_ok());
         let pays = leaders.len() > busy.len();
-        Ok(pays.then_some(Self { followers, restless, leaders, moves: Vec::new() }))
+        if !pays {
+            return Ok(None);
+        }
+        let tied = tied_by_awaits(&followers);
+        let divides = restless.is_empty() && tied.iter().all(|movers| movers.len() <= MAX_TIED);
+        let is_alone =
+            |leader: usize| followers[leader].is_empty() && system.movers[leader].awaits.is_empty();
+        let plain = leaders.into_iter().filter(|&leader| !(divides && is_alone(leader)));
+        let mut pending: Vec<_> = plain.map(|leader| (vec![leader], Role::Plain)).collect();
+        if divides {
+            pending.extend(tied.into_iter().map(|movers| (movers, Role::Independent)));
+        }
+        let independent = divides.then(Vec::new);
+        Ok(Some(Self { followers, restless, pending, moves: Vec::new(), independent }))
     }
 
     /// If cut short, it goes on from there when called again.
     pub fn build(&mut self, system: &System) -> Result<Vec<Move>, Stop> {
-        while let Some(&leader) = self.leaders.last() {
-            let group = with_followers(&self.followers, [&self.restless[..], &[leader]].concat());
-            self.moves.extend(solo(system, &group)?);
-            self.leaders.pop();
+        while let Some((leaders, role)) = self.pending.last() {
+            let group = with_followers(&self.followers, [&self.restless[..], leaders].concat());
+            let step = solo(system, &group)?;
+            if let (Some(independent), Role::Independent) = (&mut self.independent, role) {
+                independent.extend(step.clone());
+            }
+            self.moves.extend(step);
+            self.pending.pop();
         }
         Ok(std::mem::take(&mut self.moves))
     }
+
+    /// Once built: some of the moves, such that every round is a choice of them taken at once.
+    pub fn take_independent(&mut self) -> Option<Vec<Move>> {
+        self.independent.take()
+    }
+}
+
+fn tied_by_awaits(followers: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let ties = followers
+        .iter()
+        .enumerate()
+        .flat_map(|(at, all)| all.iter().map(move |&other| (at, other)));
+    classes(followers.len(), ties)
 }
 
 /// Whether it matters to staying put what value the variable takes.

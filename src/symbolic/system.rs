@@ -3,6 +3,8 @@
 //! The *state* holds only the variables whose old values something needs. The others, *wires*,
 //! exist within a round and are quantified away.
 
+use std::cell::OnceCell;
+
 use refine_lang::model::{Atom, AtomKind, BinaryOp, Expr, Module, Phase, Time, Value, VarId};
 use rustc_hash::FxHashSet;
 
@@ -230,30 +232,50 @@ impl System {
 /// Whole rounds, in which all movers step at once, from state to state.
 pub struct Rounds {
     pub initial: Mdd,
-    forward: Schedule,
-    backward: Schedule,
+    parts: Vec<Mdd>,
+    /// Sorted.
+    wires: Vec<Level>,
+    old_state: Vec<Level>,
+    /// Forward and backward. Saturation often needs neither.
+    schedules: OnceCell<[Schedule; 2]>,
 }
 
 impl Rounds {
     pub fn new(system: &System) -> Result<Self, Stop> {
         let (space, is_wire) = (&system.space, |level| system.is_wire(level));
-        let initial = product(space, system.all_parts(Phase::Init), is_wire)?.aged()?;
-        let clusters = cluster(system.all_parts(Phase::Update), is_wire, CLUSTER_NODES)?;
-        let vars = system.vars();
-        let wires = space.levels_of_all(&vars, Time::New).filter(|&level| is_wire(level));
-        let forgotten = space.levels_of_all(&system.state, Time::Old).chain(wires);
+        let mut wires: Vec<Level> = space.levels_of_all(&system.vars(), Time::New).collect();
+        wires.retain(|&level| is_wire(level));
+        wires.sort_unstable();
         Ok(Self {
-            initial,
-            forward: Schedule::new(space, &clusters, forgotten)?,
-            backward: Schedule::new(space, &clusters, space.levels_of_all(&vars, Time::New))?,
+            initial: product(space, system.all_parts(Phase::Init), is_wire)?.aged()?,
+            parts: system.all_parts(Phase::Update),
+            wires,
+            old_state: space.levels_of_all(&system.state, Time::Old).collect(),
+            schedules: OnceCell::new(),
         })
+    }
+
+    /// Does now what the first image would have to do.
+    pub fn prepare(&self) -> Result<&[Schedule; 2], Stop> {
+        if let Some(schedules) = self.schedules.get() {
+            return Ok(schedules);
+        }
+        let is_wire = |level: Level| self.wires.binary_search(&level).is_ok();
+        let clusters = cluster(self.parts.clone(), is_wire, CLUSTER_NODES)?;
+        let forgetting = |time: Time| {
+            let state = self.old_state.iter().map(move |level| level.at(time));
+            Schedule::new(self.initial.space(), &clusters, state.chain(self.wires.iter().copied()))
+        };
+        let schedules = [forgetting(Time::Old)?, forgetting(Time::New)?];
+        Ok(self.schedules.get_or_init(|| schedules))
     }
 
     /// The successors or predecessors of a set of states.
     pub fn image(&self, states: &Mdd, direction: Direction) -> Result<Mdd, Stop> {
+        let [forward, backward] = self.prepare()?;
         match direction {
-            Direction::Forward => self.forward.apply_aged(states),
-            Direction::Backward => self.backward.apply(&states.renewed()?),
+            Direction::Forward => forward.apply_aged(states),
+            Direction::Backward => backward.apply(&states.renewed()?),
         }
     }
 

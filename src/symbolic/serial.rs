@@ -1,0 +1,65 @@
+//! Showing that movers who act at once reach nothing new, without taking the full image.
+//!
+//! Say a move *spoils* another if, in some state of a set, both can be taken but the second is gone
+//! after the first. If spoiling forms no cycle, then among any moves taken at once there is one that
+//! spoils none of the others. It can go first, and so on, one by one. So a set that is closed under
+//! the single moves is closed under whole rounds.
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+use refine_lang::model::Time;
+use rustc_hash::FxHashMap;
+
+use crate::mdd::{Direction, Mdd, Move};
+use crate::monitor::Stop;
+
+struct Conflict {
+    spoiler: usize,
+    spoiled: usize,
+    states: Mdd,
+}
+
+/// Whether every choice of `moves` that can be taken at once in one of `states` can also be taken
+/// one by one. No two moves write the same bit, and `states` is closed under each.
+pub fn can_go_one_by_one(moves: &[Move], states: &Mdd) -> Result<bool, Stop> {
+    let space = states.space();
+    let mut writers = FxHashMap::default();
+    for (at, step) in moves.iter().enumerate() {
+        writers.extend(step.written.list().into_iter().map(|level| (level, at)));
+    }
+    let mut conflicts = Vec::new();
+    for (spoiled, step) in moves.iter().enumerate() {
+        let support = step.relation.support();
+        let mut spoilers: Vec<usize> =
+            support.iter().filter_map(|l| writers.get(l)).copied().collect();
+        spoilers.sort_unstable();
+        spoilers.dedup();
+        let gone = step.relation.complement()?;
+        let outcome = space.levels(support.into_iter().filter(|l| l.time() == Time::New))?;
+        for spoiler in spoilers.into_iter().filter(|&spoiler| spoiler != spoiled) {
+            let gone_after = gone.step(&moves[spoiler], Direction::Backward)?;
+            let states = step.relation.and_exists(&gone_after, &outcome)?;
+            if !states.is_empty() {
+                conflicts.push(Conflict { spoiler, spoiled, states });
+            }
+        }
+    }
+    let suspects = on_cycles(conflicts.iter().collect());
+    let arises = states.meets_each(suspects.iter().map(|conflict| &conflict.states))?;
+    let arising = suspects
+        .into_iter()
+        .zip(arises)
+        .filter_map(|(conflict, arises)| arises.then_some(conflict));
+    Ok(on_cycles(arising.collect()).is_empty())
+}
+
+fn on_cycles(mut conflicts: Vec<&Conflict>) -> Vec<&Conflict> {
+    let edges = conflicts.iter().map(|conflict| (conflict.spoiler as u32, conflict.spoiled as u32));
+    let graph: DiGraph<(), ()> = DiGraph::from_edges(edges);
+    let mut component_of = vec![0; graph.node_count()];
+    for (at, component) in kosaraju_scc(&graph).into_iter().enumerate() {
+        component.into_iter().for_each(|node| component_of[node.index()] = at);
+    }
+    conflicts.retain(|conflict| component_of[conflict.spoiler] == component_of[conflict.spoiled]);
+    conflicts
+}
