@@ -1,0 +1,67 @@
+//! Which guards of an atom can be true together. Where none can, the atom has no choice to make.
+
+use refine_lang::model::{Expr, Time, VarId};
+use rustc_hash::FxHashMap;
+
+use super::wires::{Builder, Source};
+use crate::monitor::{Monitor, Stop};
+use crate::safety::blast::Blaster;
+use crate::sat::aig::{Aig, Lit};
+use crate::sat::solver::{Branching, Solver};
+
+/// What is not refuted within so many conflicts counts as possible, which only costs an input.
+const CONFLICTS: u64 = 100;
+
+pub struct Overlap {
+    /// For each guard, whether it may be true together with a later one.
+    pub with_later: Vec<bool>,
+    /// Whether all guards may be false.
+    pub has_gap: bool,
+}
+
+impl Overlap {
+    /// Looks at the guards alone, whatever the values, so the cost does not depend on the module.
+    pub fn of(guards: &[&Expr], monitor: &Monitor) -> Result<Self, Stop> {
+        let mut free = FreeValues { monitor, aig: Aig::default(), leaves: FxHashMap::default() };
+        let mut builder = Builder(&mut free);
+        let mut blaster = Blaster::new(&mut builder);
+        let guards = guards.iter().map(|g| blaster.truth(g)).collect::<Result<Vec<_>, _>>()?;
+        let mut aig = free.aig;
+        let mut solver = None;
+        let mut is_possible = |aig: &Aig, lit: Lit| -> Result<bool, Stop> {
+            if aig.gate(lit.node()).is_none() {
+                return Ok(lit != Lit::FALSE);
+            }
+            let solver = solver.get_or_insert_with(|| Solver::new(Branching::Everywhere, monitor));
+            Ok(solver.solve_within(aig, &[lit], CONFLICTS)? != Some(false))
+        };
+        let mut with_later = vec![false; guards.len()];
+        let mut later = Lit::FALSE;
+        for (overlaps, &guard) in with_later.iter_mut().zip(&guards).rev() {
+            let both = aig.and(guard, later);
+            *overlaps = is_possible(&aig, both)?;
+            later = aig.or(guard, later);
+        }
+        Ok(Self { with_later, has_gap: is_possible(&aig, !later)? })
+    }
+}
+
+struct FreeValues<'a> {
+    monitor: &'a Monitor,
+    aig: Aig,
+    leaves: FxHashMap<(VarId, usize, Time), Lit>,
+}
+
+impl Source for FreeValues<'_> {
+    fn aig(&mut self) -> &mut Aig {
+        &mut self.aig
+    }
+
+    fn bit(&mut self, var: VarId, bit: usize, time: Time) -> Lit {
+        *self.leaves.entry((var, bit, time)).or_insert_with(|| self.aig.leaf())
+    }
+
+    fn check(&self) -> Result<(), Stop> {
+        self.aig.check(self.monitor)
+    }
+}

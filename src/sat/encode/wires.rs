@@ -1,0 +1,139 @@
+//! The bits of each scalar in a circuit under construction.
+
+use refine_lang::model::{Module, Phase, Time, VarId};
+
+use crate::monitor::{Monitor, Stop};
+use crate::safety::blast::Gates;
+use crate::sat::aig::{Aig, Lit};
+
+/// Where the bits of scalars come from.
+pub trait Source {
+    fn aig(&mut self) -> &mut Aig;
+    fn bit(&mut self, var: VarId, bit: usize, time: Time) -> Lit;
+    fn check(&self) -> Result<(), Stop>;
+}
+
+/// Builds expressions in a source's graph.
+pub struct Builder<'a, S>(pub &'a mut S);
+
+impl<S: Source> Builder<'_, S> {
+    fn build(&mut self, gate: impl FnOnce(&mut Aig) -> Lit) -> Result<Lit, Stop> {
+        self.0.check().map(|()| gate(self.0.aig()))
+    }
+}
+
+impl<S: Source> Gates for Builder<'_, S> {
+    type Bit = Lit;
+    type Error = Stop;
+
+    fn constant(&mut self, value: bool) -> Lit {
+        Lit::FALSE ^ value
+    }
+
+    fn input(&mut self, var: VarId, bit: usize, time: Time) -> Result<Lit, Stop> {
+        Ok(self.0.bit(var, bit, time))
+    }
+
+    fn not(&mut self, a: &Lit) -> Result<Lit, Stop> {
+        Ok(!*a)
+    }
+
+    fn xor(&mut self, a: &Lit, b: &Lit) -> Result<Lit, Stop> {
+        self.build(|aig| aig.xor(*a, *b))
+    }
+
+    fn all(&mut self, bits: Vec<Lit>) -> Result<Lit, Stop> {
+        self.build(|aig| aig.all(bits))
+    }
+
+    fn any(&mut self, bits: Vec<Lit>) -> Result<Lit, Stop> {
+        self.build(|aig| aig.any(bits))
+    }
+
+    fn choose(&mut self, condition: &Lit, then: &Lit, otherwise: &Lit) -> Result<Lit, Stop> {
+        self.build(|aig| aig.choose(*condition, *then, *otherwise))
+    }
+}
+
+/// By `VarId::index`, the bits of the scalars that have any so far.
+type Table = Vec<Option<Vec<Lit>>>;
+
+pub struct Wires<'a> {
+    pub module: &'a Module,
+    pub monitor: &'a Monitor,
+    pub aig: Aig,
+    /// The round under construction.
+    pub phase: Phase,
+    /// The old values.
+    pub latches: Table,
+    /// The new values in round 0, and in later rounds.
+    new: [Table; 2],
+}
+
+impl<'a> Wires<'a> {
+    pub fn new(module: &'a Module, monitor: &'a Monitor) -> Self {
+        let empty = vec![None; module.vars.len()];
+        let new = [empty.clone(), empty.clone()];
+        Self { module, monitor, aig: Aig::default(), phase: Phase::Init, latches: empty, new }
+    }
+
+    pub fn values(&self, phase: Phase) -> &Table {
+        &self.new[phase as usize]
+    }
+
+    /// The place of a scalar's new value in the round under construction.
+    pub fn new_value(&mut self, var: VarId) -> &mut Option<Vec<Lit>> {
+        &mut self.new[self.phase as usize][var.index()]
+    }
+
+    /// Atoms are encoded in await order, so a scalar that has no new value yet is an input.
+    pub fn bits(&mut self, var: VarId, time: Time) -> &[Lit] {
+        if time == Time::Old {
+            let width = self.module[var].sort.bits();
+            let latches = || (0..width).map(|_| self.aig.leaf()).collect();
+            return self.latches[var.index()].get_or_insert_with(latches);
+        }
+        if self.new_value(var).is_none() {
+            *self.new_value(var) = Some(self.any_value(var));
+        }
+        self.new_value(var).get_or_insert_default()
+    }
+
+    /// Fresh inputs, bent so that they spell exactly the values that the scalar can take.
+    pub fn any_value(&mut self, var: VarId) -> Vec<Lit> {
+        let sort = &self.module[var].sort;
+        if self.is_barred_event(var) {
+            return vec![Lit::FALSE];
+        }
+        let mut bits = vec![Lit::FALSE; sort.bits()];
+        let mut at_max = Lit::TRUE;
+        for (place, bit) in bits.iter_mut().enumerate().rev() {
+            *bit = self.aig.leaf();
+            if sort.max() >> place & 1 == 1 {
+                at_max = self.aig.and(at_max, *bit);
+            } else {
+                *bit = self.aig.and(*bit, !at_max);
+            }
+        }
+        bits
+    }
+
+    /// No event occurs in round 0.
+    pub fn is_barred_event(&self, var: VarId) -> bool {
+        self.phase == Phase::Init && self.module[var].is_event()
+    }
+}
+
+impl Source for Wires<'_> {
+    fn aig(&mut self) -> &mut Aig {
+        &mut self.aig
+    }
+
+    fn bit(&mut self, var: VarId, bit: usize, time: Time) -> Lit {
+        self.bits(var, time)[bit]
+    }
+
+    fn check(&self) -> Result<(), Stop> {
+        self.aig.check(self.monitor)
+    }
+}

@@ -1,0 +1,116 @@
+//! Latches that are constant, equal or opposite in all reachable states: guessed by simulation,
+//! then split until the guess is inductive.
+//!
+//! After van Eijk, "Sequential equivalence checking based on structural similarities" (2000).
+
+use refine_lang::model::Phase;
+use rustc_hash::FxHashMap;
+
+use super::aig::{Aig, Copier, Lit};
+use super::circuit::{Circuit, Simulation};
+use super::solver::{Branching, Solver};
+use super::turns::{Halt, Turns};
+
+/// A guess that takes more conflicts than this to confirm is dropped.
+const CONFLICTS_PER_GUESS: u64 = 2000;
+/// Simulation goes on until this many rounds in a row have told no latches apart.
+const QUIET_ROUNDS: usize = 8;
+
+/// For each latch, the earliest literal that always equals it: a constant, a latch, or itself.
+pub fn representatives(circuit: &Circuit, turns: &mut Turns) -> Result<Vec<Lit>, Halt> {
+    let mut guess = Guess {
+        circuit,
+        representatives: circuit.distinct_latches(),
+        simulation: Simulation::new(circuit),
+        random: fastrand::Rng::with_seed(1),
+    };
+    guess.simulation.settle(turns.monitor())?;
+    for &latch in &circuit.live {
+        let starts_true = guess.simulation.value(circuit.init.next[latch]) & 1 == 1;
+        guess.representatives[latch] = Lit::FALSE ^ starts_true;
+    }
+    guess.explore(Phase::Init, &[], turns)?;
+    for phase in [Phase::Init, Phase::Update] {
+        while !guess.survives(phase, turns)? {}
+    }
+    Ok(guess.representatives)
+}
+
+struct Guess<'a> {
+    circuit: &'a Circuit,
+    representatives: Vec<Lit>,
+    simulation: Simulation<'a>,
+    random: fastrand::Rng,
+}
+
+impl Guess<'_> {
+    /// Whether a round from any state that obeys the guess ends in one. If not, it is weakened.
+    fn survives(&mut self, phase: Phase, turns: &mut Turns) -> Result<bool, Halt> {
+        let (circuit, monitor) = (self.circuit, turns.monitor().clone());
+        let assumed = self.representatives.clone();
+        let mut merged = Aig::with_leaves(circuit.latch_count + circuit.input_count);
+        let mut copier = Copier::new(&circuit.aig, &monitor);
+        let mut solver = Solver::new(Branching::Everywhere, &monitor);
+        let merge = |node: usize| assumed.get(node).copied().unwrap_or(Lit::of(node));
+        for &latch in &circuit.live {
+            let representative = self.representatives[latch];
+            if representative.node() == latch {
+                continue;
+            }
+            let mut after = |lit: Lit| {
+                let next = lit.through(&circuit.section(phase).next);
+                copier.copy(next, &mut merged, |_, node| merge(node))
+            };
+            let (own, expected) = (after(Lit::of(latch))?, after(representative)?);
+            let differ = merged.xor(own, expected);
+            match turns.solve_within(&mut solver, &merged, &[differ], CONFLICTS_PER_GUESS)? {
+                Some(false) => {}
+                None => self.representatives[latch] = Lit::of(latch),
+                Some(true) => {
+                    for &latch in &circuit.live {
+                        let value = u64::from(solver.value(merge(latch)));
+                        self.simulation.set(latch, value.wrapping_neg());
+                    }
+                    let raised = circuit.inputs().filter(|&input| solver.value(Lit::of(input)));
+                    self.explore(phase, &raised.collect::<Vec<_>>(), turns)?;
+                }
+            }
+        }
+        Ok(self.representatives == assumed)
+    }
+
+    /// Runs on from the simulation's state under random inputs, except that one run starts with
+    /// just `raised`. Any inductive part of the guess holds all along, so what differs is split.
+    fn explore(&mut self, first: Phase, raised: &[usize], turns: &mut Turns) -> Result<(), Halt> {
+        let (mut start, mut quiet) = (Some(first), 0);
+        while quiet < QUIET_ROUNDS {
+            let directed = u64::from(start.is_some());
+            for input in self.circuit.inputs() {
+                self.simulation.set(input, self.random.u64(..) & !directed);
+            }
+            for &input in raised.iter().filter(|_| start.is_some()) {
+                self.simulation.set(input, self.random.u64(..) | 1);
+            }
+            self.simulation.settle(turns.monitor())?;
+            self.simulation.latch(start.take().unwrap_or(Phase::Update));
+            quiet = if self.split() { 0 } else { quiet + 1 };
+            turns.spend(self.circuit.aig.node_count() as u64 / 8)?;
+        }
+        Ok(())
+    }
+
+    /// Parts the latches that differ from their representatives now, and tells if there were any.
+    fn split(&mut self) -> bool {
+        let mut leaders: FxHashMap<(usize, u64), Lit> = FxHashMap::default();
+        for &latch in &self.circuit.live {
+            let old = self.representatives[latch];
+            let difference = self.simulation.value(Lit::of(latch)) ^ self.simulation.value(old);
+            if difference != 0 {
+                let aligned = Lit::of(latch) ^ old.is_negated();
+                let leader = *leaders.entry((old.node(), difference)).or_insert(aligned);
+                self.representatives[latch] = leader ^ old.is_negated();
+            }
+        }
+        !leaders.is_empty()
+    }
+}

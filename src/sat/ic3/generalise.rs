@@ -1,0 +1,117 @@
+//! Generalisation: dropping literals from a blocked cube while it stays inductive.
+//!
+//! After Hassan, Bradley and Somenzi, "Better generalization in IC3" (FMCAD 2013).
+
+use super::Ic3;
+use super::frames::Lemma;
+use crate::sat::aig::Lit;
+use crate::sat::circuit::Cube;
+use crate::sat::turns::Halt;
+
+/// How many states that stand in the way of dropping one literal are themselves blocked.
+const OBSTACLES_PER_LITERAL: usize = 3;
+
+/// What to do about a state that keeps a cube from being inductive.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Obstacles {
+    Block,
+    Accept,
+}
+
+/// How often each latch has been in a lemma lately.
+pub struct Activity {
+    scores: Vec<f64>,
+    reward: f64,
+}
+
+impl Activity {
+    pub fn new(latch_count: usize) -> Self {
+        Self { scores: vec![0.0; latch_count + 1], reward: 1.0 }
+    }
+
+    pub fn busiest_first(&self, mut cube: Cube) -> Cube {
+        cube.sort_by(|a, b| self.scores[b.node()].total_cmp(&self.scores[a.node()]));
+        cube
+    }
+
+    fn reward(&mut self, cube: &[Lit]) {
+        cube.iter().for_each(|lit| self.scores[lit.node()] += self.reward);
+        self.reward *= 1.01;
+        if self.reward > 1e100 {
+            self.scores.iter_mut().for_each(|score| *score /= self.reward);
+            self.reward = 1.0;
+        }
+    }
+}
+
+impl Ic3<'_> {
+    /// Makes a lemma of a cube that is inductive at `level`, and returns the last frame to get it.
+    pub(super) fn learn(&mut self, level: usize, cube: Cube) -> Result<usize, Halt> {
+        self.learn_with(level, cube, Obstacles::Block)
+    }
+
+    fn learn_with(&mut self, level: usize, cube: Cube, policy: Obstacles) -> Result<usize, Halt> {
+        let mut cube = self.shrink(level, cube, policy)?;
+        let mut last = level;
+        while last < self.frames.top()
+            && let Some(core) = self.inductive_part(last + 1, &cube)?
+        {
+            (cube, last) = (core, last + 1);
+        }
+        self.activity.reward(&cube);
+        self.frames.add(1..=last, Lemma::new(cube))?;
+        Ok(last)
+    }
+
+    fn shrink(&mut self, level: usize, cube: Cube, policy: Obstacles) -> Result<Cube, Halt> {
+        let mut cube = self.activity.busiest_first(cube);
+        // A lemma of the frame before is likely to hold here too, so its literals go last.
+        let whole = Lemma::new(cube.clone());
+        if let Some(parent) = self.frames.lemmas(level - 1).iter().find(|l| l.subsumes(&whole)) {
+            cube.sort_by_key(|lit| !parent.cube.contains(lit));
+        }
+        let mut needed = Vec::new();
+        while let Some(&spare) = cube.iter().rfind(|lit| !needed.contains(*lit)) {
+            let rest = cube.iter().copied().filter(|&lit| lit != spare).collect();
+            match self.inductive_subcube(level, rest, &needed, policy)? {
+                Some(smaller) => cube = smaller,
+                None => needed.push(spare),
+            }
+        }
+        Ok(cube)
+    }
+
+    /// A part of `cube` that is inductive at `level`. The search ends if it must drop from `needed`.
+    fn inductive_subcube(
+        &mut self,
+        level: usize,
+        mut cube: Cube,
+        needed: &[Lit],
+        policy: Obstacles,
+    ) -> Result<Option<Cube>, Halt> {
+        let mut blocked = 0;
+        while self.frames.apart_from_start(&cube)?.is_some() {
+            if let Some(core) = self.inductive_part(level, &cube)? {
+                return Ok(Some(core));
+            }
+            let solver = self.frames.solver(level - 1);
+            let (shared, lost): (Cube, Cube) = cube.iter().partition(|&&lit| solver.value(lit));
+            if policy == Obstacles::Block && level > 1 && blocked < OBSTACLES_PER_LITERAL {
+                let obstacle = self.predecessor(level, &cube).cube;
+                let obstacle = self.activity.busiest_first(obstacle);
+                if self.frames.apart_from_start(&obstacle)?.is_some()
+                    && let Some(core) = self.inductive_part(level - 1, &obstacle)?
+                {
+                    self.learn_with(level - 1, core, Obstacles::Accept)?;
+                    blocked += 1;
+                    continue;
+                }
+            }
+            if lost.iter().any(|lit| needed.contains(lit)) {
+                break;
+            }
+            (cube, blocked) = (shared, 0);
+        }
+        Ok(None)
+    }
+}

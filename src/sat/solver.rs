@@ -1,0 +1,250 @@
+//! A SAT solver that speaks of a graph's literals, and learns each cone when it is first asked
+//! about. This is the only place that names BatSat.
+
+use batsat::{Callbacks, ClauseKind, SolverInterface, SolverOpts, lbool};
+
+use super::aig::{Aig, Lit, Mux};
+use crate::monitor::{Monitor, Stop};
+
+/// The nodes that the solver may guess.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Branching {
+    /// Cheaper for each query, since the leaves determine the rest.
+    Leaves,
+    /// Stronger on hard queries.
+    Everywhere,
+}
+
+/// Counts conflicts and learnt literals, and tells the solver when to stop.
+struct Watch {
+    monitor: Monitor,
+    conflicts_left: u64,
+    literals: u64,
+}
+
+impl Callbacks for Watch {
+    fn on_new_clause(&mut self, clause: &[batsat::Lit], _: ClauseKind) {
+        self.conflicts_left = self.conflicts_left.saturating_sub(1);
+        self.literals += clause.len() as u64;
+    }
+
+    fn on_delete_clause(&mut self, clause: &[batsat::Lit]) {
+        self.literals = self.literals.saturating_sub(clause.len() as u64);
+    }
+
+    fn stop(&self) -> bool {
+        self.conflicts_left == 0 || self.monitor.check().is_err()
+    }
+}
+
+/// How a gate becomes clauses.
+enum Shape {
+    Leaf,
+    Mux(Mux),
+    All(Vec<Lit>),
+}
+
+/// Every call must be given the same graph, which may grow in between.
+pub struct Solver {
+    inner: batsat::Solver<Watch>,
+    branching: Branching,
+    /// By node: its literal in the solver, or `UNDEF`.
+    loaded: Vec<batsat::Lit>,
+    /// Switches on the clause of [`Solver::suppose`].
+    supposition: Option<batsat::Lit>,
+    suppositions: usize,
+    buffer: Vec<batsat::Lit>,
+}
+
+impl Solver {
+    pub fn new(branching: Branching, monitor: &Monitor) -> Self {
+        // BatSat resets its allowance of learnt clauses at each call, so it must start high enough.
+        let options = SolverOpts { min_learnts_lim: 4000, ..SolverOpts::default() };
+        let watch = Watch { monitor: monitor.clone(), conflicts_left: 0, literals: 0 };
+        let mut inner = batsat::Solver::new(options, watch);
+        let constant = batsat::Lit::new(inner.new_var(lbool::UNDEF, false), true);
+        inner.add_clause_reuse(&mut vec![!constant]);
+        let loaded = vec![constant];
+        Self { inner, branching, loaded, supposition: None, suppositions: 0, buffer: Vec::new() }
+    }
+
+    /// The work done so far, in propagations or their like. Unlike time, it is the same in each run.
+    pub fn work(&self) -> u64 {
+        self.inner.num_propagations() + 4 * u64::from(self.inner.num_vars())
+    }
+
+    /// An estimate from above of the memory in use.
+    pub fn bytes(&self) -> u64 {
+        let tables = 4 * self.loaded.len() as u64 + 512 * u64::from(self.inner.num_vars());
+        (16 << 10) + tables + 16 * self.inner.cb().literals
+    }
+
+    /// How many clauses have been supposed. Each leaves a dead variable behind.
+    pub fn suppositions(&self) -> usize {
+        self.suppositions
+    }
+
+    pub fn add_clause(
+        &mut self,
+        aig: &Aig,
+        clause: impl IntoIterator<Item = Lit>,
+    ) -> Result<(), Stop> {
+        let mut clause = self.load_all(aig, clause)?;
+        self.inner.cb_mut().literals += clause.len() as u64;
+        self.inner.add_clause_reuse(&mut clause);
+        Ok(())
+    }
+
+    /// Adds a clause that holds until it is withdrawn.
+    pub fn suppose(
+        &mut self,
+        aig: &Aig,
+        clause: impl IntoIterator<Item = Lit>,
+    ) -> Result<(), Stop> {
+        self.withdraw();
+        let mut clause = self.load_all(aig, clause)?;
+        let switch = self.variable(false);
+        clause.push(!switch);
+        self.inner.add_clause_reuse(&mut clause);
+        self.supposition = Some(switch);
+        self.suppositions += 1;
+        Ok(())
+    }
+
+    /// Drops the supposed clause. The last model or core stays.
+    pub fn withdraw(&mut self) {
+        if let Some(switch) = self.supposition.take() {
+            self.emit(&[!switch]);
+        }
+    }
+
+    /// Whether the assumptions can all be true; `None` if so many conflicts do not settle it.
+    pub fn solve_within(
+        &mut self,
+        aig: &Aig,
+        assumptions: &[Lit],
+        conflicts: u64,
+    ) -> Result<Option<bool>, Stop> {
+        let mut assumptions = self.load_all(aig, assumptions.iter().copied())?;
+        assumptions.splice(..0, self.supposition);
+        self.inner.cb_mut().conflicts_left = conflicts;
+        let answer = self.inner.solve_limited(&assumptions);
+        self.check()?;
+        Ok((answer != lbool::UNDEF).then(|| answer == lbool::TRUE))
+    }
+
+    /// Whether the assumptions can all be true.
+    pub fn solve(&mut self, aig: &Aig, assumptions: &[Lit]) -> Result<bool, Stop> {
+        // Between stretches the memory is checked.
+        const STRETCH: u64 = 50_000;
+        loop {
+            if let Some(answer) = self.solve_within(aig, assumptions, STRETCH)? {
+                return Ok(answer);
+            }
+        }
+    }
+
+    /// A leaf's value in the last model. A leaf that no clause mentions is false.
+    pub fn value(&self, leaf: Lit) -> bool {
+        let is_true = |lit: batsat::Lit| self.inner.value_lit(lit) == lbool::TRUE;
+        self.find(Lit::of(leaf.node())).is_some_and(is_true) != leaf.is_negated()
+    }
+
+    /// Whether the last refutation used this assumption.
+    pub fn used(&self, assumption: Lit) -> bool {
+        self.find(assumption).is_some_and(|lit| self.inner.unsat_core_contains_lit(!lit))
+    }
+
+    fn check(&self) -> Result<(), Stop> {
+        let monitor = &self.inner.cb().monitor;
+        if self.bytes() > monitor.memory() { Err(Stop::Memory) } else { monitor.check() }
+    }
+
+    fn find(&self, lit: Lit) -> Option<batsat::Lit> {
+        let found = self.loaded.get(lit.node()).filter(|&&found| found != batsat::Lit::UNDEF)?;
+        Some(found.apply_sign(!lit.is_negated()))
+    }
+
+    fn variable(&mut self, may_guess: bool) -> batsat::Lit {
+        batsat::Lit::new(self.inner.new_var(lbool::UNDEF, may_guess), true)
+    }
+
+    fn emit(&mut self, clause: &[batsat::Lit]) {
+        self.buffer.clear();
+        self.buffer.extend_from_slice(clause);
+        self.inner.add_clause_reuse(&mut self.buffer);
+    }
+
+    fn load_all(
+        &mut self,
+        aig: &Aig,
+        lits: impl IntoIterator<Item = Lit>,
+    ) -> Result<Vec<batsat::Lit>, Stop> {
+        lits.into_iter().map(|lit| self.load(aig, lit)).collect()
+    }
+
+    /// The solver's literal for `root`, after adding the clauses of its cone that are missing.
+    fn load(&mut self, aig: &Aig, root: Lit) -> Result<batsat::Lit, Stop> {
+        if let Some(lit) = self.find(root) {
+            return Ok(lit);
+        }
+        self.loaded.resize(aig.node_count(), batsat::Lit::UNDEF);
+        let mut undefined = Vec::new();
+        let result = self.name(aig, root, &mut undefined);
+        while let Some(node) = undefined.pop() {
+            self.check()?;
+            let gate = self.loaded[node];
+            match self.shape(aig, node) {
+                Shape::Leaf => {}
+                Shape::Mux(Mux { condition, then, otherwise }) => {
+                    let [c, t, e] =
+                        [condition, then, otherwise].map(|lit| self.name(aig, lit, &mut undefined));
+                    for clause in [[!c, !t, gate], [!c, t, !gate], [c, !e, gate], [c, e, !gate]] {
+                        self.emit(&clause);
+                    }
+                }
+                Shape::All(terms) => {
+                    let mut long = vec![gate];
+                    for term in terms {
+                        let term = self.name(aig, term, &mut undefined);
+                        self.emit(&[!gate, term]);
+                        long.push(!term);
+                    }
+                    self.emit(&long);
+                }
+            }
+        }
+        Ok(result)
+    }
+
+    /// The solver's literal for `lit`. If its node is new, that joins `undefined`.
+    fn name(&mut self, aig: &Aig, lit: Lit, undefined: &mut Vec<usize>) -> batsat::Lit {
+        self.find(lit).unwrap_or_else(|| {
+            let may_guess =
+                self.branching == Branching::Everywhere || aig.gate(lit.node()).is_none();
+            self.loaded[lit.node()] = self.variable(may_guess);
+            undefined.push(lit.node());
+            self.loaded[lit.node()].apply_sign(!lit.is_negated())
+        })
+    }
+
+    /// The largest choice or conjunction at `node` that swallows no shared gate.
+    fn shape(&self, aig: &Aig, node: usize) -> Shape {
+        let Some(operands) = aig.gate(node) else { return Shape::Leaf };
+        if let Some(mux) = aig.mux(Lit::of(node)) {
+            return Shape::Mux(mux);
+        }
+        let (mut terms, mut pending) = (Vec::new(), operands.to_vec());
+        while let Some(term) = pending.pop() {
+            let is_inner = !term.is_negated()
+                && !aig.is_shared(term.node())
+                && self.find(term).is_none()
+                && aig.mux(term).is_none();
+            match aig.gate(term.node()).filter(|_| is_inner) {
+                Some(operands) => pending.extend(operands),
+                None => terms.push(term),
+            }
+        }
+        Shape::All(terms)
+    }
+}
