@@ -14,15 +14,17 @@ pub struct Tokens {
 }
 
 impl Tokens {
-    /// Reports what is no token, and then gives nothing.
+    /// Gives nothing if some text is no token, and reports the first such of each line.
     pub fn new(expansion: Expansion, log: &mut Log) -> Option<Self> {
         let errors = log.errors();
         let (mut kinds, mut places) = (Vec::new(), Vec::new());
-        let mut invalid_until = None;
+        let mut last_invalid = None;
         for (token, bytes) in lex(expansion.text()) {
             let span = expansion.origin(bytes.clone());
             if matches!(token, Token::Invalid | Token::Comment | Token::Directive | Token::Paste) {
-                if invalid_until.replace(bytes.end) != Some(bytes.start) {
+                let gap =
+                    last_invalid.replace(bytes.end).map(|end| &expansion.text()[end..bytes.start]);
+                if gap.is_none_or(|gap| gap.contains(['\n', '\r'])) {
                     log.add(stray_character(&expansion.text()[bytes.clone()], span));
                 }
                 // What follows a null byte is not text, and would only repeat the error.

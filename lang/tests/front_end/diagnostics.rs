@@ -118,6 +118,14 @@ fn a_huge_line_is_shown_in_excerpts_with_true_columns() {
 }
 
 #[test]
+fn stray_characters_are_reported_once_a_line() {
+    assert_eq!(
+        Loaded::text("module préféré\nexternal été : bool endmodule").codes(),
+        [codes::CHARACTER; 2]
+    );
+}
+
+#[test]
 fn a_loop_repeats_no_error() {
     let text = commands(&["true ->\n#foreach i = (0..999)\n [] nothing ->\n#endforeach"]);
     assert_eq!(Loaded::text(&text).codes(), [codes::UNKNOWN_NAME]);
