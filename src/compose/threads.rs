@@ -1,0 +1,70 @@
+//! Running checks side by side.
+
+use std::num::NonZero;
+use std::panic::resume_unwind;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::thread::{self, Scope, ScopedJoinHandle};
+use std::time::Duration;
+
+use crate::monitor::{Monitor, Stop};
+
+/// Diagrams and expressions are walked recursively.
+const STACK: usize = 256 << 20;
+
+/// Gives no thread if the system has none to spare. The work is then done without its help.
+fn spawn<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> Option<ScopedJoinHandle<'scope, T>> {
+    thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work).ok()
+}
+
+fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+/// The results of `work` on each job, in their order, from all cores.
+pub fn map<J: Sync, T: Send>(
+    jobs: &[J],
+    monitor: &Monitor,
+    work: impl Fn(&J, &Monitor) -> T + Sync,
+) -> Vec<T> {
+    let ways = thread::available_parallelism().map_or(1, NonZero::get).min(jobs.len());
+    let next = AtomicUsize::new(0);
+    let worker = || {
+        let monitor = monitor.child(ways);
+        let claim = || Some(next.fetch_add(1, Relaxed)).filter(|&at| at < jobs.len());
+        std::iter::from_fn(claim).map(|at| (at, work(&jobs[at], &monitor))).collect::<Vec<_>>()
+    };
+    let mut results = thread::scope(|scope| {
+        let helpers: Vec<_> = (1..ways).filter_map(|_| spawn(scope, worker)).collect();
+        let mut results = worker();
+        results.extend(helpers.into_iter().flat_map(join));
+        results
+    });
+    results.sort_by_key(|(at, _)| *at);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// The result of `first`, and that of `second`, which starts if `first` takes longer than `delay`.
+pub fn staggered<A, B: Send>(
+    first: impl FnOnce() -> A,
+    delay: Duration,
+    second: impl FnOnce() -> B + Send,
+) -> (A, Option<B>) {
+    let (running, ended) = channel::<()>();
+    thread::scope(|scope| {
+        let is_late = move || ended.recv_timeout(delay) == Err(RecvTimeoutError::Timeout);
+        let other = spawn(scope, move || is_late().then(second));
+        let result = first();
+        drop(running);
+        (result, other.and_then(join))
+    })
+}
+
+/// Does `work` under a monitor that stops it after `limit`.
+pub fn within<T>(limit: Duration, monitor: &Monitor, work: impl FnOnce(&Monitor) -> T) -> T {
+    let monitor = monitor.child(1);
+    staggered(|| work(&monitor), limit, || monitor.stop(Stop::Yield)).0
+}

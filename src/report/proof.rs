@@ -1,0 +1,34 @@
+//! An assume-guarantee proof as JSON.
+
+use serde_json::{Value as Json, json};
+
+use super::check::{method_name, relation_name};
+use crate::compose::{Premise, Proof, Search};
+
+pub(super) fn json(proof: &Proof) -> Json {
+    let premise = |premise: &Premise| {
+        let Premise { block, guarantees, uses, assumes, retries, search } = premise;
+        json!({
+            "block": block,
+            "guarantees": guarantees,
+            "uses": uses,
+            "assumes": assumes,
+            "retries": retries,
+            "search": search,
+        })
+    };
+    let search = |search: &Search| {
+        json!({
+            "method": method_name(search.method),
+            "atoms": search.atoms,
+            "state_bits": search.state_bits,
+            "seconds": search.time.as_millis() as f64 / 1000.0,
+        })
+    };
+    json!({
+        "relation": relation_name(proof.relation),
+        "witness": proof.by_witness,
+        "premises": proof.premises.iter().map(premise).collect::<Json>(),
+        "searches": proof.searches.iter().map(search).collect::<Json>(),
+    })
+}

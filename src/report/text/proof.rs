@@ -1,0 +1,69 @@
+//! An assume-guarantee proof as a tree.
+
+use super::page::{Ink, Page, counted};
+use crate::compose::{Premise, Proof, Search};
+use crate::report::check::{method_name, relation_name};
+
+/// The most branches of a folded tree.
+const MOST_BRANCHES: usize = 8;
+
+/// Premises that share a search are one branch, unless everything is to be shown.
+pub fn write(page: &mut Page<'_>, proof: &Proof) {
+    let Proof { relation, by_witness, premises, searches } = proof;
+    let witness = if *by_witness { ", with the given witness" } else { "" };
+    page.paragraph(&format!(
+        "{} under {}{witness}, {} up to renaming:",
+        counted(premises.len(), "premise"),
+        relation_name(*relation),
+        searches.len(),
+    ));
+    let mut sharing: Vec<Vec<&Premise>> = vec![Vec::new(); searches.len()];
+    premises.iter().for_each(|premise| sharing[premise.search].push(premise));
+    let branches: Vec<(&Premise, usize)> = (sharing.iter())
+        .flat_map(|alike| alike.iter().take(page.limit(1)).map(|&premise| (premise, alike.len())))
+        .collect();
+    let shown = branches.len().min(page.limit(MOST_BRANCHES));
+    for (at, &(premise, alike)) in branches[..shown].iter().enumerate() {
+        let (fork, stem) = if at + 1 == branches.len() { ("`- ", ' ') } else { ("+- ", '|') };
+        let mut heading = page.list(&premise.block);
+        if !premise.guarantees.is_empty() {
+            heading.push("for".to_owned());
+            heading.extend(page.list(&premise.guarantees));
+        }
+        page.hang(fork, Ink::Bold, heading);
+        for (name, pieces) in details(page, premise, searches[premise.search], alike) {
+            if !pieces.is_empty() {
+                page.hang(&format!("{stem}    {name:<9}"), Ink::Plain, pieces);
+            }
+        }
+    }
+    if shown < branches.len() {
+        let rest = branches.len() - shown;
+        page.line(Ink::Faint, &format!("`- and {rest} more; --full shows all"));
+    }
+}
+
+fn details(
+    page: &Page<'_>,
+    premise: &Premise,
+    search: Search,
+    alike: usize,
+) -> [(&'static str, Vec<String>); 4] {
+    let mut decided = format!(
+        "{}, {}, {}, {} ms",
+        method_name(search.method),
+        counted(search.atoms, "atom"),
+        counted(search.state_bits, "state bit"),
+        search.time.as_millis(),
+    );
+    if premise.retries > 0 {
+        decided += &format!(", after {}", counted(premise.retries, "smaller attempt"));
+    }
+    let others = (alike > 1).then(|| counted(alike - 1, "other premise"));
+    [
+        ("from", page.list(&premise.uses)),
+        ("assuming", page.list(&premise.assumes)),
+        ("holds", vec![decided]),
+        ("like", others.into_iter().collect()),
+    ]
+}
