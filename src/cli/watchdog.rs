@@ -152,7 +152,6 @@ impl Watchdog {
             peak_nodes: self.monitor.peak_nodes(),
             elapsed: self.started.elapsed(),
             memory_limit: self.limits.memory,
-            ..Stats::default()
         };
         Report { finding, warnings: self.warnings, sources: self.sources, stats }
     }

@@ -22,4 +22,6 @@ pub use outcome::{
     Attempt, AttemptResult, Counterexample, LostGame, Method, Outcome, Refutation, RelationChoice,
     Undecided, Verdict,
 };
+pub(crate) use pair::Joint;
 pub use pair::Pair;
+pub(crate) use witness::witnessed;

@@ -111,7 +111,7 @@ pub(super) fn short_name(path: &str) -> &str {
 }
 
 /// Impl and Spec over one table of scalars, in which Impl's keep their numbers.
-pub(super) struct Joint {
+pub(crate) struct Joint {
     /// Impl, with Spec's private variables added.
     pub module: Module,
     /// For each scalar of Spec, its number here.

@@ -11,7 +11,7 @@ use super::pair::{Joint, MAX_DIAGNOSTICS, Pair, adopt, renamed_atoms, short_name
 use crate::Error;
 
 /// `Impl || witness`, with the witness in control of Spec's private variables.
-pub(super) fn witnessed(pair: &Pair, witness: &Module) -> Result<Joint, Error> {
+pub(crate) fn witnessed(pair: &Pair, witness: &Module) -> Result<Joint, Error> {
     let mut joint = Joint::new(pair);
     let inputs = Names::new(pair.imp, |_| true);
     let outputs = Names::new(pair.spec, |var| !pair.spec[var].is_observable());

@@ -6,10 +6,11 @@ use refine_lang::source::Span;
 use super::explanation::{Explanation, LastRound};
 use super::{Status, Stopped, Trace};
 use crate::Error;
+use crate::compose::{Checked, Proof};
 use crate::concrete::{self, atom_name};
 use crate::monitor::Progress;
 use crate::refinement::{
-    Attempt, Method, Outcome, Refutation, Relation, RelationChoice, Undecided, Verdict,
+    Attempt, Method, Refutation, Relation, RelationChoice, Undecided, Verdict,
 };
 
 #[derive(Debug)]
@@ -23,6 +24,8 @@ pub struct Check {
     pub method: Option<Method>,
     pub attempts: Vec<Attempt>,
     pub conclusion: Conclusion,
+    /// If it holds by assume-guarantee.
+    pub proof: Option<Proof>,
 }
 
 /// The environment that Impl was composed with.
@@ -79,7 +82,7 @@ impl Check {
         imp: Module,
         spec: Module,
         assumption: Option<Assumption>,
-        outcome: Outcome,
+        Checked { outcome, proof }: Checked,
         progress: Progress,
     ) -> Result<Self, Error> {
         let method = outcome.method();
@@ -106,6 +109,7 @@ impl Check {
             method,
             attempts,
             conclusion,
+            proof,
         })
     }
 }
@@ -123,11 +127,19 @@ impl RelationUsed {
 
     /// As `--relation` spells it.
     pub fn name(&self) -> &'static str {
-        match self {
-            Self::Given(Relation::Trace) | Self::SpecCannotIdle { .. } => "trace",
-            Self::Given(Relation::Stutter) | Self::SpecCanIdle => "stutter",
-            Self::Given(Relation::Simulation) => "simulation",
-        }
+        relation_name(match self {
+            Self::Given(relation) => *relation,
+            Self::SpecCanIdle => Relation::Stutter,
+            Self::SpecCannotIdle { .. } => Relation::Trace,
+        })
+    }
+}
+
+pub(super) fn relation_name(relation: Relation) -> &'static str {
+    match relation {
+        Relation::Trace => "trace",
+        Relation::Stutter => "stutter",
+        Relation::Simulation => "simulation",
     }
 }
 

@@ -46,7 +46,7 @@ impl<'a> Object<'a> {
         let Report { finding, warnings, sources, stats } = report;
         let stats = json!({
             "peak_nodes": stats.peak_nodes,
-            "premises": stats.premises,
+            "premises": finding.premises(),
             "seconds": stats.elapsed.as_millis() as f64 / 1000.0,
         });
         let mut object = Self { head: serde_json::Map::new(), evidence: None, stats };
@@ -80,6 +80,9 @@ impl<'a> Object<'a> {
         }
         if let Some(assumption) = &check.assumption {
             self.set("assume", assumption.environment.as_str());
+        }
+        if let Some(proof) = &check.proof {
+            self.set("proof", super::proof::json(proof));
         }
         match &check.conclusion {
             Conclusion::Holds => {}

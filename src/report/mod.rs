@@ -6,6 +6,7 @@ mod fact;
 pub mod json;
 mod objection;
 mod obstacle;
+mod proof;
 mod table;
 pub mod text;
 mod trace;
@@ -62,8 +63,6 @@ pub struct Stopped {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Stats {
     pub peak_nodes: usize,
-    /// The premises of an assume-guarantee proof.
-    pub premises: usize,
     pub elapsed: Duration,
     /// The bytes that the work was allowed.
     pub memory_limit: u64,
@@ -105,6 +104,14 @@ impl Finding {
             Self::Stopped(stopped) => stopped.status(),
             Self::Invalid(_) => Status::Invalid,
             Self::Fault(_) => Status::Fault,
+        }
+    }
+
+    /// The number of premises of an assume-guarantee proof.
+    pub fn premises(&self) -> usize {
+        match self {
+            Self::Check(check) => check.proof.as_ref().map_or(0, |proof| proof.premises.len()),
+            _ => 0,
         }
     }
 

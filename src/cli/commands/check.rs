@@ -8,7 +8,8 @@ use crate::cli::options::Shared;
 use crate::cli::pair::PairArgs;
 use crate::cli::reference::Reference;
 use crate::cli::session::{self, Session};
-use crate::refinement::{self, Ladder, Options, Relation};
+use crate::compose;
+use crate::refinement::{Decompose, Ladder, Options, Relation};
 use crate::report::{Check, Detail, Finding, Status};
 use crate::symbolic::Search;
 
@@ -26,10 +27,13 @@ pub struct Args {
     /// A module that defines the private variables of SPEC from the variables of IMPL
     #[arg(long, value_name = "MODULE", value_parser = Reference::parser())]
     witness: Option<Reference>,
+    /// Whether to prove SPEC block by block, by assume-guarantee
+    #[arg(long, value_enum, default_value_t = DecomposeArg::Auto)]
+    decompose: DecomposeArg,
     /// Which searches run
     #[arg(long, value_enum, default_value_t = SearchArg::Auto)]
     search: SearchArg,
-    /// Show every round and every change of a counterexample
+    /// Show every round and change of a counterexample, and every premise of a proof
     #[arg(long)]
     full: bool,
     #[command(flatten)]
@@ -58,6 +62,16 @@ enum MethodArg {
     Simulation,
     /// The subset construction
     Subset,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum DecomposeArg {
+    /// Both ways, until one decides
+    Auto,
+    /// Wherever the side conditions allow
+    Always,
+    /// Search the whole system
+    Never,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -94,8 +108,8 @@ impl Args {
         let options = Options { witness, ..self.options() };
         let monitor = session.monitor();
         monitor.begin("preparing the search");
-        let outcome = refinement::check(&pair.imp, &pair.spec, &options, monitor)?;
-        let check = Check::new(pair.imp, pair.spec, pair.assumption, outcome, monitor.progress())?;
+        let checked = compose::check(&pair.imp, &pair.spec, &options, monitor)?;
+        let check = Check::new(pair.imp, pair.spec, pair.assumption, checked, monitor.progress())?;
         Ok(Finding::Check(check.into()))
     }
 
@@ -118,6 +132,11 @@ impl Args {
             SearchArg::Forward => Search::Forward,
             SearchArg::Backward => Search::Backward,
         };
-        Options { relation, ladder, search, ..Options::default() }
+        let decompose = match self.decompose {
+            DecomposeArg::Auto => Decompose::Auto,
+            DecomposeArg::Always => Decompose::Always,
+            DecomposeArg::Never => Decompose::Never,
+        };
+        Options { relation, ladder, decompose, search, ..Options::default() }
     }
 }

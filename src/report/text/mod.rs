@@ -2,6 +2,7 @@
 
 mod failure;
 mod page;
+mod proof;
 mod rounds;
 
 use page::{Ink, Page, counted};
@@ -60,7 +61,7 @@ fn write_check(page: &mut Page<'_>, check: &Check, stats: Stats) {
     headline(page, conclusion.status(), &claim);
     write_summary(page, check);
     match conclusion {
-        Conclusion::Holds => {}
+        Conclusion::Holds => check.proof.iter().for_each(|proof| proof::write(page, proof)),
         Conclusion::Fails(failure) => failure::write(page, check, failure),
         Conclusion::Stopped(stopped) => write_progress(page, stopped, stats),
         Conclusion::MethodTooWeak => page.field("hint", "leave out --method to try them all"),
