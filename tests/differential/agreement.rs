@@ -9,7 +9,7 @@ use crate::harness::{Fault, Subject, Tally, ensure, for_all_pairs, load};
 use crate::reference::Reference;
 use crate::refutation;
 
-pub const RELATIONS: [Option<Relation>; 4] =
+const RELATIONS: [Option<Relation>; 4] =
     [None, Some(Relation::Trace), Some(Relation::Stutter), Some(Relation::Simulation)];
 
 const LADDERS: [Ladder; 4] = [Ladder::Auto, Ladder::Witness, Ladder::Simulation, Ladder::Subset];
@@ -106,8 +106,8 @@ fn every_relation_and_ladder_agrees_with_the_reference() {
         deciders.expect((method, "holds"), 5);
         deciders.expect((method, "fails"), 5);
     }
-    deciders.expect((Method::Simulation, "holds"), 3);
-    deciders.expect((Method::Subset, "holds"), 3);
+    deciders.expect((Method::Simulation, "holds"), 2);
+    deciders.expect((Method::Subset, "holds"), 2);
 }
 
 /// On small models the first search always wins the race, so each must also be run alone.

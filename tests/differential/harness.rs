@@ -14,8 +14,8 @@ use crate::generator::syntax::Pair;
 use crate::reference::{Answers, Reference};
 
 /// With fewer pairs than this, nothing is claimed about how often something happened.
-const ENOUGH_PAIRS: u64 = 200;
-const DEFAULT_PAIRS: u64 = 240;
+const ENOUGH_PAIRS: u64 = 300;
+const DEFAULT_PAIRS: u64 = 320;
 
 /// What went wrong, in words.
 pub type Fault = String;

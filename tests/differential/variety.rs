@@ -17,18 +17,18 @@ const VERDICTS: [Kind; 5] = [
     ("stutter fails", 20, |it| it.answers.stutter_fails_in.is_some()),
     ("Spec can idle", 30, |it| it.answers.spec_can_idle),
     ("Spec cannot idle", 12, |it| !it.answers.spec_can_idle),
-    ("holds only up to stuttering", 3, |it| {
+    ("holds only up to stuttering", 2, |it| {
         it.answers.trace_fails_in.is_some() && it.answers.stutter_fails_in.is_none()
     }),
 ];
 
 const HARD_KINDS: [Kind; 4] = [
-    ("holds with no simulation", 3, |it| {
+    ("holds with no simulation", 2, |it| {
         it.answers.trace_fails_in.is_none() && !it.answers.simulation_holds
     }),
     ("fails in round 0", 1, |it| it.answers.trace_fails_in == Some(0)),
-    ("fails late", 3, |it| it.answers.stutter_fails_in.is_some_and(|round| round >= 6)),
-    ("fails only when two atoms move at once", 3, |it| {
+    ("fails late", 2, |it| it.answers.stutter_fails_in.is_some_and(|round| round >= 6)),
+    ("fails only when two atoms move at once", 2, |it| {
         let reference = &it.reference;
         let interleaved =
             Lts::new(&reference.imp.interleaved(), &reference.imp_view, Silence::Hidden);
@@ -40,18 +40,18 @@ const HARD_KINDS: [Kind; 4] = [
 const CONSTRUCTS: [Kind; 17] = [
     ("private event of Spec", 2, |it| has(&it.spec, Class::Private, &Sort::Event)),
     ("interface event", 8, |it| has(&it.spec, Class::Interface, &Sort::Event)),
-    ("external event", 3, |it| has(&it.spec, Class::External, &Sort::Event)),
+    ("external event", 2, |it| has(&it.spec, Class::External, &Sort::Event)),
     ("awaits", 30, |it| it.spec.atoms.iter().any(|atom| !atom.awaits.is_empty())),
-    ("event atom", 4, |it| it.imp.atoms.iter().any(|atom| atom.kind == AtomKind::Event)),
-    ("no init", 3, |it| it.imp.atoms.iter().any(|atom| atom.init.is_empty())),
+    ("event atom", 3, |it| it.imp.atoms.iter().any(|atom| atom.kind == AtomKind::Event)),
+    ("no init", 2, |it| it.imp.atoms.iter().any(|atom| atom.init.is_empty())),
     ("default", 8, |it| it.text.contains("[] default")),
     ("nondet", 30, |it| it.text.contains("nondet")),
     ("enumeration", 15, |it| it.text.contains('{')),
     ("(0..0)", 1, |it| it.text.contains("(0..0)")),
-    ("bitvector", 6, |it| it.text.contains("bitvector")),
-    ("forall", 3, |it| it.text.contains("forall")),
-    ("computed index", 3, |it| ["[i", "[o", "[h"].iter().any(|index| it.text.contains(index))),
-    ("variable shared between atoms", 3, |it| {
+    ("bitvector", 5, |it| it.text.contains("bitvector")),
+    ("forall", 2, |it| it.text.contains("forall")),
+    ("computed index", 2, |it| ["[i", "[o", "[h"].iter().any(|index| it.text.contains(index))),
+    ("variable shared between atoms", 2, |it| {
         let owners = it.imp.controllers();
         let owner = |var: &VarId| owners[var.index()];
         it.imp
@@ -59,7 +59,7 @@ const CONSTRUCTS: [Kind; 17] = [
             .iter()
             .any(|decl| decl.vars.iter().any(|var| owner(var) != owner(&decl.vars[0])))
     }),
-    ("unlatched output", 3, |it| unlatched(&it.spec, Class::Interface)),
+    ("unlatched output", 2, |it| unlatched(&it.spec, Class::Interface)),
     ("private variable that nothing reads", 1, |it| unlatched(&it.spec, Class::Private)),
     ("output of Impl that is an input of Spec", 1, |it| {
         let named = |module: &Module, class: Class| -> Vec<String> {

@@ -2,13 +2,18 @@
 
 use fastrand::Rng;
 use refine::monitor::Monitor;
-use refine::refinement::{Ladder, Method, Options, Outcome, Verdict, check, eager_witness};
+use refine::refinement::{
+    Ladder, Method, Options, Outcome, Relation, Verdict, check, eager_witness,
+};
 use refine_lang::model::Class;
 
-use crate::agreement::{RELATIONS, agrees, each_relation, judge};
+use crate::agreement::{agrees, each_relation, judge};
 use crate::generator::any_pair;
 use crate::generator::witness::{Intent, witness};
 use crate::harness::{Fault, Subject, Tally, ensure, for_all_pairs, load};
+
+const OTHER_RELATIONS: [Option<Relation>; 3] =
+    [None, Some(Relation::Trace), Some(Relation::Simulation)];
 
 fn spec_has_private_variables(subject: &Subject) -> bool {
     subject.spec.vars.iter().any(|var| var.class == Class::Private)
@@ -64,11 +69,13 @@ fn no_witness_changes_a_verdict() {
                 continue;
             }
             let text = witness(&mut rng, intent, &subject.imp, &subject.spec);
-            let relation = RELATIONS[rng.u32(0..4) as usize];
-            let with_text = |fault: Fault| format!("{intent:?}, {relation:?}: {fault}\n{text}");
+            let with_text = |fault: Fault| format!("{intent:?}: {fault}\n{text}");
             let witness = Some(load(&text, "Witness").map_err(with_text)?);
-            let options = Options { relation, witness, ..Options::default() };
-            seen.push(try_witness(subject, &options, intent).map_err(with_text)?);
+            // Under `stutter` a witness has the most room to cheat, so that is always tried.
+            for relation in [Some(Relation::Stutter), rng.choice(OTHER_RELATIONS).flatten()] {
+                let options = Options { relation, witness: witness.clone(), ..Options::default() };
+                seen.push(try_witness(subject, &options, intent).map_err(with_text)?);
+            }
         }
         tally.add(seen);
         Ok(())
@@ -92,7 +99,8 @@ fn try_witness(subject: &Subject, options: &Options, intent: Intent) -> Result<F
         Err(_) if intent == Intent::Hijack => return Ok(Fate::Refused),
         Err(error) => return Err(format!("the witness was refused: {error:?}")),
     };
-    judge(subject, options, &outcome)?;
+    judge(subject, options, &outcome)
+        .map_err(|fault| format!("{:?}: {fault}", options.relation))?;
     Ok(match outcome.verdict {
         _ if proved_by(&outcome, Method::Witness) => Fate::Proved,
         Verdict::Holds => Fate::PairHoldsAnyway,

@@ -21,7 +21,7 @@ pub type Recipe = fn(&mut Rng) -> Pair;
 
 /// A pair of any kind. Consecutive seeds go through all the recipes.
 pub fn any_pair(seed: u64) -> Pair {
-    const RECIPES: [Recipe; 13] = [
+    const RECIPES: [Recipe; 16] = [
         recipes::abstraction,
         recipes::different_speeds,
         network::network,
@@ -34,6 +34,9 @@ pub fn any_pair(seed: u64) -> Pair {
         recipes::race,
         network::network,
         recipes::strangers,
+        recipes::clocked,
+        recipes::lost_option,
+        recipes::silent_jump,
         recipes::abstraction,
     ];
     small_pair(seed, RECIPES[(seed % RECIPES.len() as u64) as usize])

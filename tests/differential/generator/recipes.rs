@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use refine_lang::model::BinaryOp::{Add, And, Eq, Lt};
-use refine_lang::model::{AtomKind, Sort};
+use refine_lang::model::{AtomKind, Sort, Time};
 
 use super::Dice;
 use super::atoms::{self, Manner, any_component, component, plain_atom, variables, wholes};
@@ -151,6 +151,76 @@ fn hidden_race(rng: &mut Rng) -> Pair {
     imp.atoms.push(plain_atom(AtomKind::Lazy, vec![alarm.whole()], vec![ring]));
     spec.atoms.push(plain_atom(AtomKind::Lazy, vec![alarm.whole()], Vec::new()));
     imp.private.extend([left, right]);
+    Pair::of(imp, spec)
+}
+
+/// Plain atoms that move only when an event occurs, so the module can idle though it is not lazy.
+pub fn clocked(rng: &mut Rng) -> Pair {
+    let mut base = component(rng, Manner::Busy, tiny_type);
+    let tick = Variable::new("tick", Sort::Event);
+    for command in base.atoms.iter_mut().flat_map(|atom| &mut atom.update) {
+        command.require(Expr::Get(tick.whole(), Time::New));
+    }
+    if rng.percent(40) {
+        base.inputs.push(tick);
+    } else {
+        let issue = Command::always(vec![tick.whole().to_any()]);
+        base.atoms.push(plain_atom(AtomKind::Lazy, vec![tick.whole()], vec![issue]));
+        base.private.extend(rng.bool().then_some(tick));
+    }
+    damaged(rng, 70, base.clone(), base)
+}
+
+/// Impl walks a graph. One edge needs a private permit in Spec, and others may take the permit
+/// away, so Impl can come back to a state when Spec has fewer options than before.
+pub fn lost_option(rng: &mut Rng) -> Pair {
+    let last = rng.u64(2..=4);
+    let at = Variable::new("at", Sort::Range { max: last });
+    let permit = Variable::new("permit", Sort::Bool);
+    let mut edges: Vec<(u64, u64)> =
+        (0..=last).map(|from| (from, (from + 1) % (last + 1))).collect();
+    edges.extend((0..2).map(|_| (rng.u64(0..=last), rng.u64(0..=last))));
+    let walk = |&(from, to): &(u64, u64)| {
+        Command::when(at.with(Eq, from), vec![at.becomes(at.literal(to))])
+    };
+    let kind = rng.one_of(&[AtomKind::Lazy, AtomKind::Plain]);
+    let imp = plain_atom(kind, vec![at.whole()], edges.iter().map(walk).collect());
+    let mut spec = imp.clone();
+    spec.adopt(permit.whole().to_any());
+    spec.update[0].require(permit.old());
+    for command in &mut spec.update {
+        let (renew, revoke) = (permit.whole().to_any(), permit.becomes(Expr::truth(false)));
+        command.assigns.extend(rng.one_of(&[None, Some(renew), Some(revoke)]));
+    }
+    Pair::of(
+        Component::of(vec![imp]),
+        Component { private: vec![permit], ..Component::of(vec![spec]) },
+    )
+}
+
+/// In a silent round Impl opens a private gate, which Spec may be unable to open. Neither can idle.
+/// A witness that copies the gate must not get away with it.
+pub fn silent_jump(rng: &mut Rng) -> Pair {
+    let mut spec = component(rng, Manner::Patient, tiny_type);
+    let [gate, beat, alarm] = ["gate", "beat", "alarm"].map(|name| Variable::new(name, Sort::Bool));
+    let mut open = Command::when(gate.old().negated(), vec![gate.becomes(Expr::truth(true))]);
+    for variable in spec.variables().iter().filter(|variable| !spec.private.contains(variable)) {
+        let new = Expr::Get(variable.whole(), Time::New);
+        open.require(if variable.whole().is_event() {
+            new.negated()
+        } else {
+            new.join(Eq, variable.old())
+        });
+    }
+    let ring = Command::when(gate.old(), vec![alarm.becomes(Expr::truth(true))]);
+    let toggle = Command::always(vec![beat.becomes(beat.old().negated())]);
+    spec.atoms.push(plain_atom(AtomKind::Lazy, vec![alarm.whole()], vec![ring]));
+    spec.atoms.push(plain_atom(AtomKind::Plain, vec![beat.whole()], vec![toggle]));
+    spec.private.extend([gate.clone(), beat]);
+    let mut imp = spec.clone();
+    imp.atoms.push(plain_atom(AtomKind::Lazy, vec![gate.whole()], vec![open.clone()]));
+    let allowed = rng.percent(30).then_some(open);
+    spec.atoms.push(plain_atom(AtomKind::Lazy, vec![gate.whole()], Vec::from_iter(allowed)));
     Pair::of(imp, spec)
 }
 
