@@ -5,6 +5,7 @@ pub mod cli;
 pub mod compose;
 pub mod concrete;
 pub mod conformance;
+pub mod engine;
 mod error;
 pub mod export;
 pub mod hierarchy;
@@ -16,5 +17,6 @@ pub mod report;
 pub mod safety;
 pub mod sat;
 pub mod symbolic;
+pub mod threads;
 
 pub use error::{Abort, Error};

@@ -1,6 +1,7 @@
 //! How a caller watches an engine and stops it. Engines only poll; they own no clock.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::SyncSender;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// Why an engine ended without an answer.
@@ -39,6 +40,14 @@ pub struct Monitor {
     /// The stop signals of the monitors that this one descends from, and last its own.
     signals: Vec<Arc<OnceLock<Stop>>>,
     memory: u64,
+    alarm: Option<Alarm>,
+}
+
+/// Rings once the diagrams have taken some number of steps.
+#[derive(Clone, Debug)]
+struct Alarm {
+    steps: u64,
+    bell: SyncSender<()>,
 }
 
 impl Default for Monitor {
@@ -51,7 +60,7 @@ impl Monitor {
     /// A monitor for work that may use `memory` bytes.
     pub fn new(memory: u64) -> Self {
         let shared = Shared { progress: Mutex::default(), peak_nodes: AtomicUsize::new(0) };
-        Self { shared: Arc::new(shared), signals: vec![Arc::default()], memory }
+        Self { shared: Arc::new(shared), signals: vec![Arc::default()], memory, alarm: None }
     }
 
     /// A monitor for one of `ways` jobs that run at once. It stops when this one does, and can be
@@ -61,6 +70,19 @@ impl Monitor {
         child.signals.push(Arc::default());
         child.memory /= ways.max(1) as u64;
         child
+    }
+
+    /// The same monitor, which rings `bell` when a store of diagrams has taken `steps` steps.
+    pub fn with_alarm(&self, steps: u64, bell: SyncSender<()>) -> Self {
+        Self { alarm: Some(Alarm { steps, bell }), ..self.clone() }
+    }
+
+    /// Like `check`, for a store of diagrams that has taken this many steps.
+    pub fn check_after(&self, steps: u64) -> Result<(), Stop> {
+        if let Some(alarm) = self.alarm.as_ref().filter(|alarm| steps >= alarm.steps) {
+            alarm.bell.try_send(()).ok();
+        }
+        self.check()
     }
 
     /// The bytes that the work may use.

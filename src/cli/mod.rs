@@ -9,6 +9,7 @@ mod panics;
 mod progress;
 mod reference;
 mod session;
+mod strategy;
 mod watchdog;
 
 use std::ffi::OsString;

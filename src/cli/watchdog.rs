@@ -14,9 +14,8 @@ use super::progress::Spinner;
 use super::{output, panics};
 use crate::monitor::{Monitor, Stop};
 use crate::report::{Finding, Report, Stats, Status, Stopped};
+use crate::threads::STACK_BYTES;
 
-/// Operations on diagrams recurse once for each variable.
-const STACK_BYTES: usize = 256 << 20;
 /// How often the limits are looked at. The end of the work is noticed at once.
 const TICK: Duration = Duration::from_millis(20);
 /// How long the work has to stop by itself.

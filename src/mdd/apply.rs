@@ -69,7 +69,7 @@ impl Kernel<'_, '_> {
             return Err(Stop::Yield);
         }
         if self.ledger.steps.is_multiple_of(POLL_STEPS) {
-            self.ledger.monitor.check()
+            self.ledger.monitor.check_after(self.ledger.steps)
         } else {
             Ok(())
         }

@@ -15,9 +15,9 @@ use super::{
     restless_atom,
 };
 use crate::concrete::{self, Run, State};
+use crate::engine::{self, Answer, Engine};
 use crate::monitor::{Monitor, Stop};
 use crate::safety::{Partial, Safety, complete_rounds};
-use crate::symbolic::find_violation;
 use crate::{Abort, Error};
 
 /// When Spec loses the simulation game, the steps to spend on a plain run that shows it too.
@@ -66,6 +66,7 @@ enum Decision {
     Holds,
     Fails(Refutation),
     Inconclusive { round: usize },
+    BeyondEngine,
 }
 
 struct Climb<'a> {
@@ -104,6 +105,7 @@ impl Climb<'_> {
                 Ok(Decision::Inconclusive { round }) => {
                     (AttemptResult::Inconclusive { round }, None)
                 }
+                Ok(Decision::BeyondEngine) => return Ok(Verdict::Unknown(Undecided::Engine)),
                 Err(Abort::Stopped(stop)) => {
                     undecided = Undecided::Stopped(stop);
                     // The next rung may fit where this one ran out of nodes.
@@ -123,6 +125,8 @@ impl Climb<'_> {
     fn try_rung(&self, method: Method, arena: &mut Option<Arena>) -> Result<Decision, Abort> {
         if !matches!(method, Method::Simulation | Method::Subset) {
             return self.by_search(method);
+        } else if self.options.engine == Engine::Sat {
+            return Ok(Decision::BeyondEngine);
         }
         self.monitor.begin(match method {
             Method::Simulation => "computing the greatest simulation",
@@ -157,9 +161,12 @@ impl Climb<'_> {
             Method::Eager => "searching with the Eager witness",
             _ => "searching with the given witness",
         });
-        let Some(violation) = find_violation(&question, self.options.search, self.monitor)? else {
-            return Ok(Decision::Holds);
-        };
+        let violation =
+            match engine::find_violation(&question, self.options.strategy(), self.monitor)? {
+                Answer::Safe => return Ok(Decision::Holds),
+                Answer::Violated(violation) => violation,
+                Answer::Unsupported => return Ok(Decision::BeyondEngine),
+            };
         // No shorter run breaks the witness, so Spec can follow all shorter runs.
         match self.refutation(&violation.rounds, violation.shortest)? {
             Some(refutation) => Ok(Decision::Fails(refutation)),

@@ -13,11 +13,12 @@ mod simulation;
 mod subset;
 mod witness;
 
+pub use crate::engine::{Engine, Reduce};
 pub use eager::eager_witness;
 pub use follow::{Followed, follow};
 pub use idle::{choose_relation, restless_atom};
 pub use ladder::{check, first_safety_question};
-pub use options::{Decompose, Engine, Ladder, Options, Reduce, Relation};
+pub use options::{Decompose, Ladder, Options, Relation};
 pub use outcome::{
     Attempt, AttemptResult, Counterexample, LostGame, Method, Outcome, Refutation, RelationChoice,
     Undecided, Verdict,

@@ -2,6 +2,7 @@
 
 use refine_lang::model::Module;
 
+use crate::engine::{Engine, Reduce, Strategy};
 use crate::symbolic::Search;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,23 +34,6 @@ pub enum Decompose {
     Never,
 }
 
-/// Whether to use hierarchical reduction.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Reduce {
-    #[default]
-    Auto,
-    Next,
-    None,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Engine {
-    #[default]
-    Auto,
-    Bdd,
-    Sat,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// `None` chooses `Stutter` if Spec can idle, and `Trace` if not.
@@ -61,4 +45,10 @@ pub struct Options {
     pub reduce: Reduce,
     pub engine: Engine,
     pub search: Search,
+}
+
+impl Options {
+    pub fn strategy(&self) -> Strategy {
+        Strategy { engine: self.engine, search: self.search, reduce: self.reduce }
+    }
 }

@@ -1,7 +1,9 @@
 //! Whatever the options, `refine` says what the reference says.
 
 use refine::monitor::Monitor;
-use refine::refinement::{Ladder, Method, Options, Outcome, Refutation, Relation, Verdict, check};
+use refine::refinement::{
+    Engine, Ladder, Method, Options, Outcome, Refutation, Relation, Verdict, check,
+};
 use refine::symbolic::{Search, count_states};
 
 use crate::generator::any_pair;
@@ -71,6 +73,7 @@ pub fn judge(subject: &Subject, options: &Options, outcome: &Outcome) -> Result<
         }
         Verdict::Unknown(reason) => {
             let must_decide = match options.ladder {
+                _ if options.engine == Engine::Sat => false,
                 Ladder::Auto => true,
                 Ladder::Witness => false,
                 Ladder::Simulation => relation == Relation::Simulation || answers.simulation_holds,

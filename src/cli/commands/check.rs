@@ -8,10 +8,11 @@ use crate::cli::options::Shared;
 use crate::cli::pair::PairArgs;
 use crate::cli::reference::Reference;
 use crate::cli::session::{self, Session};
+use crate::cli::strategy::StrategyArgs;
 use crate::compose;
+use crate::engine::Strategy;
 use crate::refinement::{Decompose, Ladder, Options, Relation};
 use crate::report::{Check, Detail, Finding, Status};
-use crate::symbolic::Search;
 
 /// Decide whether every behaviour of an implementation is allowed by a specification
 #[derive(Debug, clap::Args)]
@@ -30,9 +31,8 @@ pub struct Args {
     /// Whether to prove SPEC block by block, by assume-guarantee
     #[arg(long, value_enum, default_value_t = DecomposeArg::Auto)]
     decompose: DecomposeArg,
-    /// Which searches run
-    #[arg(long, value_enum, default_value_t = SearchArg::Auto)]
-    search: SearchArg,
+    #[command(flatten)]
+    strategy: StrategyArgs,
     /// Show every round and change of a counterexample, and every premise of a proof
     #[arg(long)]
     full: bool,
@@ -72,18 +72,6 @@ enum DecomposeArg {
     Always,
     /// Search the whole system
     Never,
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum SearchArg {
-    /// The other three, in turns
-    Auto,
-    /// Single atoms' steps first; a counterexample need not be the shortest
-    Saturation,
-    /// Breadth first from the initial states
-    Forward,
-    /// Breadth first from the violations
-    Backward,
 }
 
 impl Args {
@@ -126,17 +114,12 @@ impl Args {
             MethodArg::Simulation => Ladder::Simulation,
             MethodArg::Subset => Ladder::Subset,
         };
-        let search = match self.search {
-            SearchArg::Auto => Search::Auto,
-            SearchArg::Saturation => Search::Saturation,
-            SearchArg::Forward => Search::Forward,
-            SearchArg::Backward => Search::Backward,
-        };
+        let Strategy { engine, search, reduce } = self.strategy.strategy();
         let decompose = match self.decompose {
             DecomposeArg::Auto => Decompose::Auto,
             DecomposeArg::Always => Decompose::Always,
             DecomposeArg::Never => Decompose::Never,
         };
-        Options { relation, ladder, decompose, search, ..Options::default() }
+        Options { relation, ladder, decompose, engine, search, reduce, ..Options::default() }
     }
 }
