@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::pair::Joint;
 use crate::classes::classes;
 use crate::safety::{Claim, Safety, step};
+use crate::symbolic::system::sorted;
 
 /// What becomes of a round in which nothing that Spec knows of changes or occurs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +27,7 @@ pub(super) fn question(joint: Joint, silent_rounds: SilentRounds) -> Safety {
     let claim = |atoms: Vec<&Atom>| {
         let all = |phase| Expr::all(atoms.iter().map(|atom| step::relation(&module, atom, phase)));
         let controlled = atoms.iter().flat_map(|atom| &atom.controls).copied();
-        let hidden = controlled.filter(|var| hidden.binary_search(var).is_ok()).collect();
+        let hidden = sorted(controlled.filter(|var| hidden.binary_search(var).is_ok()).collect());
         Claim { init: all(Phase::Init), update: all(Phase::Update), hidden }
     };
     let claims = match silent_rounds {

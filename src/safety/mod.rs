@@ -19,7 +19,8 @@ pub struct Claim {
     /// For round 0; it has no old values.
     pub init: Expr,
     pub update: Expr,
-    /// The claim is kept if some new values of these scalars satisfy it. No atom mentions them.
+    /// The claim is kept if some new values of these scalars satisfy it. They are sorted, and no
+    /// atom mentions them.
     pub hidden: Vec<VarId>,
 }
 

@@ -3,7 +3,7 @@
 use refine_lang::model::{Phase, Time, VarId};
 
 use super::image::product;
-use super::system::{System, conjuncts, sorted};
+use super::system::{System, conjuncts};
 use crate::mdd::Mdd;
 use crate::monitor::Stop;
 use crate::safety::{Claim, Partial};
@@ -30,8 +30,8 @@ impl Breaches {
         let mut each = Vec::new();
         for (at, claim) in claims.iter().enumerate() {
             let mut parts = conjuncts(space, claim.condition(phase))?;
-            let hidden = sorted(claim.hidden.clone());
-            parts.push(space.valid(&hidden, Time::New)?);
+            let hidden = &claim.hidden;
+            parts.push(space.valid(hidden, Time::New)?);
             let kept = product(space, parts, |l| hidden.binary_search(&space.var_at(l)).is_ok())?;
             let broken = kept.complement()?;
             let new_levels = broken.support().into_iter().filter(|level| level.time() == Time::New);

@@ -32,7 +32,7 @@ pub fn find_violation(
         for condition in [&claim.init, &claim.update] {
             condition.for_each_var(&mut |var, time| match time {
                 Time::Old => watched.old.push(var),
-                Time::New if claim.hidden.contains(&var) => {}
+                Time::New if claim.hidden.binary_search(&var).is_ok() => {}
                 Time::New => watched.new.push(var),
             });
         }
