@@ -7,13 +7,15 @@
 pub mod check;
 pub mod diagnostic;
 mod elaborate;
+pub mod format;
 pub mod limits;
 mod load;
 pub mod model;
 pub mod print;
+pub mod sketch;
 pub mod source;
 pub mod syntax;
 
 pub use diagnostic::{Diagnostic, Severity, suggest, visible};
 pub use elaborate::compose;
-pub use load::{Dialect, Files, Loader, Settings, module_from_text};
+pub use load::{Dialect, Files, Loader, Settings, Survey, Written, module_from_text};

@@ -33,6 +33,8 @@ type Checked<T> = Result<T, Diagnostic>;
 #[derive(Debug)]
 pub(crate) struct Context {
     pub log: Log,
+    /// Warnings that only the linter shows.
+    pub remarks: Log,
     pub dialect: Dialect,
     pub grouping: Grouping,
     pub terms: Meter,
@@ -44,6 +46,7 @@ impl Context {
     pub fn new(dialect: Dialect) -> Self {
         Self {
             log: Log::default(),
+            remarks: Log::default(),
             dialect,
             grouping: Grouping::Model,
             terms: Meter::new(limits::TERMS),

@@ -170,7 +170,13 @@ impl Checker<'_> {
                     _ => "types do not mix: give both one type, or convert with `if`",
                 })),
             },
-            TermKind::Literal(number) => self.reduce(number, sort, role, span),
+            TermKind::Literal(number) => {
+                // In a range of one value, as a family's smallest member has, even `+ 1` wraps.
+                if role == Role::Operand && sort.max() > 0 && number > sort.max().into() {
+                    self.context.remarks.warn_with(|| wrapped(number, sort, span));
+                }
+                self.reduce(number, sort, role, span)
+            }
             TermKind::Computed(number) => {
                 if role == Role::Ordered && !(0..=sort.max().into()).contains(&number) {
                     self.context.log.warn_with(|| wrapped(number, sort, span));

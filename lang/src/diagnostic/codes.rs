@@ -19,6 +19,7 @@ codes! {
     CHARACTER = "character",
     SYNTAX = "syntax",
     JMOCHA = "jmocha",
+    UNFORMATTABLE = "unformattable",
     UNSUPPORTED = "unsupported",
     UNKNOWN_NAME = "unknown-name",
     UNKNOWN_TYPE = "unknown-type",

@@ -22,6 +22,18 @@ type Instance = (Span, Arc<str>, Vec<Constant>);
 #[derive(Default)]
 pub struct Leaves(FxHashMap<Instance, Option<(Rc<Module>, usize)>>);
 
+impl Leaves {
+    /// Those without errors, by the place and name of their definition.
+    pub fn by_definition(&self) -> FxHashMap<(Span, &str), Vec<Rc<Module>>> {
+        let mut grouped: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for ((span, name, _), checked) in &self.0 {
+            let instances = grouped.entry((*span, &**name)).or_default();
+            instances.extend(checked.as_ref().map(|(module, _)| module.clone()));
+        }
+        grouped
+    }
+}
+
 /// Elaborates modules under one set of limits. Its methods give nothing after logging an error.
 pub struct Elaborator<'a> {
     pub(super) context: &'a mut Context,

@@ -20,6 +20,7 @@ pub struct File {
     pub scope: Rc<Scope>,
     /// Its own modules, in the order of the text.
     pub definitions: Vec<Rc<Definition>>,
+    pub remarks: Vec<Diagnostic>,
 }
 
 impl File {
@@ -123,7 +124,7 @@ impl Loader {
         }
         let file = file.filter(|_| context.log.errors() == 0);
         self.keep(context.log);
-        file
+        Some(File { remarks: context.remarks.finish(), ..file? })
     }
 
     fn declare(
@@ -161,7 +162,7 @@ impl Loader {
                 return None;
             }
         }
-        Some(File { id, scope: Rc::new(scope), definitions })
+        Some(File { id, scope: Rc::new(scope), definitions, remarks: Vec::new() })
     }
 
     fn constant(

@@ -2,6 +2,7 @@
 
 mod file;
 mod reference;
+mod survey;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ use crate::source::{FileId, Sources};
 use crate::syntax::ast::ModuleExpr;
 use crate::syntax::{Defines, Tokens, parser, preprocess};
 use file::File;
+pub use survey::{Survey, Written};
 
 /// What becomes of text that Mocha reads in a surprising way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -226,6 +226,24 @@ pub enum ModuleExprKind {
     If { condition: Box<Expr>, then: Box<ModuleExpr>, otherwise: Box<ModuleExpr> },
 }
 
+impl Expr {
+    /// The direct subexpressions, without those inside types.
+    pub fn operands(&self) -> Vec<&Expr> {
+        use ExprKind::*;
+        match &self.kind {
+            Number(_) | Truth(_) => Vec::new(),
+            Name { indices: list, .. } | Call(_, list) => list.iter().collect(),
+            Bit(word, index) => vec![word, index],
+            Parens(inner) | Typed(inner, _) | Not(inner) | Negate(inner) => vec![inner],
+            Chain(first, links) => {
+                std::iter::once(&**first).chain(links.iter().map(|link| &link.operand)).collect()
+            }
+            If { condition, then, otherwise } => vec![condition, then, otherwise],
+            Quantified { body, .. } => vec![body],
+        }
+    }
+}
+
 impl ModuleExpr {
     /// Calls `visit` with the name of every definition that is used.
     pub fn for_each_use<'a>(&'a self, visit: &mut impl FnMut(&'a Name)) {

@@ -1,0 +1,50 @@
+//! The shape of a text as it is written: not preprocessed, with its comments, and perhaps broken.
+//!
+//! The formatter and editors work on this. It rejects nothing, so it is no judge of what is valid.
+
+mod piece;
+mod statement;
+
+use std::path::Path;
+
+pub use piece::Piece;
+pub use statement::{Statement, StatementKind};
+
+use crate::syntax::Token;
+
+/// Which grammar a file follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    Model,
+    Properties,
+}
+
+impl FileKind {
+    pub fn of(path: &Path) -> Self {
+        let is_spec = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("spec"));
+        if is_spec { Self::Properties } else { Self::Model }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Sketch<'a> {
+    pub text: &'a str,
+    pub kind: FileKind,
+    pub code: Vec<Piece<'a>>,
+    /// The comments and directives.
+    pub asides: Vec<Piece<'a>>,
+    /// Each piece of `code` is in one of them.
+    pub statements: Vec<Statement>,
+}
+
+impl<'a> Sketch<'a> {
+    pub fn new(text: &'a str, kind: FileKind) -> Self {
+        let is_aside = |piece: &Piece<'_>| matches!(piece.kind, Token::Comment | Token::Directive);
+        let (asides, code): (Vec<_>, Vec<_>) = piece::pieces(text).into_iter().partition(is_aside);
+        Self { text, kind, statements: statement::statements(&code, kind), code, asides }
+    }
+
+    pub fn pieces(&self, statement: &Statement) -> &[Piece<'a>] {
+        &self.code[statement.code.clone()]
+    }
+}
