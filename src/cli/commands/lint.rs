@@ -1,0 +1,35 @@
+//! `refine lint`.
+
+use std::path::PathBuf;
+
+use crate::cli::files;
+use crate::cli::options::Shared;
+use crate::cli::session::{self, Session};
+use crate::report::{Detail, Finding, Review, Status, Stopped};
+use crate::{Error, lint};
+
+/// Warn of unused variables, guards that are never true, and other likely slips
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Exit codes:\n  0 no warnings, 1 warnings, 2 a file has an error")]
+pub struct Args {
+    /// Files, or folders to search for .rm and .spec files
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+impl Args {
+    pub fn run(self) -> Status {
+        session::run(self.shared.clone(), Detail::Folded, move |session| self.lint(session))
+    }
+
+    fn lint(&self, session: &Session) -> Result<Finding, Error> {
+        let paths = files::expand(&self.files).map_err(|error| Error::Input(vec![error]))?;
+        let monitor = session.monitor();
+        Ok(match session.load(|loader| Some(lint::files(loader, &paths, monitor)))? {
+            Ok(lint) => Finding::Review(Review::Lint(lint)),
+            Err(reason) => Finding::Stopped(Stopped { reason, progress: monitor.progress() }),
+        })
+    }
+}

@@ -1,0 +1,75 @@
+//! The files that `lint` and `fmt` go through, and how one is replaced.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use refine_lang::Diagnostic;
+use refine_lang::diagnostic::codes::UNREADABLE;
+use rustc_hash::FxHashSet;
+
+pub fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(UNREADABLE, format!("cannot read `{}`: {error}", path.display()))
+        .help("name files, or folders that hold `.rm` and `.spec` files")
+}
+
+/// Each path once, with a folder replaced by the models and property files below it.
+pub fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostic> {
+    let mut files = Vec::new();
+    for path in paths {
+        let before = files.len();
+        if path.is_dir() {
+            walk(path, &mut files)?;
+        } else {
+            files.push(path.clone());
+        }
+        if files.len() == before {
+            return Err(unreadable(path, &io::Error::other("it holds no model")));
+        }
+    }
+    let mut seen = FxHashSet::default();
+    files.retain(|file| seen.insert(file.clone()));
+    Ok(files)
+}
+
+/// Passes over hidden entries and links, which may lead out of the folder or back into it.
+fn walk(folder: &Path, files: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
+    let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+    let mut entries = entries.map_err(|error| unreadable(folder, &error))?;
+    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let path = entry.path();
+        let kind = entry.file_type().map_err(|error| unreadable(&path, &error))?;
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if kind.is_dir() {
+            walk(&path, files)?;
+        } else if kind.is_file() && (extension == "rm" || extension == "spec") {
+            files.push(path);
+        }
+    }
+    Ok(())
+}
+
+/// Gives a file new contents all at once. A link to it stays a link, and it keeps its permissions.
+pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let target = path.canonicalize()?;
+    let old = target.metadata()?;
+    if !old.is_file() || old.permissions().readonly() {
+        return Err(io::Error::other("it is read-only, or no regular file"));
+    }
+    // Renaming asks only for the right to write in the folder.
+    File::options().write(true).open(&target)?;
+    let mut new = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
+    new.write_all(contents)?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away; others can still keep its group.
+        let keep = |owner| fchown(new.as_file(), owner, Some(old.gid()));
+        keep(Some(old.uid())).or_else(|_| keep(None)).ok();
+    }
+    new.as_file().set_permissions(old.permissions())?;
+    new.as_file().sync_all()?;
+    new.persist(&target).map(drop).map_err(|failure| failure.error)
+}

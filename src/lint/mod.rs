@@ -1,0 +1,68 @@
+//! Warnings about text that is legal, but probably not what its author meant.
+
+mod allowed;
+mod arbitrary;
+mod guards;
+mod solver;
+mod tally;
+mod unused;
+mod usage;
+
+use std::path::Path;
+
+use refine_lang::{Diagnostic, Loader};
+use rustc_hash::FxHashSet;
+
+use crate::monitor::{Monitor, Stop};
+use allowed::Allowed;
+use solver::Ration;
+
+/// The stable codes. `docs/lint-and-format.md` explains each.
+pub mod codes {
+    pub const UNUSED_VARIABLE: &str = "lint::unused-variable";
+    pub const UNUSED_READ: &str = "lint::unused-read";
+    pub const UNUSED_AWAIT: &str = "lint::unused-await";
+    pub const NEVER_TRUE: &str = "lint::never-true";
+    pub const ARBITRARY: &str = "lint::arbitrary";
+
+    pub const ALL: [&str; 5] = [UNUSED_VARIABLE, UNUSED_READ, UNUSED_AWAIT, NEVER_TRUE, ARBITRARY];
+}
+
+#[derive(Clone, Debug)]
+pub struct Lint {
+    pub files: usize,
+    /// A file that has one gets no warnings but the front end's.
+    pub errors: Vec<Diagnostic>,
+    /// In the order of the text.
+    pub warnings: Vec<Diagnostic>,
+    /// How many questions about guards took more than their ration of work.
+    pub undecided: usize,
+}
+
+/// Lints the files. A module with parameters is judged by all the instances that they make of it.
+pub fn files(
+    loader: &mut Loader,
+    paths: &[impl AsRef<Path>],
+    monitor: &Monitor,
+) -> Result<Lint, Stop> {
+    let survey = loader.survey(paths);
+    let sources = loader.sources();
+    let (errors, mut warnings): (Vec<_>, Vec<_>) =
+        survey.diagnostics.into_iter().partition(Diagnostic::is_error);
+    let place = |diagnostic: &Diagnostic| diagnostic.labels.first().map(|(span, _)| *span);
+
+    // Adding a named size, as in `x + N - 1`, is a way to say that wrapping is meant.
+    let is_digits = |span| sources.snippet(span).bytes().all(|byte| byte.is_ascii_digit());
+    warnings.extend(survey.remarks.into_iter().filter(|it| place(it).is_some_and(is_digits)));
+    warnings.extend(unused::warnings(&survey.modules));
+    let mut ration = Ration::new(monitor);
+    warnings.extend(guards::warnings(&survey.modules, sources, &mut ration)?);
+    warnings.extend(arbitrary::warnings(&survey.modules, &mut ration)?);
+
+    let allowed = Allowed::new(&survey.files, sources);
+    let mut seen = FxHashSet::default();
+    warnings
+        .retain(|warning| seen.insert((warning.code, place(warning))) && !allowed.covers(warning));
+    warnings.sort_by_key(|warning| (place(warning), warning.code));
+    Ok(Lint { files: paths.len(), errors, warnings, undecided: ration.undecided() })
+}

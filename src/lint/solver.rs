@@ -1,0 +1,106 @@
+//! Decides whether a condition on guards can hold, exactly or not at all.
+
+use refine_lang::model::{Atom, Command, Expr, ExprKind, Guard, Module, Phase, Time};
+
+use crate::mdd::Space;
+use crate::monitor::{Monitor, Stop};
+use crate::symbolic::order::{self, Variant};
+use crate::symbolic::system::sorted;
+
+/// Steps on diagrams for one question, and for all that go unanswered before the rest get little.
+const STEPS: u64 = 1_000_000;
+const MOST_WASTED: u64 = 16 * STEPS;
+const LEAST_STEPS: u64 = 10_000;
+
+/// The work that a whole run may spend. It is counted in steps, so every run says the same.
+pub struct Ration {
+    monitor: Monitor,
+    wasted: u64,
+    undecided: usize,
+}
+
+impl Ration {
+    pub fn new(monitor: &Monitor) -> Self {
+        Self { monitor: monitor.clone(), wasted: 0, undecided: 0 }
+    }
+
+    pub fn undecided(&self) -> usize {
+        self.undecided
+    }
+}
+
+pub struct Solver<'a> {
+    module: &'a Module,
+    ration: &'a mut Ration,
+    /// Most modules need none.
+    space: Option<Space>,
+}
+
+pub fn written_guards(commands: &[Command]) -> impl Iterator<Item = &Expr> {
+    commands.iter().filter_map(|command| match &command.guard {
+        Guard::When(guard) => Some(guard),
+        Guard::Default => None,
+    })
+}
+
+/// When `default` is enabled or, without one, when nothing is.
+pub fn no_guard_holds(commands: &[Command]) -> Expr {
+    Expr::any(written_guards(commands).cloned()).negated()
+}
+
+pub fn enabling(command: &Command, section: &[Command]) -> Expr {
+    match &command.guard {
+        Guard::When(guard) => guard.clone(),
+        Guard::Default => no_guard_holds(section),
+    }
+}
+
+impl<'a> Solver<'a> {
+    pub fn new(module: &'a Module, ration: &'a mut Ration) -> Self {
+        Self { module, ration, space: None }
+    }
+
+    /// Whether some values of their types satisfy a condition over the variables of guards.
+    pub fn can_hold(&mut self, condition: &Expr, phase: Phase) -> Result<Option<bool>, Stop> {
+        let (module, ration) = (self.module, &mut *self.ration);
+        ration.monitor.check()?;
+        if let ExprKind::Const(value) = condition.kind() {
+            return Ok(Some(*value != 0));
+        }
+        let space = self.space.get_or_insert_with(|| {
+            let of_atom =
+                |atom: &'a Atom| written_guards(&atom.init).chain(written_guards(&atom.update));
+            let guards = module.atoms.iter().flat_map(of_atom);
+            let order = order::choose(module, [], guards, &[], Variant::default());
+            Space::new(&module.vars, order, &ration.monitor)
+        });
+        let steps = if ration.wasted < MOST_WASTED { STEPS } else { LEAST_STEPS };
+        let answer = space.within(steps, || is_satisfiable(space, module, condition, phase))?;
+        if answer.is_none() {
+            ration.wasted += steps;
+            ration.undecided += 1;
+        }
+        Ok(answer)
+    }
+}
+
+fn is_satisfiable(
+    space: &Space,
+    module: &Module,
+    condition: &Expr,
+    phase: Phase,
+) -> Result<bool, Stop> {
+    let (mut old, mut new) = (Vec::new(), Vec::new());
+    condition.for_each_var(&mut |var, time| match time {
+        Time::Old => old.push(var),
+        Time::New => new.push(var),
+    });
+    let (old, new) = (sorted(old), sorted(new));
+    let silent = new.iter().filter(|&&var| phase == Phase::Init && module[var].is_event());
+    let possible = space.all([
+        space.valid(&old, Time::Old)?,
+        space.valid(&new, Time::New)?,
+        space.having(Time::New, silent.map(|&event| (event, 0)))?,
+    ])?;
+    space.satisfying(condition)?.meets(&possible)
+}
