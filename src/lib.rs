@@ -9,6 +9,7 @@ pub mod engine;
 mod error;
 pub mod export;
 pub mod hierarchy;
+pub mod lint;
 pub mod logic;
 pub mod mdd;
 pub mod monitor;

@@ -1,6 +1,7 @@
 //! The command line: arguments, files, limits, progress and exit codes.
 
 mod commands;
+mod files;
 mod memory;
 mod options;
 mod output;

@@ -56,6 +56,10 @@ impl<'a> Object<'a> {
             Finding::Check(check) => object.check(check, sources),
             Finding::States { count, .. } => object.set("states", count.to_string()),
             Finding::Witness(text) => object.set("witness", text.as_str()),
+            Finding::Review(review) => {
+                object.head.extend(review.fields());
+                object.set("diagnostics", diagnostics(&review.diagnostics(), sources));
+            }
             Finding::Stopped(stopped) => object.stopped(stopped),
             Finding::Invalid(_) | Finding::Fault(_) => {
                 object.set("diagnostics", diagnostics(&finding.errors(), sources));

@@ -7,6 +7,7 @@ pub mod json;
 mod objection;
 mod obstacle;
 mod proof;
+mod review;
 mod table;
 pub mod text;
 mod trace;
@@ -21,6 +22,7 @@ pub use check::{Assumption, Check, Conclusion, Evidence, Failure, RelationUsed};
 pub use explanation::Explanation;
 pub use fact::{Fact, Reading, Signal, Signals};
 pub use objection::Objection;
+pub use review::{Formatting, Review, Rewrite};
 pub use table::{Detail, Entry, Table};
 pub use trace::{Move, Origin, Trace};
 
@@ -46,6 +48,7 @@ pub enum Finding {
     },
     /// The text of a witness module.
     Witness(String),
+    Review(Review),
     Stopped(Stopped),
     /// The input or the call is wrong.
     Invalid(Vec<Diagnostic>),
@@ -101,6 +104,7 @@ impl Finding {
         match self {
             Self::Check(check) => check.conclusion.status(),
             Self::States { .. } | Self::Witness(_) => Status::Holds,
+            Self::Review(review) => review.status(),
             Self::Stopped(stopped) => stopped.status(),
             Self::Invalid(_) => Status::Invalid,
             Self::Fault(_) => Status::Fault,
@@ -119,6 +123,7 @@ impl Finding {
     pub fn errors(&self) -> Vec<Diagnostic> {
         match self {
             Self::Invalid(diagnostics) => diagnostics.clone(),
+            Self::Review(review) => review.errors().to_vec(),
             Self::Fault(message) => vec![
                 Diagnostic::error("refine::fault", message.as_str())
                     .help("this is a fault in refine, not in the model: please report it"),

@@ -1,6 +1,8 @@
 //! The subcommands. Each is a file with clap's `Args` and a method `run(self) -> Status`.
 
 mod check;
+mod fmt;
+mod lint;
 mod reach;
 mod witness;
 
@@ -27,4 +29,6 @@ commands! {
     Check(check::Args),
     Reach(reach::Args),
     Witness(witness::Args),
+    Lint(lint::Args),
+    Fmt(fmt::Args),
 }

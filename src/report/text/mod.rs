@@ -3,6 +3,7 @@
 mod failure;
 mod page;
 mod proof;
+mod review;
 mod rounds;
 
 use page::{Ink, Page, counted};
@@ -24,6 +25,7 @@ pub fn render(report: &Report, style: Style) -> String {
             page.line(Ink::Plain, &format!("{module} has {count} reachable state{plural}"));
         }
         Finding::Witness(text) => text.lines().for_each(|line| page.line(Ink::Plain, line)),
+        Finding::Review(review) => review::write(&mut page, review),
         Finding::Stopped(stopped) => {
             headline(&mut page, stopped.status(), &stopped.reason.to_string());
             write_progress(&mut page, stopped, report.stats);
