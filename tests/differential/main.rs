@@ -7,6 +7,7 @@ mod harness;
 mod known_answers;
 mod reference;
 mod refutation;
+mod reports;
 mod tables;
 mod variety;
 mod witnesses;

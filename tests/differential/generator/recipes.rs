@@ -44,16 +44,39 @@ pub fn strangers(rng: &mut Rng) -> Pair {
 
 /// One side takes silent steps that the other does not, so the pair may hold only up to stuttering.
 pub fn different_speeds(rng: &mut Rng) -> Pair {
-    let manner = rng.one_of(&[Manner::Patient, Manner::Patient, Manner::Busy]);
+    let manner = rng.one_of(&[Manner::Patient, Manner::Busy]);
     let mut imp = component(rng, manner, tiny_type);
     let mut spec = imp.clone();
-    if manner == Manner::Busy {
+    if manner == Manner::Busy && rng.percent(70) {
+        add_pauses(&mut imp);
+    } else if manner == Manner::Busy {
         imp.slow_down(rng, "lag");
     } else {
         spec.slow_down(rng, "lag");
         spec.slow_down(rng, "pause");
     }
     damaged(rng, 25, imp, spec)
+}
+
+/// Lets all the atoms skip a round together while the inputs rest.
+fn add_pauses(component: &mut Component) {
+    let paused = Variable::new("paused", Sort::Bool);
+    for command in component.atoms.iter_mut().flat_map(|atom| &mut atom.update) {
+        command.require(Expr::Get(paused.whole(), Time::New).negated());
+    }
+    let run = Command::always(vec![paused.becomes(Expr::truth(false))]);
+    let pause = Command::when(at_rest(&component.inputs), vec![paused.becomes(Expr::truth(true))]);
+    component.atoms.push(plain_atom(AtomKind::Plain, vec![paused.whole()], vec![run, pause]));
+    component.private.push(paused);
+}
+
+/// None of these scalars changes or occurs in this round.
+fn at_rest(variables: &[Variable]) -> Expr {
+    variables.iter().fold(Expr::truth(true), |others, variable| {
+        let new = Expr::Get(variable.whole(), Time::New);
+        let is_event = variable.whole().is_event();
+        others.join(And, if is_event { new.negated() } else { new.join(Eq, variable.old()) })
+    })
 }
 
 /// Spec makes in advance a choice that Impl makes late: the same traces, and no simulation.
@@ -204,14 +227,9 @@ pub fn silent_jump(rng: &mut Rng) -> Pair {
     let mut spec = component(rng, Manner::Patient, tiny_type);
     let [gate, beat, alarm] = ["gate", "beat", "alarm"].map(|name| Variable::new(name, Sort::Bool));
     let mut open = Command::when(gate.old().negated(), vec![gate.becomes(Expr::truth(true))]);
-    for variable in spec.variables().iter().filter(|variable| !spec.private.contains(variable)) {
-        let new = Expr::Get(variable.whole(), Time::New);
-        open.require(if variable.whole().is_event() {
-            new.negated()
-        } else {
-            new.join(Eq, variable.old())
-        });
-    }
+    let mut observables = spec.variables();
+    observables.retain(|variable| !spec.private.contains(variable));
+    open.require(at_rest(&observables));
     let ring = Command::when(gate.old(), vec![alarm.becomes(Expr::truth(true))]);
     let toggle = Command::always(vec![beat.becomes(beat.old().negated())]);
     spec.atoms.push(plain_atom(AtomKind::Lazy, vec![alarm.whole()], vec![ring]));
