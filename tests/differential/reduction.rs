@@ -1,0 +1,164 @@
+//! Hierarchical reduction changes no answer.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use refine::compose;
+use refine::hierarchy::{Closure, Outcome, find_violation};
+use refine::monitor::Monitor;
+use refine::refinement::{Decompose, Options, Pair, Reduce, first_safety_question};
+use refine::safety::{Claim, Safety, complete_rounds};
+use refine::symbolic::Search;
+use refine_lang::model::{BinaryOp, Expr, ExprKind, Module, Time, Value, VarId};
+
+use crate::agreement::{each_relation, judge, vary};
+use crate::generator::network_pair;
+use crate::harness::{Tally, for_all_pairs, load, seeds};
+use crate::reference::graph::StateGraph;
+
+fn reduced(safety: &Safety) -> Outcome {
+    find_violation(safety, Search::Auto, &Monitor::default()).unwrap()
+}
+
+#[derive(Debug, PartialEq)]
+enum Applied {
+    Safe(Closure),
+    Violated,
+}
+
+fn applied(outcome: &Outcome) -> Option<Applied> {
+    match outcome {
+        Outcome::Safe(closure) => Some(Applied::Safe(*closure)),
+        Outcome::Violated(_) => Some(Applied::Violated),
+        Outcome::Inconclusive => None,
+    }
+}
+
+#[test]
+fn next_agrees_with_the_reference_alone_and_with_assume_guarantee() {
+    let grid = each_relation(Options { reduce: Reduce::Next, ..Options::default() });
+    let grid = vary(&grid, &[Decompose::Never, Decompose::Always], |it, way| it.decompose = way);
+    let mut tally = Tally::default();
+    for_all_pairs(network_pair, |subject| {
+        let monitor = &Monitor::default();
+        for options in &grid {
+            let checked = compose::check(&subject.imp, &subject.spec, options, monitor).unwrap();
+            judge(subject, options, &checked.outcome).map_err(|fault| {
+                format!("{:?}, {:?}: {fault}", options.relation, options.decompose)
+            })?;
+        }
+        let pair = Pair::new(&subject.imp, &subject.spec).unwrap();
+        let (question, _) = first_safety_question(&pair, &Options::default(), monitor).unwrap();
+        let outcome = applied(&reduced(&question));
+        tally.add(outcome.map(|it| if it == Applied::Violated { "fails" } else { "holds" }));
+        Ok(())
+    });
+    tally.expect("holds", 3);
+    tally.expect("fails", 3);
+}
+
+/// The text of one process: a counter `pc`, an output, and commands that look at other outputs.
+fn process(rng: &mut Rng, at: usize, count: usize) -> String {
+    let (out, next) = (format!("o{at}"), format!("o{}", (at + 1) % count));
+    let other = match rng.usize(..8) {
+        0 => "input".to_owned(),
+        _ => format!("o{}", (at + count - 1) % count),
+    };
+    let (has_echo, has_event) = (rng.usize(..5) == 0, rng.usize(..6) == 0);
+    let mut commands = String::new();
+    for from in (0..4).chain(rng.choose_multiple(0..4, 1)) {
+        let to = if rng.usize(..4) > 0 { from + 1 } else { rng.usize(..4) }.min(3);
+        let sensed = if rng.bool() { &next } else { &other };
+        let guard = match rng.usize(..6) {
+            0 | 1 => format!(" & ~{sensed}"),
+            2 => format!(" & {sensed}"),
+            _ => String::new(),
+        };
+        let effect = match rng.usize(..8) {
+            0 | 1 if from < to => format!("; {out}' := ~{out}"),
+            2 => format!("; {out}' := {sensed}"),
+            3 if has_event => "; e!".to_owned(),
+            _ => String::new(),
+        };
+        commands += &format!("  [] pc = {from}{guard} -> pc' := {to}{effect}\n");
+    }
+    let echo = match (has_event, has_echo) {
+        (true, _) => "atom controls echo reads echo, e awaits e init [] true -> echo' := false update [] e? -> echo' := ~echo endatom".to_owned(),
+        (_, true) => "lazy atom controls echo reads echo, pc init [] true -> echo' := false update [] pc = 1 | pc = 2 -> echo' := pc = 1 endatom".to_owned(),
+        _ => "lazy atom controls echo reads echo init [] true -> echo' := false update endatom".to_owned(),
+    };
+    format!(
+        "module P{at} external {next}, {other} : bool interface {out} : bool\n\
+         private pc : (0..3); e : event; echo : bool\n\
+         lazy atom controls pc, {out}, e reads pc, {out}, e, {next}, {other}\n\
+         init [] true -> pc' := 0; {out}' := false\nupdate\n{commands}endatom\n{echo}\nendmodule\n"
+    )
+}
+
+/// A ring of three or four processes, most of whose steps are private, in a random hierarchy.
+fn ring(rng: &mut Rng) -> String {
+    let count = rng.usize(3..=4);
+    let mut text: String = (0..count).map(|at| process(rng, at, count)).collect();
+    let mut parts: Vec<String> = (0..count).map(|at| format!("P{at}")).collect();
+    while parts.len() > 1 {
+        let at = rng.usize(..parts.len() - 1);
+        let right = parts.remove(at + 1);
+        parts[at] = format!("({} || {right})", parts[at]);
+    }
+    text += &format!("Impl := {}\n", parts[0]);
+    text
+}
+
+/// The question whether the variables never have these values.
+fn never(module: &Module, values: &[(VarId, Value)]) -> Safety {
+    let has = |&(var, value): &(VarId, Value)| {
+        let now = Expr::var(var, &module[var].sort, Time::New);
+        let constant = Expr::new(now.sort().clone(), ExprKind::Const(value));
+        Expr::binary(BinaryOp::Eq, now, constant)
+    };
+    let claim = Claim::invariant(Expr::all(values.iter().map(has)).negated());
+    Safety { system: module.clone(), claims: vec![claim] }
+}
+
+/// A pair has one verdict, which a few lost states seldom change. Here every valuation of some
+/// variables is asked for, so that any lost one shows.
+#[test]
+fn next_reaches_exactly_the_valuations_that_the_reference_does() {
+    let mut tally = Tally::default();
+    for seed in seeds() {
+        let rng = &mut Rng::with_seed(seed);
+        let text = ring(rng);
+        let module = load(&text, "Impl").unwrap();
+        let graph = StateGraph::explore(&module);
+        let is_watchable = |var: &VarId| {
+            module[*var].name.starts_with('o')
+                || module[*var].name.ends_with("echo") && rng.usize(..4) == 0
+        };
+        let watchable: Vec<VarId> = module.var_ids().filter(is_watchable).collect();
+        let watched = rng.choose_multiple(watchable, 3);
+        let project =
+            |state: &Vec<Value>| watched.iter().map(|&var| (var, state[var.index()])).collect();
+        let reached: BTreeSet<Vec<(VarId, Value)>> = graph.states().iter().map(project).collect();
+        let mut outcomes = Vec::new();
+        for code in 1..8 {
+            let values: Vec<_> =
+                (0..).zip(&watched).map(|(bit, &var)| (var, code >> bit & 1)).collect();
+            let outcome = reduced(&never(&module, &values));
+            let context = format!("REFINE_SEED={seed} REFINE_PAIRS=1, {values:?}\n{text}");
+            match &outcome {
+                Outcome::Safe(_) => assert!(!reached.contains(&values), "{context}"),
+                Outcome::Violated(violation) => {
+                    let states = complete_rounds(&module, &violation.rounds).unwrap();
+                    assert_eq!(project(states.last().unwrap()), values, "{context}");
+                    refine::concrete::replay(&module, states).unwrap();
+                }
+                Outcome::Inconclusive => {}
+            }
+            outcomes.extend(applied(&outcome));
+        }
+        tally.add(outcomes);
+    }
+    tally.expect(Applied::Safe(Closure::OneByOne), 20);
+    tally.expect(Applied::Safe(Closure::WholeRounds), 10);
+    tally.expect(Applied::Violated, 50);
+}
