@@ -1,1 +1,80 @@
-//! Questions and modules in the formats of other tools.
+//! Refinement problems and modules in the formats of other model checkers.
+
+mod aiger;
+pub mod smv;
+
+use refine_lang::model::Module;
+use refine_lang::{Diagnostic, visible};
+
+use self::smv::Smv;
+use crate::monitor::Monitor;
+use crate::refinement::{Method, Options, Pair, first_safety_question};
+use crate::safety::Claim;
+use crate::{Abort, Error};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Smv,
+    /// Binary AIGER 1.9.
+    Aiger,
+}
+
+/// The module alone. Step `n` of the export is round `n`.
+pub fn module(module: &Module, format: Format, monitor: &Monitor) -> Result<Vec<u8>, Abort> {
+    monitor.begin("writing the export");
+    match format {
+        Format::Smv => Ok(Smv::of_module(module, &[], monitor)?.finish().into_bytes()),
+        Format::Aiger => aiger::of_module(module, &heading(module), monitor),
+    }
+}
+
+/// A system with one invariant, which proves that `imp` refines `spec` if it holds. Step `n` of the
+/// export is round `n`. Of the options, the relation and the witness count.
+pub fn refinement(
+    imp: &Module,
+    spec: &Module,
+    options: &Options,
+    format: Format,
+    monitor: &Monitor,
+) -> Result<Vec<u8>, Abort> {
+    let (question, method) = first_safety_question(&Pair::new(imp, spec)?, options, monitor)?;
+    monitor.begin("writing the export");
+    let question = question.sliced();
+    let claim = format!("{} refines {}", plain(&imp.name), plain(&spec.name));
+    let heading = match method {
+        Method::Direct => format!("Written by refine. {claim} if and only if the property holds."),
+        _ => format!(
+            "Written by refine. {claim} if the property holds.\n\
+             If it fails, the {} witness may be at fault.",
+            if method == Method::Eager { "Eager" } else { "given" }
+        ),
+    };
+    match format {
+        Format::Smv => Ok(Smv::of_question(&question, &heading, monitor)?.finish().into_bytes()),
+        Format::Aiger => aiger::of_question(&question, &heading, monitor),
+    }
+}
+
+fn heading(module: &Module) -> String {
+    format!("Written by refine, from the module {}.", plain(&module.name))
+}
+
+/// A name on one line, with no control characters.
+fn plain(name: &str) -> String {
+    name.chars().map(|c| if c.is_whitespace() { ' ' } else { visible(c) }).collect()
+}
+
+/// The error for claims whose hidden scalars cannot be eliminated.
+fn too_tangled(module: &Module, claims: &[Claim]) -> Abort {
+    let mut error = Diagnostic::error(
+        "export::hidden",
+        "the private variables that the specification does not read are too tangled to eliminate",
+    );
+    if let Some(claim) = claims.iter().max_by_key(|claim| claim.hidden.len())
+        && let Some(&var) = claim.hidden.first()
+    {
+        error = error.label(module[module[var].decl].span, "this is one of them");
+    }
+    let help = "assign each from variables that the implementation has, or make it observable";
+    Error::Input(vec![error.help(help)]).into()
+}

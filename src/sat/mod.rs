@@ -7,15 +7,18 @@ pub mod circuit;
 pub mod encode;
 mod equivalence;
 mod ic3;
+mod induction;
 mod solver;
 mod turns;
+mod unrolling;
 
 use std::rc::Rc;
 
 use self::bounded::Bounded;
+use self::certify::Proof;
 use self::circuit::{Circuit, Cube};
 use self::encode::{Encoding, Extent};
-use self::turns::{Halt, Turns};
+use self::turns::{Halt, Schedule, Turns};
 use crate::Abort;
 use crate::monitor::{Monitor, Stop};
 use crate::safety::{Safety, Violation};
@@ -32,15 +35,24 @@ pub enum Answer {
 /// Decides whether every round keeps the claims. `Safe` rests on an invariant that a fresh solver
 /// has confirmed. Like all that walks expressions, this needs a large stack.
 pub fn find_violation(safety: &Safety, monitor: &Monitor) -> Result<Answer, Abort> {
+    decide(safety, Schedule::InTurns, monitor)
+}
+
+/// The same by IC3 alone. Bounded search only shortens the run that it finds.
+pub fn find_violation_by_ic3(safety: &Safety, monitor: &Monitor) -> Result<Answer, Abort> {
+    decide(safety, Schedule::OnlyToShorten, monitor)
+}
+
+fn decide(safety: &Safety, schedule: Schedule, monitor: &Monitor) -> Result<Answer, Abort> {
     let Some((encoding, circuit)) = prepare(safety, monitor)? else {
         return Ok(Answer::Unsupported);
     };
     // The circuits, bounded search, the frames, and the obligations.
-    let mut turns = Turns::new(Rc::clone(&circuit), &monitor.child(4));
-    match invariant(&circuit, &mut turns) {
-        Ok(excluded) => {
+    let mut turns = Turns::new(Rc::clone(&circuit), schedule, &monitor.child(4));
+    match prove(circuit, schedule, &mut turns) {
+        Ok(proof) => {
             drop(turns);
-            certify::certify(&encoding.circuit, &excluded, monitor).map(|()| Answer::Safe)
+            certify::certify(&encoding.circuit, &proof, monitor).map(|()| Answer::Safe)
         }
         Err(Halt::Found(run)) => {
             let (run, shortest) = turns.shorten(run)?;
@@ -79,16 +91,19 @@ fn prepare(safety: &Safety, monitor: &Monitor) -> Result<Option<(Encoding, Rc<Ci
     Ok(Some((encoding, Rc::new(circuit))))
 }
 
-/// Cubes whose exclusion is inductive and leaves no bad round.
-fn invariant(circuit: &Circuit, turns: &mut Turns) -> Result<Vec<Cube>, Halt> {
+fn prove(mut circuit: Rc<Circuit>, schedule: Schedule, turns: &mut Turns) -> Result<Proof, Halt> {
     turns.spend(0)?;
-    let representatives = equivalence::representatives(circuit, turns)?;
+    let representatives = equivalence::representatives(&circuit, turns)?;
     let mut excluded: Vec<Cube> = certify::disagreements(&representatives).collect();
-    if excluded.is_empty() {
-        return ic3::prove(circuit, turns);
+    if !excluded.is_empty() {
+        circuit = Rc::new(circuit.reduced(&representatives, turns.monitor())?);
+        turns.switch_to(Rc::clone(&circuit));
     }
-    let merged = Rc::new(circuit.reduced(&representatives, turns.monitor())?);
-    turns.switch_to(Rc::clone(&merged));
-    excluded.extend(ic3::prove(&merged, turns)?);
-    Ok(excluded)
+    if schedule == Schedule::InTurns
+        && let Some(depth) = induction::prove(&circuit, turns)?
+    {
+        return Ok(Proof { excluded, depth });
+    }
+    excluded.extend(ic3::prove(&circuit, turns)?);
+    Ok(Proof { excluded, depth: 0 })
 }

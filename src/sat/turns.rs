@@ -28,7 +28,15 @@ impl From<Stop> for Halt {
     }
 }
 
+/// When bounded search runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Schedule {
+    InTurns,
+    OnlyToShorten,
+}
+
 pub struct Turns {
+    schedule: Schedule,
     /// Bounded search and the proof attempt each have the memory that this allows.
     monitor: Monitor,
     /// Dropped when it outgrows its memory, since a proof may need far less.
@@ -40,10 +48,10 @@ pub struct Turns {
 }
 
 impl Turns {
-    pub fn new(circuit: Rc<Circuit>, monitor: &Monitor) -> Self {
+    pub fn new(circuit: Rc<Circuit>, schedule: Schedule, monitor: &Monitor) -> Self {
         let credit = PROOF_SHARE * HEAD_START * circuit.aig.node_count() as u64;
         let bounded = Some(Bounded::new(circuit, monitor));
-        Self { monitor: monitor.clone(), bounded, safe_rounds: 0, credit, proof_work: 0 }
+        Self { schedule, monitor: monitor.clone(), bounded, safe_rounds: 0, credit, proof_work: 0 }
     }
 
     pub fn monitor(&self) -> &Monitor {
@@ -70,12 +78,24 @@ impl Turns {
     pub fn spend(&mut self, work: u64) -> Result<(), Halt> {
         self.proof_work += work;
         self.credit += work;
-        while self.bounded.as_ref().is_some_and(|b| b.work() * PROOF_SHARE < self.credit) {
+        while self.schedule == Schedule::InTurns
+            && self.bounded.as_ref().is_some_and(|b| b.work() * PROOF_SHARE < self.credit)
+        {
             if let Some(run) = self.advance()? {
                 return Err(Halt::Found(run));
             }
         }
         Ok(())
+    }
+
+    /// Searches all runs of up to so many rounds, and tells whether there was room for that.
+    pub fn search_to(&mut self, rounds: usize) -> Result<bool, Halt> {
+        while self.safe_rounds < rounds && self.bounded.is_some() {
+            if let Some(run) = self.advance()? {
+                return Err(Halt::Found(run));
+            }
+        }
+        Ok(self.safe_rounds >= rounds)
     }
 
     /// [`Solver::solve_within`], as work of the proof attempt.

@@ -4,7 +4,8 @@ use refine_lang::model::{Atom, AtomKind, Expr, Guard, Phase, Rhs, Time, VarId};
 use rustc_hash::FxHashMap;
 
 use super::overlap::Overlap;
-use super::wires::{Builder, Source, Wires};
+use super::source::{Builder, Source};
+use super::wires::Wires;
 use crate::monitor::Stop;
 use crate::safety::blast::Blaster;
 use crate::safety::step;

@@ -2,10 +2,10 @@
 //! defines a bit, and otherwise by cases.
 
 use petgraph::unionfind::UnionFind;
-use refine_lang::model::VarId;
+use refine_lang::model::{Module, Phase, Time, VarId};
 use rustc_hash::FxHashMap;
 
-use super::wires::{Builder, Wires};
+use super::source::{Builder, Source};
 use crate::monitor::{Monitor, Stop};
 use crate::safety::Claim;
 use crate::safety::blast::Blaster;
@@ -18,37 +18,63 @@ const STEPS_PER_NODE: usize = 64;
 /// With no more hidden bits than this, trying both values of each is cheapest.
 const FEW_BITS: usize = 2;
 
-/// True when the round under construction keeps the claim; `None` if that grows too large.
-pub fn encode_claim(wires: &mut Wires, claim: &Claim) -> Result<Option<Lit>, Stop> {
-    let (module, condition) = (wires.module, claim.condition(wires.phase));
-    let first = wires.aig.node_count();
-    let mut hidden: Vec<(VarId, Vec<Lit>)> = Vec::new();
-    for &var in &claim.hidden {
-        let bits: Vec<Lit> = if wires.is_barred_event(var) {
-            vec![Lit::FALSE]
-        } else {
-            (0..module[var].sort.bits()).map(|_| wires.aig.leaf()).collect()
-        };
-        *wires.new_value(var) = Some(bits.clone());
-        hidden.push((var, bits));
-    }
-    let is_tainted = vec![true; wires.aig.node_count() - first];
-    let mut builder = Builder(&mut *wires);
+/// True when a round keeps the claim; `None` if that grows too large.
+pub fn encode_claim<'m>(
+    source: &mut impl Source<'m>,
+    module: &Module,
+    claim: &Claim,
+    phase: Phase,
+) -> Result<Option<Lit>, Stop> {
+    let (monitor, aig) = (source.monitor(), source.aig());
+    let first = aig.node_count();
+    let fresh = |&var: &VarId| match module[var].is_event() && phase == Phase::Init {
+        true => (var, vec![Lit::FALSE]),
+        false => (var, (0..module[var].sort.bits()).map(|_| aig.leaf()).collect()),
+    };
+    let hidden: FxHashMap<VarId, Vec<Lit>> = claim.hidden.iter().map(fresh).collect();
+    let is_tainted = vec![true; aig.node_count() - first];
+    let mut hiding = Hiding { source, hidden: &hidden };
+    let mut builder = Builder(&mut hiding);
     let mut blaster = Blaster::new(&mut builder);
-    let mut terms = vec![blaster.truth(condition)?];
-    for (var, bits) in &hidden {
-        terms.push(blaster.at_most(bits, module[*var].sort.max())?);
+    let mut terms = vec![blaster.truth(claim.condition(phase))?];
+    for var in &claim.hidden {
+        terms.push(blaster.at_most(&hidden[var], module[*var].sort.max())?);
     }
-    claim.hidden.iter().for_each(|&var| *wires.new_value(var) = None);
-    let body = wires.aig.all(terms);
-    let steps_left = STEPS + STEPS_PER_NODE * (wires.aig.node_count() - first);
-    let (aig, monitor, done) = (&mut wires.aig, wires.monitor, FxHashMap::default());
+    let (aig, done) = (source.aig(), FxHashMap::default());
+    let body = aig.all(terms);
+    let steps_left = STEPS + STEPS_PER_NODE * (aig.node_count() - first);
     match (Elimination { aig, monitor, first, is_tainted, done, steps_left }).exists(body) {
         Ok(kept) => Ok(Some(kept)),
         Err(Failure::TooLarge) => Ok(None),
         Err(Failure::Stopped(stop)) => Err(stop),
     }
 }
+
+/// A source in which some scalars have other new values.
+struct Hiding<'a, S> {
+    source: &'a mut S,
+    hidden: &'a FxHashMap<VarId, Vec<Lit>>,
+}
+
+impl<'m, S: Source<'m>> Source<'m> for Hiding<'_, S> {
+    fn aig(&mut self) -> &mut Aig {
+        self.source.aig()
+    }
+
+    fn bit(&mut self, var: VarId, bit: usize, time: Time) -> Lit {
+        match self.hidden.get(&var) {
+            Some(bits) if time == Time::New => bits[bit],
+            _ => self.source.bit(var, bit, time),
+        }
+    }
+
+    fn monitor(&self) -> &'m Monitor {
+        self.source.monitor()
+    }
+}
+
+/// Terms of a conjunction, and the hidden leaves that they depend on.
+type Group = (Vec<Lit>, Vec<usize>);
 
 enum Failure {
     TooLarge,
@@ -129,11 +155,8 @@ impl Elimination<'_> {
         })
     }
 
-    /// The terms in groups that share no hidden leaf, each with its hidden leaves.
-    fn independent_groups(
-        &mut self,
-        mut terms: Vec<Lit>,
-    ) -> Result<Vec<(Vec<Lit>, Vec<usize>)>, Failure> {
+    /// The terms in groups that share no hidden leaf.
+    fn independent_groups(&mut self, mut terms: Vec<Lit>) -> Result<Vec<Group>, Failure> {
         terms.sort_unstable();
         terms.dedup();
         let mut classes = UnionFind::new(terms.len());

@@ -3,10 +3,14 @@
 mod atom;
 mod hidden;
 mod overlap;
+mod source;
 mod wires;
 
 use refine_lang::model::{Module, Phase, Time, Value, VarId};
+use rustc_hash::FxHashMap;
 
+pub use self::overlap::Overlap;
+use self::source::FreeValues;
 use self::wires::Wires;
 use super::aig::{Aig, Copier, Lit};
 use super::circuit::{Circuit, Section, Simulation, Stimulus, phase_of};
@@ -14,8 +18,30 @@ use crate::Abort;
 use crate::monitor::{Monitor, Stop};
 use crate::safety::{Claim, Violation};
 
+/// A claim about one phase, as gates over the bits of the scalars that it does not hide.
+pub struct Projection {
+    pub aig: Aig,
+    pub kept: Lit,
+    /// The scalar, the bit and the value that each leaf stands for, by its node.
+    pub leaves: FxHashMap<usize, (VarId, usize, Time)>,
+}
+
+impl Projection {
+    /// `None` if the hidden scalars cannot be eliminated at a reasonable size.
+    pub fn new(
+        module: &Module,
+        claim: &Claim,
+        phase: Phase,
+        monitor: &Monitor,
+    ) -> Result<Option<Self>, Stop> {
+        let mut free = FreeValues::new(monitor);
+        let kept = hidden::encode_claim(&mut free, module, claim, phase)?;
+        let leaves = free.leaves.into_iter().map(|(bit, leaf)| (leaf.node(), bit)).collect();
+        Ok(kept.map(|kept| Self { aig: free.aig, kept, leaves }))
+    }
+}
+
 /// What can be seen of a round.
-#[derive(Default)]
 pub struct Probes {
     /// The new values of the scalars that the round has settled, the least significant bit first.
     pub values: Vec<(VarId, Vec<Lit>)>,
@@ -56,7 +82,9 @@ impl Encoding {
             wires.phase = phase;
             module.atoms.iter().try_for_each(|atom| atom::encode(&mut wires, atom))?;
             for claim in claims {
-                let Some(lit) = hidden::encode_claim(&mut wires, claim)? else { return Ok(None) };
+                let Some(lit) = hidden::encode_claim(&mut wires, module, claim, phase)? else {
+                    return Ok(None);
+                };
                 kept.push(lit);
             }
         }

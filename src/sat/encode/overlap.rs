@@ -1,9 +1,8 @@
 //! Which guards of an atom can be true together. Where none can, the atom has no choice to make.
 
-use refine_lang::model::{Expr, Time, VarId};
-use rustc_hash::FxHashMap;
+use refine_lang::model::Expr;
 
-use super::wires::{Builder, Source};
+use super::source::{Builder, FreeValues};
 use crate::monitor::{Monitor, Stop};
 use crate::safety::blast::Blaster;
 use crate::sat::aig::{Aig, Lit};
@@ -22,7 +21,7 @@ pub struct Overlap {
 impl Overlap {
     /// Looks at the guards alone, whatever the values, so the cost does not depend on the module.
     pub fn of(guards: &[&Expr], monitor: &Monitor) -> Result<Self, Stop> {
-        let mut free = FreeValues { monitor, aig: Aig::default(), leaves: FxHashMap::default() };
+        let mut free = FreeValues::new(monitor);
         let mut builder = Builder(&mut free);
         let mut blaster = Blaster::new(&mut builder);
         let guards = guards.iter().map(|g| blaster.truth(g)).collect::<Result<Vec<_>, _>>()?;
@@ -43,25 +42,5 @@ impl Overlap {
             later = aig.or(guard, later);
         }
         Ok(Self { with_later, has_gap: is_possible(&aig, !later)? })
-    }
-}
-
-struct FreeValues<'a> {
-    monitor: &'a Monitor,
-    aig: Aig,
-    leaves: FxHashMap<(VarId, usize, Time), Lit>,
-}
-
-impl Source for FreeValues<'_> {
-    fn aig(&mut self) -> &mut Aig {
-        &mut self.aig
-    }
-
-    fn bit(&mut self, var: VarId, bit: usize, time: Time) -> Lit {
-        *self.leaves.entry((var, bit, time)).or_insert_with(|| self.aig.leaf())
-    }
-
-    fn check(&self) -> Result<(), Stop> {
-        self.aig.check(self.monitor)
     }
 }

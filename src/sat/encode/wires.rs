@@ -2,58 +2,9 @@
 
 use refine_lang::model::{Module, Phase, Time, VarId};
 
-use crate::monitor::{Monitor, Stop};
-use crate::safety::blast::Gates;
+use super::source::Source;
+use crate::monitor::Monitor;
 use crate::sat::aig::{Aig, Lit};
-
-/// Where the bits of scalars come from.
-pub trait Source {
-    fn aig(&mut self) -> &mut Aig;
-    fn bit(&mut self, var: VarId, bit: usize, time: Time) -> Lit;
-    fn check(&self) -> Result<(), Stop>;
-}
-
-/// Builds expressions in a source's graph.
-pub struct Builder<'a, S>(pub &'a mut S);
-
-impl<S: Source> Builder<'_, S> {
-    fn build(&mut self, gate: impl FnOnce(&mut Aig) -> Lit) -> Result<Lit, Stop> {
-        self.0.check().map(|()| gate(self.0.aig()))
-    }
-}
-
-impl<S: Source> Gates for Builder<'_, S> {
-    type Bit = Lit;
-    type Error = Stop;
-
-    fn constant(&mut self, value: bool) -> Lit {
-        Lit::FALSE ^ value
-    }
-
-    fn input(&mut self, var: VarId, bit: usize, time: Time) -> Result<Lit, Stop> {
-        Ok(self.0.bit(var, bit, time))
-    }
-
-    fn not(&mut self, a: &Lit) -> Result<Lit, Stop> {
-        Ok(!*a)
-    }
-
-    fn xor(&mut self, a: &Lit, b: &Lit) -> Result<Lit, Stop> {
-        self.build(|aig| aig.xor(*a, *b))
-    }
-
-    fn all(&mut self, bits: Vec<Lit>) -> Result<Lit, Stop> {
-        self.build(|aig| aig.all(bits))
-    }
-
-    fn any(&mut self, bits: Vec<Lit>) -> Result<Lit, Stop> {
-        self.build(|aig| aig.any(bits))
-    }
-
-    fn choose(&mut self, condition: &Lit, then: &Lit, otherwise: &Lit) -> Result<Lit, Stop> {
-        self.build(|aig| aig.choose(*condition, *then, *otherwise))
-    }
-}
 
 /// By `VarId::index`, the bits of the scalars that have any so far.
 type Table = Vec<Option<Vec<Lit>>>;
@@ -124,7 +75,7 @@ impl<'a> Wires<'a> {
     }
 }
 
-impl Source for Wires<'_> {
+impl<'a> Source<'a> for Wires<'a> {
     fn aig(&mut self) -> &mut Aig {
         &mut self.aig
     }
@@ -133,7 +84,7 @@ impl Source for Wires<'_> {
         self.bits(var, time)[bit]
     }
 
-    fn check(&self) -> Result<(), Stop> {
-        self.aig.check(self.monitor)
+    fn monitor(&self) -> &'a Monitor {
+        self.monitor
     }
 }

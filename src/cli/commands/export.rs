@@ -1,0 +1,120 @@
+//! `refine export`.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use refine_lang::Diagnostic;
+
+use crate::cli::options::Shared;
+use crate::cli::pair::Parts;
+use crate::cli::reference::Reference;
+use crate::cli::save::save;
+use crate::cli::session::{self, Session};
+use crate::export::{self, Format};
+use crate::refinement::{Options, Relation};
+use crate::report::{Detail, Finding, Status, Stopped};
+use crate::{Abort, Error};
+
+/// Write a refinement problem, or one module, for another model checker
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The format
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    to: FormatArg,
+    /// The implementation, or the one module: FILE or FILE:MODULE
+    #[arg(value_name = "IMPL", value_parser = Reference::parser())]
+    imp: Reference,
+    /// The specification: FILE or FILE:MODULE
+    #[arg(value_parser = Reference::parser())]
+    spec: Option<Reference>,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// What "refines" means [default: auto]
+    #[arg(long, value_enum, requires = "spec")]
+    relation: Option<RelationArg>,
+    /// A module that defines the private variables of SPEC [default: the Eager witness]
+    #[arg(long, value_name = "MODULE", value_parser = Reference::parser(), requires = "spec")]
+    witness: Option<Reference>,
+    /// An environment that drives inputs of IMPL, and is composed with it
+    #[arg(long, value_name = "MODULE", value_parser = Reference::parser(), requires = "spec")]
+    assume: Option<Reference>,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum FormatArg {
+    /// For NuSMV and nuXmv
+    Smv,
+    /// Binary AIGER 1.9, for ABC and other hardware model checkers
+    Aiger,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum RelationArg {
+    /// `stutter` if SPEC can idle, else `trace`
+    Auto,
+    /// Round for round
+    Trace,
+    /// Ignoring the rounds in which nothing visible happens
+    Stutter,
+}
+
+impl Args {
+    pub fn run(self) -> Status {
+        session::run(self.shared.clone(), Detail::Folded, move |session| {
+            self.check_destination().map_err(|error| Error::Input(vec![error]))?;
+            match (self.translate(session), &self.output) {
+                (Ok(bytes), None) => Ok(Finding::Export(bytes)),
+                (Ok(bytes), Some(path)) => match save(path, &bytes) {
+                    Ok(()) => Ok(Finding::Export(Vec::new())),
+                    Err(error) => Err(Error::Input(vec![error])),
+                },
+                (Err(Abort::Failed(error)), _) => Err(error),
+                (Err(Abort::Stopped(reason)), _) => {
+                    Ok(Finding::Stopped(Stopped { reason, progress: session.monitor().progress() }))
+                }
+            }
+        })
+    }
+
+    fn check_destination(&self) -> Result<(), Diagnostic> {
+        let is_model =
+            |path: &PathBuf| path.extension().is_some_and(|e| e.eq_ignore_ascii_case("rm"));
+        let problem = match &self.output {
+            Some(path) if is_model(path) => "an export would overwrite or pass for a model file",
+            None if self.shared.json => "with --json, standard output has no room for the export",
+            None if self.to == FormatArg::Aiger && io::stdout().is_terminal() => {
+                "AIGER is binary, and would garble the terminal"
+            }
+            _ => return Ok(()),
+        };
+        let example = if self.to == FormatArg::Smv { "problem.smv" } else { "problem.aig" };
+        Err(Diagnostic::error("cli::usage", problem)
+            .help(format!("name a file, as in `-o {example}`")))
+    }
+
+    fn translate(&self, session: &Session) -> Result<Vec<u8>, Abort> {
+        let (imp, [spec, witness, environment]) = session.load(|loader| {
+            let imp = self.imp.load(loader);
+            let [spec, witness, environment] = [&self.spec, &self.witness, &self.assume]
+                .map(|reference| Reference::load_optional(reference.as_ref(), loader));
+            Some((imp?, [spec?, witness?, environment?]))
+        })?;
+        let format = match self.to {
+            FormatArg::Smv => Format::Smv,
+            FormatArg::Aiger => Format::Aiger,
+        };
+        let Some(spec) = spec else { return export::module(&imp, format, session.monitor()) };
+        let pair = Parts::new(imp, spec, environment).assemble(session)?;
+        let relation = match self.relation {
+            None | Some(RelationArg::Auto) => None,
+            Some(RelationArg::Trace) => Some(Relation::Trace),
+            Some(RelationArg::Stutter) => Some(Relation::Stutter),
+        };
+        let options = Options { relation, witness, ..Options::default() };
+        export::refinement(&pair.imp, &pair.spec, &options, format, session.monitor())
+    }
+}

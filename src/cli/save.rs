@@ -1,0 +1,34 @@
+//! Writes a file whole or not at all.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use refine_lang::Diagnostic;
+
+/// Replaces the file at `path`, or the one that it links to, and keeps its permissions.
+pub fn save(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    replace(path, bytes).map_err(|error| {
+        let message = format!("cannot write `{}`: {}", path.display(), error.kind());
+        Diagnostic::error("cli::output", message)
+            .help("name a file in a folder that exists and that you may write to")
+    })
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A pipe or a device, such as `/dev/stdout`, cannot be swapped for another.
+        return fs::write(path, bytes);
+    }
+    let path = if old.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    // Unlike a temporary file's, these permissions are the user's usual ones.
+    let mut draft = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
+    if let Some(old) = old {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.write_all(bytes)?;
+    draft.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,174 @@
+//! The variables of an SMV file: scalars, and words where the model treats their bits alike.
+
+use std::cell::RefCell;
+
+use refine_lang::Diagnostic;
+use refine_lang::model::{Decl, Expr, Module, Rhs, Sort, Time, Value, VarId};
+
+use super::names::Names;
+use crate::Error;
+use crate::safety::step;
+
+/// NuSMV's integers have 32 bits, and must hold the sum of two values.
+const LARGEST_RANGE: Value = (1 << 30) - 1;
+
+/// What becomes of a scalar.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Unused,
+    /// Only the round that gives it a value sees that: an input or a definition.
+    Passing,
+    State,
+}
+
+pub struct Slot {
+    pub name: String,
+    /// Its name in the model.
+    pub source: String,
+    /// One scalar, or the bits of a word from the least significant.
+    pub vars: Vec<VarId>,
+    /// Never `Event`.
+    pub sort: Sort,
+    pub is_event: bool,
+    pub is_state: bool,
+}
+
+impl Slot {
+    pub fn value(&self, module: &Module, time: Time) -> Expr {
+        step::target(module, &self.vars, &self.sort, time)
+    }
+
+    pub fn is_word(&self) -> bool {
+        matches!(self.sort, Sort::Word { .. })
+    }
+}
+
+pub struct Slots {
+    /// In the order of the module's scalars.
+    pub all: Vec<Slot>,
+    /// By `VarId::index`: a position in `all`.
+    places: Vec<Option<usize>>,
+    names: RefCell<Names>,
+}
+
+impl Slots {
+    pub fn new(module: &Module, roles: &[Role]) -> Result<Self, Error> {
+        let mut slots = Self {
+            all: Vec::new(),
+            places: vec![None; roles.len()],
+            names: RefCell::new(Names::new()),
+        };
+        let (controllers, piecemeal) = (module.controllers(), assigned_piecemeal(module));
+        let traits = |var: &VarId| {
+            let owner = controllers[var.index()];
+            (roles[var.index()], owner, owner.map(|owner| module[owner].reads(*var)))
+        };
+        for decl in &module.decls {
+            for vars in elements(decl) {
+                let name = &module[vars[0]].name;
+                let is_word = matches!(decl.ty.leaf(), Sort::Word { .. })
+                    && vars.iter().all(|v| !piecemeal[v.index()] && traits(v) == traits(&vars[0]));
+                if is_word {
+                    let name = name.rsplit_once('[').map_or(&**name, |(word, _bit)| word);
+                    slots.add(name, vars, decl.ty.leaf(), roles[vars[0].index()]);
+                } else {
+                    for &var in vars {
+                        let scalar = &module[var];
+                        slots.add(&scalar.name, &[var], &scalar.sort, roles[var.index()]);
+                    }
+                }
+            }
+            if matches!(decl.ty.leaf(), Sort::Range { max } if *max > LARGEST_RANGE) {
+                return Err(too_wide(decl));
+            }
+        }
+        Ok(slots)
+    }
+
+    fn add(&mut self, name: &str, vars: &[VarId], sort: &Sort, role: Role) {
+        // NuSMV refuses to assign a variable that has one value, so that value is printed for it.
+        if role == Role::Unused || sort.max() == 0 {
+            return;
+        }
+        vars.iter().for_each(|var| self.places[var.index()] = Some(self.all.len()));
+        let is_event = *sort == Sort::Event;
+        self.all.push(Slot {
+            name: self.names.get_mut().fresh(name),
+            source: name.to_owned(),
+            vars: vars.to_vec(),
+            sort: if is_event { Sort::Bool } else { sort.clone() },
+            is_event,
+            is_state: role == Role::State,
+        });
+    }
+
+    /// The position in `all` of the slot that holds a scalar, unless that is unused.
+    pub fn place(&self, var: VarId) -> Option<usize> {
+        self.places[var.index()]
+    }
+
+    pub fn constant(&self, sort: &Sort, value: Value) -> String {
+        match sort {
+            Sort::Bool | Sort::Event => if value == 0 { "FALSE" } else { "TRUE" }.to_owned(),
+            Sort::Enum(names) => self.names.borrow_mut().constant(&names[value as usize]),
+            Sort::Range { .. } => value.to_string(),
+            Sort::Word { width } => format!("0ud{width}_{value}"),
+        }
+    }
+
+    /// The constants of enumerations printed so far. Some may be in no variable's type.
+    pub fn constant_list(&self) -> Option<String> {
+        let names = self.names.borrow();
+        let mut constants: Vec<&str> = names.constants.values().map(String::as_str).collect();
+        constants.sort_unstable();
+        (!constants.is_empty()).then(|| constants.join(", "))
+    }
+
+    /// The set of the given values.
+    pub fn set(&self, sort: &Sort, values: impl Iterator<Item = Value>) -> String {
+        let values: Vec<String> = values.map(|value| self.constant(sort, value)).collect();
+        format!("{{{}}}", values.join(", "))
+    }
+
+    /// The type of a variable. For a range or an enumeration it is also the set of all values.
+    pub fn type_name(&self, sort: &Sort) -> String {
+        match sort {
+            Sort::Bool | Sort::Event => "boolean".to_owned(),
+            Sort::Enum(_) => self.set(sort, 0..=sort.max()),
+            Sort::Range { max } => format!("0..{max}"),
+            Sort::Word { width } => format!("unsigned word[{width}]"),
+        }
+    }
+}
+
+/// The scalars of each innermost element of a variable.
+fn elements(decl: &Decl) -> impl Iterator<Item = &[VarId]> {
+    decl.vars.chunks(match decl.ty.leaf() {
+        Sort::Word { width } => *width as usize,
+        _ => 1,
+    })
+}
+
+/// For each scalar, whether it is a bit that some command assigns apart from its word.
+fn assigned_piecemeal(module: &Module) -> Vec<bool> {
+    let mut piecemeal = vec![false; module.vars.len()];
+    let commands = module.atoms.iter().flat_map(|atom| atom.init.iter().chain(&atom.update));
+    for assign in commands.flat_map(|command| &command.assigns) {
+        let word = module[module[assign.targets[0]].decl].ty.leaf();
+        let is_whole = assign.targets.len() == word.bits()
+            && match &assign.value {
+                Rhs::Nondet => true,
+                Rhs::Expr(value) => value.sort() == word,
+            };
+        assign.targets.iter().for_each(|var| piecemeal[var.index()] |= !is_whole);
+    }
+    piecemeal
+}
+
+fn too_wide(decl: &Decl) -> Error {
+    let message = format!("`{}` has more values than NuSMV's integers can add", decl.name);
+    let error = Diagnostic::error("export::range", message)
+        .label(decl.span, format!("a range may end at {LARGEST_RANGE} at most"))
+        .help("use a bitvector, or export to AIGER");
+    Error::Input(vec![error])
+}

@@ -1,0 +1,131 @@
+//! An atom's round as a table: what each of its branches does to each of some slots.
+
+use refine_lang::model::{
+    Assign, Atom, AtomKind, BinaryOp, Expr, ExprKind, Guard, Module, Phase, Rhs, Sort, Time,
+};
+
+use super::slots::{Slot, Slots};
+use crate::monitor::{Monitor, Stop};
+use crate::safety::step;
+use crate::sat::encode::Overlap;
+
+/// The value that a slot gets; none stands for any.
+pub type Effect = Option<Expr>;
+
+/// A slot's new value by cases: the guards exclude each other.
+pub struct Cases {
+    pub arms: Vec<(Expr, Effect)>,
+    pub otherwise: Effect,
+}
+
+impl Cases {
+    pub fn effects(&self) -> impl Iterator<Item = &Effect> {
+        self.arms.iter().map(|(_, effect)| effect).chain([&self.otherwise])
+    }
+}
+
+pub struct Table<'a> {
+    module: &'a Module,
+    atom: &'a Atom,
+    phase: Phase,
+    /// Positions in [`Slots::all`], sorted.
+    pub columns: Vec<usize>,
+    /// The guard and the effects of each of [`step::branches`].
+    rows: Vec<(Expr, Vec<Effect>)>,
+    /// The effects of assigning nothing.
+    pub unassigned: Vec<Effect>,
+}
+
+impl<'a> Table<'a> {
+    /// The table for those of the atom's slots that are `wanted`.
+    pub fn new(
+        module: &'a Module,
+        slots: &Slots,
+        atom: &'a Atom,
+        phase: Phase,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Self {
+        let mut columns: Vec<usize> =
+            atom.controls.iter().filter_map(|&v| slots.place(v)).collect();
+        columns.retain(|&place| wanted(place));
+        columns.sort_unstable();
+        columns.dedup();
+        let resting = |slot: &Slot| match (phase, slot.is_event, atom.reads(slot.vars[0])) {
+            (Phase::Init, true, _) | (_, true, true) => Some(Expr::truth(false)),
+            (Phase::Update, false, true) => Some(slot.value(module, Time::Old)),
+            _ => None,
+        };
+        let unassigned: Vec<Effect> = columns.iter().map(|&at| resting(&slots.all[at])).collect();
+        let row = |branch: step::Branch| {
+            let mut effects = unassigned.clone();
+            for assign in branch.assigns {
+                for (bit, &var) in (0..).zip(&assign.targets) {
+                    let column = slots.place(var).and_then(|at| columns.binary_search(&at).ok());
+                    if let Some(column) =
+                        column.filter(|_| phase == Phase::Update || !module[var].is_event())
+                    {
+                        effects[column] = effect(assign, bit, &slots.all[columns[column]]);
+                    }
+                }
+            }
+            (branch.guard, effects)
+        };
+        let rows = step::branches(module, atom, phase).into_iter().map(row).collect();
+        Self { module, atom, phase, columns, rows, unassigned }
+    }
+
+    /// Every guard and value.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.rows.iter().flat_map(|(guard, effects)| effects.iter().flatten().chain([guard]))
+    }
+
+    /// For each branch, the condition that a round takes it.
+    pub fn alternatives(&self, slots: &Slots) -> impl Iterator<Item = Expr> {
+        self.rows.iter().map(|(guard, effects)| {
+            let equations = self.columns.iter().zip(effects).filter_map(|(&place, effect)| {
+                let target = slots.all[place].value(self.module, Time::New);
+                Some(Expr::binary(BinaryOp::Eq, target, effect.clone()?))
+            });
+            Expr::all(std::iter::once(guard.clone()).chain(equations))
+        })
+    }
+
+    /// How the atom can sleep in this phase; `Plain` if it cannot.
+    pub fn kind(&self) -> AtomKind {
+        if self.phase == Phase::Init { AtomKind::Plain } else { self.atom.kind }
+    }
+
+    /// The cases of each column while the atom is awake, if no two guards can be true together.
+    pub fn cases(&self, monitor: &Monitor) -> Result<Option<Vec<Cases>>, Stop> {
+        let rows = self.atom.commands(self.phase).iter().zip(&self.rows);
+        let (default, written): (Vec<_>, Vec<_>) =
+            rows.partition(|(c, _)| c.guard == Guard::Default);
+        let guards: Vec<&Expr> = written.iter().map(|(_, (guard, _))| guard).collect();
+        let overlap = Overlap::of(&guards, monitor)?;
+        if overlap.with_later.contains(&true) {
+            return Ok(None);
+        }
+        let last = if overlap.has_gap { default.last() } else { written.last() };
+        let last = last.map_or(&self.unassigned, |(_, (_, effects))| effects);
+        let cases = |column: usize| {
+            let arms = written.iter().map(|(_, (guard, effects))| (guard, &effects[column]));
+            let arms = arms.filter(|(_, effect)| **effect != last[column]);
+            Cases {
+                arms: arms.map(|(guard, effect)| (guard.clone(), effect.clone())).collect(),
+                otherwise: last[column].clone(),
+            }
+        };
+        Ok(Some((0..self.columns.len()).map(cases).collect()))
+    }
+}
+
+/// What an assignment gives the slot that holds its target number `bit`.
+fn effect(assign: &Assign, bit: u32, slot: &Slot) -> Effect {
+    let Rhs::Expr(value) = &assign.value else { return None };
+    Some(match value.sort() {
+        Sort::Word { .. } if !slot.is_word() => {
+            Expr::new(Sort::Bool, ExprKind::Bit(value.clone(), bit))
+        }
+        _ => value.clone(),
+    })
+}
