@@ -9,6 +9,7 @@ mod pair;
 mod panics;
 mod progress;
 mod reference;
+mod save;
 mod session;
 mod strategy;
 mod watchdog;

@@ -45,9 +45,10 @@ pub fn usage(error: &clap::Error, format: Format) -> Status {
 
 fn result(report: &Report, format: Format) -> Status {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    let written = match format {
-        Format::Json => json::write(report, &mut out),
-        Format::Text(detail) => {
+    let written = match (format, &report.finding) {
+        (Format::Json, _) => json::write(report, &mut out),
+        (Format::Text(_), Finding::Export(bytes)) => out.write_all(bytes),
+        (Format::Text(detail), _) => {
             let style = Style { colour: takes_colour(&io::stdout()), detail };
             out.write_all(text::render(report, style).as_bytes())
         }

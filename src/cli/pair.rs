@@ -47,6 +47,10 @@ impl PairArgs {
 }
 
 impl Parts {
+    pub fn new(imp: Module, spec: Module, environment: Option<Module>) -> Self {
+        Self { imp, spec, environment }
+    }
+
     pub fn assemble(self, session: &Session) -> Result<Pair, Error> {
         let Self { imp, spec, environment } = self;
         let Some(environment) = environment else {

@@ -56,10 +56,14 @@ impl<'a> Object<'a> {
             Finding::Check(check) => object.check(check, sources),
             Finding::States { count, .. } => object.set("states", count.to_string()),
             Finding::Witness(text) => object.set("witness", text.as_str()),
+<<<<<<< Updated upstream
             Finding::Review(review) => {
                 object.head.extend(review.fields());
                 object.set("diagnostics", diagnostics(&review.diagnostics(), sources));
             }
+=======
+            Finding::Export(_) => {}
+>>>>>>> Stashed changes
             Finding::Stopped(stopped) => object.stopped(stopped),
             Finding::Invalid(_) | Finding::Fault(_) => {
                 object.set("diagnostics", diagnostics(&finding.errors(), sources));

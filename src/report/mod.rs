@@ -48,7 +48,12 @@ pub enum Finding {
     },
     /// The text of a witness module.
     Witness(String),
+<<<<<<< Updated upstream
     Review(Review),
+=======
+    /// The bytes of an export, for standard output; none if they went to a file.
+    Export(Vec<u8>),
+>>>>>>> Stashed changes
     Stopped(Stopped),
     /// The input or the call is wrong.
     Invalid(Vec<Diagnostic>),
@@ -103,8 +108,12 @@ impl Finding {
     pub fn status(&self) -> Status {
         match self {
             Self::Check(check) => check.conclusion.status(),
+<<<<<<< Updated upstream
             Self::States { .. } | Self::Witness(_) => Status::Holds,
             Self::Review(review) => review.status(),
+=======
+            Self::States { .. } | Self::Witness(_) | Self::Export(_) => Status::Holds,
+>>>>>>> Stashed changes
             Self::Stopped(stopped) => stopped.status(),
             Self::Invalid(_) => Status::Invalid,
             Self::Fault(_) => Status::Fault,
@@ -128,9 +137,11 @@ impl Finding {
                 Diagnostic::error("refine::fault", message.as_str())
                     .help("this is a fault in refine, not in the model: please report it"),
             ],
-            Self::Check(_) | Self::States { .. } | Self::Witness(_) | Self::Stopped(_) => {
-                Vec::new()
-            }
+            Self::Check(_)
+            | Self::States { .. }
+            | Self::Witness(_)
+            | Self::Export(_)
+            | Self::Stopped(_) => Vec::new(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Tests of the `refine` binary, run as a user runs it.
 
 mod arguments;
+mod export;
 mod harness;
 mod json;
 mod limits;

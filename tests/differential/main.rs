@@ -2,12 +2,18 @@
 //! `docs/testing.md` says how to run them and how to keep a failure.
 
 mod agreement;
+mod exports;
 mod generator;
 mod harness;
 mod known_answers;
+mod peers;
 mod reference;
 mod refutation;
+<<<<<<< Updated upstream
 mod reports;
+=======
+mod sat;
+>>>>>>> Stashed changes
 mod tables;
 mod variety;
 mod witnesses;

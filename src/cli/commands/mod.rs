@@ -1,8 +1,12 @@
 //! The subcommands. Each is a file with clap's `Args` and a method `run(self) -> Status`.
 
 mod check;
+<<<<<<< Updated upstream
 mod fmt;
 mod lint;
+=======
+mod export;
+>>>>>>> Stashed changes
 mod reach;
 mod witness;
 
@@ -29,6 +33,10 @@ commands! {
     Check(check::Args),
     Reach(reach::Args),
     Witness(witness::Args),
+<<<<<<< Updated upstream
     Lint(lint::Args),
     Fmt(fmt::Args),
+=======
+    Export(export::Args),
+>>>>>>> Stashed changes
 }

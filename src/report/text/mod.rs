@@ -30,7 +30,7 @@ pub fn render(report: &Report, style: Style) -> String {
             headline(&mut page, stopped.status(), &stopped.reason.to_string());
             write_progress(&mut page, stopped, report.stats);
         }
-        Finding::Invalid(_) | Finding::Fault(_) => {}
+        Finding::Export(_) | Finding::Invalid(_) | Finding::Fault(_) => {}
     }
     page.text
 }
