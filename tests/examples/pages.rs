@@ -61,7 +61,7 @@ fn line_matches(shown: &str, printed: &str) -> bool {
 
 /// Runs each `refine` command, and `echo $?` after one. Standard error comes before standard output.
 fn run_page(path: &Path) {
-    let page = fs::read_to_string(path).unwrap();
+    let page = fs::read_to_string(path).unwrap_or_else(|why| panic!("{}: {why}", path.display()));
     let (mut last_status, mut ran) = (None, 0);
     for Example { command, shown } in examples(&page) {
         let printed = match (command.strip_prefix("refine "), last_status.take()) {
