@@ -1,9 +1,9 @@
-//! Proving large systems from small pieces: automatic assume-guarantee, and written proofs.
 
 mod automatic;
 mod awaits;
 mod blocks;
 mod choice;
+mod excerpt;
 mod pattern;
 mod split;
 mod threads;

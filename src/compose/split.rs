@@ -124,6 +124,21 @@ impl<'a> Split<'a> {
         }
     }
 
+    /// A block in words.
+    pub fn describe(&self, block: BlockId) -> String {
+        const MOST_NAMED: usize = 3;
+        let component = self.component(Side::Spec, self.blocks[block][0]);
+        let names = self.names(self.guarantees(block));
+        let named: Vec<String> =
+            names.iter().take(MOST_NAMED).map(|name| format!("`{name}`")).collect();
+        let controlled = match names.len() {
+            0 => "no observable".to_owned(),
+            1..=MOST_NAMED => named.join(", "),
+            _ => format!("{} and more", named.join(", ")),
+        };
+        format!("the block of `{component}` that controls {controlled}")
+    }
+
     /// The names of some scalars. An array or a bitvector that is all there is named once.
     pub fn names(&self, mut vars: Vec<VarId>) -> Vec<String> {
         let system = &self.system;

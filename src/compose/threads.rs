@@ -1,28 +1,13 @@
 //! Running checks side by side.
 
 use std::num::NonZero;
-use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::thread::{self, Scope, ScopedJoinHandle};
+use std::thread;
 use std::time::Duration;
 
 use crate::monitor::{Monitor, Stop};
-
-/// Diagrams and expressions are walked recursively.
-const STACK: usize = 256 << 20;
-
-/// Gives no thread if the system has none to spare. The work is then done without its help.
-fn spawn<'scope, T: Send + 'scope>(
-    scope: &'scope Scope<'scope, '_>,
-    work: impl FnOnce() -> T + Send + 'scope,
-) -> Option<ScopedJoinHandle<'scope, T>> {
-    thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work).ok()
-}
-
-fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {
-    thread.join().unwrap_or_else(|panic| resume_unwind(panic))
-}
+use crate::threads::{join, spawn};
 
 /// The results of `work` on each job, in their order, from all cores.
 pub fn map<J: Sync, T: Send>(

@@ -2,14 +2,13 @@
 
 use std::borrow::Cow;
 
-use refine_lang::model::{
-    Atom, AtomId, Class, Command, Module, Node, NodeId, NodeKind, Type, VarId,
-};
+use refine_lang::model::{Atom, AtomId, Command, Module, Node, NodeId, NodeKind, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::Plan;
 use super::scope::Scope;
 use crate::Abort;
+use crate::compose::excerpt::Excerpt;
 use crate::compose::pattern::Shape;
 use crate::compose::split::{BlockId, Side, Split};
 use crate::safety::step::restricted;
@@ -60,60 +59,27 @@ impl Cut {
     }
 
     pub fn modules(&self, split: &Split) -> Result<Modules, Abort> {
-        let controlled: FxHashSet<VarId> =
-            self.pieces.iter().flat_map(|piece| &piece.controls).copied().collect();
-        let mut environment =
-            self.declared("Environment", split, self.vars.len(), |at, var| {
-                match (controlled.contains(&var), at < self.block_vars) {
-                    (true, true) => Class::Interface,
-                    (true, false) => Class::Private,
-                    (false, _) => Class::External,
-                }
-            });
-        let mut block = self.declared("Block", split, self.block_vars, |_, var| {
-            if split.is_private(var) {
-                Class::Private
-            } else if split.guarantor(var) == Some(self.block) {
-                Class::Interface
-            } else {
-                Class::External
-            }
-        });
-        let numbers: FxHashMap<VarId, VarId> =
-            self.vars.iter().enumerate().map(|(at, &var)| (var, VarId::new(at))).collect();
-        let mut nodes = FxHashMap::default();
-        for piece in &self.pieces {
-            let atom = renumbered(&piece.projected(split), &numbers, usize::MAX);
-            let home = split.node(piece.side, piece.atom);
-            let node = *nodes.entry((piece.side, home)).or_insert_with(|| {
-                let parent = Some(NodeId::new(0));
-                environment.nodes.push(Node { kind: NodeKind::Group, parent, span: atom.span });
-                NodeId::new(environment.nodes.len() - 1)
-            });
-            environment.atoms.push(Atom { node, ..atom });
-        }
-        let own = split.atoms_of(self.block);
-        block.atoms.extend(own.map(|atom| renumbered(atom, &numbers, self.block_vars)));
-        let sorted = environment.sort_atoms().and_then(|()| block.sort_atoms());
-        sorted.map_err(|_| Abort::fault("the awaits of a premise form a cycle"))?;
-        Ok(Modules { environment, block })
-    }
+        let own = &self.vars[..self.block_vars];
+        let atoms = split.atoms_of(self.block).map(|atom| (atom, NodeId::new(0)));
+        let block =
+            Excerpt::new(&split.system, own).module("Block", atoms, |var| split.is_private(var))?;
 
-    /// A module with the first `count` variables.
-    fn declared(
-        &self,
-        name: &str,
-        split: &Split,
-        count: usize,
-        class: impl Fn(usize, VarId) -> Class,
-    ) -> Module {
-        let system = &split.system;
-        let mut module = Module::new(name, split.spec.span());
-        for (at, &var) in self.vars[..count].iter().enumerate() {
-            let (ty, span) = (Type::Plain(system[var].sort.clone()), system[system[var].decl].span);
-            module.declare(&format!("v{at}"), ty, class(at, var), span);
-        }
-        module
+        // Each component gets a node of its own, for the reductions that go by the hierarchy.
+        let mut nodes = FxHashMap::default();
+        let mut node = |piece: &Piece| {
+            let fresh = NodeId::new(nodes.len() + 1);
+            *nodes.entry((piece.side, split.node(piece.side, piece.atom))).or_insert(fresh)
+        };
+        let atoms: Vec<_> = self.pieces.iter().map(|it| (it.projected(split), node(it))).collect();
+        let observed: FxHashSet<VarId> = own.iter().copied().collect();
+        let mut environment = Excerpt::new(&split.system, &self.vars).module(
+            "Environment",
+            atoms.iter().map(|(atom, node)| (atom.as_ref(), *node)),
+            |var| !observed.contains(&var),
+        )?;
+        let leaf = Node { kind: NodeKind::Group, parent: Some(NodeId::new(0)), span: block.span() };
+        environment.nodes.resize(nodes.len() + 1, leaf);
+        Ok(Modules { environment, block })
     }
 }
 
@@ -170,13 +136,4 @@ impl Piece {
             ..*atom
         })
     }
-}
-
-/// The atom over the premise's first `count` variables. Any other it lists, but does not use.
-fn renumbered(atom: &Atom, numbers: &FxHashMap<VarId, VarId>, count: usize) -> Atom {
-    let mut atom = atom.clone();
-    let is_known = |var: &VarId| numbers.get(var).is_some_and(|number| number.index() < count);
-    atom.reads.retain(is_known);
-    atom.awaits.retain(is_known);
-    atom.map_vars(&|var| numbers[&var])
 }

@@ -23,7 +23,6 @@ pub enum Retraced {
 pub fn retrace(system: &Module, vars: &[VarId], lead: &Lead) -> Retraced {
     let mut positions = vec![None; system.vars.len()];
     vars.iter().enumerate().for_each(|(at, var)| positions[var.index()] = Some(at));
-    let mut has_departed = vec![false; vars.len()];
     let (mut states, mut departures) = (Vec::<State>::new(), Vec::new());
     let mut effects = Vec::new();
     for (shown, causes) in lead.run.rounds.iter().zip(&lead.causes) {
@@ -43,9 +42,7 @@ pub fn retrace(system: &Module, vars: &[VarId], lead: &Lead) -> Retraced {
                 match (effect, cause(var)) {
                     (Effect::Is(value), None) => new[var.index()] = value,
                     (_, Some(position)) if !effect.allows(new[var.index()]) => {
-                        if !std::mem::replace(&mut has_departed[position], true) {
-                            departures.push(VarId::new(position));
-                        }
+                        departures.push(VarId::new(position));
                     }
                     _ => {}
                 }

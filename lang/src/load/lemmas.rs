@@ -1,0 +1,242 @@
+//! Elaborates the lemmas of a file, and those that they cite.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Loader;
+use crate::check::{Constant, Context, Env, Scope};
+use crate::diagnostic::{Diagnostic, codes};
+use crate::elaborate::Elaborator;
+use crate::limits;
+use crate::model::Module;
+use crate::proof::ast::{self, Citation, Step};
+use crate::proof::{Argument, Claim, Lemma, Relation, Rule};
+use crate::source::Span;
+use crate::syntax::ast::{Body, Definition, ModuleExpr, ModuleExprKind, Name};
+
+const RELATIONS: [(&str, Relation); 3] = [
+    ("trace", Relation::Trace),
+    ("stutter", Relation::Stutter),
+    ("simulation", Relation::Simulation),
+];
+
+/// The rules that cite lemmas, with how few and how many.
+const RULES: [(&str, Rule, usize, usize); 4] = [
+    ("composition", Rule::Composition, 0, usize::MAX),
+    ("assume-guarantee", Rule::AssumeGuarantee, 0, usize::MAX),
+    ("transitivity", Rule::Transitivity, 2, usize::MAX),
+    ("hiding", Rule::Hiding, 1, 1),
+];
+
+const STEPS: &str = "write `check`, `witness MODULE`, `induction on SIZE`, or one of `composition`, \
+    `assume-guarantee`, `transitivity` and `hiding` with the lemmas that it uses";
+
+impl Loader {
+    /// The lemmas of a file and the imported ones that they rest on, each after those that it cites.
+    pub fn lemmas(&mut self, path: &Path) -> Option<Vec<Lemma>> {
+        let file = self.file(path, None)?;
+        let (lemmas, positions, open) = Default::default();
+        let mut reader = Reader { loader: self, lemmas, positions, open };
+        if file.lemmas.is_empty() {
+            let message = format!("`{}` has no lemma", path.display());
+            let help = "state one, as in `lemma main: Impl refines Spec`";
+            return reader.ok(Err(Diagnostic::error(codes::UNKNOWN_LEMMA, message).help(help)));
+        }
+        for lemma in &file.lemmas {
+            reader.lemma(lemma, &file.scope)?;
+        }
+        Some(reader.lemmas)
+    }
+}
+
+/// Its methods give nothing after they have reported an error.
+pub(super) struct Reader<'a> {
+    loader: &'a mut Loader,
+    lemmas: Vec<Lemma>,
+    positions: FxHashMap<String, usize>,
+    /// The lemmas whose citations are being followed.
+    open: Vec<Name>,
+}
+
+impl Reader<'_> {
+    pub(super) fn ok<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        self.loader.logging(|_, log| log.ok(result))
+    }
+
+    fn lemma(&mut self, lemma: &ast::Lemma, scope: &Rc<Scope>) -> Option<usize> {
+        let name = &lemma.name;
+        if let Some(&position) = self.positions.get(&*name.text) {
+            return Some(position);
+        }
+        self.ok(limits::LEMMAS.check(self.lemmas.len() + self.open.len() + 1, name.span))?;
+        self.ok(word(&lemma.verb, &[("refines", ())]))?;
+        let relation = lemma.relation.as_ref().map(|name| word(name, &RELATIONS));
+        let relation = self.ok(relation.transpose())?;
+        let mut statement = self.statement(lemma.imp.span, lemma.spec.span);
+        self.open.push(name.clone());
+        let (argument, premises) = match &lemma.step {
+            Step::Check => (self.single(lemma, Rule::Check, scope)?, Vec::new()),
+            Step::Witness(witness) => {
+                let witness = self.module(&format!("{}.witness", name.text), witness, scope)?;
+                (self.single(lemma, Rule::Witness(witness.into()), scope)?, Vec::new())
+            }
+            Step::From(rule, cited) => {
+                let rule = self.ok(citing_rule(rule, cited.len()))?;
+                let premises = self.citations(cited, scope)?;
+                (self.single(lemma, rule, scope)?, premises)
+            }
+            Step::Induction(induction) => {
+                let sizes: Vec<&str> = induction.sizes.iter().map(|size| &*size.text).collect();
+                statement = format!("{statement}, for every {}", sizes.join(", "));
+                self.induction(lemma, induction, scope)?
+            }
+        };
+        self.open.pop();
+        let (name, span) = (name.text.to_string(), name.span);
+        self.add(Lemma { name, span, statement, relation, argument, premises })
+    }
+
+    pub(super) fn add(&mut self, lemma: Lemma) -> Option<usize> {
+        self.ok(limits::LEMMAS.check(self.lemmas.len() + 1, lemma.span))?;
+        self.positions.insert(lemma.name.clone(), self.lemmas.len());
+        self.lemmas.push(lemma);
+        Some(self.lemmas.len() - 1)
+    }
+
+    fn single(&mut self, lemma: &ast::Lemma, rule: Rule, scope: &Scope) -> Option<Argument> {
+        let imp = self.module(&format!("{}.impl", lemma.name.text), &lemma.imp, scope);
+        let spec = self.module(&format!("{}.spec", lemma.name.text), &lemma.spec, scope);
+        Some(Argument::Single(Claim { imp: imp?, spec: spec? }.into(), rule))
+    }
+
+    pub(super) fn citations(
+        &mut self,
+        cited: &[Citation],
+        scope: &Rc<Scope>,
+    ) -> Option<Vec<usize>> {
+        cited.iter().map(|citation| self.citation(citation, scope)).collect()
+    }
+
+    fn citation(&mut self, citation: &Citation, scope: &Rc<Scope>) -> Option<usize> {
+        let name = &citation.name;
+        let entry = self.ok(scope.lemmas.get(&name.text).ok_or_else(|| unknown(name, scope)))?;
+        if let Some(start) = self.open.iter().position(|open| open.text == name.text) {
+            return self.ok(Err(circular(&self.open[start..], citation.span)));
+        }
+        let (lemma, home) = (&*entry.value, entry.shared_home(scope));
+        let position = self.lemma(lemma, &home)?;
+        let sizes = match &lemma.step {
+            Step::Induction(induction) => &induction.sizes[..],
+            Step::Check | Step::Witness(_) | Step::From(..) => &[],
+        };
+        self.ok(Env::check_arity(name, sizes, citation.sizes.len()))?;
+        if sizes.is_empty() {
+            return Some(position);
+        }
+        let values = self.values(citation, scope)?.join(",");
+        let label = format!("{}({values})", name.text);
+        if let Some(&known) = self.positions.get(&label) {
+            return Some(known);
+        }
+        let own = Name { text: format!("({})", name.text).into(), span: name.span };
+        let body = Body::Composed(lemma.imp.clone());
+        let family = Definition { name: own.clone(), parameters: sizes.to_vec(), body };
+        let kind = ModuleExprKind::Use(own, citation.sizes.clone());
+        let sized = ModuleExpr { kind, span: citation.span };
+        let imp = self.module(&label, &sized, &scope.with_module(family.into(), &home))?;
+        let spec = self.module(&format!("{}.spec", name.text), &lemma.spec, &home)?;
+        let sizes: Vec<&str> = sizes.iter().map(|size| &*size.text).collect();
+        let statement = self.statement(lemma.imp.span, lemma.spec.span);
+        self.add(Lemma {
+            name: label,
+            span: citation.span,
+            statement: format!("{statement}, for {} = {values}", sizes.join(",")),
+            relation: None,
+            argument: Argument::Single(Claim { imp, spec }.into(), Rule::Instance),
+            premises: vec![position],
+        })
+    }
+
+    fn values(&mut self, citation: &Citation, scope: &Scope) -> Option<Vec<String>> {
+        let mut context = Context::new(self.loader.dialect);
+        let value = |size| context.constants().constant(size, Env::of(scope));
+        let values: Result<Vec<Constant>, _> = citation.sizes.iter().map(value).collect();
+        Some(self.ok(values)?.iter().map(Constant::to_string).collect())
+    }
+
+    /// It is called `name`, unless it is the plain use of a definition.
+    pub(super) fn module(
+        &mut self,
+        name: &str,
+        expr: &ModuleExpr,
+        scope: &Scope,
+    ) -> Option<Module> {
+        let name = match &expr.kind {
+            ModuleExprKind::Use(own, arguments) if arguments.is_empty() => &own.text,
+            _ => name,
+        };
+        let mut context = Context::new(self.loader.dialect);
+        let module =
+            Elaborator::new(&mut context, &mut self.loader.leaves).module(name, expr, scope);
+        let module = module.filter(|_| context.log.errors() == 0);
+        self.loader.keep(context.log);
+        module
+    }
+
+    pub(super) fn statement(&self, imp: Span, spec: Span) -> String {
+        let line = |span: Span| {
+            let text = self.loader.sources.snippet(span);
+            let code = text.lines().map(|line| line.split("--").next().unwrap_or(line));
+            code.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+        };
+        format!("{} refines {}", line(imp), line(spec))
+    }
+}
+
+fn word<T: Copy>(found: &Name, known: &[(&str, T)]) -> Result<T, Diagnostic> {
+    let meaning = known.iter().find(|(word, _)| *word == &*found.text);
+    meaning.map(|(_, meaning)| *meaning).ok_or_else(|| {
+        let words: Vec<String> = known.iter().map(|(word, _)| format!("`{word}`")).collect();
+        Diagnostic::error(codes::SYNTAX, format!("unexpected `{}`", found.text))
+            .label(found.span, format!("expected {}", words.join(" or ")))
+            .suggesting(
+                &found.text,
+                known.iter().map(|(word, _)| *word),
+                "a lemma reads `lemma NAME: IMPL refines SPEC under RELATION by RULE`",
+            )
+    })
+}
+
+fn citing_rule(name: &Name, cited: usize) -> Result<Rule, Diagnostic> {
+    let Some((_, rule, fewest, most)) = RULES.into_iter().find(|rule| rule.0 == &*name.text) else {
+        let all = RULES.map(|rule| rule.0).into_iter().chain(["check", "witness", "induction"]);
+        return Err(Diagnostic::error(codes::SYNTAX, format!("`{}` is no whole rule", name.text))
+            .label(name.span, "expected a rule")
+            .suggesting(&name.text, all, STEPS));
+    };
+    if (fewest..=most).contains(&cited) {
+        return Ok(rule);
+    }
+    let wanted = if fewest == most { "one lemma" } else { "two lemmas or more" };
+    Err(Diagnostic::error(codes::ARGUMENTS, format!("`{}` takes {wanted}", name.text))
+        .label(name.span, format!("{cited} given here"))
+        .help("name the lemmas after the rule, with commas between"))
+}
+
+fn unknown(name: &Name, scope: &Scope) -> Diagnostic {
+    Diagnostic::error(codes::UNKNOWN_LEMMA, format!("there is no lemma `{}`", name.text))
+        .label(name.span, "cited here")
+        .suggesting(&name.text, scope.lemmas.names(), "state it, or `import` its file")
+}
+
+fn circular(cycle: &[Name], at: Span) -> Diagnostic {
+    let names: Vec<String> =
+        cycle.iter().chain(&cycle[..1]).map(|n| format!("`{}`", n.text)).collect();
+    let message = format!("a lemma rests on itself: {}", names.join(" cites "));
+    Diagnostic::error(codes::CIRCULAR_LEMMA, message).label(at, "this closes the circle").help(
+        "for parts that rely on each other, prove each with the others' specifications as its \
+         environment, and join those lemmas `by assume-guarantee`",
+    )
+}

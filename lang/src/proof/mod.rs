@@ -1,0 +1,90 @@
+//! Written proofs: lemmas over flat modules. `docs/proofs.md` has the syntax and the rules.
+//!
+//! Nothing here is taken to be true. The front end only finds the modules that a lemma speaks of.
+
+pub mod ast;
+pub(crate) mod cases;
+mod mentions;
+
+use crate::model::{Module, NodeId};
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Lemma {
+    pub name: String,
+    pub span: Span,
+    /// What it says, in one line of text.
+    pub statement: String,
+    pub relation: Option<Relation>,
+    pub argument: Argument,
+    /// Positions of earlier lemmas, in the order cited.
+    pub premises: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Trace,
+    Stutter,
+    Simulation,
+}
+
+/// That `imp` refines `spec`.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub imp: Module,
+    pub spec: Module,
+}
+
+#[derive(Clone, Debug)]
+pub enum Argument {
+    /// A claim about two modules.
+    Single(Box<Claim>, Rule),
+    /// A claim for every size, which follows from these cases. The specification of the last is
+    /// that of the lemma.
+    Induction(Vec<Case>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Rule {
+    Check,
+    Witness(Box<Module>),
+    Composition,
+    AssumeGuarantee,
+    Transitivity,
+    Hiding,
+    /// The one premise is by induction, and this is its claim for some size.
+    Instance,
+}
+
+/// One way to build a network, with the invariant in the place of each smaller network.
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub claim: Claim,
+    /// The copies of the invariant, in the hierarchy of `claim.imp`.
+    pub copies: Vec<NodeId>,
+    pub span: Span,
+}
+
+impl Lemma {
+    /// The claim, unless it is one for every size.
+    pub fn claim(&self) -> Option<&Claim> {
+        match &self.argument {
+            Argument::Single(claim, _) => Some(claim),
+            Argument::Induction(_) => None,
+        }
+    }
+
+    /// As it is written after `by`.
+    pub fn rule_name(&self) -> &'static str {
+        match &self.argument {
+            Argument::Single(_, Rule::Check) => "check",
+            Argument::Single(_, Rule::Witness(_)) => "witness",
+            Argument::Single(_, Rule::Composition) => "composition",
+            Argument::Single(_, Rule::AssumeGuarantee) => "assume-guarantee",
+            Argument::Single(_, Rule::Transitivity) => "transitivity",
+            Argument::Single(_, Rule::Hiding) => "hiding",
+            Argument::Single(_, Rule::Instance) => "instance",
+            Argument::Induction(_) => "induction",
+        }
+    }
+}

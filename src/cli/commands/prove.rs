@@ -1,0 +1,77 @@
+//! `refine prove`.
+
+use std::path::PathBuf;
+
+use refine_lang::Diagnostic;
+use refine_lang::proof::Lemma;
+
+use crate::cli::options::Shared;
+use crate::cli::session::{self, Session};
+use crate::cli::strategy::StrategyArgs;
+use crate::compose;
+use crate::refinement::Options;
+use crate::report::{Detail, Finding, Lemmas, Status, Stopped};
+use crate::{Abort, Error};
+
+/// Check the lemmas of a written proof
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A file with lemmas
+    file: PathBuf,
+    /// Print the names of the lemmas, one a line, and check none
+    #[arg(long, conflicts_with = "only")]
+    list: bool,
+    /// Check only this lemma, taking those that it cites on trust; may be repeated
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    #[command(flatten)]
+    strategy: StrategyArgs,
+    /// Show every round and every change of a counterexample
+    #[arg(long)]
+    full: bool,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+impl Args {
+    pub fn run(self) -> Status {
+        let detail = if self.full { Detail::Full } else { Detail::Folded };
+        session::run(self.shared.clone(), detail, move |session| self.prove(session))
+    }
+
+    fn prove(&self, session: &Session) -> Result<Finding, Error> {
+        let lemmas = session.load(|loader| loader.lemmas(&self.file))?;
+        if self.list {
+            return Ok(Finding::LemmaNames(lemmas.into_iter().map(|lemma| lemma.name).collect()));
+        }
+        let wanted = self.wanted(&lemmas)?;
+        let crate::engine::Strategy { engine, search, reduce } = self.strategy.strategy();
+        let options = Options { engine, search, reduce, ..Options::default() };
+        let monitor = session.monitor();
+        match compose::prove(&lemmas, &wanted, &options, monitor) {
+            Ok(rulings) => Ok(Finding::Lemmas(Lemmas::new(lemmas, rulings, &monitor.progress())?)),
+            Err(Abort::Stopped(reason)) => {
+                Ok(Finding::Stopped(Stopped { reason, progress: monitor.progress() }))
+            }
+            Err(Abort::Failed(error)) => Err(error),
+        }
+    }
+
+    fn wanted(&self, lemmas: &[Lemma]) -> Result<Vec<bool>, Error> {
+        let names = || lemmas.iter().map(|lemma| &*lemma.name);
+        let mut wanted = vec![self.only.is_empty(); lemmas.len()];
+        for name in &self.only {
+            let Some(position) = names().position(|known| known == name) else {
+                let message = format!("`{}` has no lemma `{name}`", self.file.display());
+                let error = Diagnostic::error("cli::unknown-lemma", message);
+                return Err(Error::Input(vec![error.suggesting(
+                    name,
+                    names(),
+                    "--list names them",
+                )]));
+            };
+            wanted[position] = true;
+        }
+        Ok(wanted)
+    }
+}

@@ -1,0 +1,98 @@
+//! The result of `refine prove`.
+
+use refine_lang::proof::{Argument, Lemma};
+
+use super::{Check, Status};
+use crate::Error;
+use crate::compose::{Rejection, Ruling, Standing};
+use crate::monitor::Progress;
+use crate::refinement::Relation;
+
+#[derive(Debug)]
+pub struct Lemmas {
+    /// Each comes after those that it cites. Those that the run left out are here too.
+    pub all: Vec<LemmaResult>,
+}
+
+#[derive(Debug)]
+pub struct LemmaResult {
+    pub name: String,
+    pub statement: String,
+    pub rule: &'static str,
+    pub premises: Vec<usize>,
+    pub relation: Relation,
+    pub no_stutter: Option<Rejection>,
+    pub standing: Standing,
+    pub search: Option<Check>,
+}
+
+impl Lemmas {
+    pub fn new(
+        lemmas: Vec<Lemma>,
+        rulings: Vec<Ruling>,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        let result = |(lemma, ruling): (Lemma, Ruling)| {
+            let rule = lemma.rule_name();
+            let Lemma { name, statement, argument, premises, .. } = lemma;
+            let Ruling { relation, no_stutter, standing, search } = ruling;
+            let search = match (argument, search) {
+                (Argument::Single(claim, _), Some(checked)) => {
+                    Some(Check::new(claim.imp, claim.spec, None, checked, progress.clone())?)
+                }
+                _ => None,
+            };
+            Ok(LemmaResult {
+                name,
+                statement,
+                rule,
+                premises,
+                relation,
+                no_stutter,
+                standing,
+                search,
+            })
+        };
+        Ok(Self { all: lemmas.into_iter().zip(rulings).map(result).collect::<Result<_, Error>>()? })
+    }
+
+    /// Those that the run worked on.
+    pub fn checked(&self) -> impl Iterator<Item = &LemmaResult> {
+        self.all.iter().filter(|lemma| !matches!(lemma.standing, Standing::LeftOut))
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.checked().count() < self.all.len()
+    }
+
+    /// That of the worst lemma.
+    pub fn status(&self) -> Status {
+        let worst_first = [Status::Fails, Status::Interrupted, Status::Unknown];
+        let occurs = |status: &Status| self.checked().any(|lemma| lemma.status() == *status);
+        worst_first.into_iter().find(occurs).unwrap_or(Status::Holds)
+    }
+
+    pub fn names(&self, positions: &[usize]) -> Vec<&str> {
+        positions.iter().map(|&at| &*self.all[at].name).collect()
+    }
+
+    /// The premises of the lemmas by assume-guarantee, written or found.
+    pub fn premises(&self) -> usize {
+        let count = |lemma: &LemmaResult| match lemma.search.as_ref() {
+            Some(search) => search.proof.as_ref().map_or(0, |proof| proof.premises.len()),
+            None if lemma.rule == "assume-guarantee" => lemma.premises.len(),
+            None => 0,
+        };
+        self.checked().map(count).sum()
+    }
+}
+
+impl LemmaResult {
+    pub fn status(&self) -> Status {
+        match (&self.search, &self.standing) {
+            (Some(search), _) => search.conclusion.status(),
+            (None, Standing::Proved | Standing::ProvedInPart) => Status::Holds,
+            (None, _) => Status::Unknown,
+        }
+    }
+}
