@@ -12,6 +12,7 @@ pub mod limits;
 mod load;
 pub mod model;
 pub mod print;
+pub mod proof;
 pub mod sketch;
 pub mod source;
 pub mod syntax;

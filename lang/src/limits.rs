@@ -37,6 +37,8 @@ limits! {
     HIERARCHY = 1_000, "levels of modules within modules",
         "a recursive definition needs an `if` that ends it";
     INSTANCES = 250_000, "instances in the modules of a file", "use a smaller instance";
+    LEMMAS = 10_000, "lemmas in a proof", "one lemma serves all parts that are equal up to renaming";
+    CASES = 256, "cases in an induction", "use fewer `if`s on the sizes";
     FLAT_SIZE = 30_000_000, "terms, list entries and path characters in the flat modules of a file",
         "use a smaller instance";
 }

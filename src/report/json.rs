@@ -1,5 +1,7 @@
 //! A report as one JSON object. `docs/command-line.md` lists the fields.
 
+mod lemmas;
+
 use std::io::{self, Write};
 
 use refine_lang::Diagnostic;
@@ -55,6 +57,8 @@ impl<'a> Object<'a> {
         match finding {
             Finding::Check(check) => object.check(check, sources),
             Finding::States { count, .. } => object.set("states", count.to_string()),
+            Finding::Lemmas(lemmas) => object.lemmas(lemmas, sources),
+            Finding::LemmaNames(names) => object.set("names", &names[..]),
             Finding::Witness(text) => object.set("witness", text.as_str()),
 <<<<<<< Updated upstream
             Finding::Review(review) => {

@@ -4,6 +4,7 @@ mod check;
 mod explanation;
 mod fact;
 pub mod json;
+mod lemmas;
 mod objection;
 mod obstacle;
 mod proof;
@@ -21,6 +22,7 @@ use refine_lang::source::Sources;
 pub use check::{Assumption, Check, Conclusion, Evidence, Failure, RelationUsed};
 pub use explanation::Explanation;
 pub use fact::{Fact, Reading, Signal, Signals};
+pub use lemmas::{LemmaResult, Lemmas};
 pub use objection::Objection;
 pub use review::{Formatting, Review, Rewrite};
 pub use table::{Detail, Entry, Table};
@@ -46,6 +48,8 @@ pub enum Finding {
         module: String,
         count: UBig,
     },
+    Lemmas(Lemmas),
+    LemmaNames(Vec<String>),
     /// The text of a witness module.
     Witness(String),
 <<<<<<< Updated upstream
@@ -110,9 +114,14 @@ impl Finding {
             Self::Check(check) => check.conclusion.status(),
 <<<<<<< Updated upstream
             Self::States { .. } | Self::Witness(_) => Status::Holds,
+<<<<<<< Updated upstream
             Self::Review(review) => review.status(),
 =======
             Self::States { .. } | Self::Witness(_) | Self::Export(_) => Status::Holds,
+>>>>>>> Stashed changes
+=======
+            Self::Lemmas(lemmas) => lemmas.status(),
+            Self::LemmaNames(_) => Status::Holds,
 >>>>>>> Stashed changes
             Self::Stopped(stopped) => stopped.status(),
             Self::Invalid(_) => Status::Invalid,
@@ -124,6 +133,7 @@ impl Finding {
     pub fn premises(&self) -> usize {
         match self {
             Self::Check(check) => check.proof.as_ref().map_or(0, |proof| proof.premises.len()),
+            Self::Lemmas(lemmas) => lemmas.premises(),
             _ => 0,
         }
     }
@@ -140,7 +150,12 @@ impl Finding {
             Self::Check(_)
             | Self::States { .. }
             | Self::Witness(_)
+<<<<<<< Updated upstream
             | Self::Export(_)
+=======
+            | Self::Lemmas(_)
+            | Self::LemmaNames(_)
+>>>>>>> Stashed changes
             | Self::Stopped(_) => Vec::new(),
         }
     }

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Diagnostic, Log, codes};
 use crate::model::{Sort, Type};
+use crate::proof::ast::Lemma;
 use crate::source::Span;
 use crate::syntax::ast::{Definition, Macro, Name};
 
@@ -41,6 +42,10 @@ impl<T> Entry<T> {
     /// The scope that its text is read in, given the one that it was found in.
     pub fn home<'a>(&'a self, found_in: &'a Scope) -> &'a Scope {
         self.home.as_deref().unwrap_or(found_in)
+    }
+
+    pub fn shared_home(&self, found_in: &Rc<Scope>) -> Rc<Scope> {
+        self.home.as_ref().unwrap_or(found_in).clone()
     }
 }
 
@@ -97,6 +102,7 @@ pub struct Scope {
     pub types: Table<Type>,
     pub macros: Table<Rc<Macro>>,
     pub modules: Table<Rc<Definition>>,
+    pub lemmas: Table<Rc<Lemma>>,
     /// The values of the named enumerations.
     pub members: FxHashSet<String>,
 }
@@ -107,7 +113,17 @@ impl Scope {
         self.types.import(&other.types, other, log);
         self.macros.import(&other.macros, other, log);
         self.modules.import(&other.modules, other, log);
+        self.lemmas.import(&other.lemmas, other, log);
         self.members.extend(other.members.iter().cloned());
+    }
+
+    /// These names and one more module, whose own text is read in `home`.
+    pub fn with_module(self: &Rc<Self>, module: Rc<Definition>, home: &Rc<Scope>) -> Self {
+        let mut scope = Self::default();
+        scope.import(self, &mut Log::default());
+        let Name { text, span } = module.name.clone();
+        scope.modules.0.insert(text, Entry { value: module, span, home: Some(home.clone()) });
+        scope
     }
 
     pub fn define_type(&mut self, name: &Name, ty: Type, log: &mut Log) {

@@ -52,4 +52,7 @@ codes! {
     NO_SUCH_VARIABLE = "no-such-variable",
     HIDES_EXTERNAL = "hides-external",
     CONTAINS_ITSELF = "contains-itself",
+    UNKNOWN_LEMMA = "unknown-lemma",
+    CIRCULAR_LEMMA = "circular-lemma",
+    INDUCTION = "induction",
 }

@@ -10,6 +10,7 @@ use crate::check::{Constant, Context, Env, Scope};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::elaborate::Elaborator;
 use crate::limits;
+use crate::proof::ast::Lemma;
 use crate::source::{FileId, Span};
 use crate::syntax::ast::{Body, Definition, Expr, Item, ModuleExpr, ModuleExprKind, Name};
 use crate::syntax::parser;
@@ -21,6 +22,7 @@ pub struct File {
     /// Its own modules, in the order of the text.
     pub definitions: Vec<Rc<Definition>>,
     pub remarks: Vec<Diagnostic>,
+    pub lemmas: Vec<Rc<Lemma>>,
 }
 
 impl File {
@@ -135,7 +137,7 @@ impl Loader {
         context: &mut Context,
     ) -> Option<File> {
         let mut scope = Scope::default();
-        let mut definitions = Vec::new();
+        let (mut definitions, mut lemmas) = (Vec::new(), Vec::new());
         for item in items {
             match item {
                 Item::Import(name) => {
@@ -157,12 +159,16 @@ impl Loader {
                     scope.modules.define(&module.name, module.clone(), &mut context.log);
                     definitions.push(module);
                 }
+                Item::Lemma(lemma) => {
+                    scope.lemmas.define(&lemma.name, lemma.clone(), &mut context.log);
+                    lemmas.push(lemma);
+                }
             }
             if context.log.should_stop() {
                 return None;
             }
         }
-        Some(File { id, scope: Rc::new(scope), definitions, remarks: Vec::new() })
+        Some(File { id, scope: Rc::new(scope), definitions, lemmas, remarks: Vec::new() })
     }
 
     fn constant(

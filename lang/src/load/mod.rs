@@ -1,6 +1,8 @@
 //! From files to flat modules: the stages in order, and `import`.
 
 mod file;
+mod induction;
+mod lemmas;
 mod reference;
 mod survey;
 

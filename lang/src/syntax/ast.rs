@@ -20,6 +20,7 @@ pub enum Item {
     Type(Name, Type),
     Macro(Rc<Macro>),
     Definition(Rc<Definition>),
+    Lemma(Rc<crate::proof::ast::Lemma>),
 }
 
 /// `def name(parameters) = body`.

@@ -2,10 +2,14 @@
 
 mod check;
 <<<<<<< Updated upstream
+<<<<<<< Updated upstream
 mod fmt;
 mod lint;
 =======
 mod export;
+>>>>>>> Stashed changes
+=======
+mod prove;
 >>>>>>> Stashed changes
 mod reach;
 mod witness;
@@ -31,6 +35,7 @@ macro_rules! commands {
 
 commands! {
     Check(check::Args),
+    Prove(prove::Args),
     Reach(reach::Args),
     Witness(witness::Args),
 <<<<<<< Updated upstream

@@ -1,6 +1,7 @@
 //! A report as text for people.
 
 mod failure;
+mod lemmas;
 mod page;
 mod proof;
 mod review;
@@ -24,6 +25,8 @@ pub fn render(report: &Report, style: Style) -> String {
             let plural = if count.is_one() { "" } else { "s" };
             page.line(Ink::Plain, &format!("{module} has {count} reachable state{plural}"));
         }
+        Finding::Lemmas(all) => lemmas::write(&mut page, all, report.stats),
+        Finding::LemmaNames(names) => names.iter().for_each(|name| page.line(Ink::Plain, name)),
         Finding::Witness(text) => text.lines().for_each(|line| page.line(Ink::Plain, line)),
         Finding::Review(review) => review::write(&mut page, review),
         Finding::Stopped(stopped) => {

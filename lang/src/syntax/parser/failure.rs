@@ -122,7 +122,7 @@ impl Failure {
                 return format!("`{text}` is a keyword, and cannot be a name");
             }
             _ if self.expects(Module) => {
-                "a file holds `type`, `module`, `Name := …`, `const`, `def` and `import`"
+                "a file holds `type`, `module`, `Name := …`, `const`, `def`, `lemma` and `import`"
             }
             _ => "the grammar is in docs/language.md",
         };

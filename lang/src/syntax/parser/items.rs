@@ -34,6 +34,7 @@ impl<'a> Grammar<'a> {
             constant.map(|(name, value)| Item::Const(name, value)).boxed(),
             self.macro_definition(&expr).map(|definition| Item::Macro(definition.into())).boxed(),
             ty.map(|(name, ty)| Item::Type(name, ty)).boxed(),
+            self.lemma(&expr).map(|lemma| Item::Lemma(lemma.into())).boxed(),
             definition.boxed(),
         ]);
         // An item that stops short, as before a broken renaming, has the error of what follows.

@@ -5,6 +5,7 @@ mod expr;
 mod failure;
 mod items;
 mod leaf;
+mod lemma;
 
 use std::cell::Cell;
 
