@@ -60,14 +60,11 @@ impl<'a> Object<'a> {
             Finding::Lemmas(lemmas) => object.lemmas(lemmas, sources),
             Finding::LemmaNames(names) => object.set("names", &names[..]),
             Finding::Witness(text) => object.set("witness", text.as_str()),
-<<<<<<< Updated upstream
             Finding::Review(review) => {
                 object.head.extend(review.fields());
                 object.set("diagnostics", diagnostics(&review.diagnostics(), sources));
             }
-=======
             Finding::Export(_) => {}
->>>>>>> Stashed changes
             Finding::Stopped(stopped) => object.stopped(stopped),
             Finding::Invalid(_) | Finding::Fault(_) => {
                 object.set("diagnostics", diagnostics(&finding.errors(), sources));

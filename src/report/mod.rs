@@ -52,12 +52,9 @@ pub enum Finding {
     LemmaNames(Vec<String>),
     /// The text of a witness module.
     Witness(String),
-<<<<<<< Updated upstream
     Review(Review),
-=======
     /// The bytes of an export, for standard output; none if they went to a file.
     Export(Vec<u8>),
->>>>>>> Stashed changes
     Stopped(Stopped),
     /// The input or the call is wrong.
     Invalid(Vec<Diagnostic>),
@@ -112,17 +109,10 @@ impl Finding {
     pub fn status(&self) -> Status {
         match self {
             Self::Check(check) => check.conclusion.status(),
-<<<<<<< Updated upstream
-            Self::States { .. } | Self::Witness(_) => Status::Holds,
-<<<<<<< Updated upstream
             Self::Review(review) => review.status(),
-=======
             Self::States { .. } | Self::Witness(_) | Self::Export(_) => Status::Holds,
->>>>>>> Stashed changes
-=======
             Self::Lemmas(lemmas) => lemmas.status(),
             Self::LemmaNames(_) => Status::Holds,
->>>>>>> Stashed changes
             Self::Stopped(stopped) => stopped.status(),
             Self::Invalid(_) => Status::Invalid,
             Self::Fault(_) => Status::Fault,
@@ -150,12 +140,9 @@ impl Finding {
             Self::Check(_)
             | Self::States { .. }
             | Self::Witness(_)
-<<<<<<< Updated upstream
             | Self::Export(_)
-=======
             | Self::Lemmas(_)
             | Self::LemmaNames(_)
->>>>>>> Stashed changes
             | Self::Stopped(_) => Vec::new(),
         }
     }

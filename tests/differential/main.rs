@@ -9,11 +9,8 @@ mod known_answers;
 mod peers;
 mod reference;
 mod refutation;
-<<<<<<< Updated upstream
 mod reports;
-=======
 mod sat;
->>>>>>> Stashed changes
 mod tables;
 mod variety;
 mod witnesses;

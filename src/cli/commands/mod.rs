@@ -1,16 +1,10 @@
 //! The subcommands. Each is a file with clap's `Args` and a method `run(self) -> Status`.
 
 mod check;
-<<<<<<< Updated upstream
-<<<<<<< Updated upstream
+mod export;
 mod fmt;
 mod lint;
-=======
-mod export;
->>>>>>> Stashed changes
-=======
 mod prove;
->>>>>>> Stashed changes
 mod reach;
 mod witness;
 
@@ -38,10 +32,7 @@ commands! {
     Prove(prove::Args),
     Reach(reach::Args),
     Witness(witness::Args),
-<<<<<<< Updated upstream
     Lint(lint::Args),
     Fmt(fmt::Args),
-=======
     Export(export::Args),
->>>>>>> Stashed changes
 }
