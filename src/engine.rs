@@ -2,6 +2,7 @@
 
 use std::sync::mpsc;
 
+use crate::hierarchy::{self, Outcome};
 use crate::monitor::{Monitor, Stop};
 use crate::safety::Safety;
 pub use crate::sat::Answer;
@@ -57,6 +58,18 @@ pub fn find_violation(
 }
 
 fn by_diagrams(safety: &Safety, strategy: Strategy, monitor: &Monitor) -> Result<Answer, Abort> {
+    let reduces = match strategy.reduce {
+        Reduce::Auto => strategy.search == Search::Auto && hierarchy::pays(safety),
+        Reduce::Next => true,
+        Reduce::None => false,
+    };
+    if reduces {
+        match hierarchy::find_violation(safety, strategy.search, monitor)? {
+            Outcome::Safe(_) => return Ok(Answer::Safe),
+            Outcome::Violated(violation) => return Ok(Answer::Violated(violation)),
+            Outcome::Inconclusive => {}
+        }
+    }
     let violation = symbolic::find_violation(safety, strategy.search, monitor)?;
     Ok(violation.map_or(Answer::Safe, Answer::Violated))
 }

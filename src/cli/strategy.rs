@@ -13,6 +13,9 @@ pub struct StrategyArgs {
     /// Which searches the diagrams run
     #[arg(long, value_enum, default_value_t = SearchArg::Auto)]
     search: SearchArg,
+    /// Whether the diagrams collapse the internal steps of subtrees
+    #[arg(long, value_enum, default_value_t = ReduceArg::Auto)]
+    reduce: ReduceArg,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -37,6 +40,16 @@ enum SearchArg {
     Backward,
 }
 
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum ReduceArg {
+    /// Where it is likely to pay, or the model has a `next`
+    Auto,
+    /// Wherever a step is internal
+    Next,
+    /// Nowhere
+    None,
+}
+
 impl StrategyArgs {
     pub fn strategy(self) -> Strategy {
         let engine = match self.engine {
@@ -50,6 +63,11 @@ impl StrategyArgs {
             SearchArg::Forward => Search::Forward,
             SearchArg::Backward => Search::Backward,
         };
-        Strategy { engine, search, reduce: Reduce::Auto }
+        let reduce = match self.reduce {
+            ReduceArg::Auto => Reduce::Auto,
+            ReduceArg::Next => Reduce::Next,
+            ReduceArg::None => Reduce::None,
+        };
+        Strategy { engine, search, reduce }
     }
 }

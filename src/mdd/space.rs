@@ -110,8 +110,8 @@ pub struct Move {
 #[derive(Clone)]
 pub struct Moves {
     moves: Vec<Move>,
-    firings: Vec<Firing>,
-    tag: u32,
+    pub(super) firings: Vec<Firing>,
+    pub(super) tag: u32,
 }
 
 impl Moves {
@@ -220,16 +220,25 @@ impl Space {
         })
     }
 
-    pub fn moves(&self, mut moves: Vec<Move>) -> Moves {
-        let firings = self.inspect(|kernel| {
-            let firing = |step: &Move| {
+    pub fn moves(&self, moves: Vec<Move>) -> Moves {
+        self.moves_after(moves.into_iter().map(|step| (step, Vec::new())).collect())
+    }
+
+    /// Moves that each follow a closure under some other moves, in turn, whose states in between
+    /// are not kept. They serve only to saturate forward.
+    pub fn moves_after(&self, moves: Vec<(Move, Vec<Rc<Moves>>)>) -> Moves {
+        let mut pairs: Vec<(Move, Firing)> = self.inspect(|kernel| {
+            let pair = |(step, after): (Move, Vec<Rc<Moves>>)| {
                 let (relation, written) = (step.relation.node(), step.written.0.node());
-                let top = kernel.level(relation).min(kernel.level(written)) & !1;
-                Firing { top, relation, written }
+                let own = kernel.level(relation).min(kernel.level(written)) & !1;
+                let firsts = after.iter().filter_map(|moves| moves.firings.first());
+                let top = firsts.fold(own, |top, first| top.min(first.top));
+                (step, Firing { top, relation, written, after })
             };
-            moves.sort_by_key(|step| firing(step).top);
-            moves.iter().map(firing).collect()
+            moves.into_iter().map(pair).collect()
         });
+        pairs.sort_by_key(|(_, firing)| firing.top);
+        let (moves, firings): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
         let tag = self.0.next_tag.replace(self.0.next_tag.get() + 2 * moves.len() as u32);
         Moves { moves, firings, tag }
     }

@@ -3,17 +3,22 @@
 //! Ciardo, Lüttgen and Siminiceanu, "Saturation: an efficient iteration strategy for symbolic
 //! state-space generation" (TACAS 2001).
 
+use std::rc::Rc;
+
+use super::Moves;
 use super::apply::{Applied, Kernel};
 use super::cache::{Key, Op};
 use super::store::{FALSE, Node, TRUE};
 
 /// A relation as saturation takes it.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Firing {
     /// The highest old level that it reads or writes.
     pub top: u32,
     pub relation: Node,
     pub written: Node,
+    /// Closures that the relation is applied to the result of, and that are not kept.
+    pub after: Vec<Rc<Moves>>,
 }
 
 impl Kernel<'_, '_> {
@@ -75,7 +80,7 @@ impl Kernel<'_, '_> {
         }
         self.tick()?;
         let base = self.ledger.pinned.len();
-        self.ledger.pinned.extend([set, set]);
+        self.ledger.pinned.extend([set; 3]);
         let (level, low, high) = self.store.read(set);
         let result = if level < first.top {
             let closed_low = self.saturate::<FORWARD>(low, firings, tag)?;
@@ -89,7 +94,12 @@ impl Kernel<'_, '_> {
                 let closed = self.saturate::<FORWARD>(current, below, tag + here.len() as u32)?;
                 current = closed;
                 for firing in here {
-                    let image = self.step::<FORWARD>(current, firing.relation, firing.written)?;
+                    let mut from = current;
+                    for moves in &firing.after {
+                        self.ledger.pinned[base + 1..].copy_from_slice(&[current, closed]);
+                        from = self.saturate::<FORWARD>(from, &moves.firings, moves.tag)?;
+                    }
+                    let image = self.step::<FORWARD>(from, firing.relation, firing.written)?;
                     current = self.or(current, image)?;
                 }
                 if current == closed {

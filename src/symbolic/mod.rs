@@ -7,7 +7,7 @@ pub mod layers;
 pub mod order;
 mod portfolio;
 pub mod race;
-mod serial;
+pub mod serial;
 pub mod solo;
 pub mod system;
 

@@ -27,17 +27,7 @@ pub fn find_violation(
     monitor: &Monitor,
 ) -> Result<Option<Violation>, Stop> {
     let Safety { system: module, claims } = &safety.sliced();
-    let mut watched = Watched::default();
-    for claim in claims {
-        for condition in [&claim.init, &claim.update] {
-            condition.for_each_var(&mut |var, time| match time {
-                Time::Old => watched.old.push(var),
-                Time::New if claim.hidden.binary_search(&var).is_ok() => {}
-                Time::New => watched.new.push(var),
-            });
-        }
-    }
-    let job = Job { module, claims, watched, search };
+    let job = Job { module, claims, watched: Watched::by(claims), search };
     job.try_orders(monitor, |attempt| attempt.find_violation(&job))
 }
 

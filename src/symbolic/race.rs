@@ -226,8 +226,9 @@ impl Race {
                         let space = &self.system.space;
                         let ration = (states.size() + independent.len()) as u64 * ONE_BY_ONE_FACTOR
                             + FIRST_TURN;
-                        if space.within(ration, || can_go_one_by_one(independent, states))?
-                            == Some(true)
+                        if space.within(ration, || {
+                            can_go_one_by_one(independent, states, |set| Ok(set.clone()))
+                        })? == Some(true)
                         {
                             return Ok(News::Found(Finding::Closed(states.clone())));
                         }

@@ -21,8 +21,13 @@ struct Conflict {
 
 /// Whether every choice of `moves` that can be taken at once in one of `states` can also be taken
 /// one by one. No two moves write the same bit, and `states` is closed under each.
-pub fn can_go_one_by_one(moves: &[Move], states: &Mdd) -> Result<bool, Stop> {
-    let space = states.space();
+///
+/// `states` may stand for a larger set, which meets a set just if `states` meets its `widened`.
+pub fn can_go_one_by_one(
+    moves: &[Move],
+    states: &Mdd,
+    widened: impl Fn(&Mdd) -> Result<Mdd, Stop>,
+) -> Result<bool, Stop> {
     let mut writers = FxHashMap::default();
     for (at, step) in moves.iter().enumerate() {
         writers.extend(step.written.list().into_iter().map(|level| (level, at)));
@@ -34,23 +39,28 @@ pub fn can_go_one_by_one(moves: &[Move], states: &Mdd) -> Result<bool, Stop> {
             support.iter().filter_map(|l| writers.get(l)).copied().collect();
         spoilers.sort_unstable();
         spoilers.dedup();
-        let gone = step.relation.complement()?;
-        let outcome = space.levels(support.into_iter().filter(|l| l.time() == Time::New))?;
         for spoiler in spoilers.into_iter().filter(|&spoiler| spoiler != spoiled) {
-            let gone_after = gone.step(&moves[spoiler], Direction::Backward)?;
-            let states = step.relation.and_exists(&gone_after, &outcome)?;
+            let states = spoiled_in(step, &moves[spoiler])?;
             if !states.is_empty() {
                 conflicts.push(Conflict { spoiler, spoiled, states });
             }
         }
     }
     let suspects = on_cycles(conflicts.iter().collect());
-    let arises = states.meets_each(suspects.iter().map(|conflict| &conflict.states))?;
+    let sets = suspects.iter().map(|conflict| widened(&conflict.states));
+    let arises = states.meets_each(&sets.collect::<Result<Vec<_>, _>>()?)?;
     let arising = suspects
         .into_iter()
         .zip(arises)
         .filter_map(|(conflict, arises)| arises.then_some(conflict));
     Ok(on_cycles(arising.collect()).is_empty())
+}
+
+/// The states in which `spoiler` can spoil `step`. They write different bits.
+pub fn spoiled_in(step: &Move, spoiler: &Move) -> Result<Mdd, Stop> {
+    let outcome = step.relation.support().into_iter().filter(|level| level.time() == Time::New);
+    let gone_after = step.relation.complement()?.step(spoiler, Direction::Backward)?;
+    step.relation.and_exists(&gone_after, &step.relation.space().levels(outcome)?)
 }
 
 fn on_cycles(mut conflicts: Vec<&Conflict>) -> Vec<&Conflict> {

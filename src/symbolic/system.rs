@@ -12,7 +12,7 @@ use super::image::{CLUSTER_NODES, Schedule, cluster, product};
 use crate::mdd::{Direction, Level, Mdd, Space};
 use crate::monitor::Stop;
 use crate::safety::blast::Blaster;
-use crate::safety::{Partial, step};
+use crate::safety::{Claim, Partial, step};
 
 /// An atom, or the environment's choice of one input.
 pub struct Mover {
@@ -89,6 +89,22 @@ pub struct Watched {
     /// Kept in the state.
     pub old: Vec<VarId>,
     pub new: Vec<VarId>,
+}
+
+impl Watched {
+    pub fn by(claims: &[Claim]) -> Self {
+        let mut watched = Self::default();
+        for claim in claims {
+            for condition in [&claim.init, &claim.update] {
+                condition.for_each_var(&mut |var, time| match time {
+                    Time::Old => watched.old.push(var),
+                    Time::New if claim.hidden.binary_search(&var).is_ok() => {}
+                    Time::New => watched.new.push(var),
+                });
+            }
+        }
+        watched
+    }
 }
 
 pub struct System {
