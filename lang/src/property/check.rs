@@ -1,0 +1,298 @@
+//! From written properties to checked ones, over the variables and atoms of a module.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::codes::{FAIRNESS, LOGIC};
+use super::grouping::{Joint, group};
+use super::shape::{check_shape, check_under_fairness};
+use super::syntax::{About, Brackets, Fair, Phrase, PhraseKind, Player, PropertyFile, Statement};
+use super::{Fairness, Formula, Logic, Op, Property, Selection, Subject, players};
+use crate::check::{Binding, Context, Env, Frame, Scope, Variables};
+use crate::diagnostic::{Diagnostic, codes};
+use crate::model::{AtomId, Expr, ExprKind, Module, Sort, Time};
+use crate::source::Span;
+use crate::syntax::Token;
+use crate::syntax::ast::{self, Binder, Mark, Quantifier};
+
+type Checked<T> = Result<T, Diagnostic>;
+
+struct Checker<'a> {
+    module: &'a Module,
+    variables: Variables<'a>,
+    controllers: Vec<Option<AtomId>>,
+    context: &'a mut Context,
+    logic: Logic,
+    /// The variables of the fixpoints around, from the outermost.
+    fixpoints: Vec<Arc<str>>,
+}
+
+/// The selected properties that have no error. The errors go to the context's log.
+pub fn check_properties(
+    file: &PropertyFile,
+    selection: &Selection,
+    module: &Module,
+    scope: &Scope,
+    context: &mut Context,
+) -> Vec<Property> {
+    let statements: Vec<&Statement> = selection.0.iter().map(|&at| &file.properties[at]).collect();
+    warn_of_repeated_names(&statements, context);
+    let mut checker = Checker {
+        module,
+        variables: Variables::new(module),
+        controllers: module.controllers(),
+        context,
+        logic: Logic::Step,
+        fixpoints: Vec::new(),
+    };
+    let env = Env::of(scope);
+    let shared = checker.fairness(&file.fairness, env);
+    let shared: Arc<[Fairness]> = checker.context.log.ok(shared).unwrap_or_default().into();
+    let mut properties = Vec::new();
+    for statement in statements {
+        if checker.context.log.should_stop() {
+            break;
+        }
+        let property = checker.property(statement, &shared, env);
+        properties.extend(checker.context.log.ok(property));
+    }
+    properties
+}
+
+fn warn_of_repeated_names(statements: &[&Statement], context: &mut Context) {
+    let mut seen: FxHashMap<&str, Span> = FxHashMap::default();
+    for Statement { name, span, .. } in statements {
+        if let Some(first) = seen.insert(name, *span) {
+            let help = match name.contains(char::REPLACEMENT_CHARACTER) {
+                true => "both are checked; save the file as UTF-8, so that its letters are kept",
+                false => "both are checked; rename one to tell them apart",
+            };
+            let message = format!("two properties are called `{name}`");
+            let warning = Diagnostic::warning(codes::DUPLICATE, message);
+            context.log.add(warning.label(*span, "again here").label(first, "").help(help));
+        }
+    }
+}
+
+impl Checker<'_> {
+    fn property(
+        &mut self,
+        statement: &Statement,
+        shared: &Arc<[Fairness]>,
+        env: Env<'_>,
+    ) -> Checked<Property> {
+        let &Statement { logic, span, .. } = statement;
+        self.logic = logic;
+        self.fixpoints.clear();
+        let mut formula = match &statement.formula {
+            Some(phrase) => self.formula(phrase, env)?,
+            None => Formula::truth(true, span),
+        };
+        check_shape(&formula, logic)?;
+        if logic == Logic::Ltl || formula.is_about_paths() {
+            formula = formula.under(Op::AllPaths);
+        }
+        let fairness = match (&statement.fairness[..], logic.is_temporal()) {
+            ([], true) => shared.clone(),
+            ([], false) => Arc::default(),
+            (own, true) => shared.iter().cloned().chain(self.fairness(own, env)?).collect(),
+            ([first, ..], false) => {
+                let message = format!("fairness has no bearing on `{}`", logic.keyword());
+                return Err(Diagnostic::error(FAIRNESS, message)
+                    .label(first.span, "here")
+                    .help("leave it out, or speak of the fair runs with `ctl` or `ltl`"));
+            }
+        };
+        check_under_fairness(&formula, &fairness)?;
+        Ok(Property { name: statement.name.clone(), logic, formula, fairness, span })
+    }
+
+    fn fairness(&mut self, written: &[Fair], env: Env<'_>) -> Checked<Vec<Fairness>> {
+        let mut fairness = Vec::new();
+        for &Fair { strength, ref about, span } in written {
+            let subjects = self.subjects(about, env)?;
+            self.context.terms.charge(subjects.len(), span)?;
+            fairness.extend(subjects.into_iter().map(|subject| Fairness {
+                strength,
+                subject,
+                span,
+            }));
+        }
+        Ok(fairness)
+    }
+
+    fn subjects(&mut self, about: &About, env: Env<'_>) -> Checked<Vec<Subject>> {
+        match about {
+            About::Atoms(named) => {
+                Ok(self.atoms(named, env)?.into_iter().map(Subject::Atom).collect())
+            }
+            About::Commands(named) => {
+                let mut commands = Vec::new();
+                for player in named {
+                    commands.extend(match player {
+                        Player::Named(name) => players::commands(self.module, name)?,
+                        Player::Controls(place) => {
+                            players::all_commands(self.module, self.controlling(place, env)?)
+                        }
+                    });
+                }
+                Ok(commands.into_iter().map(|(atom, at)| Subject::Command(atom, at)).collect())
+            }
+            About::Condition { taken, when } => {
+                let taken = self.typed(taken, env)?;
+                let when = when.as_ref().map(|when| self.typed(when, env)).transpose()?;
+                Ok(vec![Subject::Condition { enabled: when.unwrap_or(Expr::truth(true)), taken }])
+            }
+        }
+    }
+
+    fn atoms(&mut self, named: &[Player], env: Env<'_>) -> Checked<Vec<AtomId>> {
+        let mut atoms = Vec::new();
+        for player in named {
+            atoms.extend(match player {
+                Player::Named(name) => players::atoms(self.module, name)?,
+                Player::Controls(place) => self.controlling(place, env)?,
+            });
+        }
+        atoms.sort_unstable();
+        atoms.dedup();
+        Ok(atoms)
+    }
+
+    fn controlling(&mut self, place: &ast::Place, env: Env<'_>) -> Checked<Vec<AtomId>> {
+        let vars = self.context.over(&self.variables).scalars(place, env)?;
+        let mut atoms: Vec<AtomId> =
+            vars.iter().filter_map(|var| self.controllers[var.index()]).collect();
+        atoms.dedup();
+        if atoms.is_empty() {
+            let message = format!("no atom controls `{}`", place.name.text);
+            return Err(Diagnostic::error(codes::NO_CONTROLLER, message)
+                .label(place.span, "this is an input")
+                .help("an input is never in a team; for fairness, write `fair condition;`"));
+        }
+        Ok(atoms)
+    }
+
+    fn typed(&mut self, expr: &ast::Expr, env: Env<'_>) -> Checked<Expr> {
+        self.context.over(&self.variables).typed(expr, &Sort::Bool, env)
+    }
+
+    fn formula(&mut self, phrase: &Phrase, env: Env<'_>) -> Checked<Formula> {
+        let span = phrase.span;
+        self.context.terms.charge(1, span)?;
+        let (op, operands) = match &phrase.kind {
+            PhraseKind::Condition(expr) => (self.leaf(expr, env)?, Vec::new()),
+            PhraseKind::Parens(inner) => return Ok(Formula { span, ..self.formula(inner, env)? }),
+            PhraseKind::Prefixed(ops, inner) => {
+                let apply = |inner, op: &Op| Formula::new(op.clone(), vec![inner], span);
+                return Ok(ops.iter().rev().fold(self.formula(inner, env)?, apply));
+            }
+            PhraseKind::Game(brackets, named, inner) => {
+                let team = self.atoms(named, env)?;
+                let op = match (brackets, team.is_empty()) {
+                    (Brackets::Angle, true) => Op::AllPaths,
+                    (Brackets::Square, true) => Op::SomePath,
+                    (Brackets::Angle, false) => Op::CanForce(team.into()),
+                    (Brackets::Square, false) => Op::CannotAvoid(team.into()),
+                };
+                (op, vec![self.formula(inner, env)?])
+            }
+            PhraseKind::Chain(first, links) => {
+                let phrases = std::iter::once(&**first).chain(links.iter().map(|l| &l.operand));
+                let operands = phrases.map(|p| self.formula(p, env)).collect::<Checked<_>>()?;
+                let joints: Vec<Joint> = links.iter().map(|l| (l.operator, l.span)).collect();
+                return group(operands, &joints, self.context);
+            }
+            PhraseKind::Binary(op, left, right) => {
+                // In the branching logics no other reading is a formula.
+                if matches!(self.logic, Logic::Ltl | Logic::CtlStar) {
+                    refuse_loose_chains([left, right], |_| true)?;
+                }
+                (op.clone(), vec![self.formula(left, env)?, self.formula(right, env)?])
+            }
+            PhraseKind::LeadsTo(cause, effect) => return self.leads_to(cause, effect, env),
+            PhraseKind::Quantified(quantifier, binder, body) => {
+                let op = if *quantifier == Quantifier::Forall { Op::And } else { Op::Or };
+                (op, self.instances(binder, body, env)?)
+            }
+            PhraseKind::Fixpoint(op, name, body) => {
+                self.fixpoints.push(name.text.clone());
+                let body = self.formula(body, env)?;
+                self.fixpoints.pop();
+                (op.clone(), vec![body])
+            }
+        };
+        Ok(Formula::new(op, operands, span))
+    }
+
+    fn leads_to(&mut self, cause: &Phrase, effect: &Phrase, env: Env<'_>) -> Checked<Formula> {
+        refuse_loose_chains([cause, effect], |token| matches!(token, Token::Implies | Token::Iff))?;
+        let is_branching = !matches!(self.logic, Logic::Ltl | Logic::CtlStar);
+        let quantified = |path: Formula| if is_branching { path.under(Op::AllPaths) } else { path };
+        let span = cause.span.to(effect.span);
+        let cause = self.formula(cause, env)?;
+        let effect = quantified(self.formula(effect, env)?.under(Op::Eventually));
+        Ok(quantified(Formula::new(Op::Implies, vec![cause, effect], span).under(Op::Always)))
+    }
+
+    fn instances(&mut self, binder: &Binder, body: &Phrase, env: Env<'_>) -> Checked<Vec<Formula>> {
+        let mut instances = Vec::new();
+        let values = self.context.over(&self.variables).domain(&binder.domain, env)?;
+        for value in values {
+            let own = format!("{} = {value}", binder.name.text);
+            let bindings = [(&*binder.name.text, Binding::Constant(value))];
+            let frame = Frame { bindings: &bindings, outer: env.frame };
+            let formula = self.formula(body, env.with(&frame))?;
+            instances.push(Formula { instance: Some(own.into()), ..formula });
+        }
+        Ok(instances)
+    }
+
+    fn leaf(&mut self, expr: &ast::Expr, env: Env<'_>) -> Checked<Op> {
+        if let ast::ExprKind::Name { name, mark: Mark::None, indices } = &expr.kind
+            && indices.is_empty()
+            && let Some(depth) = self.fixpoints.iter().rposition(|bound| *bound == name.text)
+        {
+            return Ok(Op::Variable(depth));
+        }
+        let condition = self.typed(expr, env)?;
+        if self.logic == Logic::Step {
+            return Ok(Op::Holds(condition));
+        }
+        let mut has_prime = false;
+        condition.for_each_var(&mut |var, time| {
+            has_prime |= time == Time::New && !self.module[var].is_event();
+        });
+        if has_prime {
+            let message = format!("`{}` does not allow a prime", self.logic.keyword());
+            return Err(Diagnostic::error(LOGIC, message)
+                .label(expr.span, "here")
+                .help("relate old and new values in a `step` property, or with `X`"));
+        }
+        Ok(Op::Holds(of_new_values(&condition)))
+    }
+}
+
+/// People disagree on how `a & b U c` groups, and so do other checkers.
+fn refuse_loose_chains(sides: [&Phrase; 2], is_unclear: impl Fn(Token) -> bool) -> Checked<()> {
+    for side in sides {
+        if let PhraseKind::Chain(_, links) = &side.kind
+            && let Some(link) = links.iter().find(|link| is_unclear(link.operator))
+        {
+            return Err(Diagnostic::error(codes::PRECEDENCE, "this can be read in two ways")
+                .label(link.span, "does this bind tighter than the temporal operator?")
+                .help("add parentheses, as in `(a => b) U c` or `a => (b U c)`"));
+        }
+    }
+    Ok(())
+}
+
+fn of_new_values(expr: &Expr) -> Expr {
+    let kind = match expr.kind() {
+        ExprKind::Var(var, _) => ExprKind::Var(*var, Time::New),
+        ExprKind::Word(bits, _) => ExprKind::Word(bits.clone(), Time::New),
+        _ => return expr.map_operands(of_new_values),
+    };
+    Expr::new(expr.sort().clone(), kind)
+}

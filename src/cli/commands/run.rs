@@ -1,0 +1,99 @@
+//! `refine run`.
+
+use std::collections::hash_map::Entry;
+use std::path::PathBuf;
+
+use dashu_int::UBig;
+use refine_lang::model::Module;
+use rustc_hash::FxHashMap;
+
+use crate::cli::options::Shared;
+use crate::cli::script::{Plan, Work};
+use crate::cli::session::{self, Session};
+use crate::logic::{self, Outcome};
+use crate::monitor::{Monitor, Stop};
+use crate::refinement::{Options, Relation};
+use crate::report::{Check, Detail, Finding, Script, ScriptStep, Status, Stopped, Verification};
+use crate::{Error, compose, symbolic};
+
+/// Run a command script of Mocha
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The script; the files that it names are found beside it
+    script: PathBuf,
+    /// Show every round and change of a counterexample
+    #[arg(long)]
+    full: bool,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+impl Args {
+    pub fn run(self) -> Status {
+        let detail = if self.full { Detail::Full } else { Detail::Folded };
+        session::run(self.shared.clone(), detail, move |session| self.perform(session))
+    }
+
+    fn perform(&self, session: &Session) -> Result<Finding, Error> {
+        let plan = session.load(|loader| Plan::load(loader, &self.script))?;
+        let mut runner = Runner {
+            plan: &plan,
+            monitor: session.monitor(),
+            counts: FxHashMap::default(),
+            outcomes: FxHashMap::default(),
+        };
+        let steps = plan.steps.iter();
+        let steps =
+            steps.map(|(span, work)| Ok(ScriptStep { span: *span, finding: runner.work(work)? }));
+        Ok(Finding::Script(Script { steps: steps.collect::<Result<_, Error>>()? }))
+    }
+}
+
+/// Counts each module once, and checks all its properties together.
+struct Runner<'a> {
+    plan: &'a Plan,
+    monitor: &'a Monitor,
+    counts: FxHashMap<usize, Result<UBig, Stop>>,
+    outcomes: FxHashMap<usize, Outcome>,
+}
+
+impl Runner<'_> {
+    fn work(&mut self, work: &Work) -> Result<Finding, Error> {
+        let (modules, monitor) = (&self.plan.modules, self.monitor);
+        match *work {
+            Work::Count { module: at } => {
+                let module = &modules[at].0;
+                let count = || symbolic::count_states(module, monitor);
+                Ok(match self.counts.entry(at).or_insert_with(count).clone() {
+                    Ok(count) => Finding::States { module: module.name.clone(), count },
+                    Err(reason) => {
+                        Finding::Stopped(Stopped { reason, progress: monitor.progress() })
+                    }
+                })
+            }
+            Work::Verify { module: at, properties: ref wanted } => {
+                let (module, properties) = &modules[at];
+                let options = logic::Options::default();
+                let Outcome { answers, systems_built } = match self.outcomes.entry(at) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => {
+                        new.insert(logic::verify(module, properties, &options, monitor)?)
+                    }
+                };
+                let answers = wanted.clone().map(|at| (&properties[at], answers[at].clone()));
+                let found = Verification::new(module, answers, *systems_built, monitor.progress());
+                Ok(Finding::Verification(found))
+            }
+            Work::Check { imp, spec, relation } => {
+                self.check(&modules[imp].0, &modules[spec].0, relation)
+            }
+        }
+    }
+
+    fn check(&self, imp: &Module, spec: &Module, relation: Relation) -> Result<Finding, Error> {
+        let options = Options { relation: Some(relation), ..Options::default() };
+        let checked = compose::check(imp, spec, &options, self.monitor)?;
+        let check = Check::new(imp.clone(), spec.clone(), None, checked, self.monitor.progress())?;
+        Ok(Finding::Check(check.into()))
+    }
+}

@@ -1,0 +1,78 @@
+//! `refine verify`.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use refine_lang::diagnostic::Log;
+
+use crate::Error;
+use crate::cli::options::Shared;
+use crate::cli::reference::Reference;
+use crate::cli::session::{self, Session};
+use crate::cli::strategy::StrategyArgs;
+use crate::logic::{self, Effort, Options};
+use crate::report::{Detail, Finding, Status, Verification};
+
+/// Check invariants and temporal properties of a module
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// FILE or FILE:MODULE
+    #[arg(value_parser = Reference::parser())]
+    module: Reference,
+    /// A property file, such as Mocha's .spec files
+    properties: PathBuf,
+    /// The properties to check [default: all]
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// How much work goes into vacuity, witnesses and missing fairness
+    #[arg(long, value_enum, default_value_t = AdviceArg::Auto)]
+    advice: AdviceArg,
+    #[command(flatten)]
+    strategy: StrategyArgs,
+    /// Show every witness, and every round and change of a run
+    #[arg(long)]
+    full: bool,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum AdviceArg {
+    /// About as much as into the verdict
+    Auto,
+    /// As much as it takes
+    Full,
+    /// None: only verdicts and counterexamples
+    None,
+}
+
+impl Args {
+    pub fn run(self) -> Status {
+        let detail = if self.full { Detail::Full } else { Detail::Folded };
+        session::run(self.shared.clone(), detail, move |session| self.verify(session))
+    }
+
+    fn verify(&self, session: &Session) -> Result<Finding, Error> {
+        let (module, properties) = session.load(|loader| {
+            let module = self.module.load(loader);
+            let file = loader.property_file(&self.properties)?;
+            let mut log = Log::default();
+            let selection = log.ok(file.select(&self.names));
+            loader.keep(log);
+            let module = module?;
+            let properties = loader.properties(&file, &selection?, &self.module.path, &module)?;
+            Some((module, properties))
+        })?;
+        let advice = match self.advice {
+            AdviceArg::Auto => Effort::Auto,
+            AdviceArg::Full => Effort::Full,
+            AdviceArg::None => Effort::None,
+        };
+        let options = Options { strategy: self.strategy.strategy(), advice };
+        let monitor = session.monitor();
+        let outcome = logic::verify(&module, &properties, &options, monitor)?;
+        let answers = properties.iter().zip(outcome.answers);
+        let found = Verification::new(&module, answers, outcome.systems_built, monitor.progress());
+        Ok(Finding::Verification(found))
+    }
+}

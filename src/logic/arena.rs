@@ -1,0 +1,153 @@
+//! The reachable states of a system, and the ways to move backward and forward among them.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use refine_lang::model::{Expr, Phase, Time};
+
+use super::observed::Observed;
+use super::stage::get_or_build;
+use crate::mdd::{Direction, Mdd, Moves, Space};
+use crate::monitor::Stop;
+use crate::safety::Partial;
+use crate::symbolic::image::{CLUSTER_NODES, Schedule, cluster};
+use crate::symbolic::solo::Solos;
+use crate::symbolic::system::{Rounds, System};
+
+/// Every set of states that it takes or gives is a subset of `reachable`.
+pub struct Arena {
+    pub observed: Rc<Observed>,
+    pub system: Rc<System>,
+    pub rounds: Rounds,
+    pub reachable: Mdd,
+    /// A pre-image that keeps the wires in sight, for conditions on whole rounds.
+    open: OnceCell<Schedule>,
+    moves: OnceCell<Moves>,
+    writers: OnceCell<Vec<Vec<usize>>>,
+    resting: OnceCell<Mdd>,
+}
+
+impl Arena {
+    pub fn new(observed: Rc<Observed>, system: Rc<System>, reachable: Mdd) -> Result<Self, Stop> {
+        let rounds = Rounds::new(&system)?;
+        let (open, moves, writers, resting) = Default::default();
+        Ok(Self { observed, system, rounds, reachable, open, moves, writers, resting })
+    }
+
+    pub fn space(&self) -> &Space {
+        &self.system.space
+    }
+
+    pub fn nothing(&self) -> Mdd {
+        self.space().constant(false)
+    }
+
+    pub fn without(&self, states: &Mdd) -> Result<Mdd, Stop> {
+        self.reachable.minus(states)
+    }
+
+    /// The states that satisfy a condition on the values after a round.
+    pub fn satisfying(&self, condition: &Expr) -> Result<Mdd, Stop> {
+        let condition = self.observed.without_events(condition);
+        self.space().satisfying(&condition)?.aged()?.and(&self.reachable)
+    }
+
+    /// The states of `among` that have a successor in `states`.
+    pub fn before(&self, states: &Mdd, among: &Mdd) -> Result<Mdd, Stop> {
+        if states.is_empty() || among.is_empty() {
+            return Ok(self.nothing());
+        }
+        self.rounds.image(states, Direction::Backward)?.and(among)
+    }
+
+    /// The same by a round whose old and new values, wires included, are in `rounds`.
+    pub fn before_by(&self, rounds: &Mdd, states: &Mdd, among: &Mdd) -> Result<Mdd, Stop> {
+        if rounds.is_full() || states.is_empty() || among.is_empty() {
+            return self.before(states, among);
+        }
+        self.open()?.apply(&states.renewed()?.and(rounds)?)?.and(among)
+    }
+
+    fn open(&self) -> Result<&Schedule, Stop> {
+        get_or_build(&self.open, || {
+            let clusters = cluster(self.system.all_parts(Phase::Update), |_| false, CLUSTER_NODES)?;
+            let vars = self.system.vars();
+            Schedule::new(self.space(), &clusters, self.space().levels_of_all(&vars, Time::New))
+        })
+    }
+
+    /// Some of the rounds, in a form that is cheap to apply. A synchronous system has none.
+    pub fn moves(&self) -> Result<&Moves, Stop> {
+        get_or_build(&self.moves, || {
+            let moves = Solos::plan(&self.system)?.map(|mut solos| solos.build(&self.system));
+            Ok(self.space().moves(moves.transpose()?.unwrap_or_default()))
+        })
+    }
+
+    /// For each scalar, the positions of the moves that write it, in their order.
+    pub fn writers(&self) -> Result<&Vec<Vec<usize>>, Stop> {
+        get_or_build(&self.writers, || {
+            let mut writers = vec![Vec::new(); self.observed.module.vars.len()];
+            for (at, step) in self.moves()?.as_slice().iter().enumerate() {
+                for level in step.written.list() {
+                    writers[self.space().var_at(level).index()].push(at);
+                }
+            }
+            Ok(writers)
+        })
+    }
+
+    /// The states that are their own successors.
+    pub fn resting(&self) -> Result<&Mdd, Stop> {
+        get_or_build(&self.resting, || {
+            let each = self.system.state.iter().map(|&var| self.space().unchanged(var));
+            let unchanged = self.space().all(each.collect::<Result<Vec<_>, _>>()?)?;
+            self.open()?.apply(&unchanged)?.and(&self.reachable)
+        })
+    }
+
+    /// Some of [`Arena::until`]: what the moves alone find.
+    pub fn until_by_moves(&self, within: &Mdd, goal: &Mdd) -> Result<Mdd, Stop> {
+        goal.saturated_within(within, self.moves()?, Direction::Backward)
+    }
+
+    /// `E (within U goal)`, without fairness.
+    pub fn until(&self, within: &Mdd, goal: &Mdd) -> Result<Mdd, Stop> {
+        let (mut found, mut expanded) = (goal.clone(), self.nothing());
+        loop {
+            found = self.until_by_moves(within, &found)?;
+            let fresh = found.minus(&expanded)?;
+            let frontier = if fresh.size() < found.size() { &fresh } else { &found };
+            let more = self.before(frontier, &within.minus(&found)?)?;
+            if more.is_empty() {
+                return Ok(found);
+            }
+            (expanded, found) = (found.clone(), found.or(&more)?);
+        }
+    }
+
+    pub fn singleton(&self, state: &Partial) -> Result<Mdd, Stop> {
+        self.system.singleton(state, Time::Old)
+    }
+
+    /// One of `states`, which are initial, with its wires.
+    pub fn first_round(&self, states: &Mdd) -> Result<Partial, Stop> {
+        let mut rounds = [self.system.pick_state(states, None)];
+        self.system.fill(&mut rounds)?;
+        let [round] = rounds;
+        Ok(round)
+    }
+
+    /// A quiet round after `old` whose values are in `rounds`. The caller knows that there is one.
+    pub fn round_after(&self, old: &Partial, rounds: &Mdd) -> Result<Partial, Stop> {
+        let movers: Vec<usize> = (0..self.system.movers.len()).collect();
+        let mut new = self.system.blank();
+        self.system.settle(&movers, Some(rounds), Some(old), &mut new)?;
+        Ok(new)
+    }
+}
+
+/// Whether a set of states has this one.
+pub fn contains(states: &Mdd, state: &Partial) -> Result<bool, Stop> {
+    Ok(states.given(|var, _| state[var.index()])?.is_full())
+}

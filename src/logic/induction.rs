@@ -1,0 +1,46 @@
+//! Whether an invariant is inductive: true at first, and kept by every round from any state.
+
+use refine_lang::model::{Module, Phase, Time};
+use refine_lang::property::Property;
+
+use super::invariants::{broken, claims, condition, false_conjuncts};
+use super::outcome::{Answer, Evidence, Verdict};
+use crate::concrete::{self, Round, Run, State, eval};
+use crate::error::Abort;
+use crate::symbolic::breach::Breaches;
+use crate::symbolic::system::{System, sorted};
+
+pub fn decide(system: &System, module: &Module, property: &Property) -> Result<Answer, Abort> {
+    let space = &system.space;
+    let claims = claims(property.logic, &property.formula);
+    let at_once = Breaches::new(system, &claims, Phase::Init)?;
+    if !at_once.states.is_empty() {
+        return broken(module, property, &[at_once.last_round(system, None)?.0], true);
+    }
+    let invariant = condition(&property.formula);
+    let mut vars = system.state.clone();
+    invariant.for_each_var(&mut |var, _| vars.push(var));
+    let assumed =
+        space.satisfying(&invariant)?.aged()?.and(&space.valid(&sorted(vars), Time::Old)?)?;
+    let breaches = Breaches::new(system, &claims, Phase::Update)?;
+    let leaving = breaches.states.and(&assumed)?;
+    if leaving.is_empty() {
+        return Ok(Answer::new(Verdict::Holds, None));
+    }
+    let point = leaving.pick(|_, _| 0);
+    let before: State = module.var_ids().map(|var| point.value(var, Time::Old)).collect();
+    let mut old = system.blank();
+    old.iter_mut().zip(&before).for_each(|(known, &value)| *known = Some(value));
+    let (new, _) = breaches.last_round(system, Some(&old))?;
+    let fault = || Abort::fault("a step that was found does not leave the invariant");
+    let after =
+        concrete::complete(module, Some(&before), &new[..before.len()]).ok_or_else(fault)?;
+    let round = concrete::replay_round(module, 1, Some(&before), after).map_err(Abort::fault)?;
+    let is_assumed = eval(&invariant, &[], &before) != 0;
+    let run = Run { rounds: vec![Round { state: before, choices: Vec::new() }, round] };
+    let broken = false_conjuncts(&property.formula, &run);
+    if !is_assumed || broken.is_empty() {
+        return Err(fault());
+    }
+    Ok(Answer { broken, ..Answer::new(Verdict::Fails, Some(Evidence::Step(run))) })
+}

@@ -1,0 +1,129 @@
+//! A module with all that some properties speak of in its state.
+
+use refine_lang::model::{
+    Assign, Atom, AtomKind, Class, Command, Expr, Guard, Module, NodeId, Rhs, Sort, Time, Type,
+    VarId,
+};
+use refine_lang::property::{Logic, Property, Strength};
+use rustc_hash::FxHashMap;
+
+use super::fairness::conditions;
+use crate::safety::cone_of_influence;
+use crate::symbolic::system::{Watched, sorted};
+
+pub struct Observed {
+    /// Its scalars start with those of the original. So do its atoms, unless all the properties are
+    /// invariants: then it has only the atoms that can influence them.
+    pub module: Module,
+    pub watched: Watched,
+    /// The new variables, each of which tells whether the last round satisfied a condition.
+    observers: FxHashMap<Expr, VarId>,
+}
+
+pub fn has_new_values(condition: &Expr) -> bool {
+    let mut found = false;
+    condition.for_each_var(&mut |_, time| found |= time == Time::New);
+    found
+}
+
+impl Observed {
+    pub fn new(module: &Module, properties: &[Property]) -> Self {
+        let mut observed = Self {
+            module: module.clone(),
+            watched: Watched::default(),
+            observers: FxHashMap::default(),
+        };
+        properties.iter().for_each(|property| observed.add(module, property));
+        let is_global = |p: &Property| p.logic.is_temporal() || p.logic == Logic::NeverStuck;
+        let watched = &mut observed.watched;
+        if properties.iter().any(is_global) {
+            // Teams and fairness may turn on what the atoms' relations have no use for.
+            for atom in &module.atoms {
+                watched.old.extend(atom.reads.iter().filter(|&&var| !module[var].is_event()));
+                watched.new.extend(&atom.awaits);
+            }
+        } else {
+            observed.module = cone_of_influence(module, [&watched.old[..], &watched.new].concat());
+        }
+        watched.old = sorted(std::mem::take(&mut watched.old));
+        watched.new = sorted(std::mem::take(&mut watched.new));
+        observed
+    }
+
+    fn add(&mut self, module: &Module, property: &Property) {
+        for condition in property.formula.conditions() {
+            if !property.logic.is_temporal() {
+                self.watch(condition);
+                continue;
+            }
+            // Saturation takes a state variable to stay as it is, which an event does not.
+            condition.for_each_var(&mut |var, _| match module[var].is_event() {
+                true => self.observe(&Expr::var(var, &Sort::Event, Time::New)),
+                false => self.watched.old.push(var),
+            });
+        }
+        if property.logic == Logic::NeverStuck {
+            let controlled = module.atoms.iter().flat_map(|atom| &atom.controls);
+            self.watched.old.extend(controlled.filter(|&&var| !module[var].is_event()));
+        }
+        for fairness in property.fairness.iter() {
+            let conditions = conditions(module, &fairness.subject);
+            self.watch(&conditions.enabled);
+            self.watch(&conditions.taken);
+            if fairness.strength == Strength::Strong && has_new_values(&conditions.enabled) {
+                self.observe(&conditions.enabled);
+            }
+        }
+    }
+
+    fn watch(&mut self, condition: &Expr) {
+        condition.for_each_var(&mut |var, time| match time {
+            Time::Old => self.watched.old.push(var),
+            Time::New => self.watched.new.push(var),
+        });
+    }
+
+    fn observe(&mut self, condition: &Expr) {
+        if self.observers.contains_key(condition) {
+            return;
+        }
+        let span = self.module.span();
+        let name = format!("observer {}", self.observers.len());
+        let decl = self.module.declare(&name, Type::Plain(Sort::Bool), Class::Private, span);
+        let observer = self.module[decl].vars[0];
+        let (mut reads, mut awaits) = (Vec::new(), Vec::new());
+        condition.for_each_var(&mut |var, time| match time {
+            Time::Old => reads.push(var),
+            Time::New => awaits.push(var),
+        });
+        let becomes = |value: Expr| {
+            let assigns = vec![Assign { targets: vec![observer], value: Rhs::Expr(value) }];
+            vec![Command { label: None, guard: Guard::When(Expr::truth(true)), assigns, span }]
+        };
+        self.module.atoms.push(Atom {
+            name: None,
+            kind: AtomKind::Plain,
+            controls: vec![observer],
+            reads: sorted(reads),
+            awaits: sorted(awaits),
+            init: becomes(Expr::truth(false)),
+            update: becomes(condition.clone()),
+            node: NodeId::new(0),
+            span,
+        });
+        self.watched.old.push(observer);
+        self.observers.insert(condition.clone(), observer);
+    }
+
+    pub fn observer(&self, condition: &Expr) -> Option<VarId> {
+        self.observers.get(condition).copied()
+    }
+
+    /// A condition on the values after a round, with observers in place of its events.
+    pub fn without_events(&self, condition: &Expr) -> Expr {
+        condition.map_vars(&|var| match self.module[var].is_event() {
+            true => self.observers[&Expr::var(var, &Sort::Event, Time::New)],
+            false => var,
+        })
+    }
+}

@@ -1,0 +1,145 @@
+//! Path formulas in negation normal form, whose state formulas are sets of states already.
+
+use rustc_hash::FxHashMap;
+
+use crate::mdd::Mdd;
+use crate::monitor::Stop;
+
+/// Equal formulas have equal numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct PathId(usize);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Path {
+    /// The run starts in this set.
+    In(Mdd),
+    And(Vec<PathId>),
+    Or(Vec<PathId>),
+    Next(PathId),
+    Until(PathId, PathId),
+    Release(PathId, PathId),
+}
+
+/// A formula and its negation.
+#[derive(Clone, Copy)]
+pub struct Dual {
+    pub yes: PathId,
+    pub no: PathId,
+}
+
+impl Dual {
+    pub fn negated(self) -> Self {
+        Self { yes: self.no, no: self.yes }
+    }
+
+    pub fn side(self, truth: bool) -> PathId {
+        if truth { self.yes } else { self.no }
+    }
+}
+
+pub struct Paths {
+    all: Vec<Path>,
+    numbers: FxHashMap<Path, PathId>,
+    /// The states that count.
+    universe: Mdd,
+}
+
+impl Paths {
+    pub const FALSE: PathId = PathId(0);
+    pub const TRUE: PathId = PathId(1);
+    pub const ALWAYS: Dual = Dual { yes: Self::TRUE, no: Self::FALSE };
+
+    /// `universe` is not empty.
+    pub fn new(universe: &Mdd) -> Self {
+        let mut paths =
+            Self { all: Vec::new(), numbers: FxHashMap::default(), universe: universe.clone() };
+        paths.add(Path::In(universe.space().constant(false)));
+        paths.add(Path::In(universe.clone()));
+        paths
+    }
+
+    pub fn get(&self, id: PathId) -> &Path {
+        &self.all[id.0]
+    }
+
+    pub fn add(&mut self, path: Path) -> PathId {
+        *self.numbers.entry(path).or_insert_with_key(|path| {
+            self.all.push(path.clone());
+            PathId(self.all.len() - 1)
+        })
+    }
+
+    pub fn as_set(&self, id: PathId) -> Option<&Mdd> {
+        match self.get(id) {
+            Path::In(states) => Some(states),
+            _ => None,
+        }
+    }
+
+    pub fn set(&mut self, states: &Mdd) -> Result<Dual, Stop> {
+        let others = self.universe.minus(states)?;
+        Ok(Dual { yes: self.add(Path::In(states.clone())), no: self.add(Path::In(others)) })
+    }
+
+    /// The conjunction if `is_and`, and else the disjunction, with its sets made one.
+    pub fn join(&mut self, is_and: bool, operands: &[PathId]) -> Result<PathId, Stop> {
+        let (neutral, absorbing) =
+            if is_and { (Self::TRUE, Self::FALSE) } else { (Self::FALSE, Self::TRUE) };
+        let (mut sets, mut others) = (Vec::new(), Vec::new());
+        let mut pending = [operands, &[neutral]].concat();
+        while let Some(id) = pending.pop() {
+            match (self.get(id), is_and) {
+                (Path::In(states), _) => sets.push(states.clone()),
+                (Path::And(inner), true) | (Path::Or(inner), false) => pending.extend(inner),
+                _ => others.push(id),
+            }
+        }
+        let space = self.universe.space();
+        let set = self.add(Path::In(if is_and { space.all(sets)? } else { space.any(sets)? }));
+        if set == absorbing || others.is_empty() {
+            return Ok(set);
+        }
+        others.extend((set != neutral).then_some(set));
+        others.sort_unstable();
+        others.dedup();
+        Ok(match others[..] {
+            [only] => only,
+            _ => self.add(if is_and { Path::And(others) } else { Path::Or(others) }),
+        })
+    }
+
+    pub fn all(&mut self, operands: &[Dual]) -> Result<Dual, Stop> {
+        let (yes, no): (Vec<_>, Vec<_>) = operands.iter().map(|dual| (dual.yes, dual.no)).unzip();
+        Ok(Dual { yes: self.join(true, &yes)?, no: self.join(false, &no)? })
+    }
+
+    pub fn any(&mut self, operands: &[Dual]) -> Result<Dual, Stop> {
+        let negated: Vec<Dual> = operands.iter().map(|dual| dual.negated()).collect();
+        Ok(self.all(&negated)?.negated())
+    }
+
+    pub fn next(&mut self, operand: Dual) -> Dual {
+        Dual { yes: self.add(Path::Next(operand.yes)), no: self.add(Path::Next(operand.no)) }
+    }
+
+    pub fn until(&mut self, hold: Dual, goal: Dual) -> Dual {
+        if [Self::TRUE, Self::FALSE].contains(&goal.yes) {
+            return goal;
+        }
+        let yes = self.add(Path::Until(hold.yes, goal.yes));
+        Dual { yes, no: self.add(Path::Release(hold.no, goal.no)) }
+    }
+
+    pub fn release(&mut self, trigger: Dual, hold: Dual) -> Dual {
+        self.until(trigger.negated(), hold.negated()).negated()
+    }
+
+    /// The conjuncts of a formula, sorted: none for `true`.
+    pub fn conjuncts(&self, id: PathId) -> Vec<PathId> {
+        match self.get(id) {
+            Path::And(conjuncts) => conjuncts.clone(),
+            _ if id == Self::TRUE => Vec::new(),
+            _ => vec![id],
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! The fields of `verify` and `run`. `docs/properties.md` and `docs/scripts.md` list them.
+
+use refine_lang::source::{Sources, Span};
+use serde_json::{Value as Json, json};
+
+use super::{Object, Rounds, placed};
+use crate::logic::{Advice, Side, Verdict};
+use crate::report::{Exhibit, Fact, PropertyResult, Rule, Script, Shape, Verification};
+
+impl<'a> Object<'a> {
+    fn blank() -> Self {
+        Self { head: serde_json::Map::new(), evidence: None, stats: Json::Null }
+    }
+
+    pub(super) fn verification(&mut self, verification: &Verification, sources: &Sources) {
+        let results = &verification.results;
+        let describe = |result| describe(verification, result, sources);
+        self.set("results", results.iter().map(describe).collect::<Json>());
+        self.stats["systems"] = verification.systems_built.into();
+        if let Some(stopped) = results.iter().find_map(|result| verification.stopped(result)) {
+            self.stopped(&stopped);
+        }
+    }
+
+    pub(super) fn script(&mut self, script: &'a Script, sources: &Sources) {
+        let steps = script.steps.iter().map(|step| {
+            let mut object = Self::blank();
+            object.set("command", sources.snippet(step.span));
+            object.set("line", sources.locate(step.span).line);
+            object.finding(&step.finding, sources);
+            let mut step = json!(object);
+            step.as_object_mut().map(|fields| fields.shift_remove("stats"));
+            step
+        });
+        self.set("steps", steps.collect::<Json>());
+    }
+}
+
+fn describe(verification: &Verification, result: &PropertyResult, sources: &Sources) -> Json {
+    let mut object = Object::blank();
+    object.set("name", result.name.as_str());
+    object.set("verdict", verification.status_of(result).verdict());
+    object.set("kind", result.logic.keyword());
+    if let Some(stopped) = verification.stopped(result) {
+        object.stopped(&stopped);
+    }
+    if let Some(exhibit) = &result.exhibit {
+        let field = if result.verdict == Verdict::Holds { "witness" } else { "counterexample" };
+        object.set(field, evidence(exhibit));
+    }
+    let part = |span: Span| placed(json!({"text": sources.snippet(span)}), Some(span), sources);
+    let broken = result.broken.iter().map(|broken| {
+        let mut part = part(broken.span);
+        part["for"] = broken.instance.iter().map(|value| &**value).collect();
+        part
+    });
+    let advice = result.advice.iter().map(|advice| match advice {
+        Advice::PremiseNeverHolds(span) => json!({"kind": "premise", "part": part(*span)}),
+        Advice::NoDifference(span) => json!({"kind": "no-difference", "part": part(*span)}),
+        Advice::VacuityUnchecked => json!({"kind": "vacuity-unchecked"}),
+        Advice::Fairness { suffices, .. } => {
+            json!({"kind": "fairness", "missing": result.missing_fairness, "suffices": suffices})
+        }
+    });
+    for (field, list) in [("broken", broken.collect::<Vec<_>>()), ("advice", advice.collect())] {
+        if !list.is_empty() {
+            object.set(field, list);
+        }
+    }
+    object.head.into()
+}
+
+fn evidence(exhibit: &Exhibit) -> Json {
+    let (kind, shortest) = match exhibit.shape {
+        Shape::Run { shortest } => ("run", shortest),
+        Shape::Lasso { .. } => ("lasso", false),
+        Shape::Step => ("step", false),
+        Shape::Start => ("start", true),
+        Shape::Play { .. } => ("play", false),
+    };
+    let mut object = json!({"kind": kind, "shortest": shortest});
+    if let Some(first) = exhibit.repeats_from() {
+        object["loop"] = first.into();
+    }
+    if let Shape::Play { winner, rules, is_complete, .. } = &exhibit.shape {
+        let facts = |facts: &[Fact]| facts.iter().map(Fact::to_string).collect::<Json>();
+        let describe = |Rule { position, seen, choice }: &Rule| json!({"at": facts(position), "seeing": facts(seen), "choose": facts(choice)});
+        object["winner"] = if *winner == Side::Team { "team" } else { "opponents" }.into();
+        object["choices"] = rules.iter().map(describe).collect();
+        object["complete"] = (*is_complete).into();
+    }
+    object["trace"] = json!(Rounds(&exhibit.trace));
+    object
+}

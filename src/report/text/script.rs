@@ -1,0 +1,23 @@
+//! A script's results, each under its command.
+
+use super::page::{Ink, Page, counted};
+use super::{headline, write_finding};
+use crate::report::{Script, Stats, Status};
+
+pub fn write(page: &mut Page<'_>, script: &Script, stats: Stats) {
+    for step in &script.steps {
+        page.put(Ink::Faint, &format!("{}: ", page.place(step.span)));
+        page.line(Ink::Plain, page.sources.snippet(step.span));
+        write_finding(page, &step.finding, stats);
+        page.end_line();
+    }
+    let status = script.status();
+    let like = script.steps.iter().filter(|step| step.finding.status() == status).count();
+    let all = counted(script.steps.len(), "command");
+    let claim = match status {
+        Status::Holds if like == 0 => "the script checks nothing".to_owned(),
+        Status::Holds => format!("{all} of the script, and no failure"),
+        _ => format!("{like} of the script's {all}"),
+    };
+    headline(page, status, &claim);
+}

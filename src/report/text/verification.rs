@@ -1,0 +1,215 @@
+//! Properties in words: a list of verdicts, and then the evidence and advice for each.
+
+use refine_lang::model::VarId;
+use refine_lang::property::Logic;
+use refine_lang::source::Span;
+
+use super::page::{Ink, Page, counted};
+use super::{headline, ink, rounds, write_progress};
+use crate::logic::{Advice, Part, Side, Verdict};
+use crate::report::{Detail, Exhibit, PropertyResult, Rule, Shape, Stats, Status, Verification};
+
+/// How many of each are shown when folded.
+const MOST_RULES: usize = 10;
+const MOST_PARTS: usize = 4;
+const MOST_MISSING: usize = 12;
+const LONGEST_PART: usize = 70;
+
+pub fn write(page: &mut Page<'_>, verification: &Verification, stats: Stats) {
+    let results = &verification.results;
+    headline(page, verification.status(), &claim(verification));
+    for result in results {
+        if results.len() > 1 {
+            let status = verification.status_of(result);
+            page.put(ink(status), &format!("  {:<10}", status.verdict()));
+            page.line(Ink::Plain, &result.name);
+        }
+        result.advice.iter().for_each(|advice| write_vacuity(page, advice, results.len() > 1));
+    }
+    if let Some(stopped) = results.iter().find_map(|result| verification.stopped(result)) {
+        write_progress(page, &stopped, stats);
+    }
+    for result in results {
+        let is_wanted = result.verdict == Verdict::Fails
+            || result.logic == Logic::Reachable
+            || results.len() == 1
+            || page.style.detail == Detail::Full;
+        match &result.exhibit {
+            Some(exhibit) if is_wanted => write_exhibit(page, result, exhibit),
+            None if result.verdict == Verdict::Fails => {
+                page.paragraph(&format!("{} fails: no run gets there.", named(page, result)));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn claim(verification: &Verification) -> String {
+    let Verification { module, results, .. } = verification;
+    let status = verification.status();
+    let like = results.iter().filter(|result| verification.status_of(result) == status).count();
+    let all = results.len();
+    match (&results[..], status) {
+        ([only], _) => {
+            let (name, runs) = (&only.name, if only.is_fair { " in its fair runs" } else { "" });
+            match only.verdict {
+                Verdict::Holds => format!("{module} satisfies {name}{runs}"),
+                Verdict::Fails => format!("{module} does not satisfy {name}{runs}"),
+                Verdict::Unknown(reason) => format!("{name}: {reason}"),
+            }
+        }
+        (_, Status::Holds) => format!("{module} satisfies all {all} properties"),
+        (_, Status::Fails) => format!("{module} does not satisfy {like} of {all} properties"),
+        _ => format!("{like} of {all} properties of {module} are undecided"),
+    }
+}
+
+fn named(page: &Page<'_>, result: &PropertyResult) -> String {
+    format!("{} ({})", result.name, page.place(result.span))
+}
+
+/// A part of a formula on one line, with its place.
+fn quoted(page: &Page<'_>, span: Span) -> String {
+    let words: Vec<&str> = page.sources.snippet(span).split_whitespace().collect();
+    let text = words.join(" ");
+    let shown: String = text.chars().take(page.limit(LONGEST_PART)).collect();
+    let rest = if shown.len() < text.len() { " ..." } else { "" };
+    format!("`{shown}{rest}` ({})", page.place(span))
+}
+
+fn write_vacuity(page: &mut Page<'_>, advice: &Advice, is_in_list: bool) {
+    let text = match advice {
+        Advice::PremiseNeverHolds(span) => {
+            format!("the premise {} never holds", quoted(page, *span))
+        }
+        Advice::NoDifference(span) => format!("{} makes no difference", quoted(page, *span)),
+        Advice::VacuityUnchecked => "not checked, as it is costly: use --advice full".to_owned(),
+        Advice::Fairness { .. } => return,
+    };
+    let lead = if is_in_list { "              vacuity: " } else { "  vacuity   " };
+    page.hang(lead, Ink::Yellow, text.split(' '));
+}
+
+fn write_exhibit(page: &mut Page<'_>, result: &PropertyResult, exhibit: &Exhibit) {
+    let verdict = if result.verdict == Verdict::Holds { "holds" } else { "fails" };
+    page.paragraph(&format!("{} {verdict}. {}", named(page, result), caption(result, exhibit)));
+    match exhibit.shape {
+        Shape::Step => write_step(page, exhibit),
+        _ => rounds::write(page, &exhibit.table(page.style.detail), ""),
+    }
+    if let Shape::Play { winner, rules, is_complete, .. } = &exhibit.shape {
+        write_rules(page, *winner, rules, *is_complete);
+    }
+    write_broken(page, &result.broken);
+    for advice in &result.advice {
+        if let Advice::Fairness { suffices, .. } = advice {
+            write_missing(page, &result.missing_fairness, *suffices);
+        }
+    }
+}
+
+fn caption(result: &PropertyResult, exhibit: &Exhibit) -> String {
+    let last = exhibit.trace.last_round();
+    let does = match (result.logic, result.verdict) {
+        (Logic::NeverStuck, _) => "gets stuck",
+        (Logic::Reachable, _) => "gets there",
+        (_, Verdict::Holds) => "shows it",
+        _ => "breaks it",
+    };
+    let repeating = match exhibit.repeats_from() {
+        Some(first) if first == last => format!("round {last} repeats for ever"),
+        Some(first) => format!("rounds {first} to {last} repeat for ever"),
+        None => format!("it ends in round {last}"),
+    };
+    let fair = if result.is_fair { "fair " } else { "" };
+    match exhibit.shape {
+        Shape::Run { shortest: true } => {
+            format!("A shortest run that {does} ends in round {last}:")
+        }
+        Shape::Run { shortest: false } => {
+            format!("This run {does} by round {last}; a shorter one may exist:")
+        }
+        Shape::Lasso { .. } => format!("In this {fair}run, which {does}, {repeating}:"),
+        Shape::Step => "This round leaves it, from a state that need not be reachable:".to_owned(),
+        Shape::Start if result.verdict == Verdict::Holds => "It is true from the start:".to_owned(),
+        Shape::Start => "It is false in this initial state:".to_owned(),
+        Shape::Play { winner, .. } => {
+            let winner = if winner == Side::Team { "The team wins" } else { "The opponents win" };
+            format!("{winner}. Here is one play; {repeating}:")
+        }
+    }
+}
+
+fn write_step(page: &mut Page<'_>, exhibit: &Exhibit) {
+    let (trace, vars) = (&exhibit.trace, exhibit.vars());
+    let latched = trace.module.latched();
+    let matters = |var: &&VarId| latched[var.index()] || exhibit.mentioned[var.index()];
+    page.end_line();
+    let before = trace.facts(0, vars.iter().filter(matters).copied());
+    page.hang("  before: ", Ink::Plain, page.list(&before));
+    let changes = trace.moves(1, vars.into_iter().filter(|&var| trace.moves_in(1, var)));
+    for made in changes.iter().take(page.limit(MOST_RULES)) {
+        let by = made.origin.span().map_or("input".to_owned(), |span| page.place(span));
+        let pieces = page.list(&made.facts).into_iter().chain([format!(" -- {by}")]);
+        page.hang("  then:   ", Ink::Plain, pieces);
+    }
+    write_rest(page, changes.len(), MOST_RULES);
+}
+
+fn write_rules(page: &mut Page<'_>, winner: Side, rules: &[Rule], is_complete: bool) {
+    let (who, has) =
+        if winner == Side::Team { ("the team", "has") } else { ("the opponents", "have") };
+    if rules.is_empty() && is_complete {
+        return page.paragraph(&format!("On the way {who} never {has} a choice."));
+    }
+    page.paragraph(&format!(
+        "These are the choices of {who}. A position is given by how it differs from round 0."
+    ));
+    for Rule { position, seen, choice } in rules.iter().take(page.limit(MOST_RULES)) {
+        let listed = |facts: &[_], none: &str| match facts {
+            [] => vec![none.to_owned()],
+            _ => page.list(facts),
+        };
+        let mut pieces = listed(position, "the start");
+        if !seen.is_empty() {
+            pieces.extend(std::iter::once("and seeing".to_owned()).chain(page.list(seen)));
+        }
+        let choice = listed(choice, "no change");
+        page.hang("  at ", Ink::Plain, pieces);
+        page.hang("    choose ", Ink::Green, choice);
+    }
+    write_rest(page, rules.len(), MOST_RULES);
+    if !is_complete {
+        page.line(Ink::Faint, "  (the game has more positions than were looked at)");
+    }
+}
+
+fn write_broken(page: &mut Page<'_>, broken: &[Part]) {
+    if broken.is_empty() {
+        return;
+    }
+    page.paragraph(&format!("That breaks {}:", counted(broken.len(), "conjunct")));
+    for Part { span, instance } in broken.iter().take(page.limit(MOST_PARTS)) {
+        let copy = if instance.is_empty() { String::new() } else { ", for ".to_owned() };
+        page.line(Ink::Red, &format!("  {}{copy}{}", quoted(page, *span), instance.join(", ")));
+    }
+    write_rest(page, broken.len(), MOST_PARTS);
+}
+
+fn write_missing(page: &mut Page<'_>, lines: &[String], suffices: bool) {
+    page.paragraph(if suffices {
+        "This run is unfair. The property holds with this fairness:"
+    } else {
+        "This run is unfair. This fairness rules it out, but may not be enough:"
+    });
+    for line in lines.iter().take(page.limit(MOST_MISSING)) {
+        page.line(Ink::Green, &format!("  {line}"));
+    }
+    write_rest(page, lines.len(), MOST_MISSING);
+}
+
+fn write_rest(page: &mut Page<'_>, count: usize, most: usize) {
+    if let Some(rest @ 1..) = count.checked_sub(page.limit(most)) {
+        page.line(Ink::Faint, &format!("  ({rest} more: --full shows all)"));
+    }
+}

@@ -1,0 +1,210 @@
+//! What is known of some properties of a module, in the terms of its text.
+
+use refine_lang::model::{Module, VarId};
+use refine_lang::property::{Logic, Property, Strength, atom_reference};
+use refine_lang::source::Span;
+
+use super::{Detail, Fact, Signals, Status, Stopped, Table, Trace};
+use crate::concrete::{Effect, State, is_quiet};
+use crate::logic::{Advice, Answer, Evidence, Missing, Part, Side, Strategy, Unit, Verdict};
+use crate::monitor::Progress;
+
+#[derive(Debug)]
+pub struct Verification {
+    pub module: String,
+    /// In the order of the file.
+    pub results: Vec<PropertyResult>,
+    pub systems_built: usize,
+    pub progress: Progress,
+}
+
+#[derive(Debug)]
+pub struct PropertyResult {
+    pub name: String,
+    pub logic: Logic,
+    /// The property's first word and its name.
+    pub span: Span,
+    /// Whether only fair runs count.
+    pub is_fair: bool,
+    pub verdict: Verdict,
+    /// A counterexample if the property fails, and a witness if it holds.
+    pub exhibit: Option<Exhibit>,
+    /// The conjuncts that are false in the last round, if the formula has several.
+    pub broken: Vec<Part>,
+    pub advice: Vec<Advice>,
+    /// The fairness that the advice calls missing, as lines for the property file.
+    pub missing_fairness: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Exhibit {
+    pub trace: Trace,
+    pub shape: Shape,
+    /// For each scalar, whether the formula speaks of it.
+    pub mentioned: Vec<bool>,
+}
+
+/// What the rounds of an exhibit are.
+#[derive(Debug)]
+pub enum Shape {
+    Run {
+        shortest: bool,
+    },
+    /// The rounds from this one to the last follow each other for ever.
+    Lasso {
+        repeats_from: usize,
+    },
+    /// Two states, of which the first need not be reachable. There is no table of these.
+    Step,
+    /// An initial state.
+    Start,
+    /// A play in which the winner follows its rules.
+    Play {
+        winner: Side,
+        repeats_from: Option<usize>,
+        rules: Vec<Rule>,
+        is_complete: bool,
+    },
+}
+
+/// One decision of a strategy.
+#[derive(Debug)]
+pub struct Rule {
+    /// How the position differs from that of the play's round 0.
+    pub position: Vec<Fact>,
+    /// What the loser has shown of the round so far.
+    pub seen: Vec<Fact>,
+    /// What the winner changes or issues. It keeps all else that it controls.
+    pub choice: Vec<Fact>,
+}
+
+impl Status {
+    /// The status of several checks: a failure outweighs what is unknown.
+    pub(super) fn of_all(each: impl IntoIterator<Item = Status>) -> Status {
+        use Status::*;
+        let order = [Holds, Unknown, Interrupted, Fails, Invalid, Fault];
+        let weight = |status: &Status| order.iter().position(|other| other == status);
+        each.into_iter().max_by_key(weight).unwrap_or(Holds)
+    }
+}
+
+impl Verification {
+    pub fn new<'a>(
+        module: &Module,
+        answers: impl IntoIterator<Item = (&'a Property, Answer)>,
+        systems_built: usize,
+        progress: Progress,
+    ) -> Self {
+        let reference = atom_reference(module);
+        let declaration = |missing: &Missing| {
+            let strength = if missing.strength == Strength::Strong { "strong " } else { "" };
+            let unit = if missing.unit == Unit::Atom { "atom" } else { "command" };
+            format!("{strength}fair {unit} {};", reference(missing.atom))
+        };
+        let result = |(property, answer): (&Property, Answer)| {
+            let Answer { verdict, evidence, mut broken, advice } = answer;
+            broken.retain(|part| part.span != property.formula.span);
+            let missing = advice.iter().flat_map(|advice| match advice {
+                Advice::Fairness { missing, .. } => &missing[..],
+                _ => &[],
+            });
+            PropertyResult {
+                name: property.name.clone(),
+                logic: property.logic,
+                span: property.span,
+                is_fair: !property.fairness.is_empty(),
+                verdict,
+                exhibit: evidence.map(|evidence| Exhibit::new(module, property, evidence)),
+                broken,
+                missing_fairness: missing.map(declaration).collect(),
+                advice,
+            }
+        };
+        let results = answers.into_iter().map(result).collect();
+        Self { module: module.name.clone(), results, systems_built, progress }
+    }
+
+    pub fn status(&self) -> Status {
+        Status::of_all(self.results.iter().map(|result| self.status_of(result)))
+    }
+
+    pub fn status_of(&self, result: &PropertyResult) -> Status {
+        match self.stopped(result) {
+            Some(stopped) => stopped.status(),
+            None if result.verdict == Verdict::Holds => Status::Holds,
+            None => Status::Fails,
+        }
+    }
+
+    pub fn stopped(&self, result: &PropertyResult) -> Option<Stopped> {
+        match result.verdict {
+            Verdict::Unknown(reason) => Some(Stopped { reason, progress: self.progress.clone() }),
+            Verdict::Holds | Verdict::Fails => None,
+        }
+    }
+}
+
+impl Exhibit {
+    fn new(module: &Module, property: &Property, evidence: Evidence) -> Self {
+        let mut mentioned = vec![false; module.vars.len()];
+        for condition in property.formula.conditions() {
+            condition.for_each_var(&mut |var, _| mentioned[var.index()] = true);
+        }
+        let (run, shape) = match evidence {
+            Evidence::Run { run, shortest } => (run, Shape::Run { shortest }),
+            Evidence::Lasso { run, repeats_from } => (run, Shape::Lasso { repeats_from }),
+            Evidence::Step(run) => (run, Shape::Step),
+            Evidence::Start(run) => (run, Shape::Start),
+            Evidence::Strategy(strategy) => {
+                let rules = rules(module, &strategy);
+                let Strategy { winner, play, repeats_from, is_complete, .. } = *strategy;
+                (play, Shape::Play { winner, repeats_from, rules, is_complete })
+            }
+        };
+        Self { trace: Trace::new(module.clone(), run), shape, mentioned }
+    }
+
+    /// All scalars: first those of the formula, and then the other observable ones.
+    pub fn vars(&self) -> Vec<VarId> {
+        let module = &self.trace.module;
+        let mut vars: Vec<VarId> = module.var_ids().collect();
+        vars.sort_by_key(|&var| (!self.mentioned[var.index()], !module[var].is_observable()));
+        vars
+    }
+
+    pub fn table(&self, detail: Detail) -> Table {
+        Table::of_run(&self.trace, self.vars(), &self.mentioned, None, detail)
+    }
+
+    pub fn repeats_from(&self) -> Option<usize> {
+        match self.shape {
+            Shape::Lasso { repeats_from } => Some(repeats_from),
+            Shape::Play { repeats_from, .. } => repeats_from,
+            Shape::Run { .. } | Shape::Step | Shape::Start => None,
+        }
+    }
+}
+
+fn rules(module: &Module, strategy: &Strategy) -> Vec<Rule> {
+    let signals = Signals::new(module);
+    let facts = |vars: Vec<VarId>, state: &State| {
+        signals.facts(vars, |var| Some(Effect::Is(state[var.index()])))
+    };
+    let start = &strategy.play.rounds[0].state;
+    let mut is_kept = vec![false; module.vars.len()];
+    strategy.position.iter().for_each(|var| is_kept[var.index()] = true);
+    let rules = strategy.decisions.iter().map(|decision| {
+        let (before, after) = (&decision.before, &decision.after);
+        let moved = strategy.position.iter().filter(|v| before[v.index()] != start[v.index()]);
+        let is_told = |&&var: &&VarId| {
+            !is_quiet(module, before, after, var)
+                || !is_kept[var.index()] && !module[var].is_event()
+        };
+        Rule {
+            position: facts(moved.copied().collect(), before),
+            seen: facts(decision.seen.iter().filter(is_told).copied().collect(), after),
+            choice: facts(decision.chosen.iter().filter(is_told).copied().collect(), after),
+        }
+    });
+    rules.collect()
+}

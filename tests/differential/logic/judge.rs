@@ -1,0 +1,157 @@
+//! Compares what `refine` says of a property, evidence and advice too, with the explicit evaluator.
+
+use refine::concrete::Run;
+use refine::logic::{Advice, Answer, Evidence, Missing, Side, Strategy, Unit, Verdict};
+use refine_lang::model::VarId;
+use refine_lang::property::Strength;
+use refine_lang::source::Span;
+
+use super::explicit::Kripke;
+use super::finite::{is_inductive, settled_in};
+use super::syntax::{Fair, Formula, Property, Quantifier, Subject, Text};
+use super::tableau::some_run;
+use crate::harness::{Fault, ensure};
+use crate::reference::graph::StateGraph;
+use crate::reference::round::State;
+
+fn is_finite(property: &Property) -> bool {
+    ["inv", "step", "reachable", "never_stuck"].contains(&property.keyword)
+}
+
+/// Nothing if there is no fair run.
+pub fn holds(graph: &StateGraph, property: &Property) -> Option<bool> {
+    match property.keyword {
+        "inductive" => Some(is_inductive(&graph.module, &property.formula)),
+        "reachable" => Some(settled_in(graph, property).is_some()),
+        _ if is_finite(property) => Some(settled_in(graph, property).is_none()),
+        _ => Kripke::new(graph, &property.fairness).holds(&property.formula),
+    }
+}
+
+pub struct Judge<'a> {
+    pub graph: &'a StateGraph,
+    pub text: &'a Text<'a>,
+    pub property: &'a Property,
+}
+
+impl Judge<'_> {
+    pub fn answer(&self, answer: &Answer, expected: bool) -> Result<(), Fault> {
+        let wanted = if expected { Verdict::Holds } else { Verdict::Fails };
+        ensure!(answer.verdict == wanted, "the verdict is {:?}", answer.verdict);
+        let needs_evidence = expected == (self.property.keyword == "reachable");
+        ensure!(answer.evidence.is_some() || !needs_evidence, "there is no evidence");
+        answer.evidence.iter().try_for_each(|evidence| self.evidence(evidence, expected))?;
+        answer.advice.iter().try_for_each(|advice| self.advice(advice))
+    }
+
+    fn follow(&self, run: &Run, repeats_from: Option<usize>) -> Result<Vec<usize>, Fault> {
+        let again = repeats_from.map(|first| &run.rounds[first]);
+        let states: Vec<State> = run.rounds.iter().chain(again).map(|r| r.state.clone()).collect();
+        self.graph.follow(&states).map_err(|round| format!("round {round} is no step"))
+    }
+
+    fn evidence(&self, evidence: &Evidence, holds: bool) -> Result<(), Fault> {
+        let start = match evidence {
+            Evidence::Step(_) => return Ok(()),
+            Evidence::Run { run, shortest } if is_finite(self.property) => {
+                let last = self.follow(run, None)?.len() - 1;
+                let best = settled_in(self.graph, self.property);
+                ensure!(!shortest || best == Some(last), "{last} rounds, but {best:?} will do");
+                return Ok(());
+            }
+            Evidence::Run { .. } if self.property.keyword == "inductive" => return Ok(()),
+            Evidence::Run { run, .. } | Evidence::Start(run) => self.follow(run, None)?[0],
+            Evidence::Lasso { run, repeats_from } => self.follow(run, Some(*repeats_from))?[0],
+            Evidence::Strategy(strategy) => return self.strategy(strategy),
+        };
+        let whole = Formula::Quantified(Quantifier::All, self.property.formula.clone().into());
+        let states = Kripke::new(self.graph, &self.property.fairness).states(&whole);
+        ensure!(states[start] == holds, "the evidence starts in the wrong state");
+        Ok(())
+    }
+
+    /// The winner must win every play in which it follows its decisions.
+    fn strategy(&self, strategy: &Strategy) -> Result<(), Fault> {
+        let start = self.follow(&strategy.play, strategy.repeats_from)?[0];
+        let mut game = &self.property.formula;
+        while let Formula::Not(inner) = game {
+            game = inner;
+        }
+        let Formula::Quantified(quantifier, path) = game else { return Err("no game".into()) };
+        let mut kripke = Kripke::new(self.graph, &[]);
+        // The operands keep the meaning that they have in the whole game.
+        let mut meaning = |operand: &Formula| Formula::Among(kripke.states(operand)).into();
+        let path = match &**path {
+            Formula::Unary(op, a) => Formula::Unary(*op, meaning(a)),
+            Formula::Binary(op, a, b) => Formula::Binary(*op, meaning(a), meaning(b)),
+            _ => return Err("no temporal operator".into()),
+        };
+        let states = self.graph.states();
+        let agree = |vars: &[VarId], a: &State, b: &State| {
+            vars.iter().all(|var| a[var.index()] == b[var.index()])
+        };
+        kripke.arcs.retain(|arc| {
+            let (old, new) = (&states[arc.from], &states[arc.to]);
+            strategy.decisions.iter().all(|it| {
+                !agree(&strategy.position, &it.before, old)
+                    || !agree(&it.seen, &it.after, new)
+                    || agree(&it.chosen, &it.after, new)
+            })
+        });
+        let wants_it =
+            matches!(quantifier, Quantifier::CanForce(_)) == (strategy.winner == Side::Team);
+        let loss = if wants_it { Formula::Not(path.into()) } else { path };
+        ensure!(some_run(&mut kripke, &Formula::Constant(true))[start], "the strategy blocks");
+        ensure!(
+            !strategy.is_complete || !some_run(&mut kripke, &loss)[start],
+            "the strategy loses"
+        );
+        Ok(())
+    }
+
+    fn part(&self, span: Span) -> Result<&Formula, Fault> {
+        let bytes = span.start as usize..span.end as usize;
+        let around = self.text.parts.iter().filter(|(at, _)| at.contains(&bytes.start));
+        let smallest = around.filter(|(at, _)| at.end >= bytes.end).min_by_key(|(at, _)| at.len());
+        Ok(smallest.ok_or("advice on what is no part")?.1)
+    }
+
+    fn advice(&self, advice: &Advice) -> Result<(), Fault> {
+        let (graph, property) = (self.graph, self.property);
+        match advice {
+            Advice::NoDifference(span) => {
+                for value in [false, true] {
+                    let formula =
+                        property.formula.replaced(self.part(*span)?, &Formula::Constant(value));
+                    let changed = Property { formula, ..property.clone() };
+                    ensure!(holds(graph, &changed) == Some(true), "{span:?} makes a difference");
+                }
+            }
+            Advice::PremiseNeverHolds(span) => {
+                let premise = self.part(*span)?;
+                let is_dead = if is_finite(property) {
+                    let formula = Formula::Not(premise.clone().into());
+                    holds(graph, &Property { formula, ..property.clone() }) == Some(true)
+                } else {
+                    !some_run(&mut Kripke::new(graph, &property.fairness), premise).contains(&true)
+                };
+                ensure!(is_dead, "the premise at {span:?} can hold");
+            }
+            Advice::Fairness { missing, suffices } => {
+                let added = missing.iter().map(|&Missing { unit, strength, atom }| Fair {
+                    is_strong: strength == Strength::Strong,
+                    subject: if unit == Unit::Atom {
+                        Subject::Atom(atom)
+                    } else {
+                        Subject::Commands(atom)
+                    },
+                });
+                let fairness = property.fairness.iter().cloned().chain(added).collect();
+                let cured = holds(graph, &Property { fairness, ..property.clone() }) == Some(true);
+                ensure!(cured || !suffices, "the fairness {missing:?} does not suffice");
+            }
+            Advice::VacuityUnchecked => {}
+        }
+        Ok(())
+    }
+}
