@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use refine_lang::diagnostic::Log;
 
 use crate::Error;
 use crate::cli::options::Shared;
+use crate::cli::properties;
 use crate::cli::reference::Reference;
 use crate::cli::session::{self, Session};
 use crate::cli::strategy::StrategyArgs;
@@ -53,16 +53,8 @@ impl Args {
     }
 
     fn verify(&self, session: &Session) -> Result<Finding, Error> {
-        let (module, properties) = session.load(|loader| {
-            let module = self.module.load(loader);
-            let file = loader.property_file(&self.properties)?;
-            let mut log = Log::default();
-            let selection = log.ok(file.select(&self.names));
-            loader.keep(log);
-            let module = module?;
-            let properties = loader.properties(&file, &selection?, &self.module.path, &module)?;
-            Some((module, properties))
-        })?;
+        let (module, properties) = session
+            .load(|loader| properties::load(loader, &self.module, &self.properties, &self.names))?;
         let advice = match self.advice {
             AdviceArg::Auto => Effort::Auto,
             AdviceArg::Full => Effort::Full,

@@ -4,6 +4,7 @@ mod explicit;
 mod finite;
 mod games;
 mod judge;
+mod nusmv;
 mod random;
 mod syntax;
 mod tableau;
