@@ -98,7 +98,11 @@ impl Recorder {
     }
 }
 
-fn specification(smv: &mut Smv, property: &Property, formula: &Formula) -> Result<String, Diagnostic> {
+fn specification(
+    smv: &mut Smv,
+    property: &Property,
+    formula: &Formula,
+) -> Result<String, Diagnostic> {
     let lacks = |what: &str| {
         Diagnostic::error(CODE, format!("NuSMV has no {what}"))
             .label(property.span, "so this cannot be exported")
@@ -117,7 +121,11 @@ fn specification(smv: &mut Smv, property: &Property, formula: &Formula) -> Resul
 }
 
 /// `quantifier` is the one just above a temporal operator of CTL.
-fn written(smv: &mut Smv, formula: &Formula, quantifier: Option<&Op>) -> Result<String, Diagnostic> {
+fn written(
+    smv: &mut Smv,
+    formula: &Formula,
+    quantifier: Option<&Op>,
+) -> Result<String, Diagnostic> {
     if formula.op.is_quantifier() {
         return written(smv, &formula.operands[0], Some(&formula.op));
     }

@@ -28,31 +28,31 @@ pub fn has_new_values(condition: &Expr) -> bool {
 
 /// Adds a variable that tells whether the last round satisfied a condition: false after round 0.
 pub fn add_observer(module: &mut Module, condition: &Expr) -> VarId {
-        let span = module.span();
-        let name = format!("observer#{}", module.vars.len());
-        let decl = module.declare(&name, Type::Plain(Sort::Bool), Class::Private, span);
-        let observer = module[decl].vars[0];
-        let (mut reads, mut awaits) = (Vec::new(), Vec::new());
-        condition.for_each_var(&mut |var, time| match time {
-            Time::Old => reads.push(var),
-            Time::New => awaits.push(var),
-        });
-        let becomes = |value: Expr| {
-            let assigns = vec![Assign { targets: vec![observer], value: Rhs::Expr(value) }];
-            vec![Command { label: None, guard: Guard::When(Expr::truth(true)), assigns, span }]
-        };
-        module.atoms.push(Atom {
-            name: None,
-            kind: AtomKind::Plain,
-            controls: vec![observer],
-            reads: sorted(reads),
-            awaits: sorted(awaits),
-            init: becomes(Expr::truth(false)),
-            update: becomes(condition.clone()),
-            node: NodeId::new(0),
-            span,
-        });
-observer
+    let span = module.span();
+    let name = format!("observer#{}", module.vars.len());
+    let decl = module.declare(&name, Type::Plain(Sort::Bool), Class::Private, span);
+    let observer = module[decl].vars[0];
+    let (mut reads, mut awaits) = (Vec::new(), Vec::new());
+    condition.for_each_var(&mut |var, time| match time {
+        Time::Old => reads.push(var),
+        Time::New => awaits.push(var),
+    });
+    let becomes = |value: Expr| {
+        let assigns = vec![Assign { targets: vec![observer], value: Rhs::Expr(value) }];
+        vec![Command { label: None, guard: Guard::When(Expr::truth(true)), assigns, span }]
+    };
+    module.atoms.push(Atom {
+        name: None,
+        kind: AtomKind::Plain,
+        controls: vec![observer],
+        reads: sorted(reads),
+        awaits: sorted(awaits),
+        init: becomes(Expr::truth(false)),
+        update: becomes(condition.clone()),
+        node: NodeId::new(0),
+        span,
+    });
+    observer
 }
 
 impl Observed {

@@ -79,9 +79,7 @@ impl Loader {
                     scope.define_type(name, context.log.ok(ty)?, &mut context.log);
                 }
                 Item::Macro(def) => scope.macros.define(&def.name, def.clone(), &mut context.log),
-                Item::Import(_) | Item::Definition(_) => {
-                    unreachable!("a property file has neither")
-                }
+                _ => unreachable!("a property file has no other items"),
             }
         }
         Some(scope)

@@ -19,7 +19,8 @@ fn invariants_ctl_and_ltl_agree_with_nusmv() {
     let (mut tally, monitor) = (Tally::default(), Monitor::new(256 << 20));
     for seed in seeds().step_by(EVERY) {
         let (_, case) = Case::of_seed(seed);
-        let exported = |property: &&Property| ["inv", "step", "ctl", "ltl"].contains(&property.keyword);
+        let exported =
+            |property: &&Property| ["inv", "step", "ctl", "ltl"].contains(&property.keyword);
         let (plain, fair): (Vec<_>, Vec<_>) =
             case.properties.iter().filter(exported).cloned().partition(|it| it.fairness.is_empty());
         let mut seen = Vec::new();
@@ -38,13 +39,19 @@ fn invariants_ctl_and_ltl_agree_with_nusmv() {
             let said = nusmv.run(&model, &commands.collect::<String>());
             // NuSMV numbers its CTL properties first, then those of LTL, and then the invariants.
             let mut ours: Vec<_> = group.iter().zip(ours.answers).collect();
-            ours.sort_by_key(|(it, _)| ["ctl", "ltl"].iter().take_while(|&&k| k != it.keyword).count());
-            let verdicts = said.lines().filter_map(|line| line.strip_prefix("-- ")?.rsplit_once(" is "));
+            ours.sort_by_key(|(it, _)| {
+                ["ctl", "ltl"].iter().take_while(|&&k| k != it.keyword).count()
+            });
+            let verdicts =
+                said.lines().filter_map(|line| line.strip_prefix("-- ")?.rsplit_once(" is "));
             let theirs: Vec<bool> = verdicts.filter_map(|(_, word)| word.parse().ok()).collect();
-            let holds: Vec<bool> = ours.iter().map(|(_, it)| it.verdict == Verdict::Holds).collect();
+            let holds: Vec<bool> =
+                ours.iter().map(|(_, it)| it.verdict == Verdict::Holds).collect();
             assert_eq!(holds, theirs, "REFINE_SEED={seed}\n{}\n{text}\n{said}", case.model);
             let traits = ours.iter().zip(holds);
-            seen.extend(traits.map(|((it, _), holds)| (it.keyword, !it.fairness.is_empty(), holds)));
+            seen.extend(
+                traits.map(|((it, _), holds)| (it.keyword, !it.fairness.is_empty(), holds)),
+            );
         }
         tally.add(seen);
     }
