@@ -13,6 +13,7 @@ mod load;
 pub mod model;
 pub mod print;
 pub mod proof;
+pub mod property;
 pub mod sketch;
 pub mod source;
 pub mod syntax;

@@ -9,7 +9,7 @@ use refine_lang::model::Module;
 
 #[derive(Clone, Debug)]
 pub struct Reference {
-    path: PathBuf,
+    pub path: PathBuf,
     module: Option<String>,
 }
 

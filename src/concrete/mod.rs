@@ -11,7 +11,7 @@ use refine_lang::model::Value;
 
 pub use complete::complete;
 pub use eval::eval;
-pub use replay::{ReplayError, atom_name, replay};
+pub use replay::{ReplayError, atom_name, replay, replay_round};
 pub use turn::{Effect, Turn, is_quiet};
 
 /// The value of every scalar of a module after a round, by `VarId::index`.

@@ -21,19 +21,28 @@ pub enum ReplayError {
 /// step, an atom that changed nothing is taken to have slept, and any other to have taken the first.
 pub fn replay(module: &Module, states: Vec<State>) -> Result<Run, ReplayError> {
     let mut rounds: Vec<Round> = Vec::with_capacity(states.len());
-    let mut effects = Vec::new();
     for (round, state) in states.into_iter().enumerate() {
-        check_values(module, round, &state)?;
         let old = rounds.last().map(|before| before.state.as_slice());
-        let mut choices = Vec::with_capacity(module.atoms.len());
-        for atom in module.atom_ids() {
-            let turn = Turn { module, atom: &module[atom], old, new: &state };
-            let refusal = || ReplayError::NoChoice { round, atom, name: atom_name(module, atom) };
-            choices.push(choice_made(turn, &mut effects).ok_or_else(refusal)?);
-        }
-        rounds.push(Round { state, choices });
+        rounds.push(replay_round(module, round, old, state)?);
     }
     Ok(Run { rounds })
+}
+
+/// The same for one round, after a state that need not be reachable.
+pub fn replay_round(
+    module: &Module,
+    round: usize,
+    old: Option<&[Value]>,
+    state: State,
+) -> Result<Round, ReplayError> {
+    check_values(module, round, &state)?;
+    let (mut choices, mut effects) = (Vec::with_capacity(module.atoms.len()), Vec::new());
+    for atom in module.atom_ids() {
+        let turn = Turn { module, atom: &module[atom], old, new: &state };
+        let refusal = || ReplayError::NoChoice { round, atom, name: atom_name(module, atom) };
+        choices.push(choice_made(turn, &mut effects).ok_or_else(refusal)?);
+    }
+    Ok(Round { state, choices })
 }
 
 fn check_values(module: &Module, round: usize, state: &[Value]) -> Result<(), ReplayError> {

@@ -1,11 +1,13 @@
 //! Refinement problems and modules in the formats of other model checkers.
 
 mod aiger;
+mod properties;
 pub mod smv;
 
 use refine_lang::model::Module;
 use refine_lang::{Diagnostic, visible};
 
+pub use self::properties::with_properties;
 use self::smv::Smv;
 use crate::monitor::Monitor;
 use crate::refinement::{Method, Options, Pair, first_safety_question};

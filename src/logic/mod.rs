@@ -1,1 +1,34 @@
-//! Temporal properties.
+//! Temporal properties. `docs/properties.md` defines them.
+//!
+//! All properties of a call share one [`arena`]: the system and its reachable states. CTL, LTL and
+//! CTL* come down to one question, whether some fair run satisfies a [`path`] formula, which an
+//! explicit [`automaton`] and sets of states answer together. Teams play a [`game`].
+
+mod arena;
+mod automaton;
+mod confirm;
+mod edges;
+mod evaluate;
+mod explain;
+pub mod fairness;
+mod game;
+mod hull;
+mod induction;
+mod invariants;
+mod observed;
+mod outcome;
+mod path;
+mod product;
+mod stage;
+mod strategy;
+mod suggest;
+mod temporal;
+mod vacuity;
+mod verify;
+mod walk;
+
+pub use observed::{add_observer, has_new_values};
+pub use outcome::{
+    Advice, Answer, Decision, Evidence, Missing, Outcome, Part, Side, Strategy, Unit, Verdict,
+};
+pub use verify::{Effort, Options, verify};

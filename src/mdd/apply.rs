@@ -22,7 +22,7 @@ pub struct Ledger {
     pub monitor: Monitor,
     pub cache: Cache,
     /// Results of saturation, which are too dear to lose to a collision.
-    pub saturated: FxHashMap<(Node, u32), Node>,
+    pub saturated: FxHashMap<(Node, Node, u32), Node>,
     /// Nodes that an operation in progress still needs.
     pub pinned: Vec<Node>,
     /// Recursion steps so far: a measure of work that is the same on every run.

@@ -381,11 +381,21 @@ impl Mdd {
 
     /// The least superset that is closed under the moves, or under their converses.
     pub fn saturated(&self, under: &Moves, direction: Direction) -> Result<Mdd, Stop> {
-        let (set, Moves { firings, tag, .. }) = (self.node(), under);
+        self.saturated_within(&self.space().constant(true), under, direction)
+    }
+
+    /// The same, by moves that add only members of `bound`.
+    pub fn saturated_within(
+        &self,
+        bound: &Mdd,
+        under: &Moves,
+        direction: Direction,
+    ) -> Result<Mdd, Stop> {
+        let (set, bound, Moves { firings, tag, .. }) = (self.node(), bound.node(), under);
         self.space().build(|kernel| match direction {
-            Direction::Forward => kernel.saturate::<true>(set, firings, *tag),
+            Direction::Forward => kernel.saturate::<true>(set, bound, firings, *tag),
             Direction::Backward => {
-                kernel.saturate::<false>(set, firings, tag + firings.len() as u32)
+                kernel.saturate::<false>(set, bound, firings, tag + firings.len() as u32)
             }
         })
     }

@@ -1,7 +1,8 @@
 //! Images under relations that write only a few bits, and saturation with such relations.
 //!
 //! Ciardo, Lüttgen and Siminiceanu, "Saturation: an efficient iteration strategy for symbolic
-//! state-space generation" (TACAS 2001).
+//! state-space generation" (TACAS 2001). Zhao and Ciardo, "Symbolic CTL model checking of
+//! asynchronous systems using constrained saturation" (ATVA 2009).
 
 use std::rc::Rc;
 
@@ -66,40 +67,46 @@ impl Kernel<'_, '_> {
         Ok(result)
     }
 
-    /// Closes `set` under `firings`, which are sorted by their tops. Results are remembered under
-    /// `tag`, which must be different for each direction, list and tail of a list.
+    /// Closes `set` under `firings`, which are sorted by their tops, adding only what is `within`.
+    /// Results are remembered under `tag`, which must be different for each direction, list and
+    /// tail of a list.
     pub fn saturate<const FORWARD: bool>(
         &mut self,
         set: Node,
+        within: Node,
         firings: &[Firing],
         tag: u32,
     ) -> Applied {
-        let Some(first) = firings.first().filter(|_| set > TRUE) else { return Ok(set) };
-        if let Some(&known) = self.ledger.saturated.get(&(set, tag)) {
+        let can_grow = set > TRUE && within != FALSE && within != set;
+        let Some(first) = firings.first().filter(|_| can_grow) else { return Ok(set) };
+        if let Some(&known) = self.ledger.saturated.get(&(set, within, tag)) {
             return Ok(known);
         }
         self.tick()?;
         let base = self.ledger.pinned.len();
         self.ledger.pinned.extend([set; 3]);
-        let (level, low, high) = self.store.read(set);
+        let level = self.level(set).min(self.level(within));
         let result = if level < first.top {
-            let closed_low = self.saturate::<FORWARD>(low, firings, tag)?;
+            let ((low, high), bounds) = (self.split(set, level), self.split(within, level));
+            let closed_low = self.saturate::<FORWARD>(low, bounds.0, firings, tag)?;
             self.ledger.pinned[base + 1] = closed_low;
-            let closed_high = self.saturate::<FORWARD>(high, firings, tag)?;
+            let closed_high = self.saturate::<FORWARD>(high, bounds.1, firings, tag)?;
             self.remake(level, (closed_low, closed_high), [(set, low, high)])?
         } else {
             let (here, below) = firings.split_at(firings.partition_point(|f| f.top == first.top));
             let mut current = set;
             loop {
-                let closed = self.saturate::<FORWARD>(current, below, tag + here.len() as u32)?;
+                let closed =
+                    self.saturate::<FORWARD>(current, within, below, tag + here.len() as u32)?;
                 current = closed;
                 for firing in here {
                     let mut from = current;
                     for moves in &firing.after {
                         self.ledger.pinned[base + 1..].copy_from_slice(&[current, closed]);
-                        from = self.saturate::<FORWARD>(from, &moves.firings, moves.tag)?;
+                        from = self.saturate::<FORWARD>(from, within, &moves.firings, moves.tag)?;
                     }
                     let image = self.step::<FORWARD>(from, firing.relation, firing.written)?;
+                    let image = self.and(image, within)?;
                     current = self.or(current, image)?;
                 }
                 if current == closed {
@@ -110,7 +117,7 @@ impl Kernel<'_, '_> {
             }
         };
         self.ledger.pinned.truncate(base);
-        self.ledger.saturated.extend([((set, tag), result), ((result, tag), result)]);
+        self.ledger.saturated.extend([set, result].map(|from| ((from, within, tag), result)));
         Ok(result)
     }
 }

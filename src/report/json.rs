@@ -1,6 +1,7 @@
 //! A report as one JSON object. `docs/command-line.md` lists the fields.
 
 mod lemmas;
+mod verification;
 
 use std::io::{self, Write};
 
@@ -53,27 +54,33 @@ impl<'a> Object<'a> {
         });
         let mut object = Self { head: serde_json::Map::new(), evidence: None, stats };
         object.set("format", FORMAT);
-        object.set("verdict", finding.status().verdict());
-        match finding {
-            Finding::Check(check) => object.check(check, sources),
-            Finding::States { count, .. } => object.set("states", count.to_string()),
-            Finding::Lemmas(lemmas) => object.lemmas(lemmas, sources),
-            Finding::LemmaNames(names) => object.set("names", &names[..]),
-            Finding::Witness(text) => object.set("witness", text.as_str()),
-            Finding::Review(review) => {
-                object.head.extend(review.fields());
-                object.set("diagnostics", diagnostics(&review.diagnostics(), sources));
-            }
-            Finding::Export(_) => {}
-            Finding::Stopped(stopped) => object.stopped(stopped),
-            Finding::Invalid(_) | Finding::Fault(_) => {
-                object.set("diagnostics", diagnostics(&finding.errors(), sources));
-            }
-        }
+        object.finding(finding, sources);
         if !warnings.is_empty() {
             object.set("warnings", diagnostics(warnings, sources));
         }
         object
+    }
+
+    fn finding(&mut self, finding: &'a Finding, sources: &Sources) {
+        self.set("verdict", finding.status().verdict());
+        match finding {
+            Finding::Check(check) => self.check(check, sources),
+            Finding::Verification(found) => self.verification(found, sources),
+            Finding::Script(script) => self.script(script, sources),
+            Finding::States { count, .. } => self.set("states", count.to_string()),
+            Finding::Lemmas(lemmas) => self.lemmas(lemmas, sources),
+            Finding::LemmaNames(names) => self.set("names", &names[..]),
+            Finding::Witness(text) => self.set("witness", text.as_str()),
+            Finding::Review(review) => {
+                self.head.extend(review.fields());
+                self.set("diagnostics", diagnostics(&review.diagnostics(), sources));
+            }
+            Finding::Export(_) => {}
+            Finding::Stopped(stopped) => self.stopped(stopped),
+            Finding::Invalid(_) | Finding::Fault(_) => {
+                self.set("diagnostics", diagnostics(&finding.errors(), sources));
+            }
+        }
     }
 
     fn set(&mut self, field: &str, value: impl Into<Json>) {

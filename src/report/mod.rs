@@ -9,9 +9,11 @@ mod objection;
 mod obstacle;
 mod proof;
 mod review;
+mod script;
 mod table;
 pub mod text;
 mod trace;
+mod verification;
 
 use std::time::Duration;
 
@@ -25,8 +27,10 @@ pub use fact::{Fact, Reading, Signal, Signals};
 pub use lemmas::{LemmaResult, Lemmas};
 pub use objection::Objection;
 pub use review::{Formatting, Review, Rewrite};
+pub use script::{Script, ScriptStep};
 pub use table::{Detail, Entry, Table};
 pub use trace::{Move, Origin, Trace};
+pub use verification::{Exhibit, PropertyResult, Rule, Shape, Verification};
 
 use crate::monitor::{Progress, Stop};
 
@@ -43,6 +47,8 @@ pub struct Report {
 #[derive(Debug)]
 pub enum Finding {
     Check(Box<Check>),
+    Verification(Verification),
+    Script(Script),
     /// The number of reachable states of a module.
     States {
         module: String,
@@ -109,6 +115,8 @@ impl Finding {
     pub fn status(&self) -> Status {
         match self {
             Self::Check(check) => check.conclusion.status(),
+            Self::Verification(verification) => verification.status(),
+            Self::Script(script) => script.status(),
             Self::Review(review) => review.status(),
             Self::States { .. } | Self::Witness(_) | Self::Export(_) => Status::Holds,
             Self::Lemmas(lemmas) => lemmas.status(),
@@ -137,13 +145,7 @@ impl Finding {
                 Diagnostic::error("refine::fault", message.as_str())
                     .help("this is a fault in refine, not in the model: please report it"),
             ],
-            Self::Check(_)
-            | Self::States { .. }
-            | Self::Witness(_)
-            | Self::Export(_)
-            | Self::Lemmas(_)
-            | Self::LemmaNames(_)
-            | Self::Stopped(_) => Vec::new(),
+            _ => Vec::new(),
         }
     }
 }

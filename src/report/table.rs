@@ -45,18 +45,34 @@ impl Table {
     /// Wherever facts are listed, those that Spec objects to come first, then others that it sees.
     pub fn new(failure: &Failure, detail: Detail) -> Self {
         let trace = &failure.trace;
-        let last = trace.last_round();
         let mut vars: Vec<VarId> = trace.module.var_ids().collect();
         vars.sort_by_key(|var| {
             (!failure.explanation.disputed.contains(var), !failure.observed[var.index()])
         });
+        let answers = match &failure.evidence {
+            Evidence::LostGame { answers } => Some(&**answers),
+            Evidence::Counterexample { .. } => None,
+        };
+        Self::of_run(trace, vars, &failure.observed, answers, detail)
+    }
+
+    /// `vars` are all scalars, in the order of their importance. A run of one round shows those
+    /// that are `observed`.
+    pub fn of_run(
+        trace: &Trace,
+        vars: Vec<VarId>,
+        observed: &[bool],
+        answers: Option<&Trace>,
+        detail: Detail,
+    ) -> Self {
+        let last = trace.last_round();
         let lively = lively(trace);
         let (quiet, shown): (Vec<VarId>, Vec<VarId>) = vars.into_iter().partition(|var| {
-            let is_the_failure = last == 0 && failure.observed[var.index()];
+            let is_the_failure = last == 0 && observed[var.index()];
             !lively[var.index()] && !is_the_failure
         });
         let folds = detail == Detail::Folded && last >= FIRST_ROUNDS + SHORTEST_GAP + LAST_ROUNDS;
-        let round = |number: usize| round(failure, &shown, number, detail);
+        let round = |number: usize| round(trace, answers, &shown, number, detail);
         let entries = if folds {
             let gap = gap(trace, &shown, FIRST_ROUNDS, last - LAST_ROUNDS);
             let end = (last + 1 - LAST_ROUNDS..=last).map(round);
@@ -88,8 +104,13 @@ fn is_news(trace: &Trace, round: usize, var: VarId) -> bool {
 }
 
 /// `vars` come in the order of their importance.
-fn round(failure: &Failure, vars: &[VarId], number: usize, detail: Detail) -> Entry {
-    let trace = &failure.trace;
+fn round(
+    trace: &Trace,
+    answers: Option<&Trace>,
+    vars: &[VarId],
+    number: usize,
+    detail: Detail,
+) -> Entry {
     let (mut kept, mut dropped) = (FxHashSet::default(), FxHashSet::default());
     let heeded = heeded_inputs(trace, number);
     let is_told = |var: &VarId| is_news(trace, number, *var) || heeded.contains(var);
@@ -100,14 +121,14 @@ fn round(failure: &Failure, vars: &[VarId], number: usize, detail: Detail) -> En
         keep
     });
     let moves = trace.moves(number, news);
-    let answers = match &failure.evidence {
-        Evidence::LostGame { answers } if number < trace.last_round() => {
+    let answers = match answers {
+        Some(answers) if number < trace.last_round() => {
             let private = answers.module.var_ids().filter(|&v| !answers.module[v].is_observable());
             let chosen = chosen_freely(answers, number);
             let is_told = |var: &VarId| is_news(answers, number, *var) || chosen.contains(var);
             answers.moves(number, private.filter(is_told))
         }
-        Evidence::LostGame { .. } | Evidence::Counterexample { .. } => Vec::new(),
+        _ => Vec::new(),
     };
     Entry::Round { number, moves, other_atoms: dropped.len(), answers }
 }

@@ -6,6 +6,7 @@ mod exports;
 mod generator;
 mod harness;
 mod known_answers;
+mod logic;
 mod peers;
 mod reference;
 mod refutation;

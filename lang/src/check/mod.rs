@@ -59,6 +59,11 @@ impl Context {
     pub fn constants(&mut self) -> Checker<'_> {
         Checker::new(self, None, Access::Any)
     }
+
+    /// A checker for expressions that may mention any of these variables.
+    pub fn over<'a>(&'a mut self, variables: &'a Variables<'a>) -> Checker<'a> {
+        Checker::new(self, Some(variables), Access::Any)
+    }
 }
 
 /// Types expressions, evaluating what is constant.

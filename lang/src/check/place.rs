@@ -82,7 +82,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The scalars of a place in an atom's lists.
-    pub(super) fn scalars(&mut self, place: &ast::Place, env: Env<'_>) -> Checked<Vec<VarId>> {
+    pub fn scalars(&mut self, place: &ast::Place, env: Env<'_>) -> Checked<Vec<VarId>> {
         let indices: Vec<Index<'_>> = place.indices.iter().map(|index| (index, env)).collect();
         let vars = match self.root(&place.name, &indices)? {
             Some(Root::Family(decls)) => decls.iter().flat_map(|d| &d.vars).copied().collect(),

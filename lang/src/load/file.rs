@@ -88,7 +88,11 @@ impl Loader {
         file
     }
 
-    fn read(&self, path: &Path, imported_at: Option<Span>) -> Result<Vec<u8>, Diagnostic> {
+    pub(super) fn read(
+        &self,
+        path: &Path,
+        imported_at: Option<Span>,
+    ) -> Result<Vec<u8>, Diagnostic> {
         let shown = path.display();
         if self.importing.contains(&normalized(path)) {
             return Err(Diagnostic::error(
@@ -171,7 +175,7 @@ impl Loader {
         Some(File { id, scope: Rc::new(scope), definitions, lemmas, remarks: Vec::new() })
     }
 
-    fn constant(
+    pub(super) fn constant(
         &mut self,
         name: &Name,
         written: Expr,

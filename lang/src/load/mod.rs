@@ -3,6 +3,7 @@
 mod file;
 mod induction;
 mod lemmas;
+mod properties;
 mod reference;
 mod survey;
 

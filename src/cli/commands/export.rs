@@ -8,6 +8,7 @@ use refine_lang::Diagnostic;
 
 use crate::cli::options::Shared;
 use crate::cli::pair::Parts;
+use crate::cli::properties;
 use crate::cli::reference::Reference;
 use crate::cli::save::save;
 use crate::cli::session::{self, Session};
@@ -40,6 +41,12 @@ pub struct Args {
     /// An environment that drives inputs of IMPL, and is composed with it
     #[arg(long, value_name = "MODULE", value_parser = Reference::parser(), requires = "spec")]
     assume: Option<Reference>,
+    /// A property file to write with the one module, for `--to smv`
+    #[arg(long, value_name = "FILE", conflicts_with = "spec")]
+    properties: Option<PathBuf>,
+    /// A property of that file; may be repeated [default: all]
+    #[arg(long = "property", value_name = "NAME", requires = "properties")]
+    names: Vec<String>,
     #[command(flatten)]
     shared: Shared,
 }
@@ -97,6 +104,15 @@ impl Args {
     }
 
     fn translate(&self, session: &Session) -> Result<Vec<u8>, Abort> {
+        if let Some(file) = &self.properties {
+            if self.to != FormatArg::Smv {
+                let error = Diagnostic::error("cli::usage", "only SMV has properties");
+                return Err(Error::Input(vec![error.help("write `--to smv`")]).into());
+            }
+            let (module, properties) =
+                session.load(|loader| properties::load(loader, &self.imp, file, &self.names))?;
+            return export::with_properties(&module, &properties, session.monitor());
+        }
         let (imp, [spec, witness, environment]) = session.load(|loader| {
             let imp = self.imp.load(loader);
             let [spec, witness, environment] = [&self.spec, &self.witness, &self.assume]

@@ -6,6 +6,8 @@ mod fmt;
 mod lint;
 mod prove;
 mod reach;
+mod run;
+mod verify;
 mod witness;
 
 use crate::report::Status;
@@ -31,6 +33,8 @@ commands! {
     Check(check::Args),
     Prove(prove::Args),
     Reach(reach::Args),
+    Verify(verify::Args),
+    Run(run::Args),
     Witness(witness::Args),
     Lint(lint::Args),
     Fmt(fmt::Args),

@@ -6,6 +6,8 @@ mod page;
 mod proof;
 mod review;
 mod rounds;
+mod script;
+mod verification;
 
 use page::{Ink, Page, counted};
 
@@ -19,32 +21,41 @@ use crate::refinement::{Attempt, AttemptResult, Method};
 /// The text for standard output. It is empty for an error, which has only diagnostics.
 pub fn render(report: &Report, style: Style) -> String {
     let mut page = Page { text: String::new(), sources: &report.sources, style };
-    match &report.finding {
-        Finding::Check(check) => write_check(&mut page, check, report.stats),
+    write_finding(&mut page, &report.finding, report.stats);
+    page.text
+}
+
+fn write_finding(page: &mut Page<'_>, finding: &Finding, stats: Stats) {
+    match finding {
+        Finding::Check(check) => write_check(page, check, stats),
+        Finding::Verification(found) => verification::write(page, found, stats),
+        Finding::Script(found) => script::write(page, found, stats),
         Finding::States { module, count } => {
             let plural = if count.is_one() { "" } else { "s" };
             page.line(Ink::Plain, &format!("{module} has {count} reachable state{plural}"));
         }
-        Finding::Lemmas(all) => lemmas::write(&mut page, all, report.stats),
+        Finding::Lemmas(all) => lemmas::write(page, all, stats),
         Finding::LemmaNames(names) => names.iter().for_each(|name| page.line(Ink::Plain, name)),
         Finding::Witness(text) => text.lines().for_each(|line| page.line(Ink::Plain, line)),
-        Finding::Review(review) => review::write(&mut page, review),
+        Finding::Review(review) => review::write(page, review),
         Finding::Stopped(stopped) => {
-            headline(&mut page, stopped.status(), &stopped.reason.to_string());
-            write_progress(&mut page, stopped, report.stats);
+            headline(page, stopped.status(), &stopped.reason.to_string());
+            write_progress(page, stopped, stats);
         }
         Finding::Export(_) | Finding::Invalid(_) | Finding::Fault(_) => {}
     }
-    page.text
 }
 
-fn headline(page: &mut Page<'_>, status: Status, claim: &str) {
-    let ink = match status {
+fn ink(status: Status) -> Ink {
+    match status {
         Status::Holds => Ink::Green,
         Status::Fails | Status::Invalid | Status::Fault => Ink::Red,
         Status::Unknown | Status::Interrupted => Ink::Yellow,
-    };
-    page.put(ink, status.verdict());
+    }
+}
+
+fn headline(page: &mut Page<'_>, status: Status, claim: &str) {
+    page.put(ink(status), status.verdict());
     page.line(Ink::Bold, &format!(": {claim}"));
 }
 

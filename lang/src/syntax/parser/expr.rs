@@ -123,13 +123,13 @@ impl<'a> Grammar<'a> {
     }
 
     /// `name in domain :`.
-    pub(super) fn binder(self, ty: &Rule<'a, Type>) -> Rule<'a, Box<Binder>> {
+    pub fn binder(self, ty: &Rule<'a, Type>) -> Rule<'a, Box<Binder>> {
         (self.name().then(after(Token::In, ty.clone())).then_ignore(just(Token::Colon)))
             .map(|(name, domain)| Box::new(Binder { name, domain }))
             .boxed()
     }
 
-    pub(super) fn ty(self, expr: &Rule<'a, Expr>) -> Rule<'a, Type> {
+    pub fn ty(self, expr: &Rule<'a, Expr>) -> Rule<'a, Type> {
         recursive(|ty| {
             let ty = ty.map(Box::new).boxed();
             let expr = expr.clone().map(Box::new).boxed();

@@ -161,7 +161,7 @@ fn conditional<'a, T: 'a>(
 }
 
 /// Any number of `item`. After an error in one, `skip` passes over it and parsing goes on.
-fn recovering<'a, T: 'a>(item: Rule<'a, T>, skip: Rule<'a, ()>) -> Rule<'a, Vec<T>> {
+pub fn recovering<'a, T: 'a>(item: Rule<'a, T>, skip: Rule<'a, ()>) -> Rule<'a, Vec<T>> {
     (item.map(Some).recover_with(via_parser(skip.map(|()| None))))
         .repeated()
         .collect::<Vec<_>>()
