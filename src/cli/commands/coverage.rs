@@ -1,0 +1,35 @@
+//! `refine coverage`.
+
+use crate::cli::options::Shared;
+use crate::cli::reference::Reference;
+use crate::cli::session::{self, Session};
+use crate::report::{Detail, Finding, Status, Survey};
+use crate::{Abort, coverage};
+
+/// List the commands that never fire and the values never taken, and show what makes a module large
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// FILE or FILE:MODULE
+    #[arg(value_parser = Reference::parser())]
+    module: Reference,
+    /// Cut no list short
+    #[arg(long)]
+    full: bool,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+impl Args {
+    pub fn run(self) -> Status {
+        let detail = if self.full { Detail::Full } else { Detail::Folded };
+        session::run(self.shared.clone(), detail, move |session| {
+            session.settle(self.survey(session))
+        })
+    }
+
+    fn survey(&self, session: &Session) -> Result<Finding, Abort> {
+        let module = session.load(|loader| self.module.load(loader))?;
+        let coverage = coverage::survey(&module, session.monitor())?;
+        Ok(Finding::Survey(Survey::new(&module, coverage).into()))
+    }
+}

@@ -1,0 +1,68 @@
+//! `refine replay`.
+
+use std::path::PathBuf;
+
+use super::check::RelationArg;
+use crate::Abort;
+use crate::cli::options::Shared;
+use crate::cli::reference::Reference;
+use crate::cli::runs::LogFile;
+use crate::cli::session::{self, Session};
+use crate::conformance::Replay;
+use crate::report::{Conformance, Detail, Finding, Replayed, Status};
+use crate::traces::Strangers;
+
+/// How often the line of progress learns how far the log has been read.
+const ROUNDS_PER_NOTE: usize = 1 << 12;
+
+/// Decide whether a log is a run of a module
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// FILE or FILE:MODULE
+    #[arg(value_parser = Reference::parser())]
+    module: Reference,
+    /// JSON Lines with one round on each, or a report of --json; `-` is standard input
+    log: PathBuf,
+    /// Whether rounds in which nothing visible happens count
+    #[arg(long, value_enum, default_value_t = RelationArg::Auto)]
+    relation: RelationArg,
+    /// Pass over the names in the log that are no variables of MODULE
+    #[arg(long)]
+    ignore_unknown: bool,
+    /// Show every reason and value of a rejection
+    #[arg(long)]
+    full: bool,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+impl Args {
+    pub fn run(self) -> Status {
+        let detail = if self.full { Detail::Full } else { Detail::Folded };
+        session::run(self.shared.clone(), detail, move |session| {
+            session.settle(self.replay(session))
+        })
+    }
+
+    fn replay(&self, session: &Session) -> Result<Finding, Abort> {
+        let module = session.load(|loader| self.module.load(loader))?;
+        let strangers = if self.ignore_unknown { Strangers::Ignored } else { Strangers::Refused };
+        let mut log = LogFile::open(&self.log, &module, strangers, session)?;
+        let monitor = session.monitor();
+        let relation = self.relation.choose(&module, monitor)?;
+        monitor.begin("replaying the log");
+        let mut replay = Replay::new(&module, relation.relation(), monitor)?;
+        let mut failure = None;
+        while failure.is_none()
+            && let Some(seen) = log.next_round()?
+        {
+            monitor.check()?;
+            failure = replay.take(seen)?.map(|mismatch| (log.line(), mismatch));
+            if replay.rounds() % ROUNDS_PER_NOTE == 0 {
+                monitor.begin(format!("replaying the log, from round {} on", replay.rounds()));
+            }
+        }
+        let replayed = Replayed::new(&module, log.name, relation, replay.rounds(), failure)?;
+        Ok(Finding::Conformance(Conformance::Replayed(replayed).into()))
+    }
+}

@@ -1,0 +1,199 @@
+//! `refine simulate`.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use fastrand::Rng;
+use refine_lang::Diagnostic;
+use refine_lang::model::Module;
+
+use super::check::RelationArg;
+use crate::cli::dialogue::converse;
+use crate::cli::options::Shared;
+use crate::cli::reference::Reference;
+use crate::cli::runs::{LogFile, SaveArgs};
+use crate::cli::session::{self, Session};
+use crate::compose::Checked;
+use crate::concrete::{self, Round, Run};
+use crate::conformance::run_through;
+use crate::monitor::Monitor;
+use crate::refinement::{Counterexample, Followed, Follower, Outcome, Pair, Refutation, Verdict};
+use crate::report::{Check, Conformance, Detail, Finding, Simulated, Status, Trace};
+use crate::simulate::Walk;
+use crate::traces::Strangers;
+use crate::{Abort, Error};
+
+/// The rounds of one run that is only shown, and the rounds and runs if something is watched.
+const SHOWN_ROUNDS: usize = 20;
+const WATCHED_ROUNDS: usize = 500;
+const WATCHED_RUNS: usize = 20;
+/// A run with more values than this is not kept to be shown.
+const MOST_SHOWN_VALUES: usize = 1 << 22;
+
+/// Run a module at random, or step by step
+#[derive(Debug, clap::Args)]
+#[command(group = clap::ArgGroup::new("watch").multiple(true).conflicts_with("interactive"))]
+pub struct Args {
+    /// FILE or FILE:MODULE
+    #[arg(value_parser = Reference::parser())]
+    module: Reference,
+    /// How many rounds a run has [default: 20, or 500 if something is watched]
+    #[arg(long, value_name = "N", conflicts_with = "interactive")]
+    rounds: Option<NonZeroUsize>,
+    /// How many runs to watch [default: 20]
+    #[arg(long, value_name = "N", requires = "watch")]
+    runs: Option<NonZeroUsize>,
+    /// Fixes the random choices
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Watch whether this specification can follow
+    #[arg(long, value_name = "MODULE", value_parser = Reference::parser(), group = "watch")]
+    spec: Option<Reference>,
+    /// What "follow" means
+    #[arg(long, value_enum, default_value_t = RelationArg::Auto, requires = "spec")]
+    relation: RelationArg,
+    /// Go on from a saved counterexample, or any other log
+    #[arg(long, value_name = "LOG")]
+    from: Option<PathBuf>,
+    /// Choose the inputs and commands yourself
+    #[arg(long, short, conflicts_with = "json")]
+    interactive: bool,
+    #[command(flatten)]
+    save: SaveArgs,
+    /// Show every round and change
+    #[arg(long)]
+    full: bool,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+/// The runs of one call. Each can be had again, so none is kept while it is watched.
+struct Runs<'a> {
+    module: &'a Module,
+    given: Vec<Round>,
+    seed: u64,
+    count: usize,
+    /// With those that are given.
+    rounds: usize,
+    monitor: &'a Monitor,
+}
+
+impl Runs<'_> {
+    /// They end early at a limit, so ask the monitor before trusting that nothing failed.
+    fn each(&self) -> impl Iterator<Item = impl Iterator<Item = Round> + Clone> {
+        let mut rng = Rng::with_seed(self.seed);
+        let is_wanted = || self.monitor.check().is_ok();
+        (0..self.count).take_while(move |_| is_wanted()).map(move |_| {
+            let walk = Walk::new(self.module, &self.given, rng.u64(..));
+            walk.take(self.rounds).take_while(move |_| is_wanted())
+        })
+    }
+
+    /// The first rounds of one of them, confirmed by the interpreter.
+    fn prefix(&self, run: impl Iterator<Item = Round>, rounds: usize) -> Result<Run, Abort> {
+        let states = run.take(rounds).map(|round| round.state).collect();
+        self.monitor.check()?;
+        concrete::replay(self.module, states).map_err(Abort::fault)
+    }
+}
+
+impl Args {
+    pub fn run(self) -> Status {
+        let detail = if self.full { Detail::Full } else { Detail::Folded };
+        session::run(self.shared.clone(), detail, move |session| {
+            session.settle(self.simulate(session))
+        })
+    }
+
+    fn simulate(&self, session: &Session) -> Result<Finding, Abort> {
+        let (module, spec) = session.load(|loader| {
+            let module = self.module.load(loader);
+            module.zip(Reference::load_optional(self.spec.as_ref(), loader))
+        })?;
+        let given =
+            self.from.as_ref().map_or(Ok(Vec::new()), |log| resume(log, &module, session))?;
+        if self.interactive {
+            return self.converse(Trace::new(module, Run { rounds: given }), session);
+        }
+        let watched: Vec<String> = spec.iter().map(|spec| spec.name.clone()).collect();
+        let (rounds, count) =
+            if watched.is_empty() { (SHOWN_ROUNDS, 1) } else { (WATCHED_ROUNDS, WATCHED_RUNS) };
+        let runs = Runs {
+            module: &module,
+            rounds: given.len().saturating_add(self.rounds.map_or(rounds, NonZeroUsize::get)),
+            count: self.runs.map_or(count, NonZeroUsize::get),
+            given,
+            seed: self.seed,
+            monitor: session.monitor(),
+        };
+        let failure = spec.map_or(Ok(None), |spec| self.follow(&runs, spec))?;
+        if let Some(finding) = failure {
+            self.save.evidence(&finding)?;
+            return Ok(finding);
+        }
+        runs.monitor.begin("simulating");
+        let fits = runs.rounds.saturating_mul(module.vars.len() + 1) <= MOST_SHOWN_VALUES;
+        let mut trace = None;
+        if let Some(first) = runs.each().next() {
+            self.save.states(&module, first.clone().map(|round| round.state), None)?;
+            let show = || Trace::new(module.clone(), Run { rounds: first.collect() });
+            trace = (fits && watched.is_empty()).then(show);
+        }
+        runs.monitor.check()?;
+        let (name, seed) = (module.name.clone(), Some(self.seed));
+        let simulated =
+            Simulated { module: name, seed, runs: runs.count, rounds: runs.rounds, watched, trace };
+        Ok(Finding::Conformance(Conformance::Simulated(simulated).into()))
+    }
+
+    /// The failure of the first run that `spec` cannot follow.
+    fn follow(&self, runs: &Runs, spec: Module) -> Result<Option<Finding>, Abort> {
+        let (pair, monitor) = (Pair::new(runs.module, &spec)?, runs.monitor);
+        let relation = self.relation.choose(&spec, monitor)?;
+        monitor.begin(format!("simulating, with {} following", spec.name));
+        let mut follower = Follower::new(&pair, relation.relation(), monitor)?;
+        for run in runs.each() {
+            let followed = follower.follow(run.clone().map(|round| round.state))?;
+            let Followed::Until { round, states, all_states } = followed else { continue };
+            let verdict = Verdict::Fails(Refutation::Run(Counterexample {
+                run: runs.prefix(run, round + 1)?,
+                shortest: false,
+                spec_states: states,
+                all_spec_states: all_states,
+            }));
+            let (attempts, observables) = (Vec::new(), pair.observables.clone());
+            let outcome = Outcome { verdict, relation: Some(relation), attempts, observables };
+            let checked = Checked { outcome, proof: None };
+            let check =
+                Check::new(runs.module.clone(), spec.clone(), None, checked, monitor.progress())?;
+            return Ok(Some(Finding::Check(check.into())));
+        }
+        Ok(None)
+    }
+
+    fn converse(&self, mut trace: Trace, session: &Session) -> Result<Finding, Abort> {
+        session.monitor().begin("");
+        converse(&mut trace, self.seed, &session.sources(), session.monitor());
+        let rounds = trace.run.rounds.len();
+        if rounds > 0 {
+            self.save.trace(&trace, None)?;
+        }
+        let (module, watched) = (trace.module.name, Vec::new());
+        let simulated = Simulated { module, seed: None, runs: 1, rounds, watched, trace: None };
+        Ok(Finding::Conformance(Conformance::Simulated(simulated).into()))
+    }
+}
+
+/// The rounds of a run that agrees with a log.
+fn resume(path: &Path, module: &Module, session: &Session) -> Result<Vec<Round>, Abort> {
+    let mut log = LogFile::open(path, module, Strangers::Refused, session)?;
+    let rounds = std::iter::from_fn(|| log.next_round().transpose()).collect::<Result<_, _>>()?;
+    session.monitor().begin("following the log");
+    let run = run_through(module, rounds, session.monitor())?.map_err(|mismatch| {
+        let message =
+            format!("`{}` cannot match round {} of `{}`", module.name, mismatch.round, log.name);
+        let error = Diagnostic::error("log::no-match", message);
+        Error::Input(vec![error.help("`refine replay --relation trace` tells why")])
+    })?;
+    Ok(run.rounds)
+}

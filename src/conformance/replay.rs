@@ -1,0 +1,94 @@
+//! Whether a log is a run of a module, decided round by round in bounded memory.
+
+use std::collections::VecDeque;
+
+use refine_lang::model::{Module, Time};
+
+use crate::Abort;
+use crate::concrete::{self, Run};
+use crate::monitor::{Monitor, Stop};
+use crate::refinement::{Belief, Impasse, Relation, Tracker};
+use crate::safety::{Partial, complete_rounds};
+use crate::symbolic::image::product;
+
+/// The rounds that are kept to show how a log came to fail.
+const RECENT_ROUNDS: usize = 9;
+
+/// A round that the module cannot match.
+#[derive(Clone, Debug)]
+pub struct Mismatch {
+    pub round: usize,
+    /// The rounds up to that one, or the last of them.
+    pub rounds: Vec<Partial>,
+    pub impasse: Impasse,
+}
+
+pub struct Replay<'a> {
+    tracker: Tracker<'a>,
+    belief: Belief,
+    recent: VecDeque<Partial>,
+    rounds: usize,
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(module: &'a Module, relation: Relation, monitor: &Monitor) -> Result<Self, Stop> {
+        let tracker = Tracker::new(module, relation, Vec::new(), monitor)?;
+        Ok(Self { belief: tracker.start(), tracker, recent: VecDeque::new(), rounds: 0 })
+    }
+
+    /// How many have been matched.
+    pub fn rounds(&self) -> usize {
+        self.rounds
+    }
+
+    /// Takes the next round of the log, and says so if it is the first that cannot be matched.
+    pub fn take(&mut self, seen: Partial) -> Result<Option<Mismatch>, Stop> {
+        let next = self.tracker.advance(&self.belief, &seen)?;
+        if self.recent.len() == RECENT_ROUNDS {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(seen);
+        let Some(next) = next else {
+            let impasse = self.tracker.impasse(&self.belief)?;
+            let rounds = self.recent.iter().cloned().collect();
+            return Ok(Some(Mismatch { round: self.rounds, rounds, impasse }));
+        };
+        self.belief = next;
+        self.rounds += 1;
+        Ok(None)
+    }
+}
+
+/// A run that agrees with the log round for round, or the reason that there is none.
+pub fn run_through(
+    module: &Module,
+    mut log: Vec<Partial>,
+    monitor: &Monitor,
+) -> Result<Result<Run, Mismatch>, Abort> {
+    let whole: Option<Vec<_>> = log.iter().map(|round| round.iter().copied().collect()).collect();
+    if let Some(Ok(run)) = whole.map(|states| concrete::replay(module, states)) {
+        return Ok(Ok(run));
+    }
+    let mut replay = Replay::new(module, Relation::Trace, monitor)?;
+    let mut beliefs = Vec::with_capacity(log.len());
+    for seen in &log {
+        if let Some(mismatch) = replay.take(seen.clone())? {
+            return Ok(Err(mismatch));
+        }
+        beliefs.push(replay.belief.clone());
+    }
+    let (tracker, system) = (&replay.tracker, &replay.tracker.system);
+    for (at, belief) in beliefs.iter().enumerate().rev() {
+        let state = match log.get(at + 1) {
+            None => tracker.example(belief),
+            Some(next) => {
+                let round = tracker.round(belief, next)?;
+                let before = product(&system.space, round, |level| level.time() == Time::New)?;
+                tracker.pick(belief, &before, Some(next))
+            }
+        };
+        log[at].iter_mut().zip(state).for_each(|(seen, picked)| *seen = seen.or(picked));
+    }
+    system.fill(&mut log)?;
+    concrete::replay(module, complete_rounds(module, &log)?).map(Ok).map_err(Abort::fault)
+}

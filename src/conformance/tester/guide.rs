@@ -1,0 +1,299 @@
+//! Which commands of Spec have fired, and which inputs lead to those that have not.
+
+use std::collections::VecDeque;
+
+use fastrand::Rng;
+use refine_lang::model::{Class, DeclId, Module, Phase, Sort, Time, Type, Value, VarId};
+use rustc_hash::FxHashSet;
+
+use super::inputs::Inputs;
+use crate::coverage::{Firing, Site, can_fire, firings, sites};
+use crate::mdd::{Direction, Level, Mdd};
+use crate::monitor::{Monitor, Stop};
+use crate::refinement::{Belief, Tracker};
+use crate::safety::Partial;
+use crate::symbolic::image::product;
+use crate::symbolic::reachable;
+use crate::symbolic::system::Rounds;
+
+/// The steps on diagrams that the reachable states may take, and the way to one command.
+const REACH_STEPS: u64 = 1 << 26;
+const ROUTE_STEPS: u64 = 1 << 22;
+/// The rounds that are remembered as having been credited.
+const MOST_CREDITED: usize = 1 << 13;
+/// A pursuit may take twice its distance and this many rounds.
+const SPARE_ROUNDS: usize = 8;
+
+/// Deviations count as the same if the same outputs were wrong while the same commands were enabled.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Symptom {
+    /// With the value, unless that is data.
+    outputs: Vec<(DeclId, Option<Value>)>,
+    enabled: Vec<usize>,
+}
+
+pub(super) enum Advice {
+    Play(Partial),
+    /// The command is out of reach from here, but not from the start.
+    Restart,
+}
+
+/// An attempt to make one command fire.
+struct Pursuit {
+    firing: usize,
+    /// The states from which it can fire after at most 0, 1, 2, … rounds.
+    within: Vec<Mdd>,
+    /// Fixed once the distance is known.
+    allowed: Option<usize>,
+    spent: usize,
+}
+
+pub(super) struct Guide {
+    sites: Vec<Site>,
+    firings: Vec<Firing>,
+    pub fired: Vec<bool>,
+    live: Vec<bool>,
+    /// With the reachable states, if those are known.
+    map: Option<(Rounds, Mdd)>,
+    /// The firings to pursue, in turn.
+    queue: VecDeque<usize>,
+    pursuit: Option<Pursuit>,
+    /// The rounds that were spent in vain. A program need not take every choice that Spec has.
+    pub wasted: usize,
+    credited: FxHashSet<(Belief, Partial)>,
+}
+
+impl Guide {
+    pub fn new(spec: &Module, tracker: &Tracker, monitor: &Monitor) -> Result<Self, Stop> {
+        let (system, sites) = (&tracker.system, sites(spec));
+        let firings = firings(spec, &sites, &system.space)?;
+        let explored = system.space.within(REACH_STEPS, || {
+            let states = reachable(system, monitor)?;
+            let live = can_fire(system, &states, &firings, sites.len())?;
+            Ok(((Rounds::new(system)?, states), live))
+        })?;
+        let (map, live) = explored.unzip();
+        let live = live.unwrap_or_else(|| vec![true; sites.len()]);
+        let queue = (0..firings.len()).filter(|&at| live[firings[at].site]).collect();
+        let (fired, credited) = (vec![false; sites.len()], FxHashSet::default());
+        Ok(Self { sites, firings, fired, live, map, queue, pursuit: None, wasted: 0, credited })
+    }
+
+    pub fn knows_reach(&self) -> bool {
+        self.map.is_some()
+    }
+
+    pub fn unfired(&self) -> Vec<Site> {
+        let missed = (0..self.sites.len()).filter(|&at| self.live[at] && !self.fired[at]);
+        missed.map(|at| self.sites[at]).collect()
+    }
+
+    /// Counts as fired each command that explains a round from some state of `belief`.
+    pub fn credit(
+        &mut self,
+        tracker: &Tracker,
+        belief: &Belief,
+        seen: &Partial,
+    ) -> Result<(), Stop> {
+        let is_due =
+            |it: &&Firing| it.phase == belief.phase() && self.live[it.site] && !self.fired[it.site];
+        let due: Vec<&Firing> = self.firings.iter().filter(is_due).collect();
+        if self.credited.len() == MOST_CREDITED {
+            self.credited.clear();
+        }
+        if due.is_empty() || !self.credited.insert((belief.clone(), seen.clone())) {
+            return Ok(());
+        }
+        let (belief, space) = (tracker.drifted(belief)?, &tracker.system.space);
+        let silent = tracker.silent_round(&belief)?.map(|it| (it, tracker.silence(&belief)));
+        for (round, new) in
+            silent.into_iter().chain([(tracker.round(&belief, seen)?, seen.clone())])
+        {
+            let round = space.all(round)?;
+            for firing in &due {
+                let mut steps = round.clone();
+                for part in &firing.parts {
+                    if !steps.is_empty() {
+                        steps = steps.and(&belief.narrow(part, &new)?)?;
+                    }
+                }
+                self.fired[firing.site] |= !steps.is_empty();
+            }
+        }
+        Ok(())
+    }
+
+    /// The next move towards a command that has not fired. It looks afresh in each round, since
+    /// the program may have answered otherwise than hoped.
+    pub fn advise(
+        &mut self,
+        tracker: &Tracker,
+        inputs: &Inputs,
+        belief: &Belief,
+        wish: &Partial,
+    ) -> Result<Option<Advice>, Stop> {
+        let (system, space) = (&tracker.system, &tracker.system.space);
+        let Some((rounds, reachable)) = &self.map else { return Ok(None) };
+        let mut pursuit = loop {
+            let pursuit = match self.pursuit.take() {
+                Some(pursuit) => pursuit,
+                None => {
+                    let Some(firing) = self.queue.pop_front() else { return Ok(None) };
+                    Pursuit { firing, within: Vec::new(), allowed: None, spent: 0 }
+                }
+            };
+            if !self.fired[self.firings[pursuit.firing].site] {
+                break pursuit;
+            }
+        };
+        let (firing, belief) = (&self.firings[pursuit.firing], tracker.drifted(belief)?);
+        let is_start = belief.phase() == Phase::Init;
+        let route = if firing.phase == Phase::Init {
+            is_start.then(|| (0, firing.guard.clone()))
+        } else {
+            let here = if is_start { rounds.initial.clone() } else { tracker.states(&belief)? };
+            if pursuit.within.is_empty() {
+                pursuit.within.push(firing.enabling(system)?.and(reachable)?);
+            }
+            let search = || pursuit.distance(&here, rounds, reachable);
+            match space.within(ROUTE_STEPS, search)?.flatten().map(|it| it + usize::from(is_start))
+            {
+                None => None,
+                Some(0) => Some((0, firing.guard.clone())),
+                Some(distance) => Some((distance, pursuit.within[distance - 1].renewed()?)),
+            }
+        };
+        pursuit.spent += 1;
+        let advice = match route {
+            None if is_start => None,
+            None => Some(Advice::Restart),
+            Some((distance, goal)) => {
+                pursuit.allowed.get_or_insert(2 * distance + SPARE_ROUNDS);
+                towards(&goal, tracker, inputs, &belief, wish)?.map(Advice::Play)
+            }
+        };
+        let is_patient = pursuit.allowed.is_none_or(|allowed| pursuit.spent <= allowed);
+        // A command that cannot be approached even from the start is not tried again.
+        if advice.is_some() {
+            self.pursuit = Some(pursuit);
+        }
+        if !is_patient {
+            self.give_up();
+        }
+        Ok(advice)
+    }
+
+    /// Leaves the command in hand for later.
+    pub fn give_up(&mut self) {
+        if let Some(Pursuit { firing, spent, .. }) = self.pursuit.take() {
+            self.wasted += spent;
+            self.queue.push_back(firing);
+        }
+    }
+
+    /// Inputs that enable a random command, if that one can be enabled now.
+    pub fn provoke(
+        &self,
+        tracker: &Tracker,
+        inputs: &Inputs,
+        belief: &Belief,
+        wish: &Partial,
+        rng: &mut Rng,
+    ) -> Result<Option<Partial>, Stop> {
+        match rng.choice(&self.firings).filter(|it| it.phase == belief.phase()) {
+            Some(firing) => towards(&firing.guard, tracker, inputs, belief, wish),
+            None => Ok(None),
+        }
+    }
+
+    /// What is wrong with a round that cannot be matched.
+    pub fn symptom(
+        &self,
+        tracker: &Tracker,
+        inputs: &Inputs,
+        belief: &Belief,
+        seen: &Partial,
+    ) -> Result<Symptom, Stop> {
+        let (spec, space) = (tracker.module, &tracker.system.space);
+        let (belief, given) = (tracker.drifted(belief)?, inputs.of(belief.phase(), seen));
+        let allowed = space.all(tracker.round(&belief, &given)?)?;
+        let is_output = |var: &VarId| spec[*var].class != Class::External;
+        let outputs = spec.var_ids().filter(is_output);
+        let shown: Vec<_> = outputs.filter_map(|it| Some((it, seen[it.index()]?))).collect();
+        let mut wrong = Vec::new();
+        for &(var, value) in &shown {
+            if !allowed.meets(&space.having(Time::New, [(var, value)])?)? {
+                wrong.push((var, value));
+            }
+        }
+        // Otherwise each value is allowed, but not all of them together.
+        let wrong = if wrong.is_empty() { shown } else { wrong };
+        let controllers = spec.controllers();
+        let atoms: FxHashSet<_> = wrong.iter().map(|(var, _)| controllers[var.index()]).collect();
+        let mut enabled = Vec::new();
+        for firing in self.firings.iter().filter(|it| it.phase == belief.phase()) {
+            let is_to_blame = atoms.contains(&Some(self.sites[firing.site].atom));
+            if is_to_blame && allowed.meets(&belief.narrow(&firing.guard, &given)?)? {
+                enabled.push(firing.site);
+            }
+        }
+        let output = |(var, value): (VarId, Value)| {
+            let ty = &spec[spec[var].decl].ty;
+            let is_control = matches!(ty, Type::Plain(Sort::Bool | Sort::Event | Sort::Enum(_)));
+            (spec[var].decl, is_control.then_some(value))
+        };
+        let mut outputs: Vec<_> = wrong.into_iter().map(output).collect();
+        outputs.dedup();
+        Ok(Symptom { outputs, enabled })
+    }
+}
+
+impl Pursuit {
+    /// The fewest rounds from one of the states `here` to one that enables the command.
+    fn distance(
+        &mut self,
+        here: &Mdd,
+        rounds: &Rounds,
+        reachable: &Mdd,
+    ) -> Result<Option<usize>, Stop> {
+        while let Some(widest) = self.within.last()
+            && !widest.meets(here)?
+        {
+            let wider = rounds.image(widest, Direction::Backward)?.and(reachable)?.or(widest)?;
+            if wider == *widest {
+                return Ok(None);
+            }
+            self.within.push(wider);
+        }
+        let (mut low, mut high) = (0, self.within.len() - 1);
+        while low < high {
+            let middle = (low + high) / 2;
+            if self.within[middle].meets(here)? { high = middle } else { low = middle + 1 }
+        }
+        Ok(Some(low))
+    }
+}
+
+/// Inputs, as near to `wish` as comes easily, with which the next round can satisfy `goal`.
+fn towards(
+    goal: &Mdd,
+    tracker: &Tracker,
+    inputs: &Inputs,
+    belief: &Belief,
+    wish: &Partial,
+) -> Result<Option<Partial>, Stop> {
+    let (space, blank) = (&tracker.system.space, tracker.system.blank());
+    let goal = belief.narrow(goal, &blank)?;
+    if goal.is_empty() {
+        return Ok(None);
+    }
+    let is_hidden = |level: Level| {
+        level.time() == Time::Old || tracker.module[space.var_at(level)].class != Class::External
+    };
+    let suitable =
+        product(space, [tracker.round(belief, &blank)?, vec![goal]].concat(), is_hidden)?;
+    Ok((!suitable.is_empty()).then(|| {
+        let point = suitable.pick(|var, _| wish[var.index()].unwrap_or_default());
+        inputs.valuation(belief.phase(), |var| point.value(var, Time::New))
+    }))
+}

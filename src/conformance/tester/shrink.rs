@@ -1,0 +1,85 @@
+//! Makes a failing run short and plain, by delta debugging (Zeller and Hildebrandt, 2002).
+
+use refine_lang::model::Phase;
+
+use super::Halt;
+use super::inputs::Inputs;
+use crate::safety::Partial;
+
+/// The rounds that shrinking one run may offer to the program.
+const MOST_ROUNDS: usize = 50_000;
+/// From a run this short, every stretch is cut out in turn: a detour can be of any length.
+const SHORT: usize = 32;
+
+/// Shrinks the inputs of a failing run. `fails` plays some, and tells after how many they fail.
+pub(super) fn shrink(
+    run: Vec<Partial>,
+    inputs: &Inputs,
+    fails: impl FnMut(&[Partial]) -> Result<Option<usize>, Halt>,
+) -> Result<(), Halt> {
+    let mut shrinker = Shrinker { run, fails, rounds: 0 };
+    loop {
+        let before = shrinker.run.len();
+        shrinker.cut()?;
+        shrinker.simplify(inputs)?;
+        if shrinker.run.len() == before {
+            return Ok(());
+        }
+    }
+}
+
+struct Shrinker<F> {
+    run: Vec<Partial>,
+    fails: F,
+    rounds: usize,
+}
+
+impl<F: FnMut(&[Partial]) -> Result<Option<usize>, Halt>> Shrinker<F> {
+    /// Adopts a change to the run if it still fails.
+    fn attempt(&mut self, change: impl FnOnce(&mut Vec<Partial>)) -> Result<bool, Halt> {
+        if self.rounds > MOST_ROUNDS {
+            return Ok(false);
+        }
+        let mut candidate = self.run.clone();
+        change(&mut candidate);
+        self.rounds += candidate.len();
+        let Some(length) = (self.fails)(&candidate)? else { return Ok(false) };
+        candidate.truncate(length);
+        self.run = candidate;
+        Ok(true)
+    }
+
+    /// Round 0 stays, and so does the round that fails.
+    fn cut(&mut self) -> Result<(), Halt> {
+        let mut size = self.run.len().saturating_sub(2);
+        while size > 0 {
+            let mut start = 1;
+            while start + size < self.run.len() {
+                if !self.attempt(|run| drop(run.drain(start..start + size)))? {
+                    start += if self.run.len() <= SHORT { 1 } else { size.div_ceil(2) };
+                }
+            }
+            let length = self.run.len();
+            size = if length <= SHORT { (size - 1).min(length) } else { size / 2 };
+        }
+        Ok(())
+    }
+
+    fn simplify(&mut self, inputs: &Inputs) -> Result<(), Halt> {
+        let plain = inputs.valuation(Phase::Update, |var| inputs.plainest(var));
+        let mut round = 0;
+        while round < self.run.len() {
+            let is_plain =
+                self.run[round] == plain || self.attempt(|run| run[round] = plain.clone())?;
+            for at in inputs.vars.iter().map(|var| var.index()).filter(|_| !is_plain) {
+                if inputs.vars.len() > 1
+                    && self.run.get(round).is_some_and(|it| it[at] != plain[at])
+                {
+                    self.attempt(|run| run[round][at] = plain[at])?;
+                }
+            }
+            round += 1;
+        }
+        Ok(())
+    }
+}

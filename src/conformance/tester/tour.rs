@@ -1,0 +1,129 @@
+//! A tour that tries every input in every situation, and then again.
+//!
+//! The situations are the beliefs met so far, and the map between them is learnt from the
+//! program's answers, so it leads only where this program goes.
+
+use std::collections::VecDeque;
+
+use fastrand::Rng;
+use rustc_hash::FxHashMap;
+
+use crate::refinement::Belief;
+use crate::safety::Partial;
+
+/// Situations that are met after the map has this many roads are left off it.
+const MOST_ROADS: usize = 1 << 17;
+
+#[derive(Clone, Copy, Default)]
+struct Road {
+    /// The last lap in which it was taken.
+    lap: u32,
+    /// Where it led the last time, if that is on the map.
+    end: Option<u32>,
+    /// It led to a deviation, so there is no more to learn from it.
+    is_closed: bool,
+}
+
+pub(super) enum Way<'a> {
+    Play(&'a Partial),
+    /// All that is left of this lap lies elsewhere.
+    Restart,
+    OffTheMap,
+}
+
+pub(super) struct Tour {
+    menu: Vec<Partial>,
+    /// The positions in `menu`.
+    numbers: FxHashMap<Partial, usize>,
+    places: FxHashMap<Belief, u32>,
+    /// By place and input. Place 0 is the start.
+    roads: Vec<Vec<Road>>,
+    lap: u32,
+    /// Places and inputs that lead to a road still to take, the first last.
+    route: Vec<(u32, usize)>,
+}
+
+impl Tour {
+    /// `menu` has every valuation of the inputs.
+    pub fn new(start: Belief, menu: Vec<Partial>) -> Self {
+        Self {
+            numbers: menu.iter().cloned().zip(0..).collect(),
+            places: FxHashMap::from_iter([(start, 0)]),
+            roads: vec![vec![Road::default(); menu.len()]],
+            lap: 1,
+            route: Vec::new(),
+            menu,
+        }
+    }
+
+    /// Notes a round. It has no `to` if it could not be matched.
+    pub fn record(&mut self, from: &Belief, inputs: &Partial, to: Option<&Belief>) {
+        let end = to.and_then(|to| self.place(to));
+        if let (Some(&place), Some(&input)) = (self.places.get(from), self.numbers.get(inputs)) {
+            self.roads[place as usize][input] =
+                Road { lap: self.lap, end, is_closed: to.is_none() };
+        }
+    }
+
+    fn place(&mut self, belief: &Belief) -> Option<u32> {
+        if !self.places.contains_key(belief) && self.roads.len() * self.menu.len() < MOST_ROADS {
+            self.places.insert(belief.clone(), self.roads.len() as u32);
+            self.roads.push(vec![Road::default(); self.menu.len()]);
+        }
+        self.places.get(belief).copied()
+    }
+
+    /// Whether it is on its way to a road still to take.
+    pub fn is_travelling(&self) -> bool {
+        !self.route.is_empty()
+    }
+
+    pub fn is_closed(&self, belief: &Belief, inputs: &Partial) -> bool {
+        let road = self.places.get(belief).zip(self.numbers.get(inputs));
+        road.is_some_and(|(&place, &input)| self.roads[place as usize][input].is_closed)
+    }
+
+    pub fn next(&mut self, belief: &Belief, rng: &mut Rng) -> Way<'_> {
+        let Some(&here) = self.places.get(belief) else { return Way::OffTheMap };
+        if self.route.last().is_none_or(|&(place, _)| place != here) {
+            self.route = self.search(here, rng).unwrap_or_default();
+        }
+        if self.route.is_empty() && self.search(0, rng).is_none() {
+            self.lap += 1;
+            self.route = self.search(here, rng).unwrap_or_default();
+        }
+        match self.route.pop() {
+            Some((_, input)) => {
+                self.roads[here as usize][input].lap = self.lap;
+                Way::Play(&self.menu[input])
+            }
+            None if here == 0 => Way::OffTheMap,
+            None => Way::Restart,
+        }
+    }
+
+    /// A shortest route that ends with a road not yet taken in this lap. Those from the start do
+    /// not count again, as most modules pay no heed to inputs in round 0.
+    fn search(&self, from: u32, rng: &mut Rng) -> Option<Vec<(u32, usize)>> {
+        let mut order: Vec<usize> = (0..self.menu.len()).collect();
+        rng.shuffle(&mut order);
+        let mut came_by: FxHashMap<u32, Option<(u32, usize)>> =
+            FxHashMap::from_iter([(from, None)]);
+        let mut queue = VecDeque::from([from]);
+        while let Some(place) = queue.pop_front() {
+            for &input in &order {
+                let road = self.roads[place as usize][input];
+                let lap = if place == 0 { 1 } else { self.lap };
+                if !road.is_closed && road.lap < lap {
+                    let back = |(place, _): &(u32, usize)| came_by[place];
+                    return Some(std::iter::successors(Some((place, input)), back).collect());
+                }
+                if let Some(end) = road.end.filter(|end| !came_by.contains_key(end)) {
+                    came_by.insert(end, Some((place, input)));
+                    queue.push_back(end);
+                }
+            }
+        }
+        None
+    }
+}

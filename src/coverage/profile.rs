@@ -1,0 +1,80 @@
+//! Which variables and atoms the state space and its diagrams owe their size to.
+
+use std::cmp::Reverse;
+
+use dashu_int::UBig;
+use refine_lang::model::{AtomId, DeclId, Module, Phase, Time, VarId};
+
+use crate::mdd::Mdd;
+use crate::monitor::Stop;
+use crate::symbolic::system::System;
+
+/// Each projection is a pass over all states, so only this many variables get one.
+const MOST_PROJECTED: usize = 64;
+
+#[derive(Debug)]
+pub struct Profile {
+    pub states: UBig,
+    /// Of the diagram of the reachable states.
+    pub nodes: usize,
+    /// The latched variables, those with the most nodes first.
+    pub variables: Vec<VariableSize>,
+    /// Those with the most nodes first.
+    pub atoms: Vec<AtomSize>,
+}
+
+#[derive(Debug)]
+pub struct VariableSize {
+    pub decl: DeclId,
+    pub bits: usize,
+    /// The nodes of the reachable states that test it.
+    pub nodes: usize,
+    /// The states that remain when it is disregarded.
+    pub states_without: Option<UBig>,
+}
+
+#[derive(Debug)]
+pub struct AtomSize {
+    pub atom: AtomId,
+    /// The nodes of the reachable states that test a variable of it.
+    pub state_nodes: usize,
+    /// The nodes of its `update` relation.
+    pub relation_nodes: usize,
+}
+
+impl Profile {
+    pub(super) fn new(module: &Module, system: &System, states: &Mdd) -> Result<Self, Stop> {
+        let space = &system.space;
+        let mut nodes = vec![0; module.vars.len()];
+        states.for_each_node(|level| nodes[space.var_at(level).index()] += 1);
+        let nodes_of = |vars: &[VarId]| vars.iter().map(|var| nodes[var.index()]).sum::<usize>();
+        let count = |set: &Mdd| set.count(space.levels_of_all(&system.state, Time::Old));
+        let latched = |decl: DeclId| -> Vec<VarId> {
+            module[decl].vars.iter().copied().filter(|&var| system.is_state(var)).collect()
+        };
+        let size = |decl: DeclId| {
+            let bits = space.levels_of_all(&latched(decl), Time::Old).count();
+            VariableSize { decl, bits, nodes: nodes_of(&module[decl].vars), states_without: None }
+        };
+        let decls = (0..module.decls.len()).map(DeclId::new);
+        let mut variables: Vec<VariableSize> = decls.map(size).filter(|it| it.bits > 0).collect();
+        // A variable that takes all its values freely has no nodes, and multiplies the states.
+        variables.sort_by_key(|it| Reverse(it.bits));
+        if let Some(narrower) = variables.get_mut(MOST_PROJECTED / 2..) {
+            narrower.sort_by_key(|it| Reverse(it.nodes));
+        }
+        for variable in variables.iter_mut().take(MOST_PROJECTED) {
+            let levels = space.levels(space.levels_of_all(&latched(variable.decl), Time::Old))?;
+            variable.states_without = Some(count(&states.exists(&levels)?)? >> variable.bits);
+        }
+        variables.sort_by_key(|it| (Reverse(it.nodes), it.decl));
+        let size = |atom: AtomId| AtomSize {
+            atom,
+            state_nodes: nodes_of(&module[atom].controls),
+            relation_nodes: system.parts([atom.index()], Phase::Update).iter().map(Mdd::size).sum(),
+        };
+        let mut atoms: Vec<AtomSize> = module.atom_ids().map(size).collect();
+        atoms.sort_by_key(|it| Reverse(it.state_nodes + it.relation_nodes));
+        Ok(Self { states: count(states)?, nodes: nodes.iter().sum(), variables, atoms })
+    }
+}

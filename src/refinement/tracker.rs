@@ -1,0 +1,240 @@
+//! All the states that a module can be in after some rounds, of which some values were seen.
+//!
+//! Under `stutter` the module may take silent rounds before each round that is seen, and a round
+//! that can be silent needs no round of the module at all, unless it shows a private value.
+
+use std::rc::Rc;
+
+use refine_lang::model::{Module, Phase, Time, Value, VarId};
+use rustc_hash::FxHashMap;
+
+use super::Relation;
+use crate::concrete::State;
+use crate::mdd::{Level, Mdd, Space};
+use crate::monitor::{Monitor, Stop};
+use crate::safety::Partial;
+use crate::symbolic::image::product;
+use crate::symbolic::order::{self, Variant};
+use crate::symbolic::system::{System, Watched, sorted};
+
+/// Enough states to explain why none of them can go on.
+const MOST_SAMPLES: usize = 16;
+/// The table of steps is emptied when it has this many, or this many values in them.
+const MOST_REMEMBERED_STEPS: usize = 1 << 13;
+const MOST_REMEMBERED_VALUES: usize = 1 << 19;
+
+/// A set of states that is not empty. Values that were seen stay out of the diagram, so that a
+/// round costs little when most of it is seen.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Belief {
+    /// The values that the last round showed of the state. None before round 0.
+    seen: Option<Rc<Partial>>,
+    /// The possible values of the rest of the state.
+    rest: Mdd,
+}
+
+impl Belief {
+    /// Of the round that comes next.
+    pub fn phase(&self) -> Phase {
+        if self.seen.is_some() { Phase::Update } else { Phase::Init }
+    }
+
+    fn value(&self, var: VarId) -> Option<Value> {
+        self.seen.as_ref()?[var.index()]
+    }
+
+    /// A relation, from these states and with the new values that are known.
+    pub fn narrow(&self, relation: &Mdd, new: &Partial) -> Result<Mdd, Stop> {
+        relation.given(|var, time| match time {
+            Time::Old => self.value(var),
+            Time::New => new[var.index()],
+        })
+    }
+}
+
+/// Where a module was when it could not match a round.
+#[derive(Clone, Debug)]
+pub struct Impasse {
+    /// None if that was round 0. A variable whose old value makes no difference is 0.
+    pub states: Vec<State>,
+    /// Whether it could be in no others.
+    pub all_states: bool,
+}
+
+pub struct Tracker<'a> {
+    pub module: &'a Module,
+    pub system: Rc<System>,
+    stutters: bool,
+    observables: Vec<VarId>,
+    private: Vec<VarId>,
+    steps: FxHashMap<Partial, FxHashMap<Belief, Belief>>,
+    remembered: usize,
+}
+
+impl<'a> Tracker<'a> {
+    /// The state holds `kept`, besides what the atoms need.
+    pub fn new(
+        module: &'a Module,
+        relation: Relation,
+        mut kept: Vec<VarId>,
+        monitor: &Monitor,
+    ) -> Result<Self, Stop> {
+        let stutters = relation == Relation::Stutter;
+        let (observables, private): (Vec<VarId>, Vec<VarId>) =
+            module.var_ids().partition(|&var| module[var].is_observable());
+        kept.extend(observables.iter().filter(|&&var| stutters && !module[var].is_event()));
+        let order = order::choose(module, &module.atoms, [], &observables, Variant::default());
+        let space = Space::new(&module.vars, order, monitor);
+        let watched = Watched { old: sorted(kept), new: observables.clone() };
+        let system = Rc::new(System::new(&space, module, &watched)?);
+        let steps = FxHashMap::default();
+        Ok(Self { module, system, stutters, observables, private, steps, remembered: 0 })
+    }
+
+    /// Before round 0.
+    pub fn start(&self) -> Belief {
+        Belief { seen: None, rest: self.system.space.constant(true) }
+    }
+
+    /// After one more round, unless no state of `belief` can match it.
+    pub fn advance(&mut self, belief: &Belief, seen: &Partial) -> Result<Option<Belief>, Stop> {
+        if let Some(next) = self.steps.get(seen).and_then(|from| from.get(belief)) {
+            return Ok(Some(next.clone()));
+        }
+        let next = self.step(belief, seen)?;
+        if next.rest.is_empty() {
+            return Ok(None);
+        }
+        self.remembered += 1;
+        if self.remembered > MOST_REMEMBERED_STEPS.min(MOST_REMEMBERED_VALUES / (seen.len() + 1)) {
+            self.steps.clear();
+            self.remembered = 0;
+        }
+        self.steps.entry(seen.clone()).or_default().insert(belief.clone(), next.clone());
+        Ok(Some(next))
+    }
+
+    fn step(&self, belief: &Belief, seen: &Partial) -> Result<Belief, Stop> {
+        let mut kept = self.system.blank();
+        self.system.state.iter().for_each(|var| kept[var.index()] = seen[var.index()]);
+        let reached = |rest: Mdd| Belief { seen: Some(Rc::new(kept)), rest };
+        if !self.stutters || belief.phase() == Phase::Init {
+            return Ok(reached(self.successors(self.round(belief, seen)?)?));
+        }
+        let shows_private = self.private.iter().any(|var| seen[var.index()].is_some());
+        let silence = self.silence(belief);
+        let values =
+            || self.observables.iter().map(|var| (seen[var.index()], silence[var.index()]));
+        if !shows_private && values().all(|(seen, silent)| seen.is_some() && seen == silent) {
+            return Ok(belief.clone());
+        }
+        // If the whole state is seen and one round leads there, silent rounds can add nothing.
+        if self.system.state.iter().all(|var| seen[var.index()].is_some()) {
+            let at_once = self.successors(self.round(belief, seen)?)?;
+            if !at_once.is_empty() {
+                return Ok(reached(at_once));
+            }
+        }
+        let drifted = self.drifted(belief)?;
+        let moved = self.successors(self.round(&drifted, seen)?)?;
+        let is_news = |(seen, silent): (Option<Value>, Option<Value>)| {
+            seen.zip(silent).is_some_and(|(seen, silent)| seen != silent)
+        };
+        if shows_private || values().any(is_news) {
+            return Ok(reached(moved));
+        }
+        let stayed = self.states(&drifted)?.given(|var, _| seen[var.index()])?;
+        Ok(reached(moved.or(&stayed)?))
+    }
+
+    /// The rounds from `belief` that agree with `seen`, as conjuncts over the values not known.
+    pub fn round(&self, belief: &Belief, seen: &Partial) -> Result<Vec<Mdd>, Stop> {
+        let parts = self.system.all_parts(belief.phase());
+        let parts = parts.iter().map(|part| belief.narrow(part, seen));
+        parts.chain([Ok(belief.rest.clone())]).collect()
+    }
+
+    fn successors(&self, round: Vec<Mdd>) -> Result<Mdd, Stop> {
+        let is_gone = |level: Level| level.time() == Time::Old || self.system.is_wire(level);
+        product(&self.system.space, round, is_gone)?.aged()
+    }
+
+    /// What is known of the observables in a silent round after `belief`.
+    pub fn silence(&self, belief: &Belief) -> Partial {
+        let mut silence = self.system.blank();
+        for &var in &self.observables {
+            silence[var.index()] =
+                if self.module[var].is_event() { Some(0) } else { belief.value(var) };
+        }
+        silence
+    }
+
+    /// The silent rounds from `belief`, like [`Tracker::round`]. None, unless they go unseen.
+    pub fn silent_round(&self, belief: &Belief) -> Result<Option<Vec<Mdd>>, Stop> {
+        if !self.stutters || belief.phase() == Phase::Init {
+            return Ok(None);
+        }
+        let silence = self.silence(belief);
+        let unseen = self.observables.iter().filter(|var| silence[var.index()].is_none());
+        let unchanged = unseen.map(|&var| self.system.space.unchanged(var));
+        let mut parts = unchanged.collect::<Result<Vec<_>, _>>()?;
+        parts.extend(self.round(belief, &silence)?);
+        Ok(Some(parts))
+    }
+
+    /// The states from which the next round that is seen may start.
+    pub fn drifted(&self, belief: &Belief) -> Result<Belief, Stop> {
+        let Some(seen) = belief.seen.as_ref().filter(|_| self.stutters) else {
+            return Ok(belief.clone());
+        };
+        let (space, mut seen) = (&self.system.space, Partial::clone(seen));
+        let private = self.private.iter().filter_map(|&var| Some((var, seen[var.index()].take()?)));
+        let mut states = belief.rest.and(&space.having(Time::Old, private)?)?;
+        let anywhere = Belief { seen: Some(Rc::new(seen)), rest: space.constant(true) };
+        let silent = self.silent_round(&anywhere)?.unwrap_or_default();
+        let mut fresh = states.clone();
+        while !fresh.is_empty() {
+            fresh = self.successors([&silent[..], &[fresh]].concat())?.minus(&states)?;
+            states = states.or(&fresh)?;
+        }
+        Ok(Belief { rest: states, ..anywhere })
+    }
+
+    /// As one set over the whole state.
+    pub fn states(&self, belief: &Belief) -> Result<Mdd, Stop> {
+        match &belief.seen {
+            Some(seen) => belief.rest.and(&self.system.singleton(seen, Time::Old)?),
+            None => Ok(belief.rest.clone()),
+        }
+    }
+
+    /// The state in `states`, a part of what `belief` leaves open, that is nearest to `near`.
+    pub fn pick(&self, belief: &Belief, states: &Mdd, near: Option<&Partial>) -> Partial {
+        let mut state = self.system.pick_state(states, near);
+        for &var in &self.system.state {
+            state[var.index()] = belief.value(var).or(state[var.index()]);
+        }
+        state
+    }
+
+    /// One of the states of `belief`.
+    pub fn example(&self, belief: &Belief) -> Partial {
+        self.pick(belief, &belief.rest, None)
+    }
+
+    /// Some of the states from which the round after `belief` was tried.
+    pub fn impasse(&self, belief: &Belief) -> Result<Impasse, Stop> {
+        if belief.phase() == Phase::Init {
+            return Ok(Impasse { states: Vec::new(), all_states: true });
+        }
+        let belief = self.drifted(belief)?;
+        let (mut left, mut states) = (belief.rest.clone(), Vec::new());
+        while !left.is_empty() && states.len() < MOST_SAMPLES {
+            let state = self.pick(&belief, &left, None);
+            let taken = self.system.singleton(&state, Time::Old)?;
+            left = left.minus(&belief.narrow(&taken, &self.system.blank())?)?;
+            states.push(state.into_iter().map(Option::unwrap_or_default).collect());
+        }
+        Ok(Impasse { states, all_states: left.is_empty() })
+    }
+}

@@ -1,0 +1,227 @@
+//! The results of `replay`, `test` and `simulate`.
+
+use refine_lang::Diagnostic;
+use refine_lang::model::{Atom, AtomKind, Class, Module, NodeId, VarId};
+use serde_json::Value as Json;
+
+use super::explanation::LastRound;
+use super::{CommandNote, Explanation, Fact, RelationUsed, Status, Stopped, Trace};
+use crate::Error;
+use crate::concrete::{Effect, Round, Run};
+use crate::conformance::Mismatch;
+use crate::conformance::tester::{Deviation, Halt, Results};
+use crate::monitor::Progress;
+use crate::refinement::RelationChoice;
+use crate::safety::Partial;
+use crate::traces::to_record;
+
+#[derive(Debug)]
+pub enum Conformance {
+    Replayed(Replayed),
+    Tested(Tested),
+    Simulated(Simulated),
+}
+
+#[derive(Debug)]
+pub struct Replayed {
+    pub module: String,
+    pub log: String,
+    pub relation: RelationUsed,
+    /// How many were matched.
+    pub rounds: usize,
+    /// With the number of its line.
+    pub rejection: Option<(usize, Rejection)>,
+}
+
+#[derive(Debug)]
+pub struct Tested {
+    pub spec: String,
+    pub relation: RelationUsed,
+    pub seed: u64,
+    pub rounds: usize,
+    pub runs: usize,
+    pub deviations: Vec<Departure>,
+    pub fired: usize,
+    pub unfired: Vec<CommandNote>,
+    /// Whether `unfired` has only commands that can fire.
+    pub knows_reach: bool,
+    /// The outputs that the program never gave a value.
+    pub unshown: Vec<String>,
+    pub stopped: Option<Stopped>,
+    /// How the program crashed, hung or broke the protocol.
+    pub breakdown: Option<Diagnostic>,
+}
+
+/// A run of a program that Spec does not allow.
+#[derive(Debug)]
+pub struct Departure {
+    pub rejection: Rejection,
+    /// Its rounds, as the lines of a log.
+    pub log: Vec<Json>,
+    pub is_repeatable: bool,
+    pub saved_in: Option<String>,
+}
+
+/// Random or chosen runs in which nothing failed.
+#[derive(Debug)]
+pub struct Simulated {
+    pub module: String,
+    /// None if the user chose the rounds.
+    pub seed: Option<u64>,
+    pub runs: usize,
+    /// Of each run, round 0 included.
+    pub rounds: usize,
+    /// The specification and the properties that were watched.
+    pub watched: Vec<String>,
+    /// The first run, if it is to be shown and is not too large.
+    pub trace: Option<Trace>,
+}
+
+/// Why a module cannot match a round of a log.
+#[derive(Debug)]
+pub struct Rejection {
+    pub round: usize,
+    /// What is news in the last rounds up to that one: inputs, events and changes.
+    pub rounds: Vec<Vec<Fact>>,
+    pub explanation: Explanation,
+}
+
+impl Conformance {
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Replayed(Replayed { rejection: Some(_), .. }) => Status::Fails,
+            Self::Tested(Tested { breakdown: Some(_), .. }) => Status::Invalid,
+            Self::Tested(tested) if !tested.deviations.is_empty() => Status::Fails,
+            Self::Tested(Tested { stopped: Some(stopped), .. }) => stopped.status(),
+            Self::Replayed(_) | Self::Tested(_) | Self::Simulated(_) => Status::Holds,
+        }
+    }
+
+    pub fn errors(&self) -> Vec<Diagnostic> {
+        match self {
+            Self::Tested(tested) => tested.breakdown.iter().cloned().collect(),
+            Self::Replayed(_) | Self::Simulated(_) => Vec::new(),
+        }
+    }
+}
+
+impl Replayed {
+    /// `failure` has the number of the line.
+    pub fn new(
+        module: &Module,
+        log: String,
+        relation: RelationChoice,
+        rounds: usize,
+        failure: Option<(usize, Mismatch)>,
+    ) -> Result<Self, Error> {
+        let reject = |(line, mismatch)| Ok::<_, Error>((line, Rejection::new(module, &mismatch)?));
+        let (relation, rejection) = (RelationUsed::new(relation, module), failure.map(reject));
+        Ok(Self {
+            module: module.name.clone(),
+            log,
+            relation,
+            rounds,
+            rejection: rejection.transpose()?,
+        })
+    }
+}
+
+impl Tested {
+    pub fn new(
+        spec: &Module,
+        relation: RelationChoice,
+        seed: u64,
+        results: &Results,
+        progress: Progress,
+    ) -> Result<Self, Error> {
+        let departure = |Deviation { mismatch, is_repeatable }: &Deviation| {
+            let line = |round: &Partial| to_record(spec, |var| round[var.index()]).into();
+            Ok(Departure {
+                rejection: Rejection::new(spec, mismatch)?,
+                log: mismatch.rounds.iter().map(line).collect(),
+                is_repeatable: *is_repeatable,
+                saved_in: None,
+            })
+        };
+        let names = results.unshown.iter().map(|&var| spec[spec[var].decl].name.clone());
+        let mut unshown: Vec<String> = names.collect();
+        unshown.dedup();
+        let (stopped, breakdown) = match &results.halt {
+            Some((Halt::Stopped(reason), _)) => (Some(Stopped { reason: *reason, progress }), None),
+            Some((Halt::Broken(error), _)) => (None, Some(Diagnostic::clone(error))),
+            None => (None, None),
+        };
+        Ok(Self {
+            spec: spec.name.clone(),
+            relation: RelationUsed::new(relation, spec),
+            seed,
+            rounds: results.rounds,
+            runs: results.runs,
+            deviations: results.deviations.iter().map(departure).collect::<Result<_, Error>>()?,
+            fired: results.fired,
+            unfired: CommandNote::list(spec, &results.unfired),
+            knows_reach: results.knows_reach,
+            unshown,
+            stopped,
+            breakdown,
+        })
+    }
+}
+
+impl Rejection {
+    /// It is a fault if the concrete interpreter can match the round after all.
+    fn new(spec: &Module, Mismatch { round, rounds, impasse }: &Mismatch) -> Result<Self, Error> {
+        // The log is explained as the run of a module that controls nothing.
+        let last = &rounds[rounds.len() - 1];
+        let state = last.iter().map(|value| value.unwrap_or_default()).collect();
+        let run = Run { rounds: vec![Round { state, choices: Vec::new() }; round.min(&1) + 1] };
+        let trace = Trace::new(Module { atoms: Vec::new(), ..spec.clone() }, run);
+        let observables: Vec<_> =
+            spec.var_ids().map(|var| last[var.index()].map(|_| var)).collect();
+        let explanation =
+            LastRound { trace: &trace, spec: &with_environment(spec), observables: &observables }
+                .explain(&impasse.states, impasse.all_states)?;
+        let mut vars: Vec<VarId> = spec.var_ids().collect();
+        vars.sort_by_key(|&var| {
+            (spec[var].class != Class::External, !explanation.disputed.contains(&var))
+        });
+        // Unless the rounds start with round 0, the first serves only to tell what changed next.
+        let news = (usize::from(rounds.len() <= *round)..rounds.len()).map(|at| {
+            let value = |var: VarId| rounds[at][var.index()];
+            let is_news = |&var: &VarId| match spec[var].is_event() {
+                true => value(var) == Some(1),
+                false => {
+                    at == 0
+                        || spec[var].class == Class::External
+                        || value(var) != rounds[at - 1][var.index()]
+                }
+            };
+            trace
+                .signals
+                .facts(vars.iter().copied().filter(is_news), |var| value(var).map(Effect::Is))
+        });
+        Ok(Self { round: *round, rounds: news.collect(), explanation })
+    }
+
+    /// The values that the module objects to.
+    pub fn seen(&self) -> Vec<Fact> {
+        self.explanation.did.iter().flat_map(|made| made.facts.clone()).collect()
+    }
+}
+
+/// The module with an atom for each input that gives it any value, since a log may leave it open.
+fn with_environment(module: &Module) -> Module {
+    let inputs = module.var_ids().filter(|&var| module[var].class == Class::External);
+    let atoms = inputs.map(|var| Atom {
+        name: Some("environment".into()),
+        kind: AtomKind::Plain,
+        controls: vec![var],
+        reads: Vec::new(),
+        awaits: Vec::new(),
+        init: Vec::new(),
+        update: Vec::new(),
+        node: NodeId::new(0),
+        span: module[module[var].decl].span,
+    });
+    Module { atoms: atoms.chain(module.atoms.iter().cloned()).collect(), ..module.clone() }
+}

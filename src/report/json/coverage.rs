@@ -1,0 +1,53 @@
+//! The fields of `coverage`, and of `check` on vacuity. `docs/coverage.md` lists them.
+
+use refine_lang::source::Sources;
+use serde_json::{Value as Json, json};
+
+use super::{Object, placed};
+use crate::report::{CommandNote, Exercise, Inertia, Survey, Vacuity};
+
+impl Object<'_> {
+    pub(super) fn survey(&mut self, survey: &Survey, sources: &Sources) {
+        self.set("states", survey.states.to_string());
+        self.set("commands", survey.commands);
+        self.set("dead", commands(&survey.dead, sources));
+        let untaken = (survey.untaken.iter())
+            .map(|it| json!({"name": it.name, "values": it.values, "complete": it.is_complete}));
+        self.set("untaken", untaken.collect::<Json>());
+        let variables: Json = (survey.variables.iter())
+            .map(|it| json!({"name": it.name, "bits": it.bits, "nodes": it.nodes, "factor": it.factor}))
+            .collect();
+        let atoms = survey.atoms.iter().map(|it| {
+            let sizes = json!({
+                "atom": it.name,
+                "state_nodes": it.state_nodes,
+                "relation_nodes": it.relation_nodes,
+            });
+            placed(sizes, Some(it.span), sources)
+        });
+        let atoms: Json = atoms.collect();
+        self.set("profile", json!({"nodes": survey.nodes, "variables": variables, "atoms": atoms}));
+    }
+
+    pub(super) fn vacuity(&mut self, vacuity: &Vacuity, sources: &Sources) {
+        match vacuity.inertia {
+            Inertia::No => {}
+            Inertia::Yes => self.set("inert", true),
+            Inertia::Unknown => self.set("inert", Json::Null),
+        }
+        match &vacuity.exercise {
+            None => {}
+            Some(Exercise::Known { unexercised, .. }) => {
+                self.set("unexercised", commands(unexercised, sources));
+            }
+            Some(Exercise::Stopped) => self.set("unexercised", Json::Null),
+        }
+    }
+}
+
+pub(super) fn commands(notes: &[CommandNote], sources: &Sources) -> Json {
+    let describe = |CommandNote { span, label, atom }: &CommandNote| {
+        placed(json!({"atom": atom, "label": label.as_deref()}), Some(*span), sources)
+    };
+    notes.iter().map(describe).collect()
+}

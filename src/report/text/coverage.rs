@@ -1,0 +1,122 @@
+//! The text of `coverage`, and of `check` on vacuity.
+
+use super::failure::write_rest;
+use super::page::{Ink, Page, counted};
+use crate::report::{Check, CommandNote, Exercise, Inertia, Survey, VariableNote};
+
+/// How many are shown when folded.
+const MOST_COMMANDS: usize = 20;
+const MOST_UNTAKEN: usize = 20;
+const MOST_SIZES: usize = 10;
+
+pub fn write(page: &mut Page<'_>, survey: &Survey) {
+    let Survey { module, states, nodes, commands, dead, untaken, .. } = survey;
+    let plural = if states.is_one() { "" } else { "s" };
+    page.line(Ink::Bold, &format!("{module} has {states} reachable state{plural}"));
+    page.field("commands", &format!("{} of {commands} can fire", commands - dead.len()));
+    page.field("diagram", &counted(*nodes, "node"));
+    if !dead.is_empty() {
+        page.paragraph("These commands can never fire:");
+        write_commands(page, dead);
+    }
+    if !untaken.is_empty() {
+        page.paragraph("These values are never taken:");
+    }
+    let shown = untaken.len().min(page.limit(MOST_UNTAKEN));
+    for note in &untaken[..shown] {
+        let mut pieces = vec![note.name.clone()];
+        if note.is_event {
+            pieces.push("never occurs".to_owned());
+        } else {
+            pieces.push("is never".to_owned());
+            pieces.extend(page.list(&note.values));
+            pieces.extend((!note.is_complete).then(|| "(and there are more)".to_owned()));
+        }
+        page.hang("  - ", Ink::Plain, pieces);
+    }
+    write_rest(page, untaken.len() - shown);
+    write_profile(page, survey);
+}
+
+fn write_profile(page: &mut Page<'_>, Survey { variables, atoms, .. }: &Survey) {
+    let most = page.limit(MOST_SIZES);
+    let factor = |note: &VariableNote| note.factor.unwrap_or_default();
+    let mut by_factor: Vec<&VariableNote> = variables.iter().collect();
+    by_factor.sort_by(|a, b| factor(b).total_cmp(&factor(a)));
+    // Those with the most nodes, and then those that multiply the states most.
+    let mut shown: Vec<&VariableNote> = variables.iter().take(most).collect();
+    for note in by_factor.into_iter().take(MOST_SIZES / 2).filter(|_| variables.len() > most) {
+        shown.extend(shown.iter().all(|other| other.name != note.name).then_some(note));
+    }
+    if !shown.is_empty() {
+        page.end_line();
+        page.line(
+            Ink::Faint,
+            &format!("  {:>8}  {:>8}  {:>8}  variable", "nodes", "bits", "factor"),
+        );
+    }
+    for VariableNote { name, bits, nodes, factor } in &shown {
+        let factor = match factor {
+            Some(factor) if *factor >= 1e5 => format!("{factor:.1e}"),
+            Some(factor) => format!("{factor:.2}"),
+            None => "-".to_owned(),
+        };
+        page.line(Ink::Plain, &format!("  {nodes:>8}  {bits:>8}  {factor:>8}  {name}"));
+    }
+    write_rest(page, variables.len() - shown.len());
+    if !atoms.is_empty() {
+        page.end_line();
+        page.line(Ink::Faint, &format!("  {:>8}  {:>8}  atom", "nodes", "relation"));
+    }
+    for atom in atoms.iter().take(most) {
+        let sizes = format!("{:>8}  {:>8}", atom.state_nodes, atom.relation_nodes);
+        page.line(Ink::Plain, &format!("  {sizes}  {} ({})", atom.name, page.place(atom.span)));
+    }
+    write_rest(page, atoms.len().saturating_sub(most));
+}
+
+/// A command that stands in many atoms is quoted once.
+pub fn write_commands(page: &mut Page<'_>, notes: &[CommandNote]) {
+    let groups: Vec<&[CommandNote]> = notes.chunk_by(|a, b| a.span == b.span).collect();
+    let shown = groups.len().min(page.limit(MOST_COMMANDS));
+    for group in &groups[..shown] {
+        let atoms: Vec<&str> = group.iter().map(|note| note.atom.as_str()).collect();
+        let lead = format!("{}, in", page.place(group[0].span));
+        page.hang("  - ", Ink::Plain, std::iter::once(lead).chain(page.list(&atoms)));
+        page.quote(group[0].span);
+    }
+    write_rest(page, groups.len() - shown);
+}
+
+/// A row of the summary.
+pub fn write_inertia(page: &mut Page<'_>, Check { imp, spec, vacuity, .. }: &Check) {
+    let warning = match vacuity.inertia {
+        Inertia::No => return,
+        Inertia::Yes => format!(
+            "{imp} does nothing: the interface variables of {spec} never change, and its events \
+             never occur"
+        ),
+        Inertia::Unknown => format!(
+            "in random runs {imp} changed no interface variable of {spec}, and the search for a \
+             run that does was cut short"
+        ),
+    };
+    page.field("warning", &warning);
+}
+
+pub fn write_exercise(page: &mut Page<'_>, Check { imp, spec, vacuity, .. }: &Check) {
+    match &vacuity.exercise {
+        None => {}
+        Some(Exercise::Stopped) => page.paragraph(&format!(
+            "The search for commands of {spec} that {imp} never exercises was cut short."
+        )),
+        Some(Exercise::Known { unexercised, .. }) if unexercised.is_empty() => {
+            page.paragraph(&format!("{imp} exercises every command of {spec}."));
+        }
+        Some(Exercise::Known { commands, unexercised }) => {
+            let (missed, all) = (unexercised.len(), counted(*commands, "command"));
+            page.paragraph(&format!("{imp} never exercises {missed} of the {all} of {spec}:"));
+            write_commands(page, unexercised);
+        }
+    }
+}

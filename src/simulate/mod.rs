@@ -1,0 +1,7 @@
+//! Runs of a module on concrete values: at random, or as the user chooses.
+
+mod draft;
+mod walk;
+
+pub use draft::{Draft, Wishes};
+pub use walk::{Walk, random_value};

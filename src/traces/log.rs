@@ -1,0 +1,123 @@
+//! Reads a log round by round: JSON Lines, or the run in a report that `--json` printed.
+
+use std::io::{self, Read};
+
+use refine_lang::Diagnostic;
+use refine_lang::model::Module;
+use serde_json::Value as Json;
+
+use super::write::SAVED_MARK;
+use super::{Flaw, Line, Lines, Record, Schema, Strangers};
+use crate::safety::Partial;
+
+/// Where reports have their runs. Of `results`, the first with a run counts.
+const RUNS: [&str; 3] = ["/counterexample/trace", "/game/play", "/trace"];
+
+#[derive(Debug)]
+pub enum LogError {
+    Unreadable(io::Error),
+    /// It has no round.
+    Empty,
+    Flawed(Line, Box<Flaw>),
+}
+
+enum Source {
+    Unknown,
+    Lines,
+    /// The rounds that are left of a report, and its first line.
+    Report(std::vec::IntoIter<Json>, Line),
+}
+
+pub struct Log<'a, R> {
+    schema: Schema<'a>,
+    lines: Lines<R>,
+    strangers: Strangers,
+    source: Source,
+}
+
+impl<'a, R: Read> Log<'a, R> {
+    pub fn new(module: &'a Module, reader: R, strangers: Strangers) -> Self {
+        let (schema, lines) = (Schema::new(module), Lines::new(reader));
+        Self { schema, lines, strangers, source: Source::Unknown }
+    }
+
+    /// The number of the line that the last round stood on.
+    pub fn line(&self) -> usize {
+        match &self.source {
+            Source::Report(_, line) => line.number,
+            Source::Unknown | Source::Lines => self.lines.line().number,
+        }
+    }
+
+    pub fn next_round(&mut self) -> Result<Option<Partial>, LogError> {
+        let is_first = matches!(self.source, Source::Unknown);
+        if is_first {
+            self.open()?;
+        }
+        let round = match &mut self.source {
+            Source::Report(rounds, line) => {
+                let Some(round) = rounds.next() else { return Ok(None) };
+                let read = |record: Record| self.schema.read(&record, self.strangers);
+                (Record::parse(&round.to_string()).and_then(read))
+                    .map_err(|flaw| LogError::Flawed(line.clone(), flaw))
+            }
+            Source::Unknown | Source::Lines => {
+                if !is_first && !self.lines.advance().map_err(LogError::Unreadable)? {
+                    return Ok(None);
+                }
+                let line = self.lines.line();
+                let read = |record: Record| self.schema.read(&record, self.strangers);
+                (Record::parse(&line.text).and_then(read))
+                    .map_err(|flaw| LogError::Flawed(line.clone(), flaw))
+            }
+        };
+        round.map(Some)
+    }
+
+    /// Tells from the first line what kind of log this is.
+    fn open(&mut self) -> Result<(), LogError> {
+        if !self.lines.advance().map_err(LogError::Unreadable)? {
+            return Err(LogError::Empty);
+        }
+        let line = self.lines.line().clone();
+        let is_indented = line.text.trim() == "{";
+        let text = match is_indented {
+            true => self.lines.join_the_rest().map_err(LogError::Unreadable)?,
+            false => line.text.clone(),
+        };
+        let mut first: Json = serde_json::from_str(&text).unwrap_or_default();
+        // No variable has an object as its value.
+        if first["verdict"].is_string() && first["stats"].is_object() {
+            let Some(rounds) = take_run(&mut first) else {
+                let error = Diagnostic::error("log::no-run", "this report holds no run")
+                    .help("only a report with a counterexample or a trace can serve as a log");
+                return Err(LogError::Flawed(line, Flaw::at_name(error, "verdict")));
+            };
+            self.expect_saved(&rounds[0]);
+            self.source = Source::Report(rounds.into_iter(), line);
+            return Ok(());
+        }
+        if let Err(flaw) = Record::parse(&line.text) {
+            return Err(LogError::Flawed(line, flaw));
+        }
+        if first.get(SAVED_MARK).is_some() {
+            self.expect_saved(&first);
+        }
+        self.source = Source::Lines;
+        Ok(())
+    }
+
+    /// A saved run has every variable of its module, which tells whether that is this one.
+    fn expect_saved(&mut self, first: &Json) {
+        let is_own = self.schema.module.decls.iter().all(|decl| first.get(&decl.name).is_some());
+        self.strangers = if is_own { Strangers::Ignored } else { Strangers::IgnoredWithPaths };
+    }
+}
+
+fn take_run(report: &mut Json) -> Option<Vec<Json>> {
+    let own = RUNS.iter().find_map(|path| match report.pointer_mut(path)?.take() {
+        Json::Array(rounds) if !rounds.is_empty() => Some(rounds),
+        _ => None,
+    });
+    own.or_else(|| report.get_mut("results")?.as_array_mut()?.iter_mut().find_map(take_run))
+}

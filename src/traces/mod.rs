@@ -1,0 +1,13 @@
+//! Runs as text: logs in JSON Lines, read and written, and VCD and ITF for other tools.
+
+mod itf;
+mod lines;
+mod log;
+mod schema;
+mod vcd;
+mod write;
+
+pub use lines::{Line, Lines};
+pub use log::{Log, LogError};
+pub use schema::{Flaw, Record, Schema, Strangers};
+pub use write::{Format, to_record, write_log, write_run};

@@ -1,0 +1,243 @@
+//! One JSON object as what is known of one round of a module.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+
+use refine_lang::Diagnostic;
+use refine_lang::model::{Decl, Module, Sort, Type, Value, VarId};
+use rustc_hash::FxHashMap;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value as Json;
+
+use crate::safety::Partial;
+
+/// Doubles tell all whole numbers apart up to here.
+const LARGEST_EXACT_DOUBLE: f64 = ((1_u64 << 53) - 1) as f64;
+const LONGEST_QUOTED_VALUE: usize = 60;
+
+/// What is wrong with a line.
+#[derive(Clone, Debug)]
+pub struct Flaw {
+    /// It has no label yet.
+    pub diagnostic: Diagnostic,
+    /// The name that is at fault, or else the byte of the line.
+    spot: Result<String, usize>,
+}
+
+impl Flaw {
+    pub fn at_name(diagnostic: Diagnostic, name: &str) -> Box<Self> {
+        Self { diagnostic, spot: Ok(name.to_owned()) }.into()
+    }
+
+    pub fn at_byte(diagnostic: Diagnostic, byte: usize) -> Box<Self> {
+        Self { diagnostic, spot: Err(byte) }.into()
+    }
+
+    /// The bytes of `line` to point at.
+    pub fn bytes(&self, line: &str) -> Range<usize> {
+        let (start, length) = match &self.spot {
+            Ok(name) => {
+                let quoted = format!("\"{name}\"");
+                let is_key = |&(at, _): &(usize, &str)| {
+                    line[at + quoted.len()..].trim_start().starts_with(':')
+                };
+                line.match_indices(&quoted).find(is_key).map_or((0, 0), |(at, it)| (at, it.len()))
+            }
+            Err(byte) => (line.floor_char_boundary(*byte), 0),
+        };
+        start..start + length
+    }
+}
+
+/// The members of an object, with any repeats.
+pub struct Record<'a>(pub Vec<(Cow<'a, str>, Json)>);
+
+impl<'a> Record<'a> {
+    pub fn parse(line: &'a str) -> Result<Self, Box<Flaw>> {
+        serde_json::from_str(line).map_err(|error| {
+            let full = error.to_string();
+            let cause = full.rsplit_once(" at line ").map_or(&*full, |(cause, _)| cause);
+            let message = format!("this line is not one JSON object: {cause}");
+            let help = "write each round on one line, like {\"input\": \"Up\", \"sent\": true}; \
+                        `jq -c` does that";
+            let diagnostic = Diagnostic::error("log::syntax", message).help(help);
+            Flaw::at_byte(diagnostic, error.column().saturating_sub(1))
+        })
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Json> {
+        self.0.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+    }
+}
+
+impl<'de> Deserialize<'de> for Record<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+        struct Members;
+
+        impl<'de> Visitor<'de> for Members {
+            type Value = Record<'de>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("an object")
+            }
+
+            fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Record<'de>, M::Error> {
+                let mut members = Vec::with_capacity(16);
+                while let Some((Key(name), value)) = map.next_entry()? {
+                    members.push((name, value));
+                }
+                Ok(Record(members))
+            }
+        }
+
+        deserializer.deserialize_map(Members)
+    }
+}
+
+/// What becomes of a name that is no variable of the module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strangers {
+    Refused,
+    Ignored,
+    /// Paths too, since the round is of another module, whose private variables are its own.
+    IgnoredWithPaths,
+}
+
+pub struct Schema<'a> {
+    pub module: &'a Module,
+    positions: FxHashMap<&'a str, usize>,
+    /// What an object with no members says.
+    unsaid: Partial,
+}
+
+impl<'a> Schema<'a> {
+    pub fn new(module: &'a Module) -> Self {
+        let names = module.decls.iter().map(|decl| decl.name.as_str());
+        let unsaid =
+            module.vars.iter().map(|it| (it.is_event() && it.is_observable()).then_some(0));
+        Self { module, positions: names.zip(0..).collect(), unsaid: unsaid.collect() }
+    }
+
+    pub fn decl(&self, name: &str) -> Option<&'a Decl> {
+        self.positions.get(name).map(|&at| &self.module.decls[at])
+    }
+
+    /// An observable event that is left out did not occur. Anything else that is left out is
+    /// unknown, and so is whatever is `null`. A name that starts with `#` is a remark.
+    pub fn read(&self, record: &Record, strangers: Strangers) -> Result<Partial, Box<Flaw>> {
+        let mut seen = self.unsaid.clone();
+        let mut named = vec![false; self.module.decls.len()];
+        for (name, json) in &record.0 {
+            let Some(&at) = self.positions.get(&**name) else {
+                if strangers == Strangers::Refused && !name.starts_with('#') {
+                    return Err(Flaw::at_name(self.unknown(name), name));
+                }
+                continue;
+            };
+            let decl = &self.module.decls[at];
+            if strangers == Strangers::IgnoredWithPaths && !self.is_observable(decl) {
+                continue;
+            }
+            if std::mem::replace(&mut named[at], true) {
+                let error = Diagnostic::error("log::repeated", format!("`{name}` is given twice"));
+                return Err(Flaw::at_name(error.help("give each round a line of its own"), name));
+            }
+            store(&decl.ty, &decl.vars, json, &mut seen)
+                .map_err(|(ty, json)| Flaw::at_name(misfit(decl, ty, json), name))?;
+        }
+        Ok(seen)
+    }
+
+    fn is_observable(&self, decl: &Decl) -> bool {
+        decl.vars.iter().any(|&var| self.module[var].is_observable())
+    }
+
+    pub fn unknown(&self, name: &str) -> Diagnostic {
+        let message = format!("`{}` has no variable `{name}`", self.module.name);
+        let error = Diagnostic::error("log::unknown-name", message);
+        let names = || self.module.decls.iter().map(|decl| decl.name.as_str());
+        match names().find(|path| path.rsplit('/').next() == Some(name)) {
+            Some(path) => error.help(format!("a private variable is named by its path: `{path}`")),
+            None => error.suggesting(
+                name,
+                names(),
+                "start the name with `#` to make it a remark, or pass --ignore-unknown",
+            ),
+        }
+    }
+}
+
+/// Fails with the part of the value that does not fit, and the type that it should have.
+fn store<'a>(
+    ty: &'a Type,
+    vars: &[VarId],
+    json: &'a Json,
+    seen: &mut Partial,
+) -> Result<(), (&'a Type, &'a Json)> {
+    match (ty, json) {
+        (_, Json::Null) => vars.iter().for_each(|var| seen[var.index()] = None),
+        (Type::Array { index, element }, Json::Array(items))
+            if items.len() as Value == index.max() + 1 =>
+        {
+            for (vars, item) in vars.chunks(vars.len() / items.len()).zip(items) {
+                store(element, vars, item, seen)?;
+            }
+        }
+        (Type::Array { .. }, _) => return Err((ty, json)),
+        (Type::Plain(sort), _) => {
+            let value = scalar(sort, json).filter(|&it| it <= sort.max()).ok_or((ty, json))?;
+            let is_word = matches!(sort, Sort::Word { .. });
+            for (bit, var) in vars.iter().enumerate() {
+                seen[var.index()] = Some(if is_word { value >> bit & 1 } else { value });
+            }
+        }
+    }
+    Ok(())
+}
+
+fn scalar(sort: &Sort, json: &Json) -> Option<Value> {
+    match sort {
+        Sort::Bool | Sort::Event => json.as_bool().map(Value::from),
+        Sort::Enum(names) => {
+            let name = json.as_str()?;
+            names.binary_search_by(|other| other.as_str().cmp(name)).ok().map(|at| at as Value)
+        }
+        // Data frames write 3 as 3.0 in a column that has gaps.
+        Sort::Range { .. } | Sort::Word { .. } => json.as_u64().or_else(|| {
+            let is_whole =
+                |it: &f64| it.fract() == 0.0 && (0.0..=LARGEST_EXACT_DOUBLE).contains(it);
+            json.as_f64().filter(is_whole).map(|it| it as Value)
+        }),
+    }
+}
+
+fn misfit(decl: &Decl, ty: &Type, json: &Json) -> Diagnostic {
+    let mut shown = json.to_string();
+    if shown.len() > LONGEST_QUOTED_VALUE {
+        shown.replace_range(shown.floor_char_boundary(LONGEST_QUOTED_VALUE).., "…");
+    }
+    let what = if *ty == decl.ty { "" } else { "an element of " };
+    let message = format!("{shown} is no value of {what}`{}`", decl.name);
+    let error = Diagnostic::error("log::bad-value", message);
+    match ty {
+        Type::Plain(Sort::Bool | Sort::Event) => {
+            error.help("expected true or false, without quotes")
+        }
+        Type::Plain(Sort::Enum(names)) => error.suggesting(
+            json.as_str().unwrap_or_default(),
+            names.iter().map(String::as_str),
+            format!("expected one of these, as a string: {}", names.join(", ")),
+        ),
+        Type::Plain(sort) => {
+            error.help(format!("expected a whole number from 0 to {}, without quotes", sort.max()))
+        }
+        Type::Array { index, .. } => {
+            error.help(format!("expected an array of {} elements", index.max() + 1))
+        }
+    }
+}

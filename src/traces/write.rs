@@ -1,0 +1,105 @@
+//! Writes runs round by round, so that their length costs no memory.
+
+use std::io::{self, Write};
+
+use refine_lang::model::{Decl, Module, Sort, Type, Value, VarId};
+use serde_json::{Map, Value as Json};
+
+use super::{itf, vcd};
+use crate::safety::Partial;
+
+/// The remark in the first round of a saved run, with the name of its module.
+pub(super) const SAVED_MARK: &str = "#module";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Log,
+    Vcd,
+    Itf,
+}
+
+impl Format {
+    pub const ENDINGS: [(&str, Self); 4] =
+        [(".jsonl", Self::Log), (".log", Self::Log), (".vcd", Self::Vcd), (".itf.json", Self::Itf)];
+
+    pub fn of_file(name: &str) -> Option<Self> {
+        let name = name.to_ascii_lowercase();
+        Self::ENDINGS.iter().find(|(ending, _)| name.ends_with(ending)).map(|&(_, format)| format)
+    }
+}
+
+/// Writes the states of a run from round 0. `loop_start` is the round that follows the last one
+/// again, if the run is a lasso.
+pub fn write_run(
+    format: Format,
+    module: &Module,
+    states: impl Iterator<Item = impl AsRef<[Value]>>,
+    loop_start: Option<usize>,
+    mut out: impl Write,
+) -> io::Result<()> {
+    match format {
+        Format::Vcd => vcd::write(module, states, loop_start, out),
+        Format::Itf => itf::write(module, states, loop_start, out),
+        Format::Log => states.enumerate().try_for_each(|(round, state)| {
+            let mut record = Map::new();
+            record.extend((round == 0).then(|| (SAVED_MARK.into(), module.name.as_str().into())));
+            record.extend((Some(round) == loop_start).then(|| ("#loop".into(), true.into())));
+            record.extend(to_record(module, |var| Some(state.as_ref()[var.index()])));
+            write_line(&record, &mut out)
+        }),
+    }
+}
+
+/// Writes rounds of which only some values are known.
+pub fn write_log(module: &Module, rounds: &[Partial], mut out: impl Write) -> io::Result<()> {
+    let record = |round: &Partial| to_record(module, |var| round[var.index()]);
+    rounds.iter().try_for_each(|round| write_line(&record(round), &mut out))
+}
+
+fn write_line(record: &Map<String, Json>, out: &mut impl Write) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, record)?;
+    writeln!(out)
+}
+
+/// What is known of a round. An observable event is `null` if unknown, since to leave it out
+/// would say that it did not occur.
+pub fn to_record(module: &Module, value: impl Fn(VarId) -> Option<Value>) -> Map<String, Json> {
+    let is_told = |&var: &VarId| {
+        value(var).is_some() || (module[var].is_event() && module[var].is_observable())
+    };
+    let leaf = |sort: &Sort, vars: &[VarId]| {
+        number(vars, &value).map_or(Json::Null, |value| plain(sort, value))
+    };
+    let array = |_: &Sort, items: Vec<Json>| Json::Array(items);
+    let member = |decl: &Decl| (decl.name.clone(), shaped(&decl.ty, &decl.vars, &leaf, &array));
+    module.decls.iter().filter(|decl| decl.vars.iter().any(is_told)).map(member).collect()
+}
+
+/// The value of one scalar, or of the bits of a word.
+pub(super) fn number(vars: &[VarId], value: impl Fn(VarId) -> Option<Value>) -> Option<Value> {
+    vars.iter().rev().try_fold(0, |word, &bit| Some(word << 1 | value(bit)?))
+}
+
+pub(super) fn plain(sort: &Sort, value: Value) -> Json {
+    match sort {
+        Sort::Bool | Sort::Event => (value != 0).into(),
+        Sort::Enum(names) => names[value as usize].as_str().into(),
+        Sort::Range { .. } | Sort::Word { .. } => value.into(),
+    }
+}
+
+/// Builds the value of a variable from those of its innermost elements.
+pub(super) fn shaped(
+    ty: &Type,
+    vars: &[VarId],
+    leaf: &impl Fn(&Sort, &[VarId]) -> Json,
+    array: &impl Fn(&Sort, Vec<Json>) -> Json,
+) -> Json {
+    match ty {
+        Type::Plain(sort) => leaf(sort, vars),
+        Type::Array { index, element } => {
+            let elements = vars.chunks(vars.len() / (index.max() as usize + 1));
+            array(index, elements.map(|vars| shaped(element, vars, leaf, array)).collect())
+        }
+    }
+}
