@@ -12,10 +12,10 @@ use refine_lang::source::Span;
 
 use super::save::save_with;
 use super::session::Session;
-use crate::Error;
-use crate::report::{Conclusion, Finding, Trace};
+use crate::report::{Conclusion, Finding, Shape, Trace};
 use crate::safety::Partial;
 use crate::traces::{Format, Log, LogError, Strangers, write_run};
+use crate::{Error, logic};
 
 /// A file to write a run to, whose name tells the format.
 #[derive(Clone, Debug)]
@@ -58,13 +58,21 @@ pub struct SaveArgs {
 }
 
 impl SaveArgs {
-    /// Writes the run that shows a failure, if there is one.
+    /// Writes the first run that a verdict rests on, if there is one.
     pub fn evidence(&self, finding: &Finding) -> Result<(), Error> {
         match finding {
             Finding::Check(check) => match &check.conclusion {
                 Conclusion::Fails(failure) => self.trace(&failure.trace, None),
                 _ => Ok(()),
             },
+            Finding::Verification(verification) => {
+                // A counterexample comes before a witness. The two states of a step are no run.
+                let results = verification.results.iter();
+                let exhibits = results.filter_map(|it| Some((it.verdict, it.exhibit.as_ref()?)));
+                let runs = exhibits.filter(|(_, it)| !matches!(it.shape, Shape::Step));
+                let first = runs.min_by_key(|(verdict, _)| *verdict != logic::Verdict::Fails);
+                first.map_or(Ok(()), |(_, it)| self.trace(&it.trace, it.repeats_from()))
+            }
             _ => Ok(()),
         }
     }

@@ -2,6 +2,8 @@
 
 mod draft;
 mod walk;
+mod watch;
 
 pub use draft::{Draft, Wishes};
 pub use walk::{Walk, random_value};
+pub use watch::{Watch, first_breach};

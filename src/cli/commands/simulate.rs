@@ -6,20 +6,23 @@ use std::path::{Path, PathBuf};
 use fastrand::Rng;
 use refine_lang::Diagnostic;
 use refine_lang::model::Module;
+use refine_lang::property::Property;
 
 use super::check::RelationArg;
 use crate::cli::dialogue::converse;
 use crate::cli::options::Shared;
+use crate::cli::properties;
 use crate::cli::reference::Reference;
 use crate::cli::runs::{LogFile, SaveArgs};
 use crate::cli::session::{self, Session};
 use crate::compose::Checked;
 use crate::concrete::{self, Round, Run};
 use crate::conformance::run_through;
+use crate::logic::{self, Answer, Evidence, false_conjuncts};
 use crate::monitor::Monitor;
 use crate::refinement::{Counterexample, Followed, Follower, Outcome, Pair, Refutation, Verdict};
-use crate::report::{Check, Conformance, Detail, Finding, Simulated, Status, Trace};
-use crate::simulate::Walk;
+use crate::report::{Check, Conformance, Detail, Finding, Simulated, Status, Trace, Verification};
+use crate::simulate::{Walk, Watch, first_breach};
 use crate::traces::Strangers;
 use crate::{Abort, Error};
 
@@ -52,6 +55,12 @@ pub struct Args {
     /// What "follow" means
     #[arg(long, value_enum, default_value_t = RelationArg::Auto, requires = "spec")]
     relation: RelationArg,
+    /// Watch the invariants and step properties of this file
+    #[arg(long, value_name = "FILE", group = "watch")]
+    properties: Option<PathBuf>,
+    /// Only the property of this name
+    #[arg(long, value_name = "NAME", requires = "properties")]
+    only: Vec<String>,
     /// Go on from a saved counterexample, or any other log
     #[arg(long, value_name = "LOG")]
     from: Option<PathBuf>,
@@ -89,6 +98,25 @@ impl Runs<'_> {
         })
     }
 
+    /// The failure of the first that breaks a property.
+    fn breach(&self, watches: &[Watch]) -> Result<Option<Finding>, Abort> {
+        self.monitor.begin("simulating");
+        for run in self.each().take_while(|_| !watches.is_empty()) {
+            let Some((round, broken)) = first_breach(watches, run.clone()) else { continue };
+            let run = self.prefix(run, round + 1)?;
+            let answer = |watch: &Watch| Answer {
+                verdict: logic::Verdict::Fails,
+                evidence: Some(Evidence::Run { run: run.clone(), shortest: false }),
+                broken: false_conjuncts(watch.formula, &run),
+                advice: Vec::new(),
+            };
+            let answers = broken.iter().map(|watch| (watch.property, answer(watch)));
+            let found = Verification::new(self.module, answers, 0, self.monitor.progress());
+            return Ok(Some(Finding::Verification(found)));
+        }
+        Ok(None)
+    }
+
     /// The first rounds of one of them, confirmed by the interpreter.
     fn prefix(&self, run: impl Iterator<Item = Round>, rounds: usize) -> Result<Run, Abort> {
         let states = run.take(rounds).map(|round| round.state).collect();
@@ -106,16 +134,21 @@ impl Args {
     }
 
     fn simulate(&self, session: &Session) -> Result<Finding, Abort> {
-        let (module, spec) = session.load(|loader| {
-            let module = self.module.load(loader);
+        let ((module, properties), spec) = session.load(|loader| {
+            let module = match &self.properties {
+                Some(path) => properties::load(loader, &self.module, path, &self.only),
+                None => self.module.load(loader).map(|module| (module, Vec::new())),
+            };
             module.zip(Reference::load_optional(self.spec.as_ref(), loader))
         })?;
+        let watches = self.watches(&properties, session)?;
         let given =
             self.from.as_ref().map_or(Ok(Vec::new()), |log| resume(log, &module, session))?;
         if self.interactive {
             return self.converse(Trace::new(module, Run { rounds: given }), session);
         }
-        let watched: Vec<String> = spec.iter().map(|spec| spec.name.clone()).collect();
+        let names = watches.iter().map(|watch| &watch.property.name);
+        let watched: Vec<String> = spec.iter().map(|it| &it.name).chain(names).cloned().collect();
         let (rounds, count) =
             if watched.is_empty() { (SHOWN_ROUNDS, 1) } else { (WATCHED_ROUNDS, WATCHED_RUNS) };
         let runs = Runs {
@@ -126,7 +159,10 @@ impl Args {
             seed: self.seed,
             monitor: session.monitor(),
         };
-        let failure = spec.map_or(Ok(None), |spec| self.follow(&runs, spec))?;
+        let failure = match (runs.breach(&watches)?, spec) {
+            (None, Some(spec)) => self.follow(&runs, spec)?,
+            (breach, _) => breach,
+        };
         if let Some(finding) = failure {
             self.save.evidence(&finding)?;
             return Ok(finding);
@@ -144,6 +180,34 @@ impl Args {
         let simulated =
             Simulated { module: name, seed, runs: runs.count, rounds: runs.rounds, watched, trace };
         Ok(Finding::Conformance(Conformance::Simulated(simulated).into()))
+    }
+
+    fn watches<'a>(
+        &self,
+        properties: &'a [Property],
+        session: &Session,
+    ) -> Result<Vec<Watch<'a>>, Error> {
+        const HELP: &str = "a finite run can break only `inv`, `inductive` and `step`, and `AG` or \
+                            `G` of a condition without fairness; `refine verify` checks the rest";
+        let mut watches = Vec::new();
+        for property in properties {
+            match Watch::new(property) {
+                Some(watch) => watches.push(watch),
+                None => session.warn(
+                    Diagnostic::warning(
+                        "cli::unwatched",
+                        format!("`{}` is not watched", property.name),
+                    )
+                    .label(property.span, "no single round can break it")
+                    .help(HELP),
+                ),
+            }
+        }
+        if watches.is_empty() && self.properties.is_some() {
+            let error = Diagnostic::error("cli::unwatched", "there is no property to watch");
+            return Err(Error::Input(vec![error.help(HELP)]));
+        }
+        Ok(watches)
     }
 
     /// The failure of the first run that `spec` cannot follow.
