@@ -76,6 +76,9 @@ impl<'a> Object<'a> {
                 self.set("diagnostics", diagnostics(&review.diagnostics(), sources));
             }
             Finding::Export(_) => {}
+            Finding::Partition(partition, _) => {
+                self.set("partition", super::partition::json(partition))
+            }
             Finding::Stopped(stopped) => self.stopped(stopped),
             Finding::Invalid(_) | Finding::Fault(_) => {
                 self.set("diagnostics", diagnostics(&finding.errors(), sources));

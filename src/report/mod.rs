@@ -7,6 +7,7 @@ pub mod json;
 mod lemmas;
 mod objection;
 mod obstacle;
+mod partition;
 mod proof;
 mod review;
 mod script;
@@ -26,12 +27,14 @@ pub use explanation::Explanation;
 pub use fact::{Fact, Reading, Signal, Signals};
 pub use lemmas::{LemmaResult, Lemmas};
 pub use objection::Objection;
+pub use partition::Notation;
 pub use review::{Formatting, Review, Rewrite};
 pub use script::{Script, ScriptStep};
 pub use table::{Detail, Entry, Table};
 pub use trace::{Move, Origin, Trace};
 pub use verification::{Exhibit, PropertyResult, Rule, Shape, Verification};
 
+use crate::hierarchy::Partition;
 use crate::monitor::{Progress, Stop};
 
 /// Everything that a command has to say.
@@ -61,6 +64,7 @@ pub enum Finding {
     Review(Review),
     /// The bytes of an export, for standard output; none if they went to a file.
     Export(Vec<u8>),
+    Partition(Partition, Notation),
     Stopped(Stopped),
     /// The input or the call is wrong.
     Invalid(Vec<Diagnostic>),
@@ -121,6 +125,7 @@ impl Finding {
             Self::States { .. } | Self::Witness(_) | Self::Export(_) => Status::Holds,
             Self::Lemmas(lemmas) => lemmas.status(),
             Self::LemmaNames(_) => Status::Holds,
+            Self::Partition(..) => Status::Holds,
             Self::Stopped(stopped) => stopped.status(),
             Self::Invalid(_) => Status::Invalid,
             Self::Fault(_) => Status::Fault,

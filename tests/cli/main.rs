@@ -5,6 +5,7 @@ mod export;
 mod harness;
 mod json;
 mod limits;
+mod partition;
 mod reports;
 mod verdicts;
 mod witnesses;

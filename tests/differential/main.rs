@@ -8,6 +8,7 @@ mod harness;
 mod known_answers;
 mod logic;
 mod peers;
+mod reduction;
 mod reference;
 mod refutation;
 mod reports;

@@ -4,6 +4,7 @@ mod check;
 mod export;
 mod fmt;
 mod lint;
+mod partition;
 mod prove;
 mod reach;
 mod run;
@@ -32,6 +33,7 @@ macro_rules! commands {
 commands! {
     Check(check::Args),
     Prove(prove::Args),
+    Partition(partition::Args),
     Reach(reach::Args),
     Verify(verify::Args),
     Run(run::Args),

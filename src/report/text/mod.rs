@@ -12,6 +12,7 @@ mod verification;
 use page::{Ink, Page, counted};
 
 pub use page::Style;
+pub(super) use page::wrap;
 
 use super::check::method_name;
 use super::{Check, Conclusion, Finding, RelationUsed, Report, Stats, Status, Stopped};
@@ -37,6 +38,10 @@ fn write_finding(page: &mut Page<'_>, finding: &Finding, stats: Stats) {
         Finding::Lemmas(all) => lemmas::write(page, all, stats),
         Finding::LemmaNames(names) => names.iter().for_each(|name| page.line(Ink::Plain, name)),
         Finding::Witness(text) => text.lines().for_each(|line| page.line(Ink::Plain, line)),
+        Finding::Partition(partition, notation) => {
+            let text = super::partition::text(partition, *notation);
+            text.lines().for_each(|line| page.line(Ink::Plain, line));
+        }
         Finding::Review(review) => review::write(page, review),
         Finding::Stopped(stopped) => {
             headline(page, stopped.status(), &stopped.reason.to_string());
