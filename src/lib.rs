@@ -5,6 +5,7 @@ pub mod cli;
 pub mod compose;
 pub mod concrete;
 pub mod conformance;
+pub mod coverage;
 pub mod engine;
 mod error;
 pub mod export;
@@ -17,7 +18,9 @@ pub mod refinement;
 pub mod report;
 pub mod safety;
 pub mod sat;
+pub mod simulate;
 pub mod symbolic;
 pub mod threads;
+pub mod traces;
 
 pub use error::{Abort, Error};

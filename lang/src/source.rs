@@ -39,6 +39,8 @@ struct File {
     name: String,
     text: Arc<str>,
     line_starts: Vec<usize>,
+    /// The lines before `text`, which are not kept.
+    skipped: usize,
 }
 
 /// Every file that has been read.
@@ -54,7 +56,14 @@ impl Sources {
         let breaks = text.match_indices(['\n', '\r']).map(|(at, _)| at);
         let breaks = breaks.filter(|&at| !text[at..].starts_with("\r\n"));
         let line_starts = std::iter::once(0).chain(breaks.map(|at| at + 1)).collect();
-        self.files.push(File { name: name.to_owned(), text, line_starts });
+        self.files.push(File { name: name.to_owned(), text, line_starts, skipped: 0 });
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    /// Keeps one line, counted from 1, of a file that is read as a stream.
+    pub fn add_line(&mut self, name: &str, line: usize, text: &str) -> FileId {
+        let (name, skipped) = (name.to_owned(), line - 1);
+        self.files.push(File { name, text: text.into(), line_starts: vec![0], skipped });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -73,7 +82,8 @@ impl Sources {
     /// A line, counted from 1, without its ending.
     pub fn line(&self, file: FileId, line: usize) -> &str {
         let file = &self.files[file.0 as usize];
-        file.text[file.line_starts[line - 1]..].split(['\n', '\r']).next().unwrap_or_default()
+        let start = file.line_starts[line - 1 - file.skipped];
+        file.text[start..].split(['\n', '\r']).next().unwrap_or_default()
     }
 
     pub fn locate(&self, span: Span) -> Location<'_> {
@@ -81,6 +91,6 @@ impl Sources {
         let start = span.start as usize;
         let line = file.line_starts.partition_point(|&at| at <= start);
         let column = file.text[file.line_starts[line - 1]..start].chars().count() + 1;
-        Location { file: &file.name, line, column }
+        Location { file: &file.name, line: file.skipped + line, column }
     }
 }

@@ -1,19 +1,24 @@
 //! The command line: arguments, files, limits, progress and exit codes.
 
 mod commands;
+mod dialogue;
 mod files;
 mod memory;
 mod options;
 mod output;
 mod pair;
 mod panics;
+mod program;
 mod progress;
 mod properties;
 mod reference;
+mod runs;
 mod save;
 mod script;
 mod session;
+mod setting;
 mod strategy;
+mod vacuity;
 mod watchdog;
 
 use std::ffi::OsString;

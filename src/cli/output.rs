@@ -73,7 +73,7 @@ fn complain(text: &str) {
     io::stderr().write_all(text.as_bytes()).ok();
 }
 
-fn takes_colour(stream: &impl IsTerminal) -> bool {
+pub fn takes_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal()
         && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
         && std::env::var_os("TERM").is_none_or(|terminal| terminal != "dumb")

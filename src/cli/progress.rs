@@ -23,6 +23,11 @@ impl Spinner {
             return;
         }
         self.shown_at = elapsed;
+        // Work with no activity is talking to the user.
+        if monitor.progress().activity.is_empty() {
+            self.bar = None;
+            return;
+        }
         let bar = self.bar.get_or_insert_with(|| {
             let style = ProgressStyle::with_template("{spinner} {wide_msg}");
             (ProgressBar::new_spinner().with_style(style.expect("the template is valid")))

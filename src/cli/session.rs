@@ -1,24 +1,27 @@
 //! What every checking command shares: loading, limits, output and the exit code.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use refine_lang::limits::TEXT;
+use refine_lang::source::{FileId, Sources};
 use refine_lang::{Diagnostic, Files, Loader, Settings};
 
 use super::memory;
 use super::options::Shared;
 use super::output::{self, Format};
 use super::watchdog::{self, Limits, Link};
-use crate::Error;
 use crate::monitor::Monitor;
-use crate::report::{Detail, Finding, Status};
+use crate::report::{Detail, Finding, Status, Stopped};
+use crate::{Abort, Error};
 
 /// What a command's work has at hand.
 pub struct Session {
     settings: Settings,
     link: Link,
+    sources: RefCell<Sources>,
 }
 
 /// Does `work` under the limits of `shared`, and prints how it ended.
@@ -30,7 +33,8 @@ pub fn run(
     let format = if shared.json { Format::Json } else { Format::Text(detail) };
     let memory = memory::reservable(shared.memory.unwrap_or_else(memory::safe_share));
     let report = watchdog::supervise(Limits { time: shared.timeout, memory }, move |link| {
-        work(&Session { settings: shared.settings(), link }).unwrap_or_else(Finding::from)
+        let session = Session { settings: shared.settings(), link, sources: RefCell::default() };
+        work(&session).unwrap_or_else(Finding::from)
     });
     output::report(report, format)
 }
@@ -47,11 +51,34 @@ impl Session {
         let mut loader = Loader::new(self.settings.clone(), Box::new(Disk));
         let loaded = read(&mut loader);
         let (sources, diagnostics) = loader.finish();
-        self.link.share_sources(sources);
+        self.link.share_sources(sources.clone());
+        self.sources.replace(sources);
         let (errors, warnings): (Vec<_>, Vec<_>) =
             diagnostics.into_iter().partition(Diagnostic::is_error);
         warnings.into_iter().for_each(|warning| self.warn(warning));
         loaded.filter(|_| errors.is_empty()).ok_or(Error::Input(errors))
+    }
+
+    /// The files that have been read.
+    pub fn sources(&self) -> Sources {
+        self.sources.borrow().clone()
+    }
+
+    /// Keeps a line of a file that is read as a stream, for a diagnostic to point into.
+    pub fn add_line(&self, name: &str, line: usize, text: &str) -> FileId {
+        let file = self.sources.borrow_mut().add_line(name, line, text);
+        self.link.share_sources(self.sources());
+        file
+    }
+
+    /// Turns work that a limit cut short into its finding.
+    pub fn settle(&self, result: Result<Finding, Abort>) -> Result<Finding, Error> {
+        result.or_else(|abort| match abort {
+            Abort::Stopped(reason) => {
+                Ok(Finding::Stopped(Stopped { reason, progress: self.monitor().progress() }))
+            }
+            Abort::Failed(error) => Err(error),
+        })
     }
 
     /// Shows a warning at once, as the search may take long.

@@ -27,6 +27,7 @@ mod vacuity;
 mod verify;
 mod walk;
 
+pub use invariants::false_conjuncts;
 pub use observed::{add_observer, has_new_values};
 pub use outcome::{
     Advice, Answer, Decision, Evidence, Missing, Outcome, Part, Side, Strategy, Unit, Verdict,

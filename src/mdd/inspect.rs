@@ -40,7 +40,7 @@ impl Seen {
 
 impl Kernel<'_, '_> {
     /// Calls `visit` with the level of each inner node below the roots.
-    fn walk(&self, roots: impl IntoIterator<Item = Node>, mut visit: impl FnMut(u32)) {
+    pub fn walk(&self, roots: impl IntoIterator<Item = Node>, mut visit: impl FnMut(u32)) {
         let mut seen = Seen::default();
         let mut pending: Vec<Node> = roots.into_iter().collect();
         while let Some(mut node) = pending.pop() {

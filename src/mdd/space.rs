@@ -405,6 +405,11 @@ impl Mdd {
         self.space().inspect(|kernel| kernel.size([self.node()]))
     }
 
+    /// Calls `visit` with the level of each inner node.
+    pub fn for_each_node(&self, mut visit: impl FnMut(Level)) {
+        self.space().inspect(|kernel| kernel.walk([self.node()], |level| visit(Level(level))));
+    }
+
     /// The levels that the set depends on, from the top.
     pub fn support(&self) -> Vec<Level> {
         self.space().inspect(|kernel| kernel.support(self.node())).into_iter().map(Level).collect()

@@ -11,11 +11,12 @@ mod outcome;
 mod pair;
 mod simulation;
 mod subset;
+mod tracker;
 mod witness;
 
 pub use crate::engine::{Engine, Reduce};
 pub use eager::eager_witness;
-pub use follow::{Followed, follow};
+pub use follow::{Followed, Follower, follow};
 pub use idle::{choose_relation, restless_atom};
 pub use ladder::{check, first_safety_question};
 pub use options::{Decompose, Ladder, Options, Relation};
@@ -25,4 +26,5 @@ pub use outcome::{
 };
 pub(crate) use pair::Joint;
 pub use pair::Pair;
+pub use tracker::{Belief, Impasse, Tracker};
 pub(crate) use witness::witnessed;

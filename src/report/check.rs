@@ -4,7 +4,7 @@ use refine_lang::model::{Module, VarId};
 use refine_lang::source::Span;
 
 use super::explanation::{Explanation, LastRound};
-use super::{Status, Stopped, Trace};
+use super::{Status, Stopped, Trace, Vacuity};
 use crate::Error;
 use crate::compose::{Checked, Proof};
 use crate::concrete::{self, atom_name};
@@ -26,6 +26,7 @@ pub struct Check {
     pub conclusion: Conclusion,
     /// If it holds by assume-guarantee.
     pub proof: Option<Proof>,
+    pub vacuity: Vacuity,
 }
 
 /// The environment that Impl was composed with.
@@ -108,6 +109,7 @@ impl Check {
             relation,
             method,
             attempts,
+            vacuity: Vacuity::default(),
             conclusion,
             proof,
         })
@@ -115,7 +117,7 @@ impl Check {
 }
 
 impl RelationUsed {
-    fn new(choice: RelationChoice, spec: &Module) -> Self {
+    pub(super) fn new(choice: RelationChoice, spec: &Module) -> Self {
         match choice {
             RelationChoice::Given(relation) => Self::Given(relation),
             RelationChoice::SpecCanIdle => Self::SpecCanIdle,

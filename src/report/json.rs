@@ -1,5 +1,7 @@
 //! A report as one JSON object. `docs/command-line.md` lists the fields.
 
+mod conformance;
+mod coverage;
 mod lemmas;
 mod verification;
 
@@ -42,6 +44,7 @@ struct Object<'a> {
 enum Proof<'a> {
     Counterexample { shortest: bool, trace: Rounds<'a> },
     Game { play: Rounds<'a>, answers: Rounds<'a> },
+    Trace(Rounds<'a>),
 }
 
 impl<'a> Object<'a> {
@@ -79,6 +82,8 @@ impl<'a> Object<'a> {
             Finding::Partition(partition, _) => {
                 self.set("partition", super::partition::json(partition))
             }
+            Finding::Conformance(found) => self.conformance(found, sources),
+            Finding::Survey(survey) => self.survey(survey, sources),
             Finding::Stopped(stopped) => self.stopped(stopped),
             Finding::Invalid(_) | Finding::Fault(_) => {
                 self.set("diagnostics", diagnostics(&finding.errors(), sources));
@@ -103,6 +108,7 @@ impl<'a> Object<'a> {
         if let Some(proof) = &check.proof {
             self.set("proof", super::proof::json(proof));
         }
+        self.vacuity(&check.vacuity, sources);
         match &check.conclusion {
             Conclusion::Holds => {}
             Conclusion::Fails(failure) => self.failure(failure, sources),

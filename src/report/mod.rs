@@ -1,6 +1,8 @@
 //! One result value, and its renderings as text and as JSON.
 
 mod check;
+mod conformance;
+mod coverage;
 mod explanation;
 mod fact;
 pub mod json;
@@ -23,6 +25,8 @@ use refine_lang::Diagnostic;
 use refine_lang::source::Sources;
 
 pub use check::{Assumption, Check, Conclusion, Evidence, Failure, RelationUsed};
+pub use conformance::{Conformance, Departure, Rejection, Replayed, Simulated, Tested};
+pub use coverage::{CommandNote, Exercise, Inertia, Survey, Vacuity, VariableNote};
 pub use explanation::Explanation;
 pub use fact::{Fact, Reading, Signal, Signals};
 pub use lemmas::{LemmaResult, Lemmas};
@@ -65,6 +69,8 @@ pub enum Finding {
     /// The bytes of an export, for standard output; none if they went to a file.
     Export(Vec<u8>),
     Partition(Partition, Notation),
+    Conformance(Box<Conformance>),
+    Survey(Box<Survey>),
     Stopped(Stopped),
     /// The input or the call is wrong.
     Invalid(Vec<Diagnostic>),
@@ -126,6 +132,8 @@ impl Finding {
             Self::Lemmas(lemmas) => lemmas.status(),
             Self::LemmaNames(_) => Status::Holds,
             Self::Partition(..) => Status::Holds,
+            Self::Conformance(conformance) => conformance.status(),
+            Self::Survey(_) => Status::Holds,
             Self::Stopped(stopped) => stopped.status(),
             Self::Invalid(_) => Status::Invalid,
             Self::Fault(_) => Status::Fault,
@@ -144,6 +152,7 @@ impl Finding {
     /// What went wrong, if the verdict is "error".
     pub fn errors(&self) -> Vec<Diagnostic> {
         match self {
+            Self::Conformance(conformance) => conformance.errors(),
             Self::Invalid(diagnostics) => diagnostics.clone(),
             Self::Review(review) => review.errors().to_vec(),
             Self::Fault(message) => vec![

@@ -2,16 +2,20 @@
 
 use clap::ValueEnum;
 use refine_lang::Diagnostic;
+use refine_lang::model::Module;
 
 use crate::Error;
 use crate::cli::options::Shared;
 use crate::cli::pair::PairArgs;
 use crate::cli::reference::Reference;
+use crate::cli::runs::SaveArgs;
 use crate::cli::session::{self, Session};
 use crate::cli::strategy::StrategyArgs;
+use crate::cli::vacuity::VacuityArgs;
 use crate::compose;
 use crate::engine::Strategy;
-use crate::refinement::{Decompose, Ladder, Options, Relation};
+use crate::monitor::{Monitor, Stop};
+use crate::refinement::{Decompose, Ladder, Options, Relation, RelationChoice, choose_relation};
 use crate::report::{Check, Detail, Finding, Status};
 
 /// Decide whether every behaviour of an implementation is allowed by a specification
@@ -33,6 +37,10 @@ pub struct Args {
     decompose: DecomposeArg,
     #[command(flatten)]
     strategy: StrategyArgs,
+    #[command(flatten)]
+    vacuity: VacuityArgs,
+    #[command(flatten)]
+    save: SaveArgs,
     /// Show every round and change of a counterexample, and every premise of a proof
     #[arg(long)]
     full: bool,
@@ -41,7 +49,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-enum RelationArg {
+pub(super) enum RelationArg {
     /// `stutter` if SPEC can idle, else `trace`
     Auto,
     /// Round for round
@@ -50,6 +58,21 @@ enum RelationArg {
     Stutter,
     /// SPEC matches each round without knowing the next
     Simulation,
+}
+
+impl RelationArg {
+    fn given(self) -> Option<Relation> {
+        match self {
+            Self::Auto => None,
+            Self::Trace => Some(Relation::Trace),
+            Self::Stutter => Some(Relation::Stutter),
+            Self::Simulation => Some(Relation::Simulation),
+        }
+    }
+
+    pub(super) fn choose(self, spec: &Module, monitor: &Monitor) -> Result<RelationChoice, Stop> {
+        choose_relation(spec, &Options { relation: self.given(), ..Options::default() }, monitor)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -97,17 +120,16 @@ impl Args {
         let monitor = session.monitor();
         monitor.begin("preparing the search");
         let checked = compose::check(&pair.imp, &pair.spec, &options, monitor)?;
-        let check = Check::new(pair.imp, pair.spec, pair.assumption, checked, monitor.progress())?;
-        Ok(Finding::Check(check.into()))
+        let progress = monitor.progress();
+        let vacuity = self.vacuity.judge(&pair, &checked.outcome, monitor)?;
+        let check = Check::new(pair.imp, pair.spec, pair.assumption, checked, progress)?;
+        let finding = Finding::Check(Check { vacuity, ..check }.into());
+        self.save.evidence(&finding)?;
+        Ok(finding)
     }
 
     fn options(&self) -> Options {
-        let relation = match self.relation {
-            RelationArg::Auto => None,
-            RelationArg::Trace => Some(Relation::Trace),
-            RelationArg::Stutter => Some(Relation::Stutter),
-            RelationArg::Simulation => Some(Relation::Simulation),
-        };
+        let relation = self.relation.given();
         let ladder = match self.method {
             MethodArg::Auto => Ladder::Auto,
             MethodArg::Witness => Ladder::Witness,

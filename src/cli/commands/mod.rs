@@ -1,13 +1,17 @@
 //! The subcommands. Each is a file with clap's `Args` and a method `run(self) -> Status`.
 
 mod check;
+mod coverage;
 mod export;
 mod fmt;
 mod lint;
 mod partition;
 mod prove;
 mod reach;
+mod replay;
 mod run;
+mod simulate;
+mod test;
 mod verify;
 mod witness;
 
@@ -37,6 +41,10 @@ commands! {
     Reach(reach::Args),
     Verify(verify::Args),
     Run(run::Args),
+    Coverage(coverage::Args),
+    Simulate(simulate::Args),
+    Replay(replay::Args),
+    Test(test::Args),
     Witness(witness::Args),
     Lint(lint::Args),
     Fmt(fmt::Args),

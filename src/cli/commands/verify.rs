@@ -8,6 +8,7 @@ use crate::Error;
 use crate::cli::options::Shared;
 use crate::cli::properties;
 use crate::cli::reference::Reference;
+use crate::cli::runs::SaveArgs;
 use crate::cli::session::{self, Session};
 use crate::cli::strategy::StrategyArgs;
 use crate::logic::{self, Effort, Options};
@@ -29,6 +30,8 @@ pub struct Args {
     advice: AdviceArg,
     #[command(flatten)]
     strategy: StrategyArgs,
+    #[command(flatten)]
+    save: SaveArgs,
     /// Show every witness, and every round and change of a run
     #[arg(long)]
     full: bool,
@@ -65,6 +68,8 @@ impl Args {
         let outcome = logic::verify(&module, &properties, &options, monitor)?;
         let answers = properties.iter().zip(outcome.answers);
         let found = Verification::new(&module, answers, outcome.systems_built, monitor.progress());
-        Ok(Finding::Verification(found))
+        let finding = Finding::Verification(found);
+        self.save.evidence(&finding)?;
+        Ok(finding)
     }
 }

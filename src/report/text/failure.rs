@@ -43,7 +43,7 @@ pub fn write(page: &mut Page<'_>, check: &Check, failure: &Failure) {
     }
 }
 
-fn write_objections(page: &mut Page<'_>, explanation: &Explanation, spec: &str, round: usize) {
+pub fn write_objections(page: &mut Page<'_>, explanation: &Explanation, spec: &str, round: usize) {
     let Explanation { objections, spec_states, all_spec_states, suspects, .. } = explanation;
     if round > 0 && !all_spec_states {
         page.paragraph(&format!(
@@ -96,7 +96,7 @@ fn write_facts(page: &mut Page<'_>, lead: &str, facts: &[Fact]) {
 }
 
 /// When folded, one move stands for all that give the same values.
-fn write_moves(page: &mut Page<'_>, moves: &[Move], ink: Ink) {
+pub fn write_moves(page: &mut Page<'_>, moves: &[Move], ink: Ink) {
     let mut outcomes = FxHashSet::default();
     let is_full = page.style.detail == Detail::Full;
     let novel = moves.iter().filter(|made| is_full || outcomes.insert(&made.facts));
@@ -121,7 +121,7 @@ fn write_moves(page: &mut Page<'_>, moves: &[Move], ink: Ink) {
     write_rest(page, moves.len() - shown.len());
 }
 
-fn write_rest(page: &mut Page<'_>, count: usize) {
+pub fn write_rest(page: &mut Page<'_>, count: usize) {
     if count > 0 {
         page.line(Ink::Faint, &format!("  ({count} more: --full shows all)"));
     }

@@ -1,5 +1,8 @@
 //! A report as text for people.
 
+mod conformance;
+mod coverage;
+mod dialogue;
 mod failure;
 mod lemmas;
 mod page;
@@ -11,6 +14,7 @@ mod verification;
 
 use page::{Ink, Page, counted};
 
+pub use dialogue::Dialogue;
 pub use page::Style;
 pub(super) use page::wrap;
 
@@ -43,6 +47,8 @@ fn write_finding(page: &mut Page<'_>, finding: &Finding, stats: Stats) {
             text.lines().for_each(|line| page.line(Ink::Plain, line));
         }
         Finding::Review(review) => review::write(page, review),
+        Finding::Conformance(found) => conformance::write(page, found, stats),
+        Finding::Survey(survey) => coverage::write(page, survey),
         Finding::Stopped(stopped) => {
             headline(page, stopped.status(), &stopped.reason.to_string());
             write_progress(page, stopped, stats);
@@ -81,6 +87,7 @@ fn write_check(page: &mut Page<'_>, check: &Check, stats: Stats) {
     };
     headline(page, conclusion.status(), &claim);
     write_summary(page, check);
+    coverage::write_inertia(page, check);
     match conclusion {
         Conclusion::Holds => check.proof.iter().for_each(|proof| proof::write(page, proof)),
         Conclusion::Fails(failure) => failure::write(page, check, failure),
@@ -88,27 +95,27 @@ fn write_check(page: &mut Page<'_>, check: &Check, stats: Stats) {
         Conclusion::MethodTooWeak => page.field("hint", "leave out --method to try them all"),
         Conclusion::EngineTooWeak => page.field("hint", "leave out --engine to try them all"),
     }
+    coverage::write_exercise(page, check);
+}
+
+fn write_relation(page: &mut Page<'_>, relation: &RelationUsed, spec: &str, status: Status) {
+    let why = match relation {
+        RelationUsed::Given(_) => String::new(),
+        RelationUsed::SpecCanIdle => format!(", since {spec} can idle"),
+        RelationUsed::SpecCannotIdle { .. } => format!(", since {spec} cannot idle"),
+    };
+    page.field("relation", &format!("{}{why}", relation.name()));
+    if let (RelationUsed::SpecCannotIdle { atom, span }, Status::Fails) = (relation, status) {
+        let place = page.place(*span);
+        page.field("", &format!("{atom} ({place}) cannot always stay as it is;"));
+        page.field("", "to ignore rounds in which nothing visible happens, use --relation stutter");
+    }
 }
 
 fn write_summary(page: &mut Page<'_>, check: &Check) {
     let spec = &check.spec;
     if let Some(relation) = &check.relation {
-        let why = match relation {
-            RelationUsed::Given(_) => String::new(),
-            RelationUsed::SpecCanIdle => format!(", since {spec} can idle"),
-            RelationUsed::SpecCannotIdle { .. } => format!(", since {spec} cannot idle"),
-        };
-        page.field("relation", &format!("{}{why}", relation.name()));
-        if let (RelationUsed::SpecCannotIdle { atom, span }, Conclusion::Fails(_)) =
-            (relation, &check.conclusion)
-        {
-            let place = page.place(*span);
-            page.field("", &format!("{atom} ({place}) cannot always stay as it is;"));
-            page.field(
-                "",
-                "to ignore rounds in which nothing visible happens, use --relation stutter",
-            );
-        }
+        write_relation(page, relation, spec, check.conclusion.status());
     }
     if let Some(method) = check.method {
         page.field("method", method_name(method));
