@@ -6,6 +6,7 @@ mod harness;
 mod json;
 mod limits;
 mod partition;
+mod proofs;
 mod reports;
 mod verdicts;
 mod witnesses;

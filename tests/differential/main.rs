@@ -2,6 +2,7 @@
 //! `docs/testing.md` says how to run them and how to keep a failure.
 
 mod agreement;
+mod decomposition;
 mod exports;
 mod generator;
 mod harness;
@@ -16,3 +17,4 @@ mod sat;
 mod tables;
 mod variety;
 mod witnesses;
+mod written_proofs;
