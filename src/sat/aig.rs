@@ -35,6 +35,11 @@ impl Lit {
     pub fn through(self, table: &[Lit]) -> Lit {
         table[self.node()] ^ self.is_negated()
     }
+
+    /// This literal in 64 runs, given the value of each node in them.
+    pub fn among(self, values: &[u64]) -> u64 {
+        values[self.node()] ^ u64::from(self.is_negated()).wrapping_neg()
+    }
 }
 
 impl Not for Lit {

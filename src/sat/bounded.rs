@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::aig::Lit;
 use super::circuit::{Circuit, Stimulus, phase_of};
-use super::solver::{Branching, Solver};
+use super::solver::Solver;
 use super::unrolling::Unrolling;
 use crate::monitor::{Monitor, Stop};
 
@@ -29,7 +29,7 @@ impl Bounded {
             rounds: Unrolling::new(&circuit),
             circuit,
             monitor: monitor.clone(),
-            solver: Solver::new(Branching::Everywhere, monitor),
+            solver: Solver::new(monitor),
             bad: Lit::FALSE,
             safe_rounds: 0,
             conflicts: 0,

@@ -4,7 +4,7 @@ use refine_lang::model::Phase;
 
 use super::aig::Lit;
 use super::circuit::{Circuit, Cube};
-use super::solver::{Branching, Solver};
+use super::solver::Solver;
 use super::unrolling::Unrolling;
 use crate::Abort;
 use crate::monitor::Monitor;
@@ -21,7 +21,7 @@ pub struct Proof {
 /// Fails unless the proof is right.
 pub fn certify(circuit: &Circuit, proof: &Proof, monitor: &Monitor) -> Result<(), Abort> {
     for first in [Phase::Init, Phase::Update] {
-        let mut solver = Solver::new(Branching::Everywhere, monitor);
+        let mut solver = Solver::new(monitor);
         let mut rounds = Unrolling::new(circuit);
         for cube in proof.excluded.iter().filter(|_| first == Phase::Update) {
             solver.add_clause(&rounds.aig, cube.iter().map(|&lit| !lit))?;

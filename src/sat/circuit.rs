@@ -96,7 +96,7 @@ impl<'a> Simulation<'a> {
     }
 
     pub fn value(&self, lit: Lit) -> u64 {
-        self.values[lit.node()] ^ u64::from(lit.is_negated()).wrapping_neg()
+        lit.among(&self.values)
     }
 
     pub fn set(&mut self, leaf: usize, value: u64) {

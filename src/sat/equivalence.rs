@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::aig::{Aig, Copier, Lit};
 use super::circuit::{Circuit, Simulation};
-use super::solver::{Branching, Solver};
+use super::solver::Solver;
 use super::turns::{Halt, Turns};
 
 /// A guess that takes more conflicts than this to confirm is dropped.
@@ -50,7 +50,7 @@ impl Guess<'_> {
         let assumed = self.representatives.clone();
         let mut merged = Aig::with_leaves(circuit.latch_count + circuit.input_count);
         let mut copier = Copier::new(&circuit.aig, &monitor);
-        let mut solver = Solver::new(Branching::Everywhere, &monitor);
+        let mut solver = Solver::new(&monitor);
         let merge = |node: usize| assumed.get(node).copied().unwrap_or(Lit::of(node));
         for &latch in &circuit.live {
             let representative = self.representatives[latch];

@@ -6,15 +6,6 @@ use batsat::{Callbacks, ClauseKind, SolverInterface, SolverOpts, lbool};
 use super::aig::{Aig, Lit, Mux};
 use crate::monitor::{Monitor, Stop};
 
-/// The nodes that the solver may guess.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Branching {
-    /// Cheaper for each query, since the leaves determine the rest.
-    Leaves,
-    /// Stronger on hard queries.
-    Everywhere,
-}
-
 /// Counts conflicts and learnt literals, and tells the solver when to stop.
 struct Watch {
     monitor: Monitor,
@@ -47,7 +38,6 @@ enum Shape {
 /// Every call must be given the same graph, which may grow in between.
 pub struct Solver {
     inner: batsat::Solver<Watch>,
-    branching: Branching,
     /// By node: its literal in the solver, or `UNDEF`.
     loaded: Vec<batsat::Lit>,
     /// Switches on the clause of [`Solver::suppose`].
@@ -57,15 +47,15 @@ pub struct Solver {
 }
 
 impl Solver {
-    pub fn new(branching: Branching, monitor: &Monitor) -> Self {
+    pub fn new(monitor: &Monitor) -> Self {
         // BatSat resets its allowance of learnt clauses at each call, so it must start high enough.
         let options = SolverOpts { min_learnts_lim: 4000, ..SolverOpts::default() };
         let watch = Watch { monitor: monitor.clone(), conflicts_left: 0, literals: 0 };
         let mut inner = batsat::Solver::new(options, watch);
-        let constant = batsat::Lit::new(inner.new_var(lbool::UNDEF, false), true);
+        let constant = batsat::Lit::new(inner.new_var_default(), true);
         inner.add_clause_reuse(&mut vec![!constant]);
         let loaded = vec![constant];
-        Self { inner, branching, loaded, supposition: None, suppositions: 0, buffer: Vec::new() }
+        Self { inner, loaded, supposition: None, suppositions: 0, buffer: Vec::new() }
     }
 
     /// The work done so far, in propagations or their like. Unlike time, it is the same in each run.
@@ -103,7 +93,7 @@ impl Solver {
     ) -> Result<(), Stop> {
         self.withdraw();
         let mut clause = self.load_all(aig, clause)?;
-        let switch = self.variable(false);
+        let switch = self.variable();
         clause.push(!switch);
         self.inner.add_clause_reuse(&mut clause);
         self.supposition = Some(switch);
@@ -165,8 +155,8 @@ impl Solver {
         Some(found.apply_sign(!lit.is_negated()))
     }
 
-    fn variable(&mut self, may_guess: bool) -> batsat::Lit {
-        batsat::Lit::new(self.inner.new_var(lbool::UNDEF, may_guess), true)
+    fn variable(&mut self) -> batsat::Lit {
+        batsat::Lit::new(self.inner.new_var_default(), true)
     }
 
     fn emit(&mut self, clause: &[batsat::Lit]) {
@@ -190,7 +180,7 @@ impl Solver {
         }
         self.loaded.resize(aig.node_count(), batsat::Lit::UNDEF);
         let mut undefined = Vec::new();
-        let result = self.name(aig, root, &mut undefined);
+        let result = self.name(root, &mut undefined);
         while let Some(node) = undefined.pop() {
             self.check()?;
             let gate = self.loaded[node];
@@ -198,7 +188,7 @@ impl Solver {
                 Shape::Leaf => {}
                 Shape::Mux(Mux { condition, then, otherwise }) => {
                     let [c, t, e] =
-                        [condition, then, otherwise].map(|lit| self.name(aig, lit, &mut undefined));
+                        [condition, then, otherwise].map(|lit| self.name(lit, &mut undefined));
                     for clause in [[!c, !t, gate], [!c, t, !gate], [c, !e, gate], [c, e, !gate]] {
                         self.emit(&clause);
                     }
@@ -206,7 +196,7 @@ impl Solver {
                 Shape::All(terms) => {
                     let mut long = vec![gate];
                     for term in terms {
-                        let term = self.name(aig, term, &mut undefined);
+                        let term = self.name(term, &mut undefined);
                         self.emit(&[!gate, term]);
                         long.push(!term);
                     }
@@ -218,11 +208,9 @@ impl Solver {
     }
 
     /// The solver's literal for `lit`. If its node is new, that joins `undefined`.
-    fn name(&mut self, aig: &Aig, lit: Lit, undefined: &mut Vec<usize>) -> batsat::Lit {
+    fn name(&mut self, lit: Lit, undefined: &mut Vec<usize>) -> batsat::Lit {
         self.find(lit).unwrap_or_else(|| {
-            let may_guess =
-                self.branching == Branching::Everywhere || aig.gate(lit.node()).is_none();
-            self.loaded[lit.node()] = self.variable(may_guess);
+            self.loaded[lit.node()] = self.variable();
             undefined.push(lit.node());
             self.loaded[lit.node()].apply_sign(!lit.is_negated())
         })

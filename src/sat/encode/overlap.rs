@@ -6,7 +6,7 @@ use super::source::{Builder, FreeValues};
 use crate::monitor::{Monitor, Stop};
 use crate::safety::blast::Blaster;
 use crate::sat::aig::{Aig, Lit};
-use crate::sat::solver::{Branching, Solver};
+use crate::sat::solver::Solver;
 
 /// What is not refuted within so many conflicts counts as possible, which only costs an input.
 const CONFLICTS: u64 = 100;
@@ -31,7 +31,7 @@ impl Overlap {
             if aig.gate(lit.node()).is_none() {
                 return Ok(lit != Lit::FALSE);
             }
-            let solver = solver.get_or_insert_with(|| Solver::new(Branching::Everywhere, monitor));
+            let solver = solver.get_or_insert_with(|| Solver::new(monitor));
             Ok(solver.solve_within(aig, &[lit], CONFLICTS)? != Some(false))
         };
         let mut with_later = vec![false; guards.len()];

@@ -3,13 +3,11 @@
 use crate::monitor::Stop;
 use crate::sat::aig::Lit;
 use crate::sat::circuit::{Circuit, Cube};
-use crate::sat::solver::{Branching, Solver};
+use crate::sat::solver::Solver;
 use crate::sat::turns::{Halt, Turns};
 
 /// A solver is rebuilt after so many passing clauses, which sheds the cones that it no longer needs.
 const SUPPOSITIONS_PER_SOLVER: usize = 500;
-/// A query that takes more conflicts than this is worth guessing at gates for.
-const EASY_CONFLICTS: u64 = 200;
 
 /// A cube that some frames exclude.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,19 +47,12 @@ pub struct Frames<'a> {
     frames: Vec<Frame>,
     /// Holds round 0 alone.
     initial: Solver,
-    branching: Branching,
 }
 
 impl<'a> Frames<'a> {
     pub fn new(circuit: &'a Circuit, turns: &'a mut Turns) -> Self {
-        let initial = Solver::new(Branching::Everywhere, turns.monitor());
-        Self {
-            circuit,
-            turns,
-            frames: vec![Frame::default()],
-            initial,
-            branching: Branching::Leaves,
-        }
+        let initial = Solver::new(turns.monitor());
+        Self { circuit, turns, frames: vec![Frame::default()], initial }
     }
 
     /// The number of the last frame.
@@ -120,17 +111,7 @@ impl<'a> Frames<'a> {
         if let Some(cube) = outside {
             solver.suppose(aig, cube.iter().map(|&lit| !lit))?;
         }
-        let answer = match self.branching {
-            Branching::Leaves => {
-                self.turns.solve_within(&mut solver, aig, targets, EASY_CONFLICTS)?
-            }
-            Branching::Everywhere => Some(self.turns.solve(&mut solver, aig, targets)?),
-        };
-        let Some(answer) = answer else {
-            self.branching = Branching::Everywhere;
-            self.frames.iter_mut().for_each(|frame| frame.solver = None);
-            return self.reaches(level, outside, targets);
-        };
+        let answer = self.turns.solve(&mut solver, aig, targets)?;
         solver.withdraw();
         self.frames[level].solver = Some(solver);
         Ok(answer)
@@ -139,7 +120,7 @@ impl<'a> Frames<'a> {
     fn build(&mut self, level: usize) -> Result<Solver, Stop> {
         self.make_room()?;
         let Circuit { aig, live, init, .. } = self.circuit;
-        let mut solver = Solver::new(self.branching, self.turns.monitor());
+        let mut solver = Solver::new(self.turns.monitor());
         if level == 0 {
             for &latch in live {
                 solver.add_clause(aig, [Lit::of(latch), !init.next[latch]])?;

@@ -81,6 +81,11 @@ impl Ic3<'_> {
         Ok(cube)
     }
 
+    /// A cube with a state known to be reachable makes at best a lemma that later frames lose.
+    fn may_be_unreachable(&mut self, cube: &[Lit]) -> Result<bool, Halt> {
+        Ok(!self.samples.meet(cube) && self.frames.apart_from_start(cube)?.is_some())
+    }
+
     /// A part of `cube` that is inductive at `level`. The search ends if it must drop from `needed`.
     fn inductive_subcube(
         &mut self,
@@ -90,7 +95,7 @@ impl Ic3<'_> {
         policy: Obstacles,
     ) -> Result<Option<Cube>, Halt> {
         let mut blocked = 0;
-        while self.frames.apart_from_start(&cube)?.is_some() {
+        while self.may_be_unreachable(&cube)? {
             if let Some(core) = self.inductive_part(level, &cube)? {
                 return Ok(Some(core));
             }
@@ -99,7 +104,7 @@ impl Ic3<'_> {
             if policy == Obstacles::Block && level > 1 && blocked < OBSTACLES_PER_LITERAL {
                 let obstacle = self.predecessor(level, &cube).cube;
                 let obstacle = self.activity.busiest_first(obstacle);
-                if self.frames.apart_from_start(&obstacle)?.is_some()
+                if self.may_be_unreachable(&obstacle)?
                     && let Some(core) = self.inductive_part(level - 1, &obstacle)?
                 {
                     self.learn_with(level - 1, core, Obstacles::Accept)?;

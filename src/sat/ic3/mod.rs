@@ -6,6 +6,7 @@
 mod frames;
 mod generalise;
 mod lift;
+mod samples;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,6 +14,7 @@ use std::collections::BinaryHeap;
 use self::frames::{Frames, Lemma};
 use self::generalise::Activity;
 use self::lift::{Lifted, Lifter};
+use self::samples::Samples;
 use super::aig::Lit;
 use super::circuit::{Circuit, Cube};
 use super::turns::{Halt, Turns};
@@ -22,6 +24,7 @@ use crate::monitor::Stop;
 pub fn prove(circuit: &Circuit, turns: &mut Turns) -> Result<Vec<Cube>, Halt> {
     let mut ic3 = Ic3 {
         circuit,
+        samples: Samples::new(circuit, turns.monitor())?,
         frames: Frames::new(circuit, turns),
         lifter: Lifter::new(circuit),
         activity: Activity::new(circuit.latch_count),
@@ -58,6 +61,7 @@ struct Ic3<'a> {
     circuit: &'a Circuit,
     frames: Frames<'a>,
     lifter: Lifter<'a>,
+    samples: Samples,
     activity: Activity,
     obligations: Vec<Obligation>,
     obligation_bytes: usize,
