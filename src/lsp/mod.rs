@@ -1,0 +1,52 @@
+//! The language server.
+//!
+//! Navigation works on the [`refine_lang::sketch`] of a text, so it goes on working while the text
+//! is broken. Diagnostics come from the real front end and the linter, on a thread of their own.
+
+mod completion;
+mod context;
+mod diagnostics;
+mod document;
+mod hover;
+mod outline;
+mod resolve;
+mod server;
+mod symbols;
+mod uri;
+mod workspace;
+
+use std::sync::mpsc;
+
+use lsp_server::{Connection, Message, ProtocolError};
+use refine_lang::Settings;
+use serde_json::json;
+
+pub use server::Ending;
+pub use workspace::ReadFile;
+
+use crate::threads;
+use diagnostics::Publisher;
+use server::Server;
+use workspace::Workspace;
+
+/// Serves one client until it leaves. Needs a big stack.
+pub fn serve(
+    connection: &Connection,
+    settings: Settings,
+    read: ReadFile,
+) -> Result<Ending, ProtocolError> {
+    let (id, _) = connection.initialize_start()?;
+    let about = json!({"name": "refine", "version": env!("CARGO_PKG_VERSION")});
+    connection.initialize_finish(
+        id,
+        json!({"capabilities": server::capabilities(), "serverInfo": about}),
+    )?;
+    // A client that has gone also ends the stream of its messages.
+    let send = |message: Message| drop(connection.sender.send(message));
+    let (jobs, queue) = mpsc::channel();
+    Ok(std::thread::scope(|scope| {
+        let publisher = threads::spawn(scope, move || Publisher::new(settings).run(&queue, send));
+        let server = Server::new(Workspace::new(read), jobs);
+        publisher.map_or(Ending::Abrupt, |_| server.run(&connection.receiver, send))
+    }))
+}

@@ -1,0 +1,66 @@
+//! The outline as the tree that an editor shows.
+
+use lsp_types::{DocumentSymbol, SymbolKind};
+
+use super::document::Document;
+use super::hover::words;
+use super::outline::{Role, Symbol};
+
+/// A variable's class and type, or what a type stands for.
+pub fn detail(document: &Document, symbol: &Symbol) -> Option<String> {
+    let ty = words(document, symbol.ty.as_ref()?);
+    Some(match symbol.role {
+        Role::Variable => format!("{} : {ty}", document.slice(&symbol.heading)),
+        _ => ty,
+    })
+}
+
+fn kind(document: &Document, symbol: &Symbol) -> Option<SymbolKind> {
+    Some(match symbol.role {
+        Role::Module => SymbolKind::MODULE,
+        Role::Type => SymbolKind::ENUM,
+        Role::Const => SymbolKind::CONSTANT,
+        Role::Paste if document.slice(&symbol.heading).starts_with("#define") => {
+            SymbolKind::CONSTANT
+        }
+        Role::Def => SymbolKind::FUNCTION,
+        Role::Variable => SymbolKind::VARIABLE,
+        Role::Atom => SymbolKind::METHOD,
+        Role::Label => SymbolKind::KEY,
+        Role::Lemma | Role::Property => SymbolKind::PROPERTY,
+        Role::Member | Role::Parameter | Role::Paste => return None,
+    })
+}
+
+pub fn tree(document: &Document) -> Vec<DocumentSymbol> {
+    let symbols = &document.outline().symbols;
+    // The last entry is for the top level. Going backwards, each symbol finds its children done.
+    let mut children: Vec<Vec<DocumentSymbol>> = vec![Vec::new(); symbols.len() + 1];
+    for (at, symbol) in symbols.iter().enumerate().rev() {
+        let Some(kind) = kind(document, symbol) else { continue };
+        let mut own = std::mem::take(&mut children[at]);
+        own.reverse();
+        let name = match document.slice(&symbol.name) {
+            "atom" => words(document, &symbol.heading)
+                .split(" reads ")
+                .next()
+                .unwrap_or_default()
+                .to_owned(),
+            name => name.to_owned(),
+        };
+        #[expect(deprecated, reason = "the field has to be given")]
+        children[symbol.parent.unwrap_or(symbols.len())].push(DocumentSymbol {
+            name,
+            detail: detail(document, symbol),
+            kind,
+            tags: None,
+            deprecated: None,
+            range: document.range(&symbol.extent),
+            selection_range: document.range(&symbol.name),
+            children: (!own.is_empty()).then_some(own),
+        });
+    }
+    let mut top = children.pop().unwrap_or_default();
+    top.sort_by_key(|symbol| symbol.range.start);
+    top
+}
