@@ -1,7 +1,7 @@
-//! The files that `lint` and `fmt` go through, and how one is replaced.
+//! The files that `lint` and `fmt` go through.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use refine_lang::Diagnostic;
@@ -51,25 +51,12 @@ fn walk(folder: &Path, files: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// Gives a file new contents all at once. A link to it stays a link, and it keeps its permissions.
-pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let target = path.canonicalize()?;
-    let old = target.metadata()?;
-    if !old.is_file() || old.permissions().readonly() {
-        return Err(io::Error::other("it is read-only, or no regular file"));
+/// Saving would replace a read-only file, as that takes only the right to write in its folder.
+pub fn require_writable(path: &Path) -> Result<(), Diagnostic> {
+    let is_plain = path.metadata().is_ok_and(|it| it.is_file() && !it.permissions().readonly());
+    if is_plain && File::options().write(true).open(path).is_ok() {
+        return Ok(());
     }
-    // Renaming asks only for the right to write in the folder.
-    File::options().write(true).open(&target)?;
-    let mut new = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-    new.write_all(contents)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away; others can still keep its group.
-        let keep = |owner| fchown(new.as_file(), owner, Some(old.gid()));
-        keep(Some(old.uid())).or_else(|_| keep(None)).ok();
-    }
-    new.as_file().set_permissions(old.permissions())?;
-    new.as_file().sync_all()?;
-    new.persist(&target).map(drop).map_err(|failure| failure.error)
+    let message = format!("cannot write `{}`: it is read-only, or no regular file", path.display());
+    Err(Diagnostic::error("cli::output", message).help("make it writable, or format a copy"))
 }

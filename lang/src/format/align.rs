@@ -23,6 +23,7 @@ fn stop(before: &Cell<'_>, cell: &Cell<'_>) -> Option<Stop> {
         (_, Arrow | Becomes | Colon | Eq | And | Or | Parallel | Reads | Awaits | Comment) => {
             Some(Stop::At(cell.kind))
         }
+        (_, Name) if cell.text == "refines" => Some(Stop::At(Name)),
         (Colon | Comma | Semicolon | Text, _) => Some(Stop::After(before.kind)),
         (Controls | Reads | Awaits, _) => Some(Stop::After(Controls)),
         (Private | Interface | External, _) => Some(Stop::After(Private)),

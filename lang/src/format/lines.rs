@@ -55,6 +55,7 @@ pub fn lines<'a>(sketch: &Sketch<'a>) -> Vec<Line<'a>> {
     writer.asides_before(sketch.text.len());
     let mut lines = writer.lines;
     indent(&mut lines);
+    hang_first_parts(&mut lines);
     settle_blanks(&mut lines);
     lines
 }
@@ -169,6 +170,22 @@ fn indent(lines: &mut [Line<'_>]) {
             None if line.is_directive() => 0,
             None => below.comments,
         };
+    }
+}
+
+/// Where each further part of a composition starts a line with `||`, the first lines up with them.
+fn hang_first_parts(lines: &mut [Line<'_>]) {
+    use Token::*;
+    for at in 2..lines.len() {
+        let [opening, first, second] = &mut lines[at - 2..=at] else { continue };
+        let last = opening.cells.iter().rfind(|cell| cell.kind != Comment);
+        if last.is_some_and(|cell| matches!(cell.kind, Becomes | In | Colon | Open | Then | Else))
+            && first.code.is_some()
+            && second.cells[0].kind == Parallel
+            && second.cells[0].spaces == first.cells[0].spaces
+        {
+            first.cells[0].spaces += "|| ".len();
+        }
     }
 }
 

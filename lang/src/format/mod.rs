@@ -8,6 +8,7 @@ mod spacing;
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::diagnostic::{Diagnostic, Log, codes};
+use crate::property::parse_file;
 use crate::sketch::{FileKind, Sketch};
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::{Defines, Token, Tokens, lex, parser, preprocess};
@@ -21,7 +22,7 @@ pub fn file(
 ) -> Result<Vec<u8>, Vec<Diagnostic>> {
     let id = sources.add(name, bytes);
     let original = sources.text(id);
-    let tokens = parsed(id, original, kind)?;
+    let tokens = parsed(name, id, original, kind)?;
     if let Some(error) = lost_bytes(id, original, bytes) {
         return Err(vec![error]);
     }
@@ -32,7 +33,7 @@ pub fn file(
     if !is_faithful {
         let message = format!("`{name}` cannot be formatted without changing its meaning");
         return Err(vec![Diagnostic::error(codes::UNFORMATTABLE, message).help(
-            "a `$name` may be completing an operator, as in `<$EQUAL`: let it stand for whole tokens",
+            "a `$name` may be completing an operator, as in `$Less=`: let it stand for whole tokens",
         )]);
     }
     Ok(encoded_like(bytes, &formatted))
@@ -65,11 +66,13 @@ fn tokenized(id: FileId, text: &str, log: &mut Log) -> Option<Tokens> {
     Tokens::new(log.ok(preprocess(id, text, &mut Defines::default()))?, log)
 }
 
-fn parsed(id: FileId, text: &str, kind: FileKind) -> Result<Tokens, Vec<Diagnostic>> {
+fn parsed(name: &str, id: FileId, text: &str, kind: FileKind) -> Result<Tokens, Vec<Diagnostic>> {
     let mut log = Log::default();
     let tokens = tokenized(id, text, &mut log);
-    if let (Some(tokens), FileKind::Model) = (&tokens, kind) {
-        parser::file(tokens, &mut log);
+    match (&tokens, kind) {
+        (Some(tokens), FileKind::Model) => drop(parser::file(tokens, &mut log)),
+        (Some(tokens), FileKind::Properties) => drop(parse_file(name, tokens, &mut log)),
+        (None, _) => {}
     }
     tokens.filter(|_| log.errors() == 0).ok_or_else(|| log.finish())
 }

@@ -4,15 +4,17 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::Loader;
+use super::file::File;
 use crate::check::Scope;
 use crate::diagnostic::Diagnostic;
 use crate::model::Module;
+use crate::sketch::FileKind;
 use crate::source::FileId;
 use crate::syntax::ast::{Body, Definition, Leaf, Macro};
 
 /// What loading some files has found.
 pub struct Survey {
-    /// Those without errors.
+    /// The models without errors.
     pub files: Vec<FileId>,
     pub modules: Vec<Written>,
     /// Warnings that are too fussy for the commands that check.
@@ -51,8 +53,7 @@ impl Written {
 impl Loader {
     /// Loads the files, and hands over the diagnostics so far.
     pub fn survey(&mut self, paths: &[impl AsRef<Path>]) -> Survey {
-        let mut files: Vec<_> =
-            paths.iter().filter_map(|path| self.file(path.as_ref(), None)).collect();
+        let mut files: Vec<_> = paths.iter().filter_map(|path| self.model(path.as_ref())).collect();
         files.sort_by_key(|file| file.id);
         files.dedup_by_key(|file| file.id);
         let mut instances = self.leaves.by_definition();
@@ -75,5 +76,19 @@ impl Loader {
             remarks: files.iter().flat_map(|file| &file.remarks).cloned().collect(),
             diagnostics: std::mem::take(&mut self.diagnostics),
         }
+    }
+
+    /// Checks a file with its lemmas. A property file gives nothing: without a module, only its
+    /// syntax can be checked.
+    fn model(&mut self, path: &Path) -> Option<Rc<File>> {
+        if FileKind::of(path) == FileKind::Properties {
+            self.property_file(path);
+            return None;
+        }
+        let file = self.file(path, None)?;
+        if !file.lemmas.is_empty() {
+            self.lemmas(path)?;
+        }
+        Some(file)
     }
 }

@@ -103,7 +103,8 @@ fn diagnostics_read_well() {
 
 #[test]
 fn every_code_has_a_snapshot() {
-    let shown: Vec<&str> = cases().iter().flat_map(|(_, _, loaded)| loaded.codes()).collect();
+    let mut shown: Vec<&str> = cases().iter().flat_map(|(_, _, loaded)| loaded.codes()).collect();
+    shown.extend(crate::formatting::refused(b"-- \xe9").codes());
     let missing: Vec<_> = codes::ALL.iter().filter(|code| !shown.contains(code)).collect();
     assert!(missing.is_empty(), "{missing:?}");
 }

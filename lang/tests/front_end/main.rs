@@ -5,6 +5,7 @@ mod damage;
 mod diagnostics;
 mod docs;
 mod families;
+mod formatting;
 mod limits;
 mod loading;
 mod meaning;

@@ -7,6 +7,7 @@ use refine_lang::source::Sources;
 use refine_lang::{Diagnostic, Files, format};
 
 use crate::cli::output::{self, Format};
+use crate::cli::save::save;
 use crate::cli::session::Disk;
 use crate::cli::watchdog::{self, Limits, Link};
 use crate::cli::{files, memory};
@@ -72,10 +73,7 @@ fn format_file(
         return Ok(());
     }
     if done.rewrite == Rewrite::InPlace {
-        files::replace(path, &new).map_err(|error| {
-            [Diagnostic::error("cli::output", format!("cannot write `{name}`: {error}"))
-                .help("it is untouched; formatting needs to write both the file and its folder")]
-        })?;
+        files::require_writable(path).and_then(|()| save(path, &new)).map_err(|error| [error])?;
     }
     done.changed.push(name);
     Ok(())

@@ -1,0 +1,111 @@
+//! The formatter's style, and what it keeps.
+
+use refine_lang::diagnostic::codes;
+use refine_lang::format;
+use refine_lang::sketch::FileKind;
+use refine_lang::source::Sources;
+
+use crate::docs::examples;
+use crate::support::*;
+
+fn formatted_bytes(bytes: &[u8], kind: FileKind) -> Vec<u8> {
+    let run = |bytes: &[u8]| format::file("m.rm", bytes, kind, &mut Sources::default()).unwrap();
+    let once = run(bytes);
+    assert_eq!(String::from_utf8_lossy(&run(&once)), String::from_utf8_lossy(&once), "unstable");
+    once
+}
+
+fn formatted(text: &str) -> String {
+    String::from_utf8(formatted_bytes(text.as_bytes(), FileKind::Model)).unwrap()
+}
+
+pub fn refused(bytes: &[u8]) -> Loaded {
+    let mut sources = Sources::default();
+    let diagnostics = format::file("m.rm", bytes, FileKind::Model, &mut sources).unwrap_err();
+    Loaded { module: None, sources, diagnostics }
+}
+
+#[test]
+fn a_crammed_file_is_laid_out() {
+    insta::assert_snapshot!(formatted(
+        "\n\nconst N=4 type t:array(0..N-1)of{a,b}def f(x)=x+ -1 module M ( n ) external e:event \
+         interface x:bool;y :(0..3)private z:t event atom A controls x,y reads x , y,e awaits e \
+         init\n[ ]true->x':=~ ~false;y' :=- -1 update\n\n[]go :e ?&(y*1>0)->y':=f (y)[]default-> \
+         endatom lazy atom controls z init\nupdate\n[]true->forall i z ' [ i ]:=a endatom \
+         endmodule R:=hide x in for i in(0..1):M (i) [x,y:=x,y [i]]endfor||next (M(N/2))endhide\n\n\n"
+    ));
+}
+
+#[test]
+fn further_lines_follow_their_brackets() {
+    insta::assert_snapshot!(formatted(
+        "type t : {\na,\n-- the last\nb\n}\nmodule M\ninterface x : bool;\ny : bool\natom\ncontrols x,\n\
+         y\nreads x\nupdate\n[] x\n& x ->\nx' := if x\nthen x\nelse\n~x\nfi;\ny' := x\nendatom\n\
+         endmodule\nR :=\nhide x in\nM[x,\ny := x, z]\n|| (\nM\n)\nendhide\n"
+    ));
+}
+
+#[test]
+fn comments_and_directives_stay_where_they_are() {
+    insta::assert_snapshot!(formatted(
+        "  #define N  2 -- two\n/* a\n     b */ module M -- heading\n\n\t#foreach i = (0 .. $N)\n\
+         interface x_$i,$i_y.z:(0..$N-1) /* inline */ ;\n   #endforeach\n-- #define M 1\n\
+         atom controls/**/x_0 update\n-- above\n[] true -> -- why\nx_0' := $N/2-$N\n-- last\n\n\
+         endatom\n-- end\nendmodule\n-- after"
+    ));
+}
+
+#[test]
+fn columns_that_were_lined_up_stay_so() {
+    insta::assert_snapshot!(formatted(
+        "module M\nprivate x:bool      -- one\n                    -- more\nprivate long:bool   -- two\n\
+         atom controls x\ninit [] true -> x' := true\nupdate [] a:   x       -> x' := x\n       \
+         [] bcd: x&x&x&x -> x' := x\n[] x    -> x' := x\nendatom\nendmodule\n"
+    ));
+}
+
+#[test]
+fn properties_keep_their_operators() {
+    let text = "const K=1;inv \"a\"~(x=1&y);atl \"b\"\n<< A,B >>F(x)&[[]] G (y);ltl x~>y'  with fair atom A;";
+    let tidy = formatted_bytes(text.as_bytes(), FileKind::Properties);
+    insta::assert_snapshot!(String::from_utf8(tidy).unwrap());
+}
+
+#[test]
+fn lemmas_keep_their_rules() {
+    insta::assert_snapshot!(formatted(
+        "A:=\nB\n||C lemma a :A refines (B||C) under trace\nby assume-guarantee b,c(1)\n\
+         lemma b:   A[x:=y]  refines B\nlemma cde: A||B||C  refines B by induction on n invariant(I)"
+    ));
+}
+
+#[test]
+fn the_manual_is_in_style() {
+    for (name, text) in examples() {
+        assert_eq!(formatted(&text).trim_end(), text, "{name}");
+    }
+}
+
+#[test]
+fn encodings_and_line_endings_are_kept() {
+    let (messy, tidy) = ("module  M -- é😀\nendmodule\n", "module M  -- é😀\nendmodule\n");
+    let encodings: [fn(&str) -> Vec<u8>; 4] = [
+        |text| text.replace('\n', "\r\n").into(),
+        |text| format!("\u{feff}{text}").into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    for encode in encodings {
+        assert_eq!(formatted_bytes(&encode(messy), FileKind::Model), encode(tidy));
+    }
+    assert_eq!(formatted("-- \u{fffd} is no loss\n"), "-- \u{fffd} is no loss\n");
+    assert_eq!(formatted(" \n"), "");
+}
+
+#[test]
+fn what_would_be_damaged_is_refused() {
+    let latin_1 = refused(b"-- d\xe9j\xe0\nmodule  M endmodule");
+    let half_operator = refused(b"#define Less <\nconst B = 1 $Less= 2");
+    insta::assert_snapshot!(latin_1.rendered() + &half_operator.rendered());
+    assert_eq!(refused(b"module M atom endmodule").codes(), [codes::SYNTAX]);
+}
