@@ -92,7 +92,8 @@ fn uses_are_found_through_definitions_and_triggers() {
     let (input, lists) = ("external y : bool", "reads x, y awaits y update");
     let heading = "def changes(v) = v' != v module M";
     expect(&with_atom(heading, input, "", &format!("{lists} [] changes(y) ->")), &[]);
-    let local = with_atom("module M", input, "def rises = y' & ~y", &format!("{lists} [] rises ->"));
+    let local =
+        with_atom("module M", input, "def rises = y' & ~y", &format!("{lists} [] rises ->"));
     expect(&local, &[]);
     expect(&with_atom("module M", input, "event", lists), &[]);
     expect(&plain(input, lists), &["unused-read", "unused-await"]);
