@@ -12,6 +12,7 @@ pub mod export;
 pub mod hierarchy;
 pub mod lint;
 pub mod logic;
+pub mod lsp;
 pub mod mdd;
 pub mod monitor;
 pub mod refinement;

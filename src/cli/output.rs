@@ -43,6 +43,12 @@ pub fn usage(error: &clap::Error, format: Format) -> Status {
     result(&Finding::Invalid(vec![diagnostic]).into(), format)
 }
 
+/// Prints what is no report, such as a manual page.
+pub fn verbatim(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Status {
+    let mut out = io::stdout().lock();
+    after_writing(write(&mut out).and_then(|()| out.flush()), Status::Holds)
+}
+
 fn result(report: &Report, format: Format) -> Status {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let written = match (format, &report.finding) {

@@ -38,9 +38,21 @@ fn replace(path: &Path, fill: impl FnOnce(&fs::File) -> io::Result<()>) -> io::R
     // Unlike a temporary file's, these permissions are the user's usual ones.
     let draft = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
     if let Some(old) = old {
+        #[cfg(unix)]
+        keep_owner(draft.as_file(), &old);
         draft.as_file().set_permissions(old.permissions())?;
     }
     fill(draft.as_file())?;
+    // Else a crash could leave an empty file in the place of the user's.
+    draft.as_file().sync_all()?;
     draft.persist(path)?;
     Ok(())
+}
+
+/// Only root may give a file away; others may still be able to keep its group.
+#[cfg(unix)]
+fn keep_owner(draft: &fs::File, old: &fs::Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let keep = |owner| fchown(draft, owner, Some(old.gid()));
+    keep(Some(old.uid())).or_else(|_| keep(None)).ok();
 }

@@ -2,11 +2,15 @@
 
 mod arguments;
 mod export;
+mod formatting;
 mod harness;
 mod json;
 mod limits;
+mod lints;
+mod manuals;
 mod partition;
 mod proofs;
 mod reports;
+mod server;
 mod verdicts;
 mod witnesses;

@@ -15,6 +15,7 @@ mod refutation;
 mod reports;
 mod sat;
 mod tables;
+mod tidying;
 mod variety;
 mod witnesses;
 mod written_proofs;

@@ -1,10 +1,13 @@
 //! The subcommands. Each is a file with clap's `Args` and a method `run(self) -> Status`.
 
 mod check;
+mod completions;
 mod coverage;
 mod export;
 mod fmt;
 mod lint;
+mod lsp;
+mod man;
 mod partition;
 mod prove;
 mod reach;
@@ -48,5 +51,8 @@ commands! {
     Witness(witness::Args),
     Lint(lint::Args),
     Fmt(fmt::Args),
+    Lsp(lsp::Args),
+    Completions(completions::Args),
+    Man(man::Args),
     Export(export::Args),
 }
