@@ -13,7 +13,7 @@ from pynusmv_lower_interface.nusmv.opt import opt
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="NuSMV", description="Runs a script of NuSMV commands.")
+    parser = argparse.ArgumentParser(prog="NuSMV", description="NuSMV 2.5.4 in pynusmv")
     parser.add_argument("-dynamic", action="store_true", help="reorder variables dynamically")
     parser.add_argument("-source", required=True, help="a file of NuSMV commands")
     parser.add_argument("model")
