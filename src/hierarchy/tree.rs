@@ -87,6 +87,15 @@ impl Tree {
         self.nodes[node].leaves
     }
 
+    pub fn leaves_under(&self, node: usize) -> Vec<usize> {
+        let (mut leaves, mut pending) = (Vec::new(), vec![node]);
+        while let Some(node) = pending.pop() {
+            leaves.extend((self.height(node) == 0).then_some(node));
+            pending.extend(self.children(node));
+        }
+        leaves
+    }
+
     /// What an edge costs if this is the lowest node that holds it.
     pub fn price(&self, node: usize) -> u64 {
         self.height(node) as u64 * self.leaves(node) as u64

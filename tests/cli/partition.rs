@@ -120,7 +120,7 @@ fn next_changes_no_answer_of_the_cases() {
 
 #[test]
 fn next_halves_the_peak_on_parity_trees() {
-    for clients in [16, 32, 64] {
+    for clients in [16, 17, 21, 32, 48, 64] {
         let peak = |reduce: &str| {
             let call = format!(
                 "check Parity.rm:Impl Parity.rm:Spec -D N={clients} --reduce {reduce} \
