@@ -1,0 +1,115 @@
+//! `refine graph`.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use refine_lang::Diagnostic;
+
+use crate::cli::destination;
+use crate::cli::options::Shared;
+use crate::cli::reference::Reference;
+use crate::cli::save::save;
+use crate::cli::session::{self, Session};
+use crate::report::graph::{Format, Parts, state_graph};
+use crate::report::{Detail, Finding, Status};
+use crate::{Abort, Error};
+
+/// Draw the architecture, the awaits or the states of a module
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// FILE or FILE:MODULE
+    #[arg(value_parser = Reference::parser())]
+    module: Reference,
+    /// What to draw [default: states with --vars, else architecture]
+    #[arg(long, value_enum, value_name = "WHAT")]
+    show: Option<Subject>,
+    /// Open the hierarchy only this many levels deep
+    #[arg(long, value_name = "LEVELS", conflicts_with = "vars")]
+    depth: Option<usize>,
+    /// The variables that tell states apart, with commas [default: the latched ones]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    vars: Vec<String>,
+    /// The format [default: svg for a FILE that ends so, else dot]
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    to: Option<FormatArg>,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE", value_parser = destination::parser(&["svg", "dot", "gv"]))]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Subject {
+    /// The components, and the variables between them
+    Architecture,
+    /// The atoms, and which of them wait for which within a round
+    Awaits,
+    /// The reachable states of a small module
+    States,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum FormatArg {
+    /// For Graphviz
+    Dot,
+    /// A picture
+    Svg,
+}
+
+impl Args {
+    pub fn run(self) -> Status {
+        session::run(self.shared.clone(), Detail::Folded, move |session| {
+            session.settle(self.draw(session).map(Finding::Export))
+        })
+    }
+
+    /// The bytes for standard output.
+    fn draw(&self, session: &Session) -> Result<Vec<u8>, Abort> {
+        let invalid = |error: Diagnostic| Error::Input(vec![error]);
+        let subject = self.subject().map_err(invalid)?;
+        let module = session.load(|loader| self.module.load(loader))?;
+        session.monitor().begin("drawing");
+        let graph = match (subject, self.depth) {
+            (Subject::Architecture, depth) => {
+                Parts::components(&module, depth.unwrap_or(usize::MAX)).architecture()
+            }
+            (Subject::Awaits, Some(depth)) => Parts::components(&module, depth).awaits(),
+            (Subject::Awaits, None) => Parts::atoms(&module).awaits(),
+            (Subject::States, _) => {
+                let names: Vec<&str> = self.vars.iter().map(|name| name.trim()).collect();
+                state_graph(&module, &names, session.monitor())?
+            }
+        };
+        let bytes = graph.render(self.format()).map_err(invalid)?.into_bytes();
+        let Some(path) = &self.output else { return Ok(bytes) };
+        save(path, &bytes).map_err(invalid)?;
+        Ok(Vec::new())
+    }
+
+    fn subject(&self) -> Result<Subject, Diagnostic> {
+        let (problem, help) = match self.show {
+            _ if self.shared.json && self.output.is_none() => {
+                ("with --json, standard output has no room for the graph", "add `-o graph.svg`")
+            }
+            Some(Subject::States) if self.depth.is_some() => {
+                ("states have no --depth", "choose their variables with --vars")
+            }
+            Some(Subject::Architecture | Subject::Awaits) if !self.vars.is_empty() => {
+                ("only states take --vars", "write `--show states`")
+            }
+            Some(subject) => return Ok(subject),
+            None if self.vars.is_empty() => return Ok(Subject::Architecture),
+            None => return Ok(Subject::States),
+        };
+        Err(Diagnostic::error("cli::usage", problem).help(help))
+    }
+
+    fn format(&self) -> Format {
+        match (self.to, &self.output) {
+            (Some(FormatArg::Svg), _) => Format::Svg,
+            (None, Some(path)) if destination::ends_in(path, "svg") => Format::Svg,
+            (Some(FormatArg::Dot) | None, _) => Format::Dot,
+        }
+    }
+}

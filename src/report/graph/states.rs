@@ -1,0 +1,204 @@
+//! The reachable states of a small module, seen through some of its variables.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow;
+
+use petgraph::graph::NodeIndex;
+use refine_lang::Diagnostic;
+use refine_lang::model::{Class, Module, Sort, Value, VarId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::parts::{last_step, local};
+use super::{Graph, Label, Role, Vertex, too_large};
+use crate::concrete::{Effect, State, for_each_round};
+use crate::monitor::Monitor;
+use crate::report::fact::number;
+use crate::report::{Signal, Signals};
+use crate::{Abort, Error};
+
+const MOST_SCALARS: usize = 256;
+const MOST_STATES: usize = 100_000;
+const MOST_ROUNDS: usize = 5_000_000;
+const MOST_ARROWS: usize = 100_000;
+/// An input that takes more values than this on one arrow is not told.
+const MOST_VALUES: usize = 6;
+
+/// States that agree on the variables `names` are one node. Without names, those are the latched
+/// variables. A round that stays in its node is drawn only if it issues an observable event.
+pub fn state_graph(module: &Module, names: &[&str], monitor: &Monitor) -> Result<Graph, Abort> {
+    if module.vars.len() > MOST_SCALARS {
+        return Err(beyond(module, MOST_SCALARS, "scalars"));
+    }
+    let latched = module.latched();
+    let mut shown: Vec<VarId> = Vec::new();
+    for name in names {
+        shown.extend(scalars_named(module, name).map_err(|error| Error::Input(vec![error]))?);
+    }
+    if names.is_empty() {
+        shown.extend(module.var_ids().filter(|var| latched[var.index()]));
+    }
+    let signals = Signals::new(module);
+    let is_told = |signal: &&Signal| match (&signal.sort, module[signal.vars[0]].class) {
+        (Sort::Event, class) => class != Class::Private,
+        (_, class) => class == Class::External && !shown.contains(&signal.vars[0]),
+    };
+    let told = signals.all().iter().filter(is_told).collect();
+    let kept = module.var_ids().map(|var| latched[var.index()] || shown.contains(&var)).collect();
+    let mut survey = Survey {
+        module,
+        signals: &signals,
+        shown,
+        kept,
+        told,
+        graph: Graph::default(),
+        nodes: FxHashMap::default(),
+        arrows: BTreeMap::new(),
+        states: FxHashSet::default(),
+        pending: Vec::new(),
+        rounds: 0,
+    };
+    survey.explore(monitor)?;
+    Ok(survey.into_graph())
+}
+
+fn beyond(module: &Module, most: usize, what: &str) -> Abort {
+    let message = format!("`{}` exceeds a state graph's limit of {most} {what}", module.name);
+    let help = "draw one component, or a smaller instance; `refine reach` counts the states";
+    Error::Input(vec![too_large(message).help(help)]).into()
+}
+
+/// A variable or a scalar. A private one needs its path only if another is called the same.
+fn scalars_named(module: &Module, name: &str) -> Result<Vec<VarId>, Diagnostic> {
+    let whole = module.decls.iter().map(|decl| (decl.name.as_str(), decl.vars.clone()));
+    let single = module.var_ids().map(|var| (module[var].name.as_str(), vec![var]));
+    let mut known: BTreeMap<&str, Vec<VarId>> = whole.chain(single).collect();
+    known.retain(|_, vars| !module[vars[0]].is_event());
+    let ending = format!("/{name}");
+    let fitting: Vec<&str> = known.keys().copied().filter(|it| it.ends_with(&ending)).collect();
+    let error = |message: String| Diagnostic::error("graph::which-variable", message);
+    match (known.get(name), &fitting[..]) {
+        (Some(vars), _) => Ok(vars.clone()),
+        (None, [only]) => Ok(known[only].clone()),
+        (None, []) => Err(error(format!("`{}` has no state variable `{name}`", module.name))
+            .suggesting(name, known.keys().map(|it| last_step(it)), "an event is not state")),
+        (None, several) => Err(error(format!("`{}` has several `{name}`", module.name))
+            .help(format!("name one of {}", several.join(", ")))),
+    }
+}
+
+struct Survey<'a> {
+    module: &'a Module,
+    signals: &'a Signals,
+    shown: Vec<VarId>,
+    /// For each scalar, whether it tells states apart.
+    kept: Vec<bool>,
+    /// The inputs and events that arrows speak of.
+    told: Vec<&'a Signal>,
+    graph: Graph,
+    nodes: FxHashMap<Vec<Value>, NodeIndex>,
+    /// For each of `told`, the values that it takes in the rounds of an arrow.
+    arrows: BTreeMap<(NodeIndex, NodeIndex), Vec<BTreeSet<Value>>>,
+    states: FxHashSet<State>,
+    pending: Vec<(State, NodeIndex)>,
+    rounds: usize,
+}
+
+impl Survey<'_> {
+    fn explore(&mut self, monitor: &Monitor) -> Result<(), Abort> {
+        let mut start: Option<(State, NodeIndex)> = None;
+        loop {
+            let (old, from) = start.as_ref().map(|(state, node)| (&state[..], *node)).unzip();
+            let module = self.module;
+            let mut visit = |new: &State| match self.record(from, new, monitor) {
+                Ok(()) => ControlFlow::Continue(()),
+                Err(abort) => ControlFlow::Break(abort),
+            };
+            if let ControlFlow::Break(abort) = for_each_round(module, old, &mut visit) {
+                return Err(abort);
+            }
+            start = self.pending.pop();
+            if start.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    fn record(&mut self, from: Option<NodeIndex>, new: &State, on: &Monitor) -> Result<(), Abort> {
+        on.check()?;
+        self.rounds += 1;
+        let amounts = [
+            (self.rounds, MOST_ROUNDS, "rounds"),
+            (self.states.len(), MOST_STATES, "states"),
+            (self.arrows.len(), MOST_ARROWS, "arrows"),
+        ];
+        if let Some((_, most, what)) = amounts.into_iter().find(|(used, most, _)| used > most) {
+            return Err(beyond(self.module, most, what));
+        }
+        let to = self.node(new);
+        let state: State = new
+            .iter()
+            .zip(&self.kept)
+            .map(|(&value, &kept)| if kept { value } else { 0 })
+            .collect();
+        if !self.states.contains(&state) {
+            self.states.insert(state.clone());
+            self.pending.push((state, to));
+        }
+        let Some(from) = from else {
+            self.graph.0[to].role = Role::Initial;
+            return Ok(());
+        };
+        let is_issued = |signal: &&Signal| {
+            self.module[signal.vars[0]].class == Class::Interface && number(&signal.vars, new) != 0
+        };
+        if from != to || self.told.iter().any(is_issued) {
+            let blank = || vec![BTreeSet::new(); self.told.len()];
+            let taken = self.arrows.entry((from, to)).or_insert_with(blank);
+            for (values, signal) in taken.iter_mut().zip(&self.told) {
+                if values.len() <= MOST_VALUES {
+                    values.insert(number(&signal.vars, new));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn node(&mut self, state: &State) -> NodeIndex {
+        let view = self.shown.iter().map(|var| state[var.index()]).collect();
+        *self.nodes.entry(view).or_insert_with(|| {
+            let value = |var| self.shown.contains(&var).then(|| Effect::Is(state[var.index()]));
+            let facts = self.signals.facts(self.shown.iter().copied(), value);
+            let lines = facts.iter().map(|it| local(self.module, &it.to_string()).to_owned());
+            self.graph.0.add_node(Vertex { label: Label::new(lines), role: Role::Plain })
+        })
+    }
+
+    fn into_graph(mut self) -> Graph {
+        for ((from, to), taken) in &self.arrows {
+            let mut causes: Vec<_> = self.told.iter().zip(taken).collect();
+            causes.sort_by_key(|(it, _)| self.module[it.vars[0]].class != Class::External);
+            let causes = causes.into_iter().filter_map(|(it, values)| self.cause(it, values));
+            let label = Label::list(&causes.collect::<Vec<_>>());
+            self.graph.0.add_edge(*from, *to, label);
+        }
+        self.graph
+    }
+
+    /// Nothing for an input that makes no difference, or for an event that does not occur.
+    fn cause(&self, signal: &Signal, values: &BTreeSet<Value>) -> Option<String> {
+        let Signal { name, sort, vars } = signal;
+        let is_any = values.len() > MOST_VALUES || values.len() as Value > sort.max();
+        match sort {
+            Sort::Event if !values.contains(&1) => None,
+            Sort::Event if !is_any => Some(format!("{name}!")),
+            Sort::Event if self.module[vars[0]].class == Class::Interface => {
+                Some(format!("{name}! or not"))
+            }
+            _ if is_any => None,
+            _ => {
+                let values: Vec<String> = values.iter().map(|&value| sort.show(value)).collect();
+                Some(format!("{name} = {}", values.join("|")))
+            }
+        }
+    }
+}

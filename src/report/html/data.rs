@@ -1,0 +1,54 @@
+//! All that the page shows, as one value.
+
+use refine_lang::visible;
+use serde_json::{Value as Json, json};
+
+use super::Outline;
+use super::places::Places;
+use super::run::Runs;
+use super::tree::Tree;
+use crate::report::text::excerpt;
+use crate::report::{Finding, Report};
+
+/// The text of a script element: JSON without `<`.
+pub fn json(report: &Report, outlines: Vec<Outline>) -> String {
+    let Report { finding, sources, warnings, .. } = report;
+    let mut runs = Runs { places: Places::new(sources), all: Vec::new() };
+    let (heading, tree, steps) = match finding {
+        Finding::Check(check) => {
+            runs.add_failure("Counterexample", check);
+            ("Proof", Tree::of_check(check), &check.steps[..])
+        }
+        Finding::Lemmas(lemmas) => ("Proof", Tree::of_lemmas(lemmas, &mut runs), &[][..]),
+        Finding::Verification(found) => ("Properties", Tree::of_results(found, &mut runs), &[][..]),
+        _ => ("", Tree::default(), &[][..]),
+    };
+    let (claim, summary) = excerpt::opening(report);
+    let diagnostics = [finding.errors(), warnings.clone()].concat();
+    let (files, places) = runs.places.into_json();
+    let mut data = json!({
+        "verdict": finding.status().verdict(),
+        "claim": claim,
+        "summary": summary,
+        "diagnostics": diagnostics.iter().map(|it| it.render(sources, false)).collect::<Json>(),
+        "steps": steps,
+        "heading": heading,
+        "tree": tree,
+        "modules": outlines,
+    });
+    (data["runs"], data["files"], data["places"]) = (runs.all.into(), files, places);
+    tame(&mut data);
+    data.to_string().replace('<', "\\u003c")
+}
+
+/// Replaces control characters, which could hide or reorder the text around them.
+fn tame(value: &mut Json) {
+    match value {
+        Json::String(text) => {
+            *text = text.chars().map(|c| if c == '\n' { c } else { visible(c) }).collect();
+        }
+        Json::Array(items) => items.iter_mut().for_each(tame),
+        Json::Object(fields) => fields.values_mut().for_each(tame),
+        Json::Null | Json::Bool(_) | Json::Number(_) => {}
+    }
+}

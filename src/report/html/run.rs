@@ -1,0 +1,190 @@
+//! A run for the stepper: each signal's values, each round's moves, and what Spec allowed.
+
+use std::collections::BTreeSet;
+
+use refine_lang::model::{AtomId, Module, Sort, VarId};
+use serde_json::{Value as Json, json};
+
+use super::places::Places;
+use crate::report::fact::number;
+use crate::report::graph::{Parts, local};
+use crate::report::text::excerpt;
+use crate::report::{
+    Check, Conclusion, Detail, Entry, Exhibit, Fact, Move, Objection, Origin, PropertyResult,
+    Shape, Signal, Table, Trace,
+};
+
+pub struct Runs<'a> {
+    pub places: Places<'a>,
+    pub all: Vec<Json>,
+}
+
+/// Why a signal matters, the strongest reason first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Interest {
+    /// Spec objects to its last value.
+    Disputed,
+    /// Spec or the property speaks of it.
+    Watched,
+    Observable,
+    Private,
+}
+
+impl Runs<'_> {
+    /// The position of the run, if the check fails.
+    pub fn add_failure(&mut self, title: &str, check: &Check) -> Option<usize> {
+        let Conclusion::Fails(failure) = &check.conclusion else { return None };
+        let (trace, explanation) = (&failure.trace, &failure.explanation);
+        let interest = |var: VarId| match failure.observed[var.index()] {
+            true if explanation.disputed.contains(&var) => Interest::Disputed,
+            true => Interest::Watched,
+            false => by_class(&trace.module, var),
+        };
+        let mut run = self.run(trace, &Table::new(failure, Detail::Full), interest);
+        let objections: Json = explanation.objections.iter().map(|it| self.objection(it)).collect();
+        let suspects = explanation.suspects.iter();
+        let suspects: Json = suspects
+            .map(|(atom, span)| json!({"atom": atom, "place": self.places.number(*span)}))
+            .collect();
+        run["title"] = title.into();
+        run["caption"] = excerpt::failure_caption(check, failure).into();
+        run["dispute"] = json!({
+            "imp": check.imp,
+            "spec": check.spec,
+            "did": self.moves(&explanation.did),
+            "states": explanation.spec_states,
+            "allStates": explanation.all_spec_states || trace.last_round() == 0,
+            "objections": objections,
+            "suspects": suspects,
+        });
+        self.all.push(run);
+        Some(self.all.len() - 1)
+    }
+
+    pub fn add_exhibit(&mut self, result: &PropertyResult, exhibit: &Exhibit) -> usize {
+        let trace = &exhibit.trace;
+        let interest = |var: VarId| match exhibit.mentioned[var.index()] {
+            true => Interest::Watched,
+            false => by_class(&trace.module, var),
+        };
+        let table = match exhibit.shape {
+            Shape::Step => lone_step(exhibit),
+            _ => exhibit.table(Detail::Full),
+        };
+        let mut run = self.run(trace, &table, interest);
+        run["title"] = result.name.as_str().into();
+        run["caption"] = excerpt::exhibit_caption(result, exhibit).into();
+        run["remarks"] = excerpt::exhibit_remarks(self.places.sources, result, exhibit).into();
+        run["repeatsFrom"] = exhibit.repeats_from().into();
+        self.all.push(run);
+        self.all.len() - 1
+    }
+
+    fn run(&mut self, trace: &Trace, table: &Table, interest: impl Fn(VarId) -> Interest) -> Json {
+        let module = &trace.module;
+        let mut users: Vec<Vec<usize>> = vec![Vec::new(); module.vars.len()];
+        for (at, atom) in module.atoms.iter().enumerate() {
+            atom.reads.iter().chain(&atom.awaits).for_each(|var| users[var.index()].push(at));
+        }
+        let describe = |signal: &Signal| {
+            let first = signal.vars[0];
+            let users: BTreeSet<usize> =
+                signal.vars.iter().flat_map(|var| &users[var.index()]).copied().collect();
+            let (rounds, values) = history(trace, signal);
+            json!({
+                "name": signal.name,
+                "label": local(module, &signal.name),
+                "shape": match signal.sort { Sort::Event => "event", Sort::Bool => "bit", _ => "bus" },
+                "interest": signal.vars.iter().map(|&var| interest(var)).min(),
+                "observable": module[first].is_observable(),
+                "atom": trace.controller(first).map(AtomId::index),
+                "users": users,
+                "rounds": rounds,
+                "values": values,
+            })
+        };
+        let mut signals = signals(trace);
+        signals.sort_by_cached_key(|signal| signal.vars.iter().map(|&var| interest(var)).min());
+        let (components, atoms) = (Parts::components(module, usize::MAX), Parts::atoms(module));
+        let mut run = json!({
+            "components": components.names,
+            "atoms": atoms.names,
+            "owners": components.owners,
+        });
+        run["signals"] = signals.iter().map(describe).collect();
+        run["rounds"] = (table.entries.iter())
+            .filter_map(|entry| match entry {
+                Entry::Round { moves, answers, .. } => {
+                    Some(json!({"moves": self.moves(moves), "answers": self.moves(answers)}))
+                }
+                Entry::Gap { .. } => None,
+            })
+            .collect();
+        run
+    }
+
+    fn moves(&mut self, moves: &[Move]) -> Json {
+        moves.iter().map(|Move { facts, origin }| self.made(facts, origin)).collect()
+    }
+
+    fn made(&mut self, facts: &[Fact], origin: &Origin) -> Json {
+        let note = match origin {
+            Origin::Input => "input",
+            Origin::Command { label, .. } => label.as_deref().unwrap_or_default(),
+            Origin::Uninitialised(_) => "no init",
+            Origin::NoGuard(_) => "no guard is true",
+            Origin::Sleep(_) => "idle",
+        };
+        let place = origin.span().map(|span| self.places.number(span));
+        let facts: Json = facts.iter().map(|it| json!([it.name, it.to_string()])).collect();
+        json!({"facts": facts, "note": note, "place": place})
+    }
+
+    fn objection(&mut self, objection: &Objection) -> Json {
+        let Objection { atom, span, before, awaited, allowed, disabled } = objection;
+        let facts = |facts: &[Fact]| facts.iter().map(Fact::to_string).collect::<Json>();
+        json!({
+            "atom": atom,
+            "place": self.places.number(*span),
+            "before": facts(before),
+            "awaited": facts(awaited),
+            "allowed": self.moves(allowed),
+            "disabled": disabled.iter().map(|origin| self.made(&[], origin)).collect::<Json>(),
+        })
+    }
+}
+
+fn by_class(module: &Module, var: VarId) -> Interest {
+    if module[var].is_observable() { Interest::Observable } else { Interest::Private }
+}
+
+/// The first state of a step came from nowhere, so it has no moves.
+fn lone_step(exhibit: &Exhibit) -> Table {
+    let trace = &exhibit.trace;
+    let changes = trace.moves(1, exhibit.vars().into_iter().filter(|&var| trace.moves_in(1, var)));
+    let round =
+        |(number, moves)| Entry::Round { number, moves, other_atoms: 0, answers: Vec::new() };
+    Table { entries: [(0, Vec::new()), (1, changes)].map(round).into(), quiet: Vec::new() }
+}
+
+/// A word whose bits have different controllers falls apart, as it does in moves.
+fn signals(trace: &Trace) -> Vec<Signal> {
+    let split = |signal: &Signal| -> Vec<Signal> {
+        let controller = trace.controller(signal.vars[0]);
+        if signal.vars.iter().all(|&var| trace.controller(var) == controller) {
+            return vec![signal.clone()];
+        }
+        let name = |var: VarId| trace.module[var].name.clone();
+        let bit = |&var: &VarId| Signal { name: name(var), sort: Sort::Bool, vars: vec![var] };
+        signal.vars.iter().map(bit).collect()
+    };
+    trace.signals.all().iter().flat_map(split).collect()
+}
+
+/// The rounds in which the value differs from the one before, round 0 among them, and the values.
+fn history(trace: &Trace, signal: &Signal) -> (Vec<usize>, Vec<String>) {
+    let value = |round: usize| number(&signal.vars, trace.state(round));
+    let rounds = (0..=trace.last_round()).filter(|&it| it == 0 || value(it) != value(it - 1));
+    rounds.map(|round| (round, signal.sort.show(value(round)))).unzip()
+}

@@ -1,0 +1,127 @@
+//! What the page lets the reader fold and open: premises, lemmas and properties.
+
+use serde::Serialize;
+
+use super::run::Runs;
+use crate::compose::{Premise, Proof, Standing};
+use crate::report::check::relation_name;
+use crate::report::text::excerpt;
+use crate::report::{Check, Lemmas, PropertyResult, Status, Verification};
+
+/// A branch can have several parents, as a lemma can be cited several times.
+#[derive(Debug, Default, Serialize)]
+pub struct Tree {
+    pub branches: Vec<Branch>,
+    pub roots: Vec<usize>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Branch {
+    pub title: String,
+    /// A word for the outcome, and the verdict whose colour it takes.
+    pub badge: Option<(&'static str, &'static str)>,
+    /// Named lists, of which the empty ones are not shown.
+    pub rows: Vec<(String, Vec<String>)>,
+    pub text: String,
+    /// A position among the runs.
+    pub run: Option<usize>,
+    pub children: Vec<usize>,
+}
+
+fn badge(status: Status) -> Option<(&'static str, &'static str)> {
+    Some((status.verdict(), status.verdict()))
+}
+
+impl Tree {
+    pub fn add(&mut self, branch: Branch) -> usize {
+        self.branches.push(branch);
+        self.branches.len() - 1
+    }
+
+    pub fn of_check(check: &Check) -> Self {
+        let mut tree = Self::default();
+        let root = check.proof.as_ref().map(|proof| tree.add_proof(check, proof));
+        tree.roots.extend(root);
+        tree
+    }
+
+    pub fn of_lemmas(lemmas: &Lemmas, runs: &mut Runs<'_>) -> Self {
+        let mut tree = Self::default();
+        let mut branches: Vec<usize> = Vec::new();
+        let mut is_cited = vec![false; lemmas.all.len()];
+        for lemma in &lemmas.all {
+            let mut children: Vec<usize> = lemma.premises.iter().map(|&at| branches[at]).collect();
+            lemma.premises.iter().for_each(|&at| is_cited[at] = true);
+            let search = lemma.search.as_ref();
+            children.extend(search.and_then(|it| Some(tree.add_proof(it, it.proof.as_ref()?))));
+            let word = match lemma.standing {
+                Standing::LeftOut => "left out",
+                _ => excerpt::standing(lemma),
+            };
+            branches.push(tree.add(Branch {
+                title: format!("{}: {}", lemma.name, lemma.statement),
+                badge: Some((word, lemma.status().verdict())),
+                text: excerpt::lemma_reasons(runs.places.sources, lemmas, lemma),
+                run: search.and_then(|it| runs.add_failure(&format!("Lemma {}", lemma.name), it)),
+                children,
+                ..Branch::default()
+            }));
+        }
+        tree.roots = branches.into_iter().zip(is_cited).filter(|it| !it.1).map(|it| it.0).collect();
+        tree
+    }
+
+    pub fn of_results(verification: &Verification, runs: &mut Runs<'_>) -> Self {
+        let branch = |result: &PropertyResult| Branch {
+            title: result.name.clone(),
+            badge: badge(verification.status_of(result)),
+            text: excerpt::property_notes(runs.places.sources, result),
+            run: result.exhibit.as_ref().map(|exhibit| runs.add_exhibit(result, exhibit)),
+            ..Branch::default()
+        };
+        let branches: Vec<Branch> = verification.results.iter().map(branch).collect();
+        Self { roots: (0..branches.len()).collect(), branches }
+    }
+
+    /// Premises that share a search go under one branch.
+    fn add_proof(&mut self, check: &Check, proof: &Proof) -> usize {
+        let mut sharing: Vec<Vec<usize>> = vec![Vec::new(); proof.searches.len()];
+        for premise in &proof.premises {
+            sharing[premise.search].push(self.add(premise_branch(proof, premise)));
+        }
+        let mut children = Vec::new();
+        for alike in sharing {
+            if let [first, _, ..] = alike[..] {
+                let (count, first) = (alike.len(), &self.branches[first].title);
+                let title = format!("{count} premises like {first}");
+                let text = "They are equal up to renaming, so one search decided them.".to_owned();
+                children.push(self.add(Branch { text, children: alike, ..proved(title) }));
+            } else {
+                children.extend(alike);
+            }
+        }
+        let witness = if proof.by_witness { ", with the given witness" } else { "" };
+        let relation = relation_name(proof.relation);
+        let text = format!("by assume-guarantee, from premises under {relation}{witness}");
+        self.add(Branch {
+            text,
+            children,
+            ..proved(format!("{} refines {}", check.imp, check.spec))
+        })
+    }
+}
+
+fn proved(title: String) -> Branch {
+    Branch { title, badge: badge(Status::Holds), ..Branch::default() }
+}
+
+fn premise_branch(proof: &Proof, premise: &Premise) -> Branch {
+    let rows = [
+        ("guarantees", premise.guarantees.clone()),
+        ("from", premise.uses.clone()),
+        ("assuming", premise.assumes.clone()),
+        ("search", vec![excerpt::premise_search(premise, proof.searches[premise.search])]),
+    ];
+    let rows = rows.map(|(name, items)| (name.to_owned(), items)).into();
+    Branch { rows, ..proved(premise.block.join(", ")) }
+}

@@ -1,0 +1,63 @@
+//! Passages of the text report, for the page to quote.
+
+use refine_lang::source::Sources;
+
+pub use super::failure::caption as failure_caption;
+use super::page::{Page, Style};
+pub use super::proof::decided as premise_search;
+pub use super::verification::caption as exhibit_caption;
+use super::{lemmas, render, verification};
+use crate::logic::Verdict;
+use crate::report::{Detail, Exhibit, Finding, LemmaResult, Lemmas, PropertyResult, Report};
+
+const STYLE: Style = Style { colour: false, detail: Detail::Folded };
+
+/// What `write` puts on a page, without the margin that all its lines share.
+fn passage(sources: &Sources, write: impl FnOnce(&mut Page<'_>)) -> String {
+    let mut page = Page { text: String::new(), sources, style: STYLE };
+    write(&mut page);
+    dedented(page.text.lines().skip_while(|line| line.is_empty()).collect())
+}
+
+fn dedented(lines: Vec<&str>) -> String {
+    let indent = |line: &&str| line.len() - line.trim_start_matches(' ').len();
+    let margin = lines.iter().filter(|line| !line.is_empty()).map(indent).min().unwrap_or(0);
+    lines.iter().map(|line| line.get(margin..).unwrap_or_default()).collect::<Vec<_>>().join("\n")
+}
+
+/// The claim of the headline, and the rest of the first paragraph unless that lists properties.
+pub fn opening(report: &Report) -> (String, String) {
+    let text = render(report, STYLE);
+    let mut lines = text.lines().take_while(|line| !line.is_empty());
+    let verdict = format!("{}: ", report.finding.status().verdict());
+    let claim = lines.next().and_then(|line| line.strip_prefix(&verdict));
+    let summary = match &report.finding {
+        Finding::Verification(found) => {
+            passage(&report.sources, |page| verification::write_stop(page, found, report.stats))
+        }
+        _ => dedented(lines.collect()),
+    };
+    (claim.unwrap_or("no verdict was reached").to_owned(), summary)
+}
+
+pub fn standing(lemma: &LemmaResult) -> &'static str {
+    lemmas::standing(lemma).1
+}
+
+pub fn lemma_reasons(sources: &Sources, all: &Lemmas, lemma: &LemmaResult) -> String {
+    passage(sources, |page| lemmas::write_reasons(page, all, lemma))
+}
+
+pub fn property_notes(sources: &Sources, result: &PropertyResult) -> String {
+    passage(sources, |page| {
+        page.field("place", &page.place(result.span));
+        if result.exhibit.is_none() && result.verdict == Verdict::Fails {
+            page.field("reason", "no run gets there");
+        }
+        result.advice.iter().for_each(|advice| verification::write_vacuity(page, advice, false));
+    })
+}
+
+pub fn exhibit_remarks(sources: &Sources, result: &PropertyResult, exhibit: &Exhibit) -> String {
+    passage(sources, |page| verification::write_remarks(page, result, exhibit))
+}
