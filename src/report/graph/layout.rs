@@ -11,17 +11,20 @@ use layout::core::geometry::{Point, get_size_for_str};
 use layout::core::style::StyleAttr;
 use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
 use layout::topo::layout::VisualGraph;
-use petgraph::graph::NodeIndex;
+use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Bfs, EdgeRef, VisitMap, Visitable};
 use refine_lang::Diagnostic;
 use serde::Serialize;
 
-use super::{Graph, Label, Role, too_large};
+use super::{Graph, Label, Role, Vertex, too_large};
 
 const MOST_NODES: usize = 200;
 const MOST_ARROWS: usize = 400;
 /// The time of the layout grows with the rows that arrows pass, summed over the arrows.
 const MOST_ROWS_PASSED: usize = 2_000;
+
+/// Up to this many pixels, straight arrows are worth any width that they take.
+const WIDE: i64 = 1_600;
 
 /// The crate takes a character for a square of this size, so each line of text counts as two.
 const CHARACTER: usize = 8;
@@ -60,6 +63,8 @@ pub(super) struct Line {
     pub x: i64,
     pub y: i64,
     pub text: String,
+    /// Whether it stands on an arrow, not in a box.
+    pub free: bool,
 }
 
 impl Drawing {
@@ -75,20 +80,31 @@ impl Drawing {
         }
         arrows.sort_by_key(|(from, ..)| ranks[from.index()]);
         check_size(graph.node_count(), &arrows)?;
+        let [straight, packed] = [false, true].map(|packs| Self::placed(graph, &arrows, packs));
+        let sprawls = straight.width > WIDE && straight.width > 2 * packed.width;
+        Ok(if sprawls { packed } else { straight })
+    }
+
+    /// The crate either straightens arrows, or `packs` each row to the left.
+    fn placed(
+        graph: &DiGraph<Vertex, Label>,
+        arrows: &[(NodeIndex, NodeIndex, Arrow)],
+        packs: bool,
+    ) -> Self {
         let mut visual = VisualGraph::new(Orientation::TopToBottom);
         visual.dag.set_validate(false);
         let handles: Vec<_> =
             graph.node_weights().map(|vertex| visual.add_node(element(&vertex.label))).collect();
         for (from, to, arrow) in arrows {
-            visual.add_edge(arrow, handles[from.index()], handles[to.index()]);
+            visual.add_edge(arrow.clone(), handles[from.index()], handles[to.index()]);
         }
         let mut drawing = Self::default();
         if !handles.is_empty() {
-            visual.do_it(false, false, false, &mut drawing);
+            visual.do_it(false, false, packs, &mut drawing);
         }
         // The boxes are drawn in the order of their nodes.
         drawing.boxes.iter_mut().zip(graph.node_weights()).for_each(|(it, to)| it.role = to.role);
-        Ok(drawing)
+        drawing
     }
 
     fn cover(&mut self, corner: Point) {
@@ -173,9 +189,14 @@ impl RenderBackend for Drawing {
     fn draw_text(&mut self, centre: Point, text: &str, _: &StyleAttr) {
         let half = get_size_for_str(text, CHARACTER).scale(0.5);
         self.cover(centre.add(half));
+        // The text of a box comes right after the box.
+        let (x, y) = (centre.x as i64, centre.y as i64);
+        let free = !self.boxes.last().is_some_and(|it| {
+            (it.x..it.x + it.width).contains(&x) && (it.y..it.y + it.height).contains(&y)
+        });
         for (row, line) in text.lines().enumerate().step_by(2) {
             let y = centre.y - half.y + ((row + 1) * CHARACTER) as f64;
-            self.lines.push(Line { x: centre.x as i64, y: y as i64, text: line.to_owned() });
+            self.lines.push(Line { x, y: y as i64, text: line.to_owned(), free });
         }
     }
 

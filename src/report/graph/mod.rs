@@ -19,7 +19,7 @@ pub use states::state_graph;
 
 /// A list in a label is cut short after this many items, and wrapped at this column.
 const MOST_ITEMS: usize = 12;
-const LABEL_WIDTH: usize = 24;
+const LABEL_WIDTH: usize = 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -61,7 +61,8 @@ impl Label {
             shown.push(format!("and {} more", items.len() - shown.len()));
         }
         shown.iter_mut().rev().skip(1).for_each(|item| item.push(','));
-        Self::new(super::text::wrap(shown, LABEL_WIDTH))
+        let pieces = shown.iter().flat_map(|item| item.split_inclusive(" |")).map(str::trim);
+        Self::new(super::text::wrap(pieces, LABEL_WIDTH))
     }
 
     /// In DOT a line is set flush left by the break that ends it.

@@ -18,7 +18,7 @@ use crate::{Abort, Error};
 
 const MOST_SCALARS: usize = 256;
 const MOST_STATES: usize = 100_000;
-const MOST_ROUNDS: usize = 5_000_000;
+const MOST_ROUNDS: usize = 1_000_000;
 const MOST_ARROWS: usize = 100_000;
 /// An input that takes more values than this on one arrow is not told.
 const MOST_VALUES: usize = 6;
@@ -197,7 +197,7 @@ impl Survey<'_> {
             _ if is_any => None,
             _ => {
                 let values: Vec<String> = values.iter().map(|&value| sort.show(value)).collect();
-                Some(format!("{name} = {}", values.join("|")))
+                Some(format!("{name} = {}", values.join(" | ")))
             }
         }
     }

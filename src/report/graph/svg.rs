@@ -36,11 +36,12 @@ fn frame(Frame { x, y, width, height, role }: &Frame) -> String {
 }
 
 /// The pale outline keeps it legible where an arrow crosses.
-fn line(Line { x, y, text }: &Line) -> String {
+fn line(Line { x, y, text, free }: &Line) -> String {
     let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let outline = if *free { 8 } else { 0 };
     // XML has no way to write these two.
     let text = text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
     format!(
-        r#"<text x="{x}" y="{y}" dy="4" stroke="white" stroke-width="3" paint-order="stroke">{text}</text>"#
+        r#"<text x="{x}" y="{y}" dy="4" stroke="white" stroke-width="{outline}" stroke-linejoin="round" paint-order="stroke">{text}</text>"#
     )
 }

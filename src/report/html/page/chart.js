@@ -61,7 +61,8 @@ class Chart {
       const { atom, users, observable, interest } = this.signals.get(name);
       const from = lane(atom);
       const to = [...new Set(users.map(lane))].filter((other) => other !== from);
-      if (observable && !to.length && from !== ENVIRONMENT) to.push(ENVIRONMENT);
+      const isOutput = observable && atom !== null && users.every((it) => run.owners[it] === run.owners[atom]);
+      if (isOutput) to.unshift(ENVIRONMENT);
       const disputed = interest === "disputed" && round === run.rounds.length - 1;
       const message = { from, to: to.slice(0, MOST_RECEIVERS), texts: [], disputed };
       const key = JSON.stringify(message);
@@ -100,7 +101,7 @@ class Chart {
       const steps = (names[lane] ?? "environment").split("/");
       const line = (text, y, style) =>
         fitted(text, this.spacing - 6, { class: `centred ${style}`, x: this.xs.get(lane), y }, "end");
-      return [line(steps.pop(), 29, "lane"), line(steps.join("/"), 14, "faint")];
+      return [line(steps.pop(), 29, "lane"), line(steps.join("/"), 14, "")];
     };
     const size = { width: this.width, height: 36 };
     const backing = svg("rect", { class: "backing", ...size });
@@ -141,7 +142,7 @@ class Chart {
     const ends = to.map((lane) => this.xs.get(lane));
     const shafts = ends.map((end) => `M${x} ${y}H${end}l${end > x ? -7 : 7} -3v6L${end} ${y}`);
     const dot = `M${x - 2.5} ${y}a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0 -5 0`;
-    const goesLeft = ends.length ? ends.every((end) => end < x) : x > this.width * 0.7;
+    const goesLeft = ends.length ? ends[0] < x : x > this.width * 0.7;
     const room = goesLeft ? x - NUMBERS : this.width - x;
     const place = { x: goesLeft ? x - 8 : x + 8, y: this.y - (to.length ? 9 : 6) };
     const style = [goesLeft && "right", !to.length && "faint"].filter(Boolean).join(" ");

@@ -49,7 +49,7 @@ function drawingView({ width, height, boxes, arrows, lines }, head) {
     svg("marker", marker, svg("path", { d: "M0 0L8 4L0 8z" })),
     arrows.map(arrow),
     boxes.map(({ role, ...frame }) => svg("rect", { class: role, rx: 4, ...frame })),
-    lines.map(({ x, y, text }) => svg("text", { class: "centred", x, y: y + 4 }, text)),
+    lines.map(({ x, y, text, free }) => svg("text", { class: free ? "centred free" : "centred", x, y: y + 4 }, text)),
   );
 }
 

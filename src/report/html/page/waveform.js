@@ -48,7 +48,8 @@ class Waveform {
     this.margin = clamp(widest(this.signals.map(({ label }) => label)) + 16, 60, pane.clientWidth / 3);
     const legible = widest([`${run.rounds.length}`, ...buses.flatMap(({ values }) => values)]) + 12;
     const filling = (pane.clientWidth - this.margin - 20) / run.rounds.length;
-    this.column = Math.floor(clamp(Math.max(legible, filling), 24, 130));
+    // Cutting the longest values short is better than scrolling for the sake of a few pixels.
+    this.column = Math.floor(clamp(filling > 0.8 * legible ? filling : legible, 24, 130));
     this.sheet = html("div", "");
     this.sheet.style.width = `max(100%, ${this.margin + this.column * run.rounds.length}px)`;
     this.sheet.style.height = `max(100%, ${ROW * (this.signals.length + 1)}px)`;
@@ -92,7 +93,7 @@ class Waveform {
       { width, height },
       band("current", this.round, height),
       svg("path", { class: "rule", d: rounds.map((it) => `M${this.x(it + 1)} 0v${height}`).join("") }),
-      rows.map((signal, row) => this.row(signal, y(row), first, end)),
+      rows.map((signal, row) => this.row(signal, y(row), Math.max(0, first - 1), end)),
       svg("rect", { class: "backing", width, height: ROW }),
       looping.map((round) => band("loop", round, ROW)),
       band("current", this.round, looping.includes(this.round) ? ROW - 5 : ROW),

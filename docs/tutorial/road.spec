@@ -1,0 +1,1 @@
+inv "stops" light = red => ~moving;
