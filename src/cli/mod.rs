@@ -1,8 +1,10 @@
 //! The command line: arguments, files, limits, progress and exit codes.
 
 mod commands;
+mod destination;
 mod dialogue;
 mod files;
+mod html;
 mod memory;
 mod options;
 mod output;

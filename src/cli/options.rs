@@ -5,6 +5,8 @@ use std::time::Duration;
 use refine_lang::{Dialect, Settings};
 
 use super::memory;
+use super::output::Format;
+use crate::report::Detail;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Shared options")]
@@ -27,6 +29,10 @@ pub struct Shared {
 }
 
 impl Shared {
+    pub fn format(&self, detail: Detail) -> Format {
+        if self.json { Format::Json } else { Format::Text(detail) }
+    }
+
     pub fn settings(&self) -> Settings {
         let dialect = if self.mocha { Dialect::Mocha } else { Dialect::Strict };
         Settings { defines: self.defines.clone(), dialect }

@@ -11,10 +11,10 @@ use refine_lang::{Diagnostic, Files, Loader, Settings};
 
 use super::memory;
 use super::options::Shared;
-use super::output::{self, Format};
+use super::output;
 use super::watchdog::{self, Limits, Link};
 use crate::monitor::Monitor;
-use crate::report::{Detail, Finding, Status, Stopped};
+use crate::report::{Detail, Finding, Report, Status, Stopped};
 use crate::{Abort, Error};
 
 /// What a command's work has at hand.
@@ -30,13 +30,20 @@ pub fn run(
     detail: Detail,
     work: impl FnOnce(&Session) -> Result<Finding, Error> + Send + 'static,
 ) -> Status {
-    let format = if shared.json { Format::Json } else { Format::Text(detail) };
+    let format = shared.format(detail);
+    output::report(supervise(shared, work), format)
+}
+
+/// Does `work` under the limits of `shared`.
+pub fn supervise(
+    shared: Shared,
+    work: impl FnOnce(&Session) -> Result<Finding, Error> + Send + 'static,
+) -> Report {
     let memory = memory::reservable(shared.memory.unwrap_or_else(memory::safe_share));
-    let report = watchdog::supervise(Limits { time: shared.timeout, memory }, move |link| {
+    watchdog::supervise(Limits { time: shared.timeout, memory }, move |link| {
         let session = Session { settings: shared.settings(), link, sources: RefCell::default() };
         work(&session).unwrap_or_else(Finding::from)
-    });
-    output::report(report, format)
+    })
 }
 
 impl Session {

@@ -1,6 +1,7 @@
 //! One round on concrete values: simulation, and the replay of every counterexample.
 
 mod complete;
+mod enumerate;
 mod eval;
 mod replay;
 #[cfg(test)]
@@ -10,6 +11,7 @@ mod turn;
 use refine_lang::model::Value;
 
 pub use complete::complete;
+pub use enumerate::for_each_round;
 pub use eval::eval;
 pub use replay::{ReplayError, atom_name, replay, replay_round};
 pub use turn::{Effect, Turn, is_quiet};

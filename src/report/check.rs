@@ -4,7 +4,7 @@ use refine_lang::model::{Module, VarId};
 use refine_lang::source::Span;
 
 use super::explanation::{Explanation, LastRound};
-use super::{Status, Stopped, Trace, Vacuity};
+use super::{Status, Step, Stopped, Trace, Vacuity};
 use crate::Error;
 use crate::compose::{Checked, Proof};
 use crate::concrete::{self, atom_name};
@@ -26,6 +26,8 @@ pub struct Check {
     pub conclusion: Conclusion,
     /// If it holds by assume-guarantee.
     pub proof: Option<Proof>,
+    /// How it was decided, if that was asked for.
+    pub steps: Vec<Step>,
     pub vacuity: Vacuity,
 }
 
@@ -112,6 +114,7 @@ impl Check {
             vacuity: Vacuity::default(),
             conclusion,
             proof,
+            steps: Vec::new(),
         })
     }
 }

@@ -109,6 +109,9 @@ impl<'a> Object<'a> {
             self.set("proof", super::proof::json(proof));
         }
         self.vacuity(&check.vacuity, sources);
+        if !check.steps.is_empty() {
+            self.set("steps", json!(check.steps));
+        }
         match &check.conclusion {
             Conclusion::Holds => {}
             Conclusion::Fails(failure) => self.failure(failure, sources),

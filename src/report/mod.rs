@@ -1,10 +1,12 @@
-//! One result value, and its renderings as text and as JSON.
+//! One result value, and its renderings as text, as JSON and as a page.
 
 mod check;
 mod conformance;
 mod coverage;
 mod explanation;
 mod fact;
+pub mod graph;
+pub mod html;
 pub mod json;
 mod lemmas;
 mod objection;
@@ -13,6 +15,7 @@ mod partition;
 mod proof;
 mod review;
 mod script;
+mod steps;
 mod table;
 pub mod text;
 mod trace;
@@ -34,6 +37,7 @@ pub use objection::Objection;
 pub use partition::Notation;
 pub use review::{Formatting, Review, Rewrite};
 pub use script::{Script, ScriptStep};
+pub use steps::{Step, explain};
 pub use table::{Detail, Entry, Table};
 pub use trace::{Move, Origin, Trace};
 pub use verification::{Exhibit, PropertyResult, Rule, Shape, Verification};

@@ -1,4 +1,4 @@
-//! Runs the `refine` binary from the root of the repository.
+//! Runs the `refine` binary, or the one that `REFINE_BINARY` names.
 
 use std::path::Path;
 use std::process::{Command, Output};
@@ -9,11 +9,16 @@ pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// `arguments` are split as a shell would split them, and not expanded.
 pub fn refine(arguments: &str) -> Output {
+    refine_in(root(), arguments)
+}
+
+/// `arguments` are split as a shell would split them, and not expanded.
+pub fn refine_in(folder: &Path, arguments: &str) -> Output {
     let arguments = shlex::split(arguments).unwrap_or_else(|| panic!("bad quotes in {arguments}"));
-    let mut command = Command::new(env!("CARGO_BIN_EXE_refine"));
-    command.args(arguments).current_dir(root()).env("NO_COLOR", "1").output().unwrap()
+    let binary = std::env::var_os("REFINE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_refine").into());
+    let mut command = Command::new(std::path::absolute(binary).unwrap());
+    command.args(arguments).current_dir(folder).env("NO_COLOR", "1").output().unwrap()
 }
 
 fn check(arguments: &str, verdict: &str, exit_code: i32) -> Value {

@@ -4,3 +4,4 @@ mod command;
 mod dhcp;
 mod pages;
 mod ppp;
+mod tutorial;

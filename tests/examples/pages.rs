@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::command::{refine, root};
+use crate::command::{refine_in, root};
 
 /// A page outside `examples/` asks to be run by holding this line.
 const MARKER: &str = "<!-- The tests run the commands on this page. -->";
@@ -60,13 +60,13 @@ fn line_matches(shown: &str, printed: &str) -> bool {
 }
 
 /// Runs each `refine` command, and `echo $?` after one. Standard error comes before standard output.
-fn run_page(path: &Path) {
+pub fn run_page(path: &Path, folder: &Path) {
     let page = fs::read_to_string(path).unwrap_or_else(|why| panic!("{}: {why}", path.display()));
     let (mut last_status, mut ran) = (None, 0);
     for Example { command, shown } in examples(&page) {
         let printed = match (command.strip_prefix("refine "), last_status.take()) {
             (Some(arguments), _) => {
-                let output = refine(arguments);
+                let output = refine_in(folder, arguments);
                 last_status = output.status.code();
                 ran += 1;
                 String::from_utf8([output.stderr, output.stdout].concat()).unwrap()
@@ -91,7 +91,7 @@ fn entries(folder: &str) -> impl Iterator<Item = PathBuf> {
 #[test]
 fn every_example_has_a_readme_that_is_true() {
     for folder in entries("examples").filter(|path| path.is_dir()) {
-        run_page(&folder.join("README.md"));
+        run_page(&folder.join("README.md"), root());
     }
 }
 
@@ -102,7 +102,7 @@ fn marked_pages_are_true() {
     };
     let pages: Vec<PathBuf> = entries("docs").chain(entries(".")).filter(is_marked).collect();
     assert!(!pages.is_empty());
-    pages.iter().for_each(|page| run_page(page));
+    pages.iter().for_each(|page| run_page(page, root()));
 }
 
 #[test]

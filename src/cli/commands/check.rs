@@ -5,18 +5,19 @@ use refine_lang::Diagnostic;
 use refine_lang::model::Module;
 
 use crate::Error;
+use crate::cli::html::{Gallery, HtmlArgs};
 use crate::cli::options::Shared;
 use crate::cli::pair::PairArgs;
 use crate::cli::reference::Reference;
 use crate::cli::runs::SaveArgs;
-use crate::cli::session::{self, Session};
+use crate::cli::session::Session;
 use crate::cli::strategy::StrategyArgs;
 use crate::cli::vacuity::VacuityArgs;
 use crate::compose;
 use crate::engine::Strategy;
 use crate::monitor::{Monitor, Stop};
 use crate::refinement::{Decompose, Ladder, Options, Relation, RelationChoice, choose_relation};
-use crate::report::{Check, Detail, Finding, Status};
+use crate::report::{Check, Detail, Finding, Status, explain};
 
 /// Decide whether every behaviour of an implementation is allowed by a specification
 #[derive(Debug, clap::Args)]
@@ -44,6 +45,11 @@ pub struct Args {
     /// Show every round and change of a counterexample, and every premise of a proof
     #[arg(long)]
     full: bool,
+    /// Tell the steps of the check in plain words
+    #[arg(long)]
+    explain: bool,
+    #[command(flatten)]
+    html: HtmlArgs,
     #[command(flatten)]
     shared: Shared,
 }
@@ -100,16 +106,19 @@ enum DecomposeArg {
 impl Args {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
-        session::run(self.shared.clone(), detail, move |session| self.check(session))
+        let (html, shared) = (self.html.clone(), self.shared.clone());
+        html.run(shared, detail, move |session, gallery| self.check(session, gallery))
     }
 
-    fn check(&self, session: &Session) -> Result<Finding, Error> {
+    fn check(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {
         let (pair, witness) = session.load(|loader| {
             let pair = self.pair.load(loader);
             let witness = Reference::load_optional(self.witness.as_ref(), loader);
             pair.zip(witness)
         })?;
         let pair = pair.assemble(session)?;
+        gallery.add(&pair.imp);
+        gallery.add(&pair.spec);
         if witness.is_some() && !matches!(self.method, MethodArg::Auto | MethodArg::Witness) {
             session.warn(
                 Diagnostic::warning("cli::unused-witness", "this --method uses no witness")
@@ -122,8 +131,12 @@ impl Args {
         let checked = compose::check(&pair.imp, &pair.spec, &options, monitor)?;
         let progress = monitor.progress();
         let vacuity = self.vacuity.judge(&pair, &checked.outcome, monitor)?;
+        let steps = match self.explain {
+            true => explain(&pair.imp, &pair.spec, &options, &checked, monitor)?,
+            false => Vec::new(),
+        };
         let check = Check::new(pair.imp, pair.spec, pair.assumption, checked, progress)?;
-        let finding = Finding::Check(Check { vacuity, ..check }.into());
+        let finding = Finding::Check(Check { vacuity, steps, ..check }.into());
         self.save.evidence(&finding)?;
         Ok(finding)
     }

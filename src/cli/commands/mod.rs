@@ -5,6 +5,7 @@ mod completions;
 mod coverage;
 mod export;
 mod fmt;
+mod graph;
 mod lint;
 mod lsp;
 mod man;
@@ -49,6 +50,7 @@ commands! {
     Replay(replay::Args),
     Test(test::Args),
     Witness(witness::Args),
+    Graph(graph::Args),
     Lint(lint::Args),
     Fmt(fmt::Args),
     Lsp(lsp::Args),

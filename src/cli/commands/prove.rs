@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use refine_lang::Diagnostic;
 use refine_lang::proof::Lemma;
 
+use crate::cli::html::{Gallery, HtmlArgs};
 use crate::cli::options::Shared;
-use crate::cli::session::{self, Session};
+use crate::cli::session::Session;
 use crate::cli::strategy::StrategyArgs;
 use crate::compose;
 use crate::refinement::Options;
@@ -19,7 +20,7 @@ pub struct Args {
     /// A file with lemmas
     file: PathBuf,
     /// Print the names of the lemmas, one a line, and check none
-    #[arg(long, conflicts_with = "only")]
+    #[arg(long, conflicts_with_all = ["only", "html"])]
     list: bool,
     /// Check only this lemma, taking those that it cites on trust; may be repeated
     #[arg(long, value_name = "NAME")]
@@ -30,21 +31,28 @@ pub struct Args {
     #[arg(long)]
     full: bool,
     #[command(flatten)]
+    html: HtmlArgs,
+    #[command(flatten)]
     shared: Shared,
 }
 
 impl Args {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
-        session::run(self.shared.clone(), detail, move |session| self.prove(session))
+        let (html, shared) = (self.html.clone(), self.shared.clone());
+        html.run(shared, detail, move |session, gallery| self.prove(session, gallery))
     }
 
-    fn prove(&self, session: &Session) -> Result<Finding, Error> {
+    fn prove(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {
         let lemmas = session.load(|loader| loader.lemmas(&self.file))?;
         if self.list {
             return Ok(Finding::LemmaNames(lemmas.into_iter().map(|lemma| lemma.name).collect()));
         }
         let wanted = self.wanted(&lemmas)?;
+        if let Some(claim) = lemmas.iter().rev().find_map(Lemma::claim) {
+            gallery.add(&claim.imp);
+            gallery.add(&claim.spec);
+        }
         let crate::engine::Strategy { engine, search, reduce } = self.strategy.strategy();
         let options = Options { engine, search, reduce, ..Options::default() };
         let monitor = session.monitor();

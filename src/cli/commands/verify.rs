@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use crate::Error;
+use crate::cli::html::{Gallery, HtmlArgs};
 use crate::cli::options::Shared;
 use crate::cli::properties;
 use crate::cli::reference::Reference;
 use crate::cli::runs::SaveArgs;
-use crate::cli::session::{self, Session};
+use crate::cli::session::Session;
 use crate::cli::strategy::StrategyArgs;
 use crate::logic::{self, Effort, Options};
 use crate::report::{Detail, Finding, Status, Verification};
@@ -36,6 +37,8 @@ pub struct Args {
     #[arg(long)]
     full: bool,
     #[command(flatten)]
+    html: HtmlArgs,
+    #[command(flatten)]
     shared: Shared,
 }
 
@@ -52,12 +55,14 @@ enum AdviceArg {
 impl Args {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
-        session::run(self.shared.clone(), detail, move |session| self.verify(session))
+        let (html, shared) = (self.html.clone(), self.shared.clone());
+        html.run(shared, detail, move |session, gallery| self.verify(session, gallery))
     }
 
-    fn verify(&self, session: &Session) -> Result<Finding, Error> {
+    fn verify(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {
         let (module, properties) = session
             .load(|loader| properties::load(loader, &self.module, &self.properties, &self.names))?;
+        gallery.add(&module);
         let advice = match self.advice {
             AdviceArg::Auto => Effort::Auto,
             AdviceArg::Full => Effort::Full,

@@ -16,19 +16,7 @@ const MOST_DISABLED: usize = 3;
 pub fn write(page: &mut Page<'_>, check: &Check, failure: &Failure) {
     let Check { imp, spec, .. } = check;
     let round = failure.trace.last_round();
-    page.paragraph(&match failure.evidence {
-        Evidence::Counterexample { shortest: true } => {
-            format!("A shortest run of {imp} that {spec} cannot follow ends in round {round}:")
-        }
-        Evidence::Counterexample { shortest: false } => format!(
-            "This run of {imp}, which {spec} cannot follow, ends in round {round}. \
-             A shorter one may exist."
-        ),
-        Evidence::LostGame { .. } => format!(
-            "{spec} must answer each round without knowing the next, and {imp} wins however it \
-             is answered. In this play {spec} has no answer to round {round}:"
-        ),
-    });
+    page.paragraph(&caption(check, failure));
     rounds::write(page, &Table::new(failure, page.style.detail), spec);
     let explanation = &failure.explanation;
     if !explanation.did.is_empty() {
@@ -40,6 +28,24 @@ pub fn write(page: &mut Page<'_>, check: &Check, failure: &Failure) {
         page.paragraph(&format!(
             "With hindsight {spec} may be able to follow this run: --relation trace asks that."
         ));
+    }
+}
+
+pub fn caption(check: &Check, failure: &Failure) -> String {
+    let Check { imp, spec, .. } = check;
+    let round = failure.trace.last_round();
+    match failure.evidence {
+        Evidence::Counterexample { shortest: true } => {
+            format!("A shortest run of {imp} that {spec} cannot follow ends in round {round}:")
+        }
+        Evidence::Counterexample { shortest: false } => format!(
+            "This run of {imp}, which {spec} cannot follow, ends in round {round}. \
+             A shorter one may exist."
+        ),
+        Evidence::LostGame { .. } => format!(
+            "{spec} must answer each round without knowing the next, and {imp} wins however it \
+             is answered. In this play {spec} has no answer to round {round}:"
+        ),
     }
 }
 

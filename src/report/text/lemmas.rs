@@ -45,14 +45,18 @@ fn summary(lemmas: &Lemmas) -> String {
     }
 }
 
-fn write_lemma(page: &mut Page<'_>, lemmas: &Lemmas, lemma: &LemmaResult) {
-    let (ink, word) = match lemma.standing {
+pub fn standing(lemma: &LemmaResult) -> (Ink, &'static str) {
+    match lemma.standing {
         Standing::Proved => (Ink::Green, "holds"),
         Standing::ProvedInPart => (Ink::Green, "follows"),
         Standing::Refuted => (Ink::Red, "fails"),
         Standing::Rejected(_) => (Ink::Red, "rejected"),
         Standing::LeftOut | Standing::Undecided | Standing::Blocked(_) => (Ink::Yellow, "unknown"),
-    };
+    }
+}
+
+fn write_lemma(page: &mut Page<'_>, lemmas: &Lemmas, lemma: &LemmaResult) {
+    let (ink, word) = standing(lemma);
     let name = format!("{}:", lemma.name);
     let mut heading: Vec<&str> = [&*name].into_iter().chain(lemma.statement.split(' ')).collect();
     if heading.len() > page.limit(MOST_WORDS) {
@@ -63,6 +67,10 @@ fn write_lemma(page: &mut Page<'_>, lemmas: &Lemmas, lemma: &LemmaResult) {
         page.put(Ink::Plain, if at == 0 { "" } else { MARGIN });
         page.line(Ink::Bold, line);
     }
+    write_reasons(page, lemmas, lemma);
+}
+
+pub fn write_reasons(page: &mut Page<'_>, lemmas: &Lemmas, lemma: &LemmaResult) {
     let mut how = format!("under {} by {}", relation_name(lemma.relation), lemma.rule);
     match lemma.search.as_ref().and_then(|search| search.method) {
         Some(method) if lemma.rule == "check" => how += &format!(" ({})", method_name(method)),

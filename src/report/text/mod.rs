@@ -3,6 +3,7 @@
 mod conformance;
 mod coverage;
 mod dialogue;
+pub(super) mod excerpt;
 mod failure;
 mod lemmas;
 mod page;
@@ -10,6 +11,7 @@ mod proof;
 mod review;
 mod rounds;
 mod script;
+mod steps;
 mod verification;
 
 use page::{Ink, Page, counted};
@@ -96,6 +98,7 @@ fn write_check(page: &mut Page<'_>, check: &Check, stats: Stats) {
         Conclusion::EngineTooWeak => page.field("hint", "leave out --engine to try them all"),
     }
     coverage::write_exercise(page, check);
+    steps::write(page, &check.steps);
 }
 
 fn write_relation(page: &mut Page<'_>, relation: &RelationUsed, spec: &str, status: Status) {

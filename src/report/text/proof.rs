@@ -49,6 +49,16 @@ fn details(
     search: Search,
     alike: usize,
 ) -> [(&'static str, Vec<String>); 4] {
+    let others = (alike > 1).then(|| counted(alike - 1, "other premise"));
+    [
+        ("from", page.list(&premise.uses)),
+        ("assuming", page.list(&premise.assumes)),
+        ("holds", vec![decided(premise, search)]),
+        ("like", others.into_iter().collect()),
+    ]
+}
+
+pub fn decided(premise: &Premise, search: Search) -> String {
     let mut decided = format!(
         "{}, {}, {}, {} ms",
         method_name(search.method),
@@ -59,11 +69,5 @@ fn details(
     if premise.retries > 0 {
         decided += &format!(", after {}", counted(premise.retries, "smaller attempt"));
     }
-    let others = (alike > 1).then(|| counted(alike - 1, "other premise"));
-    [
-        ("from", page.list(&premise.uses)),
-        ("assuming", page.list(&premise.assumes)),
-        ("holds", vec![decided]),
-        ("like", others.into_iter().collect()),
-    ]
+    decided
 }

@@ -26,9 +26,7 @@ pub fn write(page: &mut Page<'_>, verification: &Verification, stats: Stats) {
         }
         result.advice.iter().for_each(|advice| write_vacuity(page, advice, results.len() > 1));
     }
-    if let Some(stopped) = results.iter().find_map(|result| verification.stopped(result)) {
-        write_progress(page, &stopped, stats);
-    }
+    write_stop(page, verification, stats);
     for result in results {
         let is_wanted = result.verdict == Verdict::Fails
             || result.logic == Logic::Reachable
@@ -41,6 +39,12 @@ pub fn write(page: &mut Page<'_>, verification: &Verification, stats: Stats) {
             }
             _ => {}
         }
+    }
+}
+
+pub fn write_stop(page: &mut Page<'_>, verification: &Verification, stats: Stats) {
+    if let Some(stopped) = verification.results.iter().find_map(|it| verification.stopped(it)) {
+        write_progress(page, &stopped, stats);
     }
 }
 
@@ -77,7 +81,7 @@ fn quoted(page: &Page<'_>, span: Span) -> String {
     format!("`{shown}{rest}` ({})", page.place(span))
 }
 
-fn write_vacuity(page: &mut Page<'_>, advice: &Advice, is_in_list: bool) {
+pub fn write_vacuity(page: &mut Page<'_>, advice: &Advice, is_in_list: bool) {
     let text = match advice {
         Advice::PremiseNeverHolds(span) => {
             format!("the premise {} never holds", quoted(page, *span))
@@ -97,6 +101,10 @@ fn write_exhibit(page: &mut Page<'_>, result: &PropertyResult, exhibit: &Exhibit
         Shape::Step => write_step(page, exhibit),
         _ => rounds::write(page, &exhibit.table(page.style.detail), ""),
     }
+    write_remarks(page, result, exhibit);
+}
+
+pub fn write_remarks(page: &mut Page<'_>, result: &PropertyResult, exhibit: &Exhibit) {
     if let Shape::Play { winner, rules, is_complete, .. } = &exhibit.shape {
         write_rules(page, *winner, rules, *is_complete);
     }
@@ -108,7 +116,7 @@ fn write_exhibit(page: &mut Page<'_>, result: &PropertyResult, exhibit: &Exhibit
     }
 }
 
-fn caption(result: &PropertyResult, exhibit: &Exhibit) -> String {
+pub fn caption(result: &PropertyResult, exhibit: &Exhibit) -> String {
     let last = exhibit.trace.last_round();
     let does = match (result.logic, result.verdict) {
         (Logic::NeverStuck, _) => "gets stuck",
