@@ -72,7 +72,8 @@ fn scan(file: FileId, text: &str) -> Result<(String, Vec<Range<usize>>), Diagnos
         match token {
             Token::Comment => {
                 blanked.push_str(&text[blanked.len()..bytes.start]);
-                blanked.extend(text[bytes].bytes().map(|b| if b == b'\n' { '\n' } else { ' ' }));
+                let blank = |byte: u8| if b"\n\r".contains(&byte) { byte.into() } else { ' ' };
+                blanked.extend(text[bytes].bytes().map(blank));
             }
             Token::Directive => directives.push(bytes),
             Token::Invalid if text[bytes.clone()].starts_with("/*") => {

@@ -88,7 +88,18 @@ fn cases() -> Vec<(&'static str, String, Loaded)> {
         case("unused_define", "const SIZE = 1\nmodule M endmodule".into(), defining("size", "2")),
         case("bad_define", "const SIZE = 1\nmodule M endmodule".into(), defining("SIZE", "two")),
     ];
-    plain.chain(special).collect()
+    let proof = |(name, lemmas): (&'static str, &str)| {
+        let text = format!("module M endmodule\n{lemmas}");
+        let mut loader = loader(&[("m.rm", &text)], Settings::default());
+        loader.lemmas("m.rm".as_ref());
+        (name, text, Loaded::by(loader, "m.rm", None))
+    };
+    let proofs = [
+        ("unknown_lemma", "lemma first: M refines M\nlemma second: M refines M by hiding frist"),
+        ("circular_lemma", "lemma a: M refines M by hiding b\nlemma b: M refines M by hiding a"),
+        ("induction", "lemma all: M refines M by induction on n"),
+    ];
+    plain.chain(special).chain(proofs.map(proof)).collect()
 }
 
 #[test]

@@ -103,6 +103,14 @@ fn encodings_and_line_endings_are_kept() {
 }
 
 #[test]
+fn a_line_break_of_any_kind_ends_a_directive_even_within_a_comment() {
+    for ending in ["\n", "\r"] {
+        let text = format!("#define N 1 /*{ending}*/ module M endmodule");
+        assert_eq!(load(&formatted(&text)).name, load(&text).name);
+    }
+}
+
+#[test]
 fn what_would_be_damaged_is_refused() {
     let latin_1 = refused(b"-- d\xe9j\xe0\nmodule  M endmodule");
     let half_operator = refused(b"#define Less <\nconst B = 1 $Less= 2");
