@@ -1,0 +1,14 @@
+const Top = 4;
+type small : (0..1);
+def stopped = light = red;
+inv "bound" count <= Top & (stopped | ~stopped) | FALSE;
+inv forall i in small : Sample/words[i][0] => Sample/words[i] != 0;
+step "ticks" tick? => light' != light;
+inductive "sane" (go & TRUE) = go;
+reachable "seen" exists c in colour : Sample/seen[c];
+never_stuck "moves";
+ctl "again" AG EF stopped & E [go U count = 1] with strong fair command start;
+ltl "leads" go ~> light = green with fair tick? when stopped;
+ctlstar "often" A (GF stopped => X (go W count > 0));
+atl "game" <<Main>> F stopped | [[]] (go R go) with fair atom Main, controls Sample/seen;
+mu "fix" nu Y : mu Z : (stopped & EX Y) | EX Z;
