@@ -9,6 +9,6 @@ reachable "seen" exists c in colour : Sample/seen[c];
 never_stuck "moves";
 ctl "again" AG EF stopped & E [go U count = 1] with strong fair command start;
 ltl "leads" go ~> light = green with fair tick? when stopped;
-ctlstar "often" A (GF stopped => X (go W count > 0));
-atl "game" <<Main>> F stopped | [[]] (go R go) with fair atom Main, controls Sample/seen;
+ctlstar "often" A (GF stopped => X (go W count > 0)) with fair atom Main, controls Sample/seen;
+atl "game" <<Main>> F stopped | [[]] (go R go);
 mu "fix" nu Y : mu Z : (stopped & EX Y) | EX Z;
