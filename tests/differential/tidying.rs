@@ -51,9 +51,6 @@ fn comments(text: &str) -> Vec<&str> {
 #[test]
 fn formatting_keeps_the_states_and_the_comments() {
     for_all_pairs(any_pair, |subject| {
-        if subject.text.contains('#') {
-            return Ok(());
-        }
         let messy = scrambled(&subject.text, &mut Rng::with_seed(subject.seed));
         let tidy = formatted(&messy)?;
         ensure!(tidy != messy && formatted(&tidy)? == tidy, "unstable:\n{messy}\n{tidy}");
@@ -103,9 +100,6 @@ fn is_ever_enabled(module: &Module, command: &Command, section: &[Command], phas
 fn the_guards_called_never_true_are_those_that_no_values_enable() {
     let mut tally = Tally::default();
     for_all_pairs(any_pair, |subject| {
-        if subject.text.contains('#') {
-            return Ok(());
-        }
         let mut loader = Loader::new(Settings::default(), Box::new(Text(subject.text.clone())));
         let lint = lint::files(&mut loader, &["pair.rm"], &Monitor::default()).unwrap();
         let mut is_live = BTreeMap::new();
