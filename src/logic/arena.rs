@@ -7,7 +7,7 @@ use refine_lang::model::{Expr, Phase, Time};
 
 use super::observed::Observed;
 use super::stage::get_or_build;
-use crate::mdd::{Direction, Mdd, Moves, Space};
+use crate::mdd::{Direction, Level, Mdd, Moves, Space};
 use crate::monitor::Stop;
 use crate::safety::Partial;
 use crate::symbolic::image::{CLUSTER_NODES, Schedule, cluster};
@@ -20,8 +20,8 @@ pub struct Arena {
     pub system: Rc<System>,
     pub rounds: Rounds,
     pub reachable: Mdd,
-    /// A pre-image that keeps the wires in sight, for conditions on whole rounds.
-    open: OnceCell<Schedule>,
+    /// An image and a pre-image that keep the wires in sight, for conditions on whole rounds.
+    open: OnceCell<[Schedule; 2]>,
     moves: OnceCell<Moves>,
     writers: OnceCell<Vec<Vec<usize>>>,
     resting: OnceCell<Mdd>,
@@ -65,14 +65,27 @@ impl Arena {
         if rounds.is_full() || states.is_empty() || among.is_empty() {
             return self.before(states, among);
         }
-        self.open()?.apply(&states.renewed()?.and(rounds)?)?.and(among)
+        let [_, backward] = self.open()?;
+        backward.apply(&states.renewed()?.and(rounds)?)?.and(among)
     }
 
-    fn open(&self) -> Result<&Schedule, Stop> {
+    /// The successors of `states` by such a round.
+    pub fn after_by(&self, rounds: &Mdd, states: &Mdd) -> Result<Mdd, Stop> {
+        if rounds.is_full() {
+            return self.rounds.image(states, Direction::Forward);
+        }
+        let [forward, _] = self.open()?;
+        forward.apply_aged(&states.and(rounds)?)
+    }
+
+    fn open(&self) -> Result<&[Schedule; 2], Stop> {
         get_or_build(&self.open, || {
-            let clusters = cluster(self.system.all_parts(Phase::Update), |_| false, CLUSTER_NODES)?;
-            let vars = self.system.vars();
-            Schedule::new(self.space(), &clusters, self.space().levels_of_all(&vars, Time::New))
+            let (system, space) = (&self.system, self.space());
+            let clusters = cluster(system.all_parts(Phase::Update), |_| false, CLUSTER_NODES)?;
+            let new: Vec<Level> = space.levels_of_all(&system.vars(), Time::New).collect();
+            let wires = new.iter().copied().filter(|&level| system.is_wire(level));
+            let old = space.levels_of_all(&system.state, Time::Old).chain(wires);
+            Ok([Schedule::new(space, &clusters, old)?, Schedule::new(space, &clusters, new)?])
         })
     }
 
@@ -102,7 +115,8 @@ impl Arena {
         get_or_build(&self.resting, || {
             let each = self.system.state.iter().map(|&var| self.space().unchanged(var));
             let unchanged = self.space().all(each.collect::<Result<Vec<_>, _>>()?)?;
-            self.open()?.apply(&unchanged)?.and(&self.reachable)
+            let [_, backward] = self.open()?;
+            backward.apply(&unchanged)?.and(&self.reachable)
         })
     }
 
@@ -116,9 +130,14 @@ impl Arena {
         let (mut found, mut expanded) = (goal.clone(), self.nothing());
         loop {
             found = self.until_by_moves(within, &found)?;
-            let fresh = found.minus(&expanded)?;
+            let (mut fresh, rest) = (found.minus(&expanded)?, within.minus(&found)?);
+            // The moves have mostly found all. An image shows that far more cheaply than a
+            // pre-image, which takes in unreachable states.
+            if !self.moves()?.as_slice().is_empty() && !rest.is_empty() {
+                fresh = fresh.and(&self.rounds.image(&rest, Direction::Forward)?)?;
+            }
             let frontier = if fresh.size() < found.size() { &fresh } else { &found };
-            let more = self.before(frontier, &within.minus(&found)?)?;
+            let more = self.before(frontier, &rest)?;
             if more.is_empty() {
                 return Ok(found);
             }

@@ -20,7 +20,7 @@ use crate::mdd::Mdd;
 use crate::monitor::Stop;
 
 /// The most edges that the automaton of one formula may have, counted before equal ones are merged.
-const MOST_EDGES: usize = 200_000;
+const MOST_EDGES: usize = 50_000;
 
 pub type Node = usize;
 

@@ -39,7 +39,7 @@ pub fn explain(
     if !states.meets(starts)? {
         let walk = Walk { rounds: vec![arena.first_round(starts)?], repeats_from: None };
         let run = confirm::run(module, &walk, &[])?;
-        return Ok((!truth || formula.as_condition().is_some()).then_some(Evidence::Start(run)));
+        return Ok((!truth).then_some(Evidence::Start(run)));
     }
     let walk = walk(evaluator, node, &states.and(starts)?)?;
     let run = confirm::run(module, &walk, &property.fairness)?;
@@ -55,6 +55,15 @@ pub fn explain(
         return Err(Abort::fault("a run that was found does not bear out the verdict"));
     }
     Ok(Some(Evidence::Lasso { run, repeats_from: first }))
+}
+
+/// Whether anything but a proof can show that the formula holds.
+pub fn has_witness(formula: &Formula) -> bool {
+    let mut core = formula;
+    while core.op == Op::Not {
+        core = &core.operands[0];
+    }
+    core.op.is_game() || can_continue(formula, true)
 }
 
 fn strategy(

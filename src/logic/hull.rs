@@ -82,9 +82,11 @@ fn unable(product: Product<'_>, duty: Duty<'_>, region: &Region) -> Result<Regio
         let meeting = meeting.and(edge.label.serving(passage.serves))?;
         arena.until_by_moves(&states.and(&edge.label.states)?, &meeting)
     })?;
-    if !triggering.minus(&able)?.is_empty() {
-        able.add_all(&product.before(passage, region, &region.minus(&able)?)?)?;
-        able = product.reaching(able, region)?;
+    if triggering.minus(&able)?.is_empty() {
+        return Ok(Region::default());
     }
-    triggering.minus(&able)
+    let rest = region.minus(&able)?;
+    let met = product.after(passage, &rest)?.and(region)?;
+    able.add_all(&product.before(passage, &met, &rest)?)?;
+    triggering.minus(&product.reaching(able, region)?)
 }

@@ -10,7 +10,7 @@ use super::arena::Arena;
 use super::automaton::{Automaton, Edge, Node};
 use super::edges::Edges;
 use super::path::PathId;
-use crate::mdd::{Direction, Mdd};
+use crate::mdd::Mdd;
 use crate::monitor::Stop;
 
 /// Pairs of a node and a state. No set in it is empty.
@@ -102,14 +102,15 @@ impl<'a> Product<'a> {
         Ok(found)
     }
 
-    pub fn after(self, region: &Region) -> Result<Region, Stop> {
+    /// The pairs to which the passage leads from `region`.
+    pub fn after(self, by: Passage<'_>, region: &Region) -> Result<Region, Stop> {
         let mut leaving = Region::default();
         for (node, states) in region.iter() {
             for edge in self.edges(node) {
-                leaving.add(edge.to, states.and(&edge.label.states)?)?;
+                leaving.add(edge.to, states.and(edge.label.serving(by.serves))?)?;
             }
         }
-        leaving.map(|_, states| self.arena.rounds.image(states, Direction::Forward))
+        leaving.map(|_, states| self.arena.after_by(&by.edges.rounds, states))
     }
 
     /// `found`, and the pairs from which a path within `within` leads to it.

@@ -42,6 +42,13 @@ impl Judge<'_, '_> {
     }
 }
 
+/// About how many steps it takes just to go through the formula once for each part of its text.
+pub fn size_of_task(formula: &Formula) -> u64 {
+    const STEPS_PER_PART: usize = 16;
+    let spans: FxHashSet<Span> = formula.parts().map(|part| part.span).collect();
+    (spans.len() * formula.parts().count() * STEPS_PER_PART) as u64
+}
+
 /// Adds advice on a formula that holds, as it is found.
 pub fn examine(
     judge: &mut Judge<'_, '_>,

@@ -5,7 +5,7 @@ use refine_lang::property::{Logic, Op, Property};
 
 use super::edges::Demands;
 use super::evaluate::Evaluator;
-use super::explain::explain;
+use super::explain::{explain, has_witness};
 use super::outcome::{Advice, Answer, Outcome, Verdict};
 use super::stage::{Stage, rationed};
 use super::suggest::{Suggester, Suggestion, neglected};
@@ -215,8 +215,7 @@ impl<'a> Job<'a> {
     /// Adds a witness, and advice on vacuity.
     fn examine(&self, property: &Property, answer: &mut Answer, steps: u64) -> Result<(), Error> {
         let (stage, formula) = (&self.stage, &property.formula);
-        let is_existential = |op: &Op| op.is_quantifier() && *op != Op::AllPaths || *op == Op::Not;
-        if property.logic.is_temporal() && formula.parts().any(|part| is_existential(&part.op)) {
+        if property.logic.is_temporal() && has_witness(formula) {
             let witness = attempt(stage, steps.saturating_mul(2), || {
                 self.evaluating(property, |evaluator| {
                     let starts = evaluator.starts()?;
@@ -230,6 +229,10 @@ impl<'a> Job<'a> {
             return Ok(());
         }
         let advice = &mut answer.advice;
+        if vacuity::size_of_task(formula) > steps {
+            advice.push(Advice::VacuityUnchecked);
+            return Ok(());
+        }
         let finished = attempt(stage, steps, || match property.logic {
             Logic::Invariant | Logic::Step => vacuity::examine(
                 &mut Judge::Invariants(stage.arena()?, property.logic),

@@ -38,12 +38,12 @@ pub fn walk(evaluator: &Evaluator<'_>, node: Node, starts: &Mdd) -> Result<Walk,
     let any = Passage { edges: demands.any_round(), serves: None };
     let mut walker = Walker { product, any, nodes: Vec::new(), rounds: Vec::new() };
     if !finite.is_empty() {
-        walker.go(finite, &done, &evaluator.winning)?;
+        walker.go(finite, |pairs| pairs.and(&done), &evaluator.winning)?;
         return Ok(Walk { rounds: walker.rounds, repeats_from: None });
     }
     let mut hulls = Region::default();
     evaluator.hulls.iter().try_for_each(|hull| hulls.add_all(hull))?;
-    walker.go(start, &hulls, &evaluator.winning)?;
+    walker.go(start, |pairs| pairs.and(&hulls), &evaluator.winning)?;
     let last = walker.nodes[walker.nodes.len() - 1];
     let hull = evaluator.hulls.iter().find(|hull| hull.at(last).is_some());
     let hull = hull.expect("the walk has reached a hull");
@@ -73,14 +73,24 @@ impl Walker<'_> {
         states.map_or(Ok(false), |states| contains(states, &self.rounds[self.last()]))
     }
 
-    /// Adds a shortest path from `start`, which is where the walk is if it has begun, into `goal`.
-    fn go(&mut self, start: Region, goal: &Region, within: &Region) -> Result<(), Stop> {
+    /// Adds a shortest path from `start`, which is where the walk is if it has begun, to a goal, if
+    /// there is one. `goals` gives some of the goals in a region, unless it has none.
+    fn go(
+        &mut self,
+        start: Region,
+        goals: impl Fn(&Region) -> Result<Region, Stop>,
+        within: &Region,
+    ) -> Result<bool, Stop> {
         let (product, arena) = (self.product, self.product.arena);
         let (mut seen, mut frontier, mut layers) = (start.clone(), start, Vec::new());
-        while frontier.and(goal)?.is_empty() {
-            let next = product.after(&frontier)?.and(within)?.minus(&seen)?;
-            assert!(!next.is_empty(), "the goal of a walk is known to be in reach");
+        let mut found = goals(&frontier)?;
+        while found.is_empty() {
+            let next = product.after(self.any, &frontier)?.and(within)?.minus(&seen)?;
+            if next.is_empty() {
+                return Ok(false);
+            }
             seen.add_all(&next)?;
+            found = goals(&next)?;
             layers.push(std::mem::replace(&mut frontier, next));
         }
         let mut near = self.rounds.last().cloned();
@@ -89,7 +99,7 @@ impl Walker<'_> {
             let state = near.insert(arena.system.pick_state(states, near.as_ref()));
             Ok::<_, Stop>(Region::of(node, arena.singleton(state)?))
         };
-        let mut pairs = vec![one_of(frontier.and(goal)?)?];
+        let mut pairs = vec![one_of(found)?];
         for layer in layers.iter().rev() {
             pairs.push(one_of(product.before(self.any, &pairs[pairs.len() - 1], layer)?)?);
         }
@@ -99,7 +109,8 @@ impl Walker<'_> {
             self.nodes.push(node);
             self.rounds.push(arena.first_round(state)?);
         }
-        pairs.iter().rev().try_for_each(|pair| self.step(self.any, pair))
+        pairs.iter().rev().try_for_each(|pair| self.step(self.any, pair))?;
+        Ok(true)
     }
 
     /// Adds a step of the passage into `goal`. The caller knows that there is one.
@@ -130,7 +141,6 @@ impl Walker<'_> {
     /// Walks on until the rounds after some round form a cycle that meets every duty, and gives that
     /// round. Whenever the walk cannot get back it has sunk to a later component, so this ends.
     fn close_a_cycle(&mut self, hull: &Region, duties: &[Duty<'_>]) -> Result<usize, Stop> {
-        let product = self.product;
         let mut first = self.last();
         let mut met = vec![false; duties.len()];
         let mut triggered = met.clone();
@@ -144,24 +154,41 @@ impl Walker<'_> {
             }
             judged = self.last();
             let due = (0..duties.len()).find(|&at| triggered[at] && !met[at]).map(|at| duties[at]);
-            let goal = match due {
-                Some(duty) => product.before(duty.passage, hull, hull)?,
-                None => self.pair(first)?,
+            let went_on = match due {
+                Some(duty) => self.pass(duty.passage, hull)?,
+                None if self.is_in(&self.pair(first)?)? => return Ok(first),
+                None => self.go_back(first, hull)?,
             };
-            if due.is_none() && self.is_in(&goal)? {
-                return Ok(first);
-            }
-            let is_in_reach = due.is_some_and(|duty| duty.trigger.is_full())
-                || self.is_in(&product.reaching(goal.clone(), hull)?)?;
-            if is_in_reach {
-                self.go(self.pair(self.last())?, &goal, hull)?;
-                due.map_or(Ok(()), |duty| self.step(duty.passage, hull))?;
-            } else {
+            if !went_on {
                 first = self.last();
                 met.fill(false);
                 triggered.fill(false);
             }
         }
+    }
+
+    /// Walks on until it has taken a step of the passage, if it can.
+    fn pass(&mut self, by: Passage<'_>, hull: &Region) -> Result<bool, Stop> {
+        let (product, here) = (self.product, self.pair(self.last())?);
+        let (arena, near) = (product.arena, self.rounds[self.last()].clone());
+        let sources = |pairs: &Region| {
+            let targets = product.after(by, pairs)?.and(hull)?;
+            let one = |_, set: &Mdd| arena.singleton(&arena.system.pick_state(set, Some(&near)));
+            product.before(by, &targets.map(one)?, pairs)
+        };
+        let can_pass = self.go(here, sources, hull)?;
+        if can_pass {
+            self.step(by, hull)?;
+        }
+        Ok(can_pass)
+    }
+
+    /// Walks back to where it was in an earlier round, if it can.
+    fn go_back(&mut self, round: usize, hull: &Region) -> Result<bool, Stop> {
+        let goal = self.pair(round)?;
+        // Saturation tells sooner than a search that finds nothing.
+        Ok(self.is_in(&self.product.reaching(goal.clone(), hull)?)?
+            && self.go(self.pair(self.last())?, |pairs| pairs.and(&goal), hull)?)
     }
 
     /// Whether the step that ends in `round` is one of the passage.

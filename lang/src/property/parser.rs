@@ -100,14 +100,15 @@ fn items(grammar: Grammar<'_>) -> Rule<'_, Vec<Item>> {
         group((keyword, grammar.text().or_not(), phrase(grammar).or_not(), own_fairness))
             .map(|(keyword, name, formula, fairness)| Written { keyword, name, formula, fairness });
     let starts_definition = one_of([Token::Const, Token::Type, Token::Def]);
-    let item = choice([
-        starts_definition.rewind().ignore_then(grammar.item()).map(Item::Definition).boxed(),
-        fair.map(Item::Fair).boxed(),
-        property.map(Item::Property).boxed(),
-    ]);
     let end = just(Token::Semicolon);
+    let definition = starts_definition.rewind().ignore_then(grammar.item());
+    let item = choice([
+        definition.then_ignore(end.or_not()).map(Item::Definition).boxed(),
+        fair.then_ignore(end).map(Item::Fair).boxed(),
+        property.then_ignore(end).map(Item::Property).boxed(),
+    ]);
     let skip = none_of([Token::Semicolon]).repeated().at_least(1).then(end.or_not()).ignored();
-    recovering(item.then_ignore(end).boxed(), skip.boxed())
+    recovering(item.boxed(), skip.boxed())
 }
 
 fn word<'a>(grammar: Grammar<'a>, text: &'static str) -> Rule<'a, ()> {

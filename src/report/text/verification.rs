@@ -139,7 +139,6 @@ pub fn caption(result: &PropertyResult, exhibit: &Exhibit) -> String {
         }
         Shape::Lasso { .. } => format!("In this {fair}run, which {does}, {repeating}:"),
         Shape::Step => "This round leaves it, from a state that need not be reachable:".to_owned(),
-        Shape::Start if result.verdict == Verdict::Holds => "It is true from the start:".to_owned(),
         Shape::Start => "It is false in this initial state:".to_owned(),
         Shape::Play { winner, .. } => {
             let winner = if winner == Side::Team { "The team wins" } else { "The opponents win" };

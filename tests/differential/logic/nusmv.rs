@@ -36,7 +36,9 @@ fn invariants_ctl_and_ltl_agree_with_nusmv() {
             let model = with_properties(case.module(), &properties, &monitor).unwrap();
             let commands = (0..group.len()).map(|at| format!("check_property -n {at}\n"));
             let ours = verify(case.module(), &properties, &Options::default(), &monitor).unwrap();
-            let said = nusmv.run(&model, &commands.collect::<String>());
+            // Under strong fairness its search for a counterexample may never end.
+            let script = "unset counter_examples\n".to_owned() + &commands.collect::<String>();
+            let said = nusmv.run(&model, &script);
             // NuSMV numbers its CTL properties first, then those of LTL, and then the invariants.
             let mut ours: Vec<_> = group.iter().zip(ours.answers).collect();
             ours.sort_by_key(|(it, _)| {
