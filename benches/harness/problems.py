@@ -85,6 +85,10 @@ def catalogue() -> list[Problem]:
             "dme-mutex-8-ctl", "dme-mutex-ctl", 8, Tier.SMALL, FILES / "dme-mutex-8.rm",
             properties=FILES / "dme-mutex.spec",
         ),
+        Problem(
+            "dme-mutex-8-ltl", "dme-mutex-ltl", 8, Tier.SMALL, FILES / "dme-mutex-8.rm",
+            properties=FILES / "dme-mutex-fair.spec",
+        ),
     ]
     if not MOCHA.is_dir():
         print(f"skipped: Mocha's problems, since {MOCHA} is absent")

@@ -96,6 +96,14 @@ fn every_example_has_a_readme_that_is_true() {
 }
 
 #[test]
+fn the_pages_on_the_examples_properties_are_true() {
+    let pages = entries("examples").map(|folder| folder.join("properties.md"));
+    assert!(
+        pages.filter(|page| page.is_file()).inspect(|page| run_page(page, root())).count() >= 3
+    );
+}
+
+#[test]
 fn marked_pages_are_true() {
     let is_marked = |path: &PathBuf| {
         fs::read_to_string(path).is_ok_and(|page| page.lines().any(|line| line == MARKER))
