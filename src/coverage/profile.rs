@@ -9,8 +9,11 @@ use crate::mdd::Mdd;
 use crate::monitor::Stop;
 use crate::symbolic::system::System;
 
-/// Each projection is a pass over all states, so only this many variables get one.
-const MOST_PROJECTED: usize = 64;
+/// Each projection is a pass over the diagram of all states. Together they get about this many
+/// nodes, but this many variables get one at least and at most.
+const PROJECTED_NODES: usize = 1 << 19;
+const LEAST_PROJECTED: usize = 4;
+const MOST_PROJECTED: usize = 256;
 
 #[derive(Debug)]
 pub struct Profile {
@@ -58,12 +61,14 @@ impl Profile {
         };
         let decls = (0..module.decls.len()).map(DeclId::new);
         let mut variables: Vec<VariableSize> = decls.map(size).filter(|it| it.bits > 0).collect();
+        let total: usize = nodes.iter().sum();
+        let projected = (PROJECTED_NODES / total.max(1)).clamp(LEAST_PROJECTED, MOST_PROJECTED);
         // A variable that takes all its values freely has no nodes, and multiplies the states.
         variables.sort_by_key(|it| Reverse(it.bits));
-        if let Some(narrower) = variables.get_mut(MOST_PROJECTED / 2..) {
+        if let Some(narrower) = variables.get_mut(projected / 2..) {
             narrower.sort_by_key(|it| Reverse(it.nodes));
         }
-        for variable in variables.iter_mut().take(MOST_PROJECTED) {
+        for variable in variables.iter_mut().take(projected) {
             let levels = space.levels(space.levels_of_all(&latched(variable.decl), Time::Old))?;
             variable.states_without = Some(count(&states.exists(&levels)?)? >> variable.bits);
         }
@@ -75,6 +80,6 @@ impl Profile {
         };
         let mut atoms: Vec<AtomSize> = module.atom_ids().map(size).collect();
         atoms.sort_by_key(|it| Reverse(it.state_nodes + it.relation_nodes));
-        Ok(Self { states: count(states)?, nodes: nodes.iter().sum(), variables, atoms })
+        Ok(Self { states: count(states)?, nodes: total, variables, atoms })
     }
 }

@@ -60,8 +60,11 @@ impl<'a> Record<'a> {
             let full = error.to_string();
             let cause = full.rsplit_once(" at line ").map_or(&*full, |(cause, _)| cause);
             let message = format!("this line is not one JSON object: {cause}");
-            let help = "write each round on one line, like {\"input\": \"Up\", \"sent\": true}; \
-                        `jq -c` does that";
+            let help = match line.trim_start().chars().next() {
+                Some('{') => "write each round as strict JSON on one line, as `jq -c` does",
+                Some('[') => "a log is no array: `jq -c '.[]'` gives each element a line",
+                _ => "a log has only objects like {\"input\": \"Up\"}, and no comments or headings",
+            };
             let diagnostic = Diagnostic::error("log::syntax", message).help(help);
             Flaw::at_byte(diagnostic, error.column().saturating_sub(1))
         })

@@ -4,9 +4,10 @@ use fastrand::Rng;
 use refine_lang::model::{Class, Module, Phase};
 use rustc_hash::FxHashSet;
 
-use super::guide::{Advice, Guide, Symptom};
+use super::guide::{Advice, Guide};
 use super::inputs::Inputs;
 use super::shrink::shrink;
+use super::symptom::Symptom;
 use super::tour::{Tour, Way};
 use super::{Deviation, Halt, Plan, Program, Results};
 use crate::conformance::Mismatch;
@@ -59,7 +60,7 @@ impl Bench<'_> {
     }
 
     fn symptom(&self, guide: &Guide, inputs: &Inputs) -> Result<Symptom, Stop> {
-        guide.symptom(&self.tracker, inputs, &self.belief, &self.log[self.log.len() - 1])
+        Symptom::of(guide, &self.tracker, inputs, &self.belief, &self.log[self.log.len() - 1])
     }
 }
 
@@ -136,11 +137,8 @@ impl<'a> Campaign<'a> {
             let seen = &log[log.len() - 1];
             self.shown.iter_mut().zip(seen).for_each(|(shown, value)| *shown |= value.is_some());
             if let Some(tour) = &mut self.tour {
-                tour.record(
-                    before.as_ref().unwrap_or(belief),
-                    &inputs,
-                    before.as_ref().map(|_| belief),
-                );
+                let (from, to) = before.as_ref().map_or((belief, None), |it| (it, Some(belief)));
+                tour.record(from, &inputs, seen, to);
             }
             match before {
                 Some(before) => self.guide.credit(tracker, &before, seen)?,

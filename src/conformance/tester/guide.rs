@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use fastrand::Rng;
-use refine_lang::model::{Class, DeclId, Module, Phase, Sort, Time, Type, Value, VarId};
+use refine_lang::model::{Class, Module, Phase, Time};
 use rustc_hash::FxHashSet;
 
 use super::inputs::Inputs;
@@ -24,14 +24,6 @@ const MOST_CREDITED: usize = 1 << 13;
 /// A pursuit may take twice its distance and this many rounds.
 const SPARE_ROUNDS: usize = 8;
 
-/// Deviations count as the same if the same outputs were wrong while the same commands were enabled.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Symptom {
-    /// With the value, unless that is data.
-    outputs: Vec<(DeclId, Option<Value>)>,
-    enabled: Vec<usize>,
-}
-
 pub(super) enum Advice {
     Play(Partial),
     /// The command is out of reach from here, but not from the start.
@@ -49,8 +41,8 @@ struct Pursuit {
 }
 
 pub(super) struct Guide {
-    sites: Vec<Site>,
-    firings: Vec<Firing>,
+    pub sites: Vec<Site>,
+    pub firings: Vec<Firing>,
     pub fired: Vec<bool>,
     live: Vec<bool>,
     /// With the reachable states, if those are known.
@@ -204,47 +196,6 @@ impl Guide {
             Some(firing) => towards(&firing.guard, tracker, inputs, belief, wish),
             None => Ok(None),
         }
-    }
-
-    /// What is wrong with a round that cannot be matched.
-    pub fn symptom(
-        &self,
-        tracker: &Tracker,
-        inputs: &Inputs,
-        belief: &Belief,
-        seen: &Partial,
-    ) -> Result<Symptom, Stop> {
-        let (spec, space) = (tracker.module, &tracker.system.space);
-        let (belief, given) = (tracker.drifted(belief)?, inputs.of(belief.phase(), seen));
-        let allowed = space.all(tracker.round(&belief, &given)?)?;
-        let is_output = |var: &VarId| spec[*var].class != Class::External;
-        let outputs = spec.var_ids().filter(is_output);
-        let shown: Vec<_> = outputs.filter_map(|it| Some((it, seen[it.index()]?))).collect();
-        let mut wrong = Vec::new();
-        for &(var, value) in &shown {
-            if !allowed.meets(&space.having(Time::New, [(var, value)])?)? {
-                wrong.push((var, value));
-            }
-        }
-        // Otherwise each value is allowed, but not all of them together.
-        let wrong = if wrong.is_empty() { shown } else { wrong };
-        let controllers = spec.controllers();
-        let atoms: FxHashSet<_> = wrong.iter().map(|(var, _)| controllers[var.index()]).collect();
-        let mut enabled = Vec::new();
-        for firing in self.firings.iter().filter(|it| it.phase == belief.phase()) {
-            let is_to_blame = atoms.contains(&Some(self.sites[firing.site].atom));
-            if is_to_blame && allowed.meets(&belief.narrow(&firing.guard, &given)?)? {
-                enabled.push(firing.site);
-            }
-        }
-        let output = |(var, value): (VarId, Value)| {
-            let ty = &spec[spec[var].decl].ty;
-            let is_control = matches!(ty, Type::Plain(Sort::Bool | Sort::Event | Sort::Enum(_)));
-            (spec[var].decl, is_control.then_some(value))
-        };
-        let mut outputs: Vec<_> = wrong.into_iter().map(output).collect();
-        outputs.dedup();
-        Ok(Symptom { outputs, enabled })
     }
 }
 

@@ -8,6 +8,7 @@ mod campaign;
 mod guide;
 mod inputs;
 mod shrink;
+mod symptom;
 mod tour;
 
 use refine_lang::Diagnostic;

@@ -1,12 +1,14 @@
 //! A tour that tries every input in every situation, and then again.
 //!
 //! The situations are the beliefs met so far, and the map between them is learnt from the
-//! program's answers, so it leads only where this program goes.
+//! program's answers, so it leads only where this program goes. Situations that answer every input
+//! alike, such as the values of a counter, take turns, so that they do not crowd out the others.
 
 use std::collections::VecDeque;
+use std::hash::BuildHasher;
 
 use fastrand::Rng;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::refinement::Belief;
 use crate::safety::Partial;
@@ -22,6 +24,8 @@ struct Road {
     end: Option<u32>,
     /// It led to a deviation, so there is no more to learn from it.
     is_closed: bool,
+    /// A hash of what was seen on it.
+    answer: u64,
 }
 
 pub(super) enum Way<'a> {
@@ -57,11 +61,11 @@ impl Tour {
     }
 
     /// Notes a round. It has no `to` if it could not be matched.
-    pub fn record(&mut self, from: &Belief, inputs: &Partial, to: Option<&Belief>) {
+    pub fn record(&mut self, from: &Belief, inputs: &Partial, seen: &Partial, to: Option<&Belief>) {
         let end = to.and_then(|to| self.place(to));
         if let (Some(&place), Some(&input)) = (self.places.get(from), self.numbers.get(inputs)) {
-            self.roads[place as usize][input] =
-                Road { lap: self.lap, end, is_closed: to.is_none() };
+            let (is_closed, answer) = (to.is_none(), FxBuildHasher.hash_one(seen));
+            self.roads[place as usize][input] = Road { lap: self.lap, end, is_closed, answer };
         }
     }
 
@@ -89,7 +93,7 @@ impl Tour {
             self.route = self.search(here, rng).unwrap_or_default();
         }
         if self.route.is_empty() && self.search(0, rng).is_none() {
-            self.lap += 1;
+            self.start_lap();
             self.route = self.search(here, rng).unwrap_or_default();
         }
         match self.route.pop() {
@@ -99,6 +103,21 @@ impl Tour {
             }
             None if here == 0 => Way::OffTheMap,
             None => Way::Restart,
+        }
+    }
+
+    /// Of each kind of place, all but one count as done.
+    fn start_lap(&mut self) {
+        self.lap += 1;
+        let mut kinds: FxHashMap<Vec<u64>, Vec<usize>> = FxHashMap::default();
+        for (place, roads) in self.roads.iter().enumerate().skip(1) {
+            kinds.entry(roads.iter().map(|road| road.answer).collect()).or_default().push(place);
+        }
+        for mut places in kinds.into_values() {
+            places.swap_remove(self.lap as usize % places.len());
+            for place in places {
+                self.roads[place].iter_mut().for_each(|road| road.lap = self.lap);
+            }
         }
     }
 
