@@ -52,7 +52,9 @@ pub fn refinement(
         ),
     };
     match format {
-        Format::Smv => Ok(Smv::of_question(&question, &heading, monitor)?.finish().into_bytes()),
+        Format::Smv => Ok(Smv::of_question(&question, imp.vars.len(), &heading, monitor)?
+            .finish()
+            .into_bytes()),
         Format::Aiger => aiger::of_question(&question, &heading, monitor),
     }
 }

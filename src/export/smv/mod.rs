@@ -4,6 +4,7 @@
 //! NuSMV has no inputs in its initial states. Where round 0 needs the value of an unlatched `x`,
 //! it is eliminated, or else becomes the state variable `x#0`, which is constant afterwards.
 
+mod declarations;
 mod names;
 mod printer;
 mod rounds;
@@ -12,7 +13,7 @@ mod table;
 
 use refine_lang::model::{Expr, Module, Phase, Time, VarId};
 
-use self::printer::{Printer, bare, reference};
+use self::printer::{Printer, bare};
 use self::slots::{Role, Slots};
 use self::table::Table;
 use super::{heading, plain, too_tangled};
@@ -69,7 +70,9 @@ pub struct Smv {
     body: Sections,
     /// For round 0 and for later rounds, whether each slot needs a variable to hold its value.
     is_free: [Vec<bool>; 2],
-    /// The names of the claims' flags, and for each the last slot that it speaks of.
+    /// For each slot, the slot beside which it is declared.
+    anchors: Vec<usize>,
+    /// The claims' flags, each with the slot beside which it is declared.
     flags: Vec<(usize, String)>,
 }
 
@@ -89,16 +92,23 @@ impl Smv {
         Ok(smv)
     }
 
-    /// The system, with a flag for each claim and the invariant that all are true.
-    pub fn of_question(safety: &Safety, heading: &str, monitor: &Monitor) -> Result<Self, Abort> {
+    /// The system, with a flag for each claim and the invariant that all are true. The
+    /// first `own_scalars` are the implementation's.
+    pub fn of_question(
+        safety: &Safety,
+        own_scalars: usize,
+        heading: &str,
+        monitor: &Monitor,
+    ) -> Result<Self, Abort> {
         let Safety { system, claims } = safety;
         let mut smv = Self::new(system, &roles_in(safety), heading.to_owned())?;
+        smv.anchor_witness(system, own_scalars);
         let first_rounds = smv.first_rounds(system, claims);
         smv.write_atoms(system, &first_rounds, monitor)?;
         smv.body
             .comment("Each flag tells whether the last round kept a part of the specification.");
         for claim in claims {
-            let (flag, mut last) = (format!("kept#{}", smv.flags.len() + 1), 0);
+            let (flag, mut mentioned) = (format!("kept#{}", smv.flags.len() + 1), Vec::new());
             for phase in [Phase::Init, Phase::Update] {
                 let condition = claim.condition(phase);
                 let text = if claim.hidden.is_empty() {
@@ -108,11 +118,9 @@ impl Smv {
                     smv.printer.gates(&gates.ok_or_else(|| too_tangled(system, claims))?, phase)
                 };
                 smv.assign(&flag, phase, &text);
-                let slots = &smv.printer.slots;
-                condition
-                    .for_each_var(&mut |var, _| last = last.max(slots.place(var).unwrap_or(0)));
+                condition.for_each_var(&mut |var, _| mentioned.push(var));
             }
-            smv.flags.push((last, flag));
+            smv.flags.push((smv.middle(mentioned).unwrap_or(0), flag));
         }
         let flags: Vec<&str> = smv.flags.iter().map(|(_, flag)| flag.as_str()).collect();
         let all = if flags.is_empty() { "TRUE".to_owned() } else { flags.join(" & ") };
@@ -126,50 +134,20 @@ impl Smv {
         self.printer.expr(expr, Phase::Init)
     }
 
-    /// The text of `MODULE main`. More sections and properties may be appended to it.
-    pub fn finish(mut self) -> String {
-        let mut head = Sections::default();
-        head.comment(&self.heading);
-        head.text += "MODULE main\n";
-        self.flags.sort_by_key(|(last, _)| *last);
-        let mut flags = self.flags.iter().peekable();
-        let slots = &self.printer.slots;
-        for (place, slot) in slots.all.iter().enumerate() {
-            let (name, ty) = (&slot.name, slots.type_name(&slot.sort));
-            let note = if slot.source == *name {
-                String::new()
-            } else {
-                format!(" -- {}", plain(&slot.source))
-            };
-            if slot.is_state || self.is_free[Phase::Update as usize][place] {
-                let keyword = if slot.is_state { Keyword::Var } else { Keyword::Ivar };
-                head.add(keyword, &format!("{name} : {ty};{note}"));
-            }
-            if !slot.is_state && self.is_free[Phase::Init as usize][place] {
-                let (first, zero) =
-                    (reference(slot, Time::New, Phase::Init), slots.constant(&slot.sort, 0));
-                head.add(Keyword::Var, &format!("{first} : {ty};"));
-                self.body.add(Keyword::Assign, &format!("next({first}) := {zero};"));
-            }
-            while let Some((_, flag)) = flags.next_if(|(last, _)| *last <= place) {
-                head.add(Keyword::Var, &format!("{flag} : boolean;"));
-            }
-        }
-        flags.for_each(|(_, flag)| head.add(Keyword::Var, &format!("{flag} : boolean;")));
-        if let Some(constants) = slots.constant_list() {
-            head.text += &format!("CONSTANTS {constants};\n");
-            head.open = None;
-        }
-        self.printer.helpers.iter().for_each(|helper| head.add(Keyword::Define, helper));
-        head.text.split_off(1) + &self.body.text
-    }
-
     fn new(module: &Module, roles: &[Role], heading: String) -> Result<Self, Abort> {
         let slots = Slots::new(module, roles)?;
         let is_free =
             [slots.all.iter().map(|slot| slot.is_state).collect(), vec![true; slots.all.len()]];
+        let anchors = (0..slots.all.len()).collect();
         let printer = Printer { slots, helpers: Vec::new() };
-        Ok(Self { heading, printer, body: Sections::default(), is_free, flags: Vec::new() })
+        Ok(Self {
+            heading,
+            printer,
+            body: Sections::default(),
+            is_free,
+            anchors,
+            flags: Vec::new(),
+        })
     }
 
     /// For each atom, its round 0 as far as the state or the claims depend on it.

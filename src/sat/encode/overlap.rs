@@ -10,6 +10,8 @@ use crate::sat::solver::Solver;
 
 /// What is not refuted within so many conflicts counts as possible, which only costs an input.
 const CONFLICTS: u64 = 100;
+/// After this much work on one atom all counts as possible, lest thousands of guards cost their square.
+const WORK: u64 = 1 << 20;
 
 pub struct Overlap {
     /// For each guard, whether it may be true together with a later one.
@@ -32,7 +34,7 @@ impl Overlap {
                 return Ok(lit != Lit::FALSE);
             }
             let solver = solver.get_or_insert_with(|| Solver::new(monitor));
-            Ok(solver.solve_within(aig, &[lit], CONFLICTS)? != Some(false))
+            Ok(solver.work() > WORK || solver.solve_within(aig, &[lit], CONFLICTS)? != Some(false))
         };
         let mut with_later = vec![false; guards.len()];
         let mut later = Lit::FALSE;
