@@ -1,4 +1,5 @@
-//! The logs that the READMEs of the adapters cite.
+//! The READMEs of the adapters, and the logs that they cite. Each adapter has one test, since Cargo
+//! may replace a binary that another call of it is about to start.
 
 use std::fs::{self, File};
 use std::io::{Seek, Write};
@@ -7,6 +8,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::command::{refine, root};
+use crate::pages::run_page;
 
 /// What the adapter answers to the inputs of a log.
 fn answers(package: &str, rounds: &[Value]) -> Vec<Value> {
@@ -18,13 +20,17 @@ fn answers(package: &str, rounds: &[Value]) -> Vec<Value> {
     let mut cargo = Command::new(env!("CARGO"));
     let output =
         cargo.args(["run", "-q", "-p", package]).current_dir(root()).stdin(requests).output();
-    let stdout = output.unwrap().stdout;
-    serde_json::Deserializer::from_slice(&stdout).into_iter().map(Result::unwrap).collect()
+    let output = output.unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect()
 }
 
-/// Each log is cited, is what the crate does, and is rejected in its last round and no sooner.
-fn assert_logs_are_true(folder: &str, package: &str, spec: &str) {
-    let readme = fs::read_to_string(root().join(folder).join("README.md")).unwrap();
+/// Its commands print what it shows. Each log is cited,
+/// is what the crate does, and is rejected in its last round and no sooner.
+fn assert_readme_is_true(folder: &str, package: &str, spec: &str) {
+    let page = root().join(folder).join("README.md");
+    run_page(&page);
+    let readme = fs::read_to_string(page).unwrap();
     let logs: Vec<_> = fs::read_dir(root().join(folder).join("logs")).unwrap().collect();
     assert_eq!(logs.len(), readme.matches("](logs/").count());
     for entry in logs.into_iter().map(Result::unwrap) {
@@ -55,12 +61,12 @@ fn assert_logs_are_true(folder: &str, package: &str, spec: &str) {
 }
 
 #[test]
-fn the_logs_of_ppproto_are_true() {
-    assert_logs_are_true("examples/ppp/ppproto", "ppproto-adapter", "examples/ppp/Spec.rm");
+fn ppproto_deviates_as_its_readme_says() {
+    assert_readme_is_true("examples/ppp/ppproto", "ppproto-adapter", "examples/ppp/Spec.rm");
 }
 
 #[test]
-fn the_logs_of_smoltcp_are_true() {
+fn smoltcp_deviates_as_its_readme_says() {
     let spec = "examples/dhcp/Spec.rm:WithAddress";
-    assert_logs_are_true("examples/dhcp/smoltcp", "smoltcp-adapter", spec);
+    assert_readme_is_true("examples/dhcp/smoltcp", "smoltcp-adapter", spec);
 }
