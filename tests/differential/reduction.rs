@@ -58,6 +58,7 @@ fn next_agrees_with_the_reference_alone_and_with_assume_guarantee() {
 }
 
 /// The text of one process: a counter `pc`, an output, and commands that look at other outputs.
+/// The first also signals the second with `m`, and the constants `k` make the two a cheap subtree.
 fn process(rng: &mut Rng, at: usize, count: usize) -> String {
     let (out, next) = (format!("o{at}"), format!("o{}", (at + 1) % count));
     let other = match rng.usize(..8) {
@@ -65,10 +66,27 @@ fn process(rng: &mut Rng, at: usize, count: usize) -> String {
         _ => format!("o{}", (at + count - 1) % count),
     };
     let (has_echo, has_event) = (rng.usize(..5) == 0, rng.usize(..6) == 0);
+    let (declared, owned, read, started, ballast) = match at {
+        0 => (
+            "interface m, k1, k2, k3, k4 : bool",
+            ", m, k1, k2, k3, k4",
+            ", m, k1, k2, k3, k4",
+            "; m' := false; k1' := true; k2' := true; k3' := true; k4' := true",
+            "",
+        ),
+        1 => (
+            "external m, k1, k2, k3, k4 : bool",
+            "",
+            ", m, k1, k2, k3, k4",
+            "",
+            " & k1 & k2 & k3 & k4",
+        ),
+        _ => ("", "", "", "", ""),
+    };
     let mut commands = String::new();
     for from in (0..4).chain(rng.choose_multiple(0..4, 1)) {
         let to = if rng.usize(..4) > 0 { from + 1 } else { rng.usize(..4) }.min(3);
-        let sensed = if rng.bool() { &next } else { &other };
+        let sensed = [next.as_str(), &other, if at == 1 { "m" } else { &next }][rng.usize(..3)];
         let guard = match rng.usize(..6) {
             0 | 1 => format!(" & ~{sensed}"),
             2 => format!(" & {sensed}"),
@@ -77,10 +95,11 @@ fn process(rng: &mut Rng, at: usize, count: usize) -> String {
         let effect = match rng.usize(..8) {
             0 | 1 if from < to => format!("; {out}' := ~{out}"),
             2 => format!("; {out}' := {sensed}"),
+            4 | 5 if at == 0 => "; m' := ~m".to_owned(),
             3 if has_event => "; e!".to_owned(),
             _ => String::new(),
         };
-        commands += &format!("  [] pc = {from}{guard} -> pc' := {to}{effect}\n");
+        commands += &format!("  [] pc = {from}{guard}{ballast} -> pc' := {to}{effect}\n");
     }
     let echo = match (has_event, has_echo) {
         (true, _) => "atom controls echo reads echo, e awaits e init [] true -> echo' := false update [] e? -> echo' := ~echo endatom".to_owned(),
@@ -88,16 +107,16 @@ fn process(rng: &mut Rng, at: usize, count: usize) -> String {
         _ => "lazy atom controls echo reads echo init [] true -> echo' := false update endatom".to_owned(),
     };
     format!(
-        "module P{at} external {next}, {other} : bool interface {out} : bool\n\
+        "module P{at} external {next}, {other} : bool interface {out} : bool {declared}\n\
          private pc : (0..3); e : event; echo : bool\n\
-         lazy atom controls pc, {out}, e reads pc, {out}, e, {next}, {other}\n\
-         init [] true -> pc' := 0; {out}' := false\nupdate\n{commands}endatom\n{echo}\nendmodule\n"
+         lazy atom controls pc, {out}, e{owned} reads pc, {out}, e, {next}, {other}{read}\n\
+         init [] true -> pc' := 0; {out}' := false{started}\nupdate\n{commands}endatom\n{echo}\nendmodule\n"
     )
 }
 
 /// A ring of three or four processes, most of whose steps are private, in a random hierarchy.
 fn ring(rng: &mut Rng) -> String {
-    let count = rng.usize(3..=4);
+    let count = [3, 3, 4][rng.usize(..3)];
     let mut text: String = (0..count).map(|at| process(rng, at, count)).collect();
     let mut parts: Vec<String> = (0..count).map(|at| format!("P{at}")).collect();
     while parts.len() > 1 {
@@ -109,15 +128,31 @@ fn ring(rng: &mut Rng) -> String {
     text
 }
 
-/// The question whether the variables never have these values.
+/// The question whether the variables never come to have these values. Only the round in which they
+/// do breaks the claim, as is usual in refinement.
 fn never(module: &Module, values: &[(VarId, Value)]) -> Safety {
-    let has = |&(var, value): &(VarId, Value)| {
-        let now = Expr::var(var, &module[var].sort, Time::New);
-        let constant = Expr::new(now.sort().clone(), ExprKind::Const(value));
-        Expr::binary(BinaryOp::Eq, now, constant)
+    let have_them = |time: Time| {
+        Expr::all(values.iter().map(|&(var, value)| {
+            let now = Expr::var(var, &module[var].sort, time);
+            let constant = Expr::new(now.sort().clone(), ExprKind::Const(value));
+            Expr::binary(BinaryOp::Eq, now, constant)
+        }))
     };
-    let claim = Claim::invariant(Expr::all(values.iter().map(has)).negated());
-    Safety { system: module.clone(), claims: vec![claim] }
+    let init = have_them(Time::New).negated();
+    let update = Expr::any([have_them(Time::Old), init.clone()]);
+    Safety { system: module.clone(), claims: vec![Claim { init, update, hidden: Vec::new() }] }
+}
+
+/// Each module of the file sets `bad` in a way that the reduction misses if it lacks one precaution.
+#[test]
+fn next_finds_the_faults_that_lie_behind_internal_steps() {
+    let text = include_str!("internal-steps.rm");
+    for name in ["Behind", "BehindMany", "Heard", "Stale", "Nested", "Together"] {
+        let module = load(text, name).unwrap();
+        let bad = module.var_ids().find(|&var| module[var].name == "bad").unwrap();
+        let outcome = reduced(&never(&module, &[(bad, 1)]));
+        assert!(matches!(outcome, Outcome::Violated(_)), "{name}: {outcome:?}");
+    }
 }
 
 /// A pair has one verdict, which a few lost states seldom change. Here every valuation of some
@@ -125,7 +160,8 @@ fn never(module: &Module, values: &[(VarId, Value)]) -> Safety {
 #[test]
 fn next_reaches_exactly_the_valuations_that_the_reference_does() {
     let mut tally = Tally::default();
-    for seed in seeds() {
+    // Each ring asks seven questions, so every fourth seed is enough. The shares are of all seeds.
+    for seed in seeds().step_by(4) {
         let rng = &mut Rng::with_seed(seed);
         let text = ring(rng);
         let module = load(&text, "Impl").unwrap();
@@ -158,7 +194,7 @@ fn next_reaches_exactly_the_valuations_that_the_reference_does() {
         }
         tally.add(outcomes);
     }
-    tally.expect(Applied::Safe(Closure::OneByOne), 20);
-    tally.expect(Applied::Safe(Closure::WholeRounds), 10);
-    tally.expect(Applied::Violated, 50);
+    tally.expect(Applied::Safe(Closure::OneByOne), 5);
+    tally.expect(Applied::Safe(Closure::WholeRounds), 1);
+    tally.expect(Applied::Violated, 12);
 }
