@@ -1,6 +1,7 @@
 //! Tests of the `refine` binary, run as a user runs it.
 
 mod arguments;
+mod coverage;
 mod explain;
 mod export;
 mod formatting;
@@ -10,12 +11,16 @@ mod html;
 mod json;
 mod limits;
 mod lints;
+mod logs;
 mod manuals;
 mod partition;
+mod programs;
 mod proofs;
 mod properties;
 mod reports;
 mod scripts;
 mod server;
+mod simulation;
+mod traces;
 mod verdicts;
 mod witnesses;

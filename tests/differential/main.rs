@@ -2,12 +2,14 @@
 //! `docs/testing.md` says how to run them and how to keep a failure.
 
 mod agreement;
+mod coverage;
 mod decomposition;
 mod exports;
 mod generator;
 mod harness;
 mod known_answers;
 mod logic;
+mod logs;
 mod peers;
 mod reduction;
 mod reference;

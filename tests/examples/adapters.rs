@@ -29,7 +29,7 @@ fn answers(package: &str, rounds: &[Value]) -> Vec<Value> {
 /// is what the crate does, and is rejected in its last round and no sooner.
 fn assert_readme_is_true(folder: &str, package: &str, spec: &str) {
     let page = root().join(folder).join("README.md");
-    run_page(&page);
+    run_page(&page, root());
     let readme = fs::read_to_string(page).unwrap();
     let logs: Vec<_> = fs::read_dir(root().join(folder).join("logs")).unwrap().collect();
     assert_eq!(logs.len(), readme.matches("](logs/").count());

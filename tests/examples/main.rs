@@ -1,5 +1,6 @@
 //! The case studies in `examples/`: their verdicts, their tables and their READMEs.
 
+mod adapters;
 mod command;
 mod dhcp;
 mod pages;
