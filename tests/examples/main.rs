@@ -3,6 +3,7 @@
 mod adapters;
 mod command;
 mod dhcp;
+mod families;
 mod pages;
 mod ppp;
 mod tutorial;
