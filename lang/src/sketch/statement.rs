@@ -74,10 +74,20 @@ pub(super) fn statements(code: &[Piece<'_>], file: FileKind) -> Vec<Statement> {
 }
 
 fn in_properties(before: &[Piece<'_>], piece: &Piece<'_>) -> Option<StatementKind> {
-    before.last().is_none_or(|last| last.kind == Token::Semicolon).then_some(match piece.kind {
-        Token::Const => StatementKind::Const,
-        Token::Type => StatementKind::Type,
-        Token::Def => StatementKind::Def,
+    use Token::*;
+    // A definition needs no `;`. It ends where a word follows a whole expression or type.
+    let is_definition = before.first().is_some_and(|it| matches!(it.kind, Const | Type | Def));
+    let may_end = is_definition && matches!(piece.kind, Name | Const | Type | Def);
+    let has_ended = before.last().is_none_or(|last| match last.kind {
+        Semicolon => true,
+        Name | Number | True | False | Prime | Query | Bool | Event => may_end,
+        Close | CloseSquare | CloseCurly | Fi => may_end,
+        _ => false,
+    });
+    has_ended.then_some(match piece.kind {
+        Const => StatementKind::Const,
+        Type => StatementKind::Type,
+        Def => StatementKind::Def,
         _ => StatementKind::Property,
     })
 }

@@ -72,6 +72,13 @@ fn properties_keep_their_operators() {
 }
 
 #[test]
+fn a_definition_among_properties_needs_no_semicolon() {
+    let tidy = "type t : (0..1)\nconst K = 1\ndef f = exists i in t : x[i]\ninv f;\n";
+    let crammed = tidy.replace('\n', " ");
+    assert_eq!(formatted_bytes(crammed.as_bytes(), FileKind::Properties), tidy.as_bytes());
+}
+
+#[test]
 fn lemmas_keep_their_rules() {
     insta::assert_snapshot!(formatted(
         "A:=\nB\n||C lemma a :A refines (B||C) under trace\nby assume-guarantee b,c(1)\n\
