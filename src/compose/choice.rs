@@ -8,7 +8,7 @@ use super::automatic::{Found, by_parts, patience, state_bits};
 use super::blocks::blocks;
 use super::threads;
 use super::tree::Proof;
-use crate::monitor::{Monitor, Stop};
+use crate::monitor::Monitor;
 use crate::refinement::{
     self, Attempt, AttemptResult, Decompose, Ladder, Method, Options, Outcome, Pair, Refutation,
     Undecided, Verdict, choose_relation,
@@ -18,7 +18,7 @@ use crate::{Abort, Error};
 /// A system with no more state than this is most likely searched whole in no time.
 const SMALL_BITS: usize = 24;
 /// How long the likelier way has the cores to itself: a moment, and the time to set a search up.
-const HEAD_START: Duration = Duration::from_millis(100);
+const HEAD_START: Duration = Duration::from_millis(200);
 const HEAD_START_PER_ATOM: Duration = Duration::from_micros(50);
 
 #[derive(Clone, Debug)]
@@ -114,27 +114,20 @@ impl Job<'_> {
 
     /// The first answer. Gives nothing if the whole has yet to be tried with all the memory.
     fn race(&self, monitor: &Monitor) -> Result<Option<Checked>, Error> {
-        let race = monitor.child(1);
-        let run = |way: Way| {
-            let monitor = race.child(2);
-            let result = match way {
-                Way::Parts => self.by_parts(&monitor),
-                Way::Whole => self.whole(&monitor).map(Some),
-            };
-            if !result.as_ref().is_ok_and(|answer| answer.as_ref().is_none_or(is_unknown)) {
-                race.stop(Stop::Yield);
-            }
-            result
+        let run = |way: Way, monitor: &Monitor| match way {
+            Way::Parts => self.by_parts(monitor),
+            Way::Whole => self.whole(monitor).map(Some),
         };
-        let (first, second) = match state_bits(self.imp) <= SMALL_BITS {
-            true => (Way::Whole, Way::Parts),
-            false => (Way::Parts, Way::Whole),
+        let is_final = |result: &Result<Option<Checked>, Error>| {
+            !result.as_ref().is_ok_and(|answer| answer.as_ref().is_none_or(is_unknown))
         };
+        let is_small = state_bits(self.imp) <= SMALL_BITS;
+        let ways = if is_small { (Way::Whole, Way::Parts) } else { (Way::Parts, Way::Whole) };
         let delay = HEAD_START + HEAD_START_PER_ATOM * self.imp.atoms.len() as u32;
-        let (early, late) = threads::staggered(|| run(first), delay, || run(second));
-        // The whole may have run out of memory before the premises had their turn.
-        let is_due = matches!(second, Way::Parts) && race.check().is_ok();
-        let late = late.or_else(|| is_due.then(|| run(second)));
+        let (early, late) = threads::race(ways, delay, monitor, run, is_final);
+        // The whole may have given up before the premises had their turn.
+        let is_due = is_small && !is_final(&early) && monitor.check().is_ok();
+        let late = late.or_else(|| is_due.then(|| self.by_parts(monitor)));
         let answers = [early?, late.transpose()?.flatten()].into_iter().flatten();
         let (unknown, decided): (Vec<_>, Vec<_>) = answers.partition(is_unknown);
         let holds = |answer: &Checked| matches!(answer.outcome.verdict, Verdict::Holds);

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::monitor::{Monitor, Stop};
-use crate::threads::{join, spawn};
+use crate::threads::{CallOff, join, spawn};
 
 /// The results of `work` on each job, in their order, from all cores.
 pub fn map<J: Sync, T: Send>(
@@ -33,7 +33,7 @@ pub fn map<J: Sync, T: Send>(
 }
 
 /// The result of `first`, and that of `second`, which starts if `first` takes longer than `delay`.
-pub fn staggered<A, B: Send>(
+fn staggered<A, B: Send>(
     first: impl FnOnce() -> A,
     delay: Duration,
     second: impl FnOnce() -> B + Send,
@@ -46,6 +46,27 @@ pub fn staggered<A, B: Send>(
         drop(running);
         (result, other.and_then(join))
     })
+}
+
+/// Does `work` in the first way and, if that takes longer than `delay`, in the second beside it.
+/// A result that `is_final` stops the other. The second result is missing if that never started.
+pub fn race<W: Send, T: Send>(
+    (first, second): (W, W),
+    delay: Duration,
+    monitor: &Monitor,
+    work: impl Fn(W, &Monitor) -> T + Sync,
+    is_final: impl Fn(&T) -> bool + Sync,
+) -> (T, Option<T>) {
+    let both = monitor.child(1);
+    let run = |way: W| {
+        let on_panic_or_answer = CallOff(&both);
+        let result = work(way, &both.child(2));
+        if !is_final(&result) {
+            std::mem::forget(on_panic_or_answer);
+        }
+        result
+    };
+    staggered(|| run(first), delay, || run(second))
 }
 
 /// Does `work` under a monitor that stops it after `limit`.

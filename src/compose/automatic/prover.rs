@@ -1,6 +1,6 @@
 //! The search for a proof: check the premises, give more of the system to those that fail, repeat.
 
-use refine_lang::model::VarId;
+use refine_lang::model::{DeclId, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cut::{Cut, Edge};
@@ -19,7 +19,7 @@ use crate::refinement::{Options, Relation};
 
 /// A premise that has failed this often is given all that is next to it, and each time more, so
 /// that the number of retries grows only with the logarithm of the size that it needs.
-const CAREFUL_RETRIES: usize = 12;
+const CAREFUL_RETRIES: usize = 16;
 
 pub enum Ending {
     /// Every premise holds.
@@ -137,7 +137,7 @@ impl<'a> Prover<'a> {
         scope.retries += 1;
         if let Some(doublings) = scope.retries.checked_sub(CAREFUL_RETRIES) {
             for _ in 0..2_usize.saturating_pow(doublings as u32) {
-                let edges = Cut::new(&self.plan, scope).0.edges;
+                let edges = cheapest(&Cut::new(&self.plan, scope).0.edges);
                 if edges.is_empty() {
                     break;
                 }
@@ -188,7 +188,7 @@ fn blame(
     lead: &Lead,
     departures: &mut Vec<VarId>,
 ) -> Result<Vec<Edge>, Vec<State>> {
-    let blamed = chosen(cut, departures);
+    let blamed = chosen(plan, cut, departures);
     if !blamed.is_empty() {
         return Ok(blamed);
     }
@@ -196,15 +196,31 @@ fn blame(
         Retraced::Real(states) => return Err(states),
         Retraced::Departs(found) => *departures = found,
     }
-    let blamed = chosen(cut, departures);
-    Ok(if blamed.is_empty() { cut.edges.clone() } else { blamed })
+    let blamed = chosen(plan, cut, departures);
+    Ok(if blamed.is_empty() { cheapest(&cut.edges) } else { blamed })
 }
 
-/// The edges that depart. Free ones go first, since an assumption is cheaper than a part of Impl.
-fn chosen(cut: &Cut, departures: &[VarId]) -> Vec<Edge> {
+/// The edges that depart. A free one brings the other free elements of its array along, since the
+/// next run would only pick another index.
+fn chosen(plan: &Plan, cut: &Cut, departures: &[VarId]) -> Vec<Edge> {
+    let decl = |edge: &Edge| plan.split.system[edge.var].decl;
     let departing: FxHashSet<VarId> = departures.iter().map(|at| cut.vars[at.index()]).collect();
+    let blamed = cheapest(cut.edges.iter().filter(|edge| departing.contains(&edge.var)));
+    let arrays: FxHashSet<DeclId> =
+        blamed.iter().filter(|edge| !edge.is_assumed).map(decl).collect();
+    if arrays.is_empty() {
+        return blamed;
+    }
+    cut.edges
+        .iter()
+        .filter(|edge| !edge.is_assumed && arrays.contains(&decl(edge)))
+        .copied()
+        .collect()
+}
+
+/// The free edges if there are any, since an assumption costs less than a part of Impl.
+fn cheapest<'a>(edges: impl IntoIterator<Item = &'a Edge>) -> Vec<Edge> {
     let (assumed, free): (Vec<Edge>, Vec<Edge>) =
-        (cut.edges.iter().filter(|edge| departing.contains(&edge.var)))
-            .partition(|edge| edge.is_assumed);
+        edges.into_iter().partition(|edge| edge.is_assumed);
     if free.is_empty() { assumed } else { free }
 }
