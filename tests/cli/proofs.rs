@@ -80,7 +80,8 @@ fn the_tree_shows_each_kind_of_premise() {
         Some(line) => format!("{} ms\n", line.trim_end_matches(|c: char| c.is_ascii_digit())),
         None => format!("{line}\n"),
     };
-    insta::assert_snapshot!(ran.stdout.lines().map(timeless).collect::<String>());
+    let (_summary, tree) = ran.stdout.split_once("\n\n").unwrap();
+    insta::assert_snapshot!(tree.lines().map(timeless).collect::<String>());
 }
 
 #[test]
