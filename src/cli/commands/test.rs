@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(last = true, required = true)]
     program: Vec<OsString>,
     /// How many rounds to play in all
-    #[arg(long, value_name = "N", default_value = "20000")]
+    #[arg(long, value_name = "N", default_value = "100000")]
     rounds: NonZeroUsize,
     /// Reset the program after about this many
     #[arg(long, value_name = "N", default_value = "200")]
