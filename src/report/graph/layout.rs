@@ -1,9 +1,12 @@
 //! Gives a graph's boxes, arrows and labels their places, with `layout-rs`.
 //!
 //! That crate tests for cycles by following every path, which takes exponential time. So it gets a
-//! graph without cycles, in an order in which each test ends at once.
+//! graph without cycles, in an order in which each test ends at once. An arrow from a node to itself
+//! would come out as a sliver, so it is written into the box.
 
+use std::cmp::Ordering;
 use std::collections::VecDeque;
+use std::panic::catch_unwind;
 
 use layout::core::base::Orientation;
 use layout::core::format::{ClipHandle, RenderBackend};
@@ -11,7 +14,7 @@ use layout::core::geometry::{Point, get_size_for_str};
 use layout::core::style::StyleAttr;
 use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
 use layout::topo::layout::VisualGraph;
-use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::graph::NodeIndex;
 use petgraph::visit::{Bfs, EdgeRef, VisitMap, Visitable};
 use refine_lang::Diagnostic;
 use serde::Serialize;
@@ -20,8 +23,11 @@ use super::{Graph, Label, Role, Vertex, too_large};
 
 const MOST_NODES: usize = 200;
 const MOST_ARROWS: usize = 400;
-/// The time of the layout grows with the rows that arrows pass, summed over the arrows.
-const MOST_ROWS_PASSED: usize = 2_000;
+const MOST_ROWS_PASSED: usize = 1_000;
+/// Beyond this, the search for fewer crossings would take minutes.
+const MOST_ROWS_UNTANGLED: usize = 150;
+/// In a box, this heads the label of an arrow from the box to itself.
+const LOOP: &str = "\u{21bb}";
 
 /// Up to this many pixels, straight arrows are worth any width that they take.
 const WIDE: i64 = 1_600;
@@ -67,44 +73,94 @@ pub(super) struct Line {
     pub free: bool,
 }
 
-impl Drawing {
-    pub fn new(graph: &Graph) -> Result<Self, Diagnostic> {
+/// A graph as the crate can take it.
+struct Sketch {
+    boxes: Vec<Vertex>,
+    /// None leads backwards or to its own start, and they are sorted by their starts.
+    arrows: Vec<(NodeIndex, NodeIndex, Arrow)>,
+}
+
+impl Sketch {
+    fn new(graph: &Graph) -> Self {
         let ranks = ranks(graph);
-        let graph = &graph.0;
-        let mut arrows: Vec<(NodeIndex, NodeIndex, Arrow)> = Vec::new();
-        for edge in graph.edge_references() {
+        let mut boxes: Vec<Vertex> = graph.0.node_weights().cloned().collect();
+        let mut arrows = Vec::new();
+        for edge in graph.0.edge_references() {
             let arrow = Arrow { text: spaced(edge.weight()), look: look(), ..Arrow::default() };
             let (from, to) = (edge.source(), edge.target());
-            let is_back = ranks[from.index()] > ranks[to.index()];
-            arrows.push(if is_back { (to, from, arrow.reverse()) } else { (from, to, arrow) });
+            match ranks[from.index()].cmp(&ranks[to.index()]) {
+                Ordering::Less => arrows.push((from, to, arrow)),
+                Ordering::Greater => arrows.push((to, from, arrow.reverse())),
+                Ordering::Equal => {
+                    let lines = &mut boxes[from.index()].label.0;
+                    lines.push(LOOP.to_owned());
+                    lines.extend_from_slice(&edge.weight().0);
+                }
+            }
         }
         arrows.sort_by_key(|(from, ..)| ranks[from.index()]);
-        check_size(graph.node_count(), &arrows)?;
-        let [straight, packed] = [false, true].map(|packs| Self::placed(graph, &arrows, packs));
-        let sprawls = straight.width > WIDE && straight.width > 2 * packed.width;
-        Ok(if sprawls { packed } else { straight })
+        Self { boxes, arrows }
     }
 
-    /// The crate either straightens arrows, or `packs` each row to the left.
-    fn placed(
-        graph: &DiGraph<Vertex, Label>,
-        arrows: &[(NodeIndex, NodeIndex, Arrow)],
-        packs: bool,
-    ) -> Self {
+    /// The rows that the arrows pass, summed. The time of the layout grows with it.
+    fn rows_passed(&self) -> usize {
+        let mut rows = vec![0; self.boxes.len()];
+        for (from, to, _) in &self.arrows {
+            rows[to.index()] = rows[to.index()].max(rows[from.index()] + 1);
+        }
+        self.arrows.iter().map(|(from, to, _)| rows[to.index()] - rows[from.index()]).sum()
+    }
+
+    fn check_size(&self) -> Result<(), Diagnostic> {
+        let amounts = [
+            (self.boxes.len(), MOST_NODES, "boxes"),
+            (self.arrows.len(), MOST_ARROWS, "arrows"),
+            (self.rows_passed(), MOST_ROWS_PASSED, "rows passed by arrows"),
+        ];
+        let Some((amount, most, what)) = amounts.into_iter().find(|it| it.0 > it.1) else {
+            return Ok(());
+        };
+        Err(too_large(format!("this graph has {amount} {what}, and SVG is limited to {most}"))
+            .help("show less with --depth or --vars, or write `--to dot` for Graphviz"))
+    }
+
+    fn draw(&self, spacing: Spacing) -> Drawing {
         let mut visual = VisualGraph::new(Orientation::TopToBottom);
         visual.dag.set_validate(false);
         let handles: Vec<_> =
-            graph.node_weights().map(|vertex| visual.add_node(element(&vertex.label))).collect();
-        for (from, to, arrow) in arrows {
+            self.boxes.iter().map(|vertex| visual.add_node(element(&vertex.label))).collect();
+        for (from, to, arrow) in &self.arrows {
             visual.add_edge(arrow.clone(), handles[from.index()], handles[to.index()]);
         }
-        let mut drawing = Self::default();
+        let mut drawing = Drawing::default();
         if !handles.is_empty() {
-            visual.do_it(false, false, packs, &mut drawing);
+            let stays_tangled = self.rows_passed() > MOST_ROWS_UNTANGLED;
+            visual.do_it(false, stays_tangled, spacing == Spacing::Packed, &mut drawing);
         }
         // The boxes are drawn in the order of their nodes.
-        drawing.boxes.iter_mut().zip(graph.node_weights()).for_each(|(it, to)| it.role = to.role);
+        drawing.boxes.iter_mut().zip(&self.boxes).for_each(|(frame, it)| frame.role = it.role);
         drawing
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Spacing {
+    /// For straight arrows.
+    Aligned,
+    /// Each row is pushed to the left.
+    Packed,
+}
+
+impl Drawing {
+    pub fn new(graph: &Graph) -> Result<Self, Diagnostic> {
+        let sketch = Sketch::new(graph);
+        sketch.check_size()?;
+        // Straightening one arrow can push it over the next, and the crate then fails an assertion.
+        let Ok(aligned) = catch_unwind(|| sketch.draw(Spacing::Aligned)) else {
+            return Ok(sketch.draw(Spacing::Packed));
+        };
+        let packed = (aligned.width > WIDE).then(|| sketch.draw(Spacing::Packed));
+        Ok(packed.filter(|packed| 2 * packed.width < aligned.width).unwrap_or(aligned))
     }
 
     fn cover(&mut self, corner: Point) {
@@ -135,27 +191,6 @@ fn ranks(Graph(graph): &Graph) -> Vec<usize> {
         ranks[node.index()] += graph.node_count();
     }
     ranks
-}
-
-/// `arrows` come in a topological order.
-fn check_size(nodes: usize, arrows: &[(NodeIndex, NodeIndex, Arrow)]) -> Result<(), Diagnostic> {
-    let mut rows = vec![0; nodes];
-    for (from, to, _) in arrows.iter().filter(|(from, to, _)| from != to) {
-        rows[to.index()] = rows[to.index()].max(rows[from.index()] + 1);
-    }
-    let passed = arrows.iter().map(|(from, to, _)| rows[to.index()] - rows[from.index()]).sum();
-    let amounts = [
-        (nodes, MOST_NODES, "boxes"),
-        (arrows.len(), MOST_ARROWS, "arrows"),
-        (passed, MOST_ROWS_PASSED, "rows passed by arrows"),
-    ];
-    match amounts.into_iter().find(|(amount, most, _)| amount > most) {
-        Some((amount, most, what)) => {
-            Err(too_large(format!("this graph has {amount} {what}, and SVG is limited to {most}"))
-                .help("show less with --depth or --vars, or write `--to dot` for Graphviz"))
-        }
-        None => Ok(()),
-    }
 }
 
 fn look() -> StyleAttr {

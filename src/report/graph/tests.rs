@@ -34,8 +34,13 @@ fn random_graphs_are_drawn_whole_and_no_boxes_overlap() {
             "name",
             (0..count).map(|_| (random.usize(..nodes), random.usize(..nodes))),
         );
-        let Drawing { boxes, arrows, width, height, .. } = Drawing::new(&graph).unwrap();
-        assert_eq!((boxes.len(), arrows.len()), (nodes, graph.0.edge_count()), "seed {seed}");
+        let Drawing { boxes, arrows, lines, width, height } = Drawing::new(&graph).unwrap();
+        let loops = lines.iter().filter(|line| line.text == "\u{21bb}").count();
+        assert_eq!(
+            (boxes.len(), arrows.len() + loops),
+            (nodes, graph.0.edge_count()),
+            "seed {seed}"
+        );
         for (at, a) in boxes.iter().enumerate() {
             assert!(a.x >= 0 && a.y >= 0 && a.x + a.width <= width && a.y + a.height <= height);
             for b in &boxes[..at] {

@@ -3,7 +3,7 @@
 use refine_lang::source::Sources;
 
 pub use super::failure::caption as failure_caption;
-use super::page::{Page, Style};
+use super::page::{Ink, Page, Style, WIDTH};
 pub use super::proof::decided as premise_search;
 pub use super::verification::caption as exhibit_caption;
 use super::{lemmas, render, verification};
@@ -50,7 +50,10 @@ pub fn lemma_reasons(sources: &Sources, all: &Lemmas, lemma: &LemmaResult) -> St
 
 pub fn property_notes(sources: &Sources, result: &PropertyResult) -> String {
     passage(sources, |page| {
-        page.field("place", &page.place(result.span));
+        let line = sources.line(result.span.file, sources.locate(result.span).line).trim();
+        let mut start: String = line.chars().take(WIDTH).collect();
+        start.extend((start.len() < line.len()).then_some(" ..."));
+        page.line(Ink::Plain, &format!("  {}: {start}", page.place(result.span)));
         if result.exhibit.is_none() && result.verdict == Verdict::Fails {
             page.field("reason", "no run gets there");
         }

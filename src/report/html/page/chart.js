@@ -36,7 +36,8 @@ class Chart {
   /** @param {number} round @returns {void} */
   show(round) {
     const { pane } = this;
-    const page = Math.floor(round / PAGE_ROUNDS);
+    // Pages count from the end, so that the last round is seen with what led to it.
+    const page = Math.floor((this.run.rounds.length - 1 - round) / PAGE_ROUNDS);
     if (page !== this.page) this.draw(page);
     [this.round, this.page] = [round, page];
     pane.querySelector(".current")?.classList.replace("current", "band");
@@ -75,8 +76,9 @@ class Chart {
   /** @param {number} page @returns {void} */
   draw(page) {
     const { run, pane } = this;
-    const [first, count] = [page * PAGE_ROUNDS, run.rounds.length];
-    const length = Math.min(PAGE_ROUNDS, count - first);
+    const end = run.rounds.length - page * PAGE_ROUNDS;
+    const length = Math.min(PAGE_ROUNDS, end);
+    const first = end - length;
     // The values of round 0 are no news to anyone.
     const rounds = Array.from({ length }, (_, at) => (first + at ? this.messages(first + at) : []));
     const drawn = rounds.flatMap((messages) => messages.slice(0, MOST_MESSAGES));
@@ -88,7 +90,7 @@ class Chart {
     const bands = [
       first > 0 && this.band(first - 1, [], "earlier rounds"),
       ...rounds.map((messages, at) => this.band(first + at, messages, first + at ? "nothing" : "start")),
-      first + length < count && this.band(first + length, [], "later rounds"),
+      page > 0 && this.band(end, [], "later rounds"),
     ];
     const body = svg("svg", { width: this.width, height: this.y }, bands);
     pane.replaceChildren(this.heads(lanes), body);

@@ -47,7 +47,7 @@ class Waveform {
     const buses = this.signals.filter(({ shape }) => shape === "bus");
     this.margin = clamp(widest(this.signals.map(({ label }) => label)) + 16, 60, pane.clientWidth / 3);
     const legible = widest([`${run.rounds.length}`, ...buses.flatMap(({ values }) => values)]) + 12;
-    const filling = (pane.clientWidth - this.margin - 20) / run.rounds.length;
+    const filling = (pane.clientWidth - this.margin - 4) / run.rounds.length;
     // Cutting the longest values short is better than scrolling for the sake of a few pixels.
     this.column = Math.floor(clamp(filling > 0.8 * legible ? filling : legible, 24, 130));
     this.sheet = html("div", "");
