@@ -6,6 +6,7 @@ mod coverage;
 mod decomposition;
 mod exports;
 mod generator;
+mod graphs;
 mod harness;
 mod known_answers;
 mod logic;
