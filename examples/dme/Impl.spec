@@ -1,6 +1,6 @@
 -- What the gate-level ring of Impl.rm should do. properties.md has the results.
 
-type cell : (0..N - 1)
+type cell : (0..N - 1);
 
 inv "mutual_exclusion" forall i in cell : forall j in cell : i < j => ~(r[i] & r[j]);
 

@@ -1,6 +1,6 @@
 -- What two peers should achieve: for Peers.rm and RfcPeers.rm. properties.md has the results.
 
-def opened = state[0] = Opened & state[1] = Opened
+def opened = state[0] = Opened & state[1] = Opened;
 
 reachable "can_open" opened;
 

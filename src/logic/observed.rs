@@ -121,6 +121,10 @@ impl Observed {
         self.observers.insert(condition.clone(), observer);
     }
 
+    pub fn is_observer(&self, var: VarId) -> bool {
+        var.index() + self.observers.len() >= self.module.vars.len()
+    }
+
     pub fn observer(&self, condition: &Expr) -> Option<VarId> {
         self.observers.get(condition).copied()
     }

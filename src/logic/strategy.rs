@@ -25,6 +25,8 @@ pub struct Player<'a> {
     arena: &'a Arena,
     game: &'a Game,
     winner: Side,
+    /// The state without its observers, which no atom reads. Choices depend on nothing else. Sorted.
+    position: Vec<VarId>,
     /// The approximations of the states that the team wins, and last those states.
     rings: Vec<Mdd>,
     /// If the winner only has to hold out, the states in which it has won all the same.
@@ -55,7 +57,17 @@ impl<'a> Player<'a> {
             (Side::Opponents, false) => Some(arena.without(hold)?),
             _ => None,
         };
-        Ok(Some(Self { arena, game, winner, rings, refuge, prospects: FxHashMap::default() }))
+        let mut position = arena.system.state.clone();
+        position.retain(|&var| !arena.observed.is_observer(var));
+        Ok(Some(Self {
+            arena,
+            game,
+            winner,
+            position,
+            rings,
+            refuge,
+            prospects: FxHashMap::default(),
+        }))
     }
 
     /// The strategy from one of `starts`, which are initial states that the winner wins.
@@ -64,20 +76,15 @@ impl<'a> Player<'a> {
         let walk = self.play(&start)?;
         let play = confirm::run(module, &walk, &[])?;
         let (decisions, is_complete) = self.table(module, start)?;
-        let state = self.arena.system.state.iter().copied();
-        let position = state.filter(|var| var.index() < module.vars.len()).collect();
+        let position = self.position.clone();
         let (winner, repeats_from) = (self.winner, walk.repeats_from);
         Ok(Strategy { winner, play, repeats_from, position, decisions, is_complete })
-    }
-
-    fn position(&self, state: &Partial) -> Vec<Option<Value>> {
-        self.arena.system.state.iter().map(|var| state[var.index()]).collect()
     }
 
     fn play(&mut self, start: &Partial) -> Result<Walk, Stop> {
         let (mut rounds, mut seen) = (vec![start.clone()], FxHashMap::default());
         for at in 0..MOST_ROUNDS {
-            if let Some(earlier) = seen.insert(self.position(&rounds[at]), at) {
+            if let Some(earlier) = seen.insert(values(&self.arena.system.state, &rounds[at]), at) {
                 return Ok(Walk { rounds, repeats_from: Some(earlier + 1) });
             }
             match self.branches(&rounds[at], 1)?.pop() {
@@ -89,7 +96,7 @@ impl<'a> Player<'a> {
     }
 
     fn table(&mut self, module: &Module, start: Partial) -> Result<(Vec<Decision>, bool), Abort> {
-        let mut seen = FxHashSet::from_iter([self.position(&start)]);
+        let mut seen = FxHashSet::from_iter([values(&self.position, &start)]);
         let (mut pending, mut decisions) = (VecDeque::from([start]), Vec::new());
         let mut allowed = MOST_BRANCHES;
         while let Some(old) = pending.pop_front().filter(|_| allowed > 0) {
@@ -98,7 +105,7 @@ impl<'a> Player<'a> {
                 for turn in choices {
                     decisions.push(self.decision(module, &old, &round, turn)?);
                 }
-                if seen.insert(self.position(&round)) {
+                if self.target(&round)?.is_some() && seen.insert(values(&self.position, &round)) {
                     pending.push_back(round);
                 }
             }
@@ -165,7 +172,9 @@ impl<'a> Player<'a> {
                 (true, Side::Team) => rounds.and(&good)?,
                 (true, Side::Opponents) => rounds.minus(&good)?,
             };
-            let point = options.pick(|var, _| system.preferred(var, Some(old)));
+            let point = options.pick(|var, _| {
+                system.preferred(var, self.position.binary_search(&var).is_ok().then_some(old))
+            });
             let is_last = at + 1 == self.game.turns.len();
             let matters = |var: &VarId| !is_last || system.is_state(*var);
             let values = turn.vars.iter().copied().filter(matters);
@@ -180,4 +189,8 @@ impl<'a> Player<'a> {
         }
         Ok(branches)
     }
+}
+
+fn values(vars: &[VarId], state: &Partial) -> Vec<Option<Value>> {
+    vars.iter().map(|var| state[var.index()]).collect()
 }

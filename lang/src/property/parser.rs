@@ -1,5 +1,7 @@
 //! The grammar of property files. Its words are keywords only where no name could stand.
 
+use std::rc::Rc;
+
 use chumsky::prelude::*;
 
 use super::syntax::{
@@ -11,6 +13,12 @@ use crate::source::Span;
 use crate::syntax::ast::{self, Name, Quantifier};
 use crate::syntax::parser::{Grammar, Rule, after, list, parens, parse, recovering};
 use crate::syntax::{Token, Tokens};
+
+/// These make an expression of the bracket before them, as in `(a & b) = c`.
+const CONTINUES: [Token; 12] = {
+    use Token::*;
+    [Eq, Ne, Lt, Le, Gt, Ge, Plus, Minus, Times, Divide, Remainder, OpenSquare]
+};
 
 enum Item {
     Definition(ast::Item),
@@ -42,7 +50,8 @@ pub fn parse_file(name: &str, tokens: &Tokens, log: &mut Log) -> Option<Property
         return None;
     }
     let mark = log.mark();
-    let items = parse(tokens, log, items);
+    let only_formulas = only_formulas(tokens);
+    let items = parse(tokens, log, |grammar| items(grammar, only_formulas));
     log.since(mark).iter_mut().for_each(reword);
     for item in items? {
         match item {
@@ -92,13 +101,45 @@ fn statement(written: Written, position: usize) -> Result<Statement, Diagnostic>
     Ok(Statement { name, logic, formula, fairness, span })
 }
 
-fn items(grammar: Grammar<'_>) -> Rule<'_, Vec<Item>> {
+/// For each token, whether no expression needs to be tried there if no formula starts there.
+/// Otherwise an error behind deep brackets would be met again from each of them.
+fn only_formulas(tokens: &Tokens) -> Rc<[bool]> {
+    let kinds = tokens.kinds();
+    let mut only: Vec<bool> = kinds.iter().map(|&token| token == Token::Not).collect();
+    // Each open bracket, and whether it may be that of `(value : type)`.
+    let mut open: Vec<(usize, bool)> = Vec::new();
+    let mut settle = |(at, is_typed): (usize, bool), goes_on: bool| {
+        only[at] = !is_typed && !goes_on;
+        if let Some(before) = at.checked_sub(1).filter(|&at| letters(tokens.text(at)).is_some()) {
+            only[before] = true;
+        }
+    };
+    for (at, token) in kinds.iter().enumerate() {
+        match (token, open.last_mut()) {
+            (Token::Open, _) => open.push((at, false)),
+            (Token::Colon, Some((_, is_typed))) => *is_typed = true,
+            (Token::Close, Some(&mut bracket)) => {
+                open.pop();
+                settle(bracket, kinds.get(at + 1).is_some_and(|next| CONTINUES.contains(next)));
+            }
+            _ => {}
+        }
+    }
+    open.into_iter().for_each(|bracket| settle(bracket, false));
+    only.into()
+}
+
+fn items(grammar: Grammar<'_>, only_formulas: Rc<[bool]>) -> Rule<'_, Vec<Item>> {
     let fair = fair(grammar);
     let own_fairness = word(grammar, "with").ignore_then(fair.clone()).repeated().collect();
     let keyword = grammar.name().filter(|name| !["fair", "weak", "strong"].contains(&&*name.text));
-    let property =
-        group((keyword, grammar.text().or_not(), phrase(grammar).or_not(), own_fairness))
-            .map(|(keyword, name, formula, fairness)| Written { keyword, name, formula, fairness });
+    let property = group((
+        keyword,
+        grammar.text().or_not(),
+        phrase(grammar, only_formulas).or_not(),
+        own_fairness,
+    ))
+    .map(|(keyword, name, formula, fairness)| Written { keyword, name, formula, fairness });
     let starts_definition = one_of([Token::Const, Token::Type, Token::Def]);
     let end = just(Token::Semicolon);
     let definition = starts_definition.rewind().ignore_then(grammar.item());
@@ -159,9 +200,9 @@ fn binary_operator(grammar: Grammar<'_>) -> Rule<'_, Op> {
     choice(ops.map(|(text, op)| word(grammar, text).to(op).boxed())).boxed()
 }
 
-fn phrase(grammar: Grammar<'_>) -> Rule<'_, Phrase> {
+fn phrase(grammar: Grammar<'_>, only_formulas: Rc<[bool]>) -> Rule<'_, Phrase> {
     recursive(|phrase| {
-        let operand = operand(grammar, &phrase.boxed());
+        let operand = operand(grammar, &phrase.boxed(), only_formulas);
         let operators = [Token::And, Token::Or, Token::Xor, Token::Implies, Token::Iff];
         let link = (grammar.spanned(one_of(operators).boxed()).then(operand.clone()))
             .map(|((operator, span), operand)| Link { operator, span, operand });
@@ -189,7 +230,11 @@ fn chain((first, links): (Phrase, Vec<Link>)) -> Phrase {
 }
 
 /// What has no binary operator of formulas outside brackets, or ends in a quantifier's body.
-fn operand<'a>(grammar: Grammar<'a>, phrase: &Rule<'a, Phrase>) -> Rule<'a, Phrase> {
+fn operand<'a>(
+    grammar: Grammar<'a>,
+    phrase: &Rule<'a, Phrase>,
+    only_formulas: Rc<[bool]>,
+) -> Rule<'a, Phrase> {
     use Token::*;
     let expr = grammar.expr();
     let body = phrase.clone().map(std::boxed::Box::new).boxed();
@@ -201,12 +246,11 @@ fn operand<'a>(grammar: Grammar<'a>, phrase: &Rule<'a, Phrase>) -> Rule<'a, Phra
         .then(grammar.name())
         .then(after(Colon, body.clone()))
         .map(|((op, name), body)| PhraseKind::Fixpoint(op, name, body));
-    // `(a & b) = c` is an expression, though it starts like a formula.
-    let continues = [Eq, Ne, Lt, Le, Gt, Ge, Plus, Minus, Times, Divide, Remainder, OpenSquare];
-    let bracketed = parens(body.clone()).then_ignore(one_of(continues).not());
+    let bracketed = parens(body.clone()).then_ignore(one_of(CONTINUES).not());
     let squared = (body.delimited_by(just(OpenSquare), just(CloseSquare)))
         .filter(|inner| matches!(inner.kind, PhraseKind::Binary(..)));
-    let condition = grammar.comparison(&expr).map(PhraseKind::Condition);
+    let barred = any().to_span().filter(move |at: &SimpleSpan| only_formulas[at.start]);
+    let condition = barred.not().ignore_then(grammar.comparison(&expr)).map(PhraseKind::Condition);
     recursive(|operand| {
         let operand = operand.map(std::boxed::Box::new).boxed();
         let prefixed = prefix(grammar).then(squared.or(operand.clone()));
