@@ -77,10 +77,11 @@ pub fn atom_name(module: &Module, atom: AtomId) -> String {
     let atom = &module[atom];
     match (&atom.name, atom.controls.first()) {
         (Some(name), _) => format!("atom `{name}`"),
-        (None, Some(&var)) if atom.controls.len() < module[module[var].decl].vars.len() => {
-            format!("the atom that controls `{}`", module[var].name)
+        (None, Some(&var)) => {
+            let decl = &module[module[var].decl];
+            let is_whole = decl.vars.iter().all(|var| atom.controls.binary_search(var).is_ok());
+            format!("the atom that controls `{}`", if is_whole { &decl.name } else { &module[var].name })
         }
-        (None, Some(&var)) => format!("the atom that controls `{}`", module[module[var].decl].name),
         (None, None) => "an atom that controls nothing".to_owned(),
     }
 }
