@@ -43,7 +43,11 @@ fn every_module_imports_only_those_listed_above_it() {
             let own = own.unwrap_or_else(|| panic!("the page does not list {folder}/{module}"));
             for import in imports(&fs::read_to_string(&file).unwrap()) {
                 let is_below = layers[own + 1..].iter().any(|layer| layer == import);
-                assert!(!is_below, "{} imports `{import}`, which is listed below it", file.display());
+                assert!(
+                    !is_below,
+                    "{} imports `{import}`, which is listed below it",
+                    file.display()
+                );
             }
         }
     }

@@ -10,6 +10,7 @@ use refine_lang::Diagnostic;
 use refine_lang::model::{Module, Value};
 use refine_lang::source::Span;
 
+use super::destination::check_place;
 use super::save::save_with;
 use super::session::Session;
 use crate::report::{Conclusion, Finding, Shape, Trace};
@@ -29,15 +30,12 @@ impl Destination {
         OsStringValueParser::new().try_map(Self::parse)
     }
 
-    /// The folder is looked at now, so that a slip shows before a long search and not after it.
     pub fn parse(name: OsString) -> Result<Self, &'static str> {
         let format = Format::of_file(&name.to_string_lossy())
             .ok_or("expected a name that ends in .jsonl or .log, .vcd, or .itf.json")?;
         let path = PathBuf::from(name);
-        match path.parent().filter(|folder| *folder != Path::new("")) {
-            Some(folder) if !folder.is_dir() => Err("its folder does not exist"),
-            _ => Ok(Self { path, format }),
-        }
+        check_place(&path)?;
+        Ok(Self { path, format })
     }
 
     pub fn write(

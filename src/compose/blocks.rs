@@ -1,29 +1,9 @@
-//! Blocks: the smallest groups of atoms that share no private variable.
+//! The order of the atoms within a block, which lets equal blocks be recognised.
 
-use petgraph::unionfind::UnionFind;
-use refine_lang::model::{Atom, AtomId, Module, VarId};
+use refine_lang::model::{Atom, AtomId, Module};
 use rustc_hash::FxHashMap;
 
 use super::pattern::{Pattern, Shape};
-
-/// The atoms, with those that mention one private variable in one group.
-pub fn blocks(atoms: &[Atom], is_private: impl Fn(VarId) -> bool) -> Vec<Vec<AtomId>> {
-    let mut classes = UnionFind::new(atoms.len());
-    let mut first_user = FxHashMap::default();
-    for (at, atom) in atoms.iter().enumerate() {
-        for var in atom.mentions().filter(|&var| is_private(var)) {
-            classes.union(at, *first_user.entry(var).or_insert(at));
-        }
-    }
-    let mut positions = FxHashMap::default();
-    let mut blocks: Vec<Vec<AtomId>> = Vec::new();
-    for at in 0..atoms.len() {
-        let position = *positions.entry(classes.find_mut(at)).or_insert(blocks.len());
-        blocks.resize(blocks.len().max(position + 1), Vec::new());
-        blocks[position].push(AtomId::new(at));
-    }
-    blocks
-}
 
 /// The atoms of a block in an order that depends on the text only where they look alike: from the
 /// one of the rarest shape, on to the atoms that control what it mentions.

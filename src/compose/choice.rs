@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use refine_lang::model::{Module, VarId};
 
 use super::automatic::{Found, by_parts, patience, state_bits};
-use super::blocks::blocks;
 use super::threads;
 use super::tree::Proof;
+use crate::classes::blocks;
 use crate::monitor::Monitor;
 use crate::refinement::{
     self, Attempt, AttemptResult, Decompose, Ladder, Method, Options, Outcome, Pair, Refutation,

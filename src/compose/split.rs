@@ -2,8 +2,9 @@
 
 use refine_lang::model::{Atom, AtomId, Module, NodeId, VarId};
 
-use super::blocks::{blocks, in_canonical_order};
+use super::blocks::in_canonical_order;
 use super::pattern::Writer;
+use crate::classes::blocks;
 use crate::refinement::Joint;
 
 /// A position in [`Split::blocks`].

@@ -80,7 +80,10 @@ pub fn atom_name(module: &Module, atom: AtomId) -> String {
         (None, Some(&var)) => {
             let decl = &module[module[var].decl];
             let is_whole = decl.vars.iter().all(|var| atom.controls.binary_search(var).is_ok());
-            format!("the atom that controls `{}`", if is_whole { &decl.name } else { &module[var].name })
+            format!(
+                "the atom that controls `{}`",
+                if is_whole { &decl.name } else { &module[var].name }
+            )
         }
         (None, None) => "an atom that controls nothing".to_owned(),
     }

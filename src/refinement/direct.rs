@@ -1,10 +1,9 @@
 //! Rung 1: if Impl determines all of Spec's state, each of its rounds must be a round of Spec.
 
 use refine_lang::model::{Atom, Expr, Phase, VarId};
-use rustc_hash::FxHashMap;
 
 use super::pair::Joint;
-use crate::classes::classes;
+use crate::classes::blocks;
 use crate::safety::{Claim, Safety, step};
 use crate::symbolic::system::sorted;
 
@@ -31,7 +30,10 @@ pub(super) fn question(joint: Joint, silent_rounds: SilentRounds) -> Safety {
         Claim { init: all(Phase::Init), update: all(Phase::Update), hidden }
     };
     let claims = match silent_rounds {
-        SilentRounds::Checked => groups(&spec_atoms, &hidden).into_iter().map(claim).collect(),
+        SilentRounds::Checked => blocks(&spec_atoms, |var| hidden.binary_search(&var).is_ok())
+            .into_iter()
+            .map(|block| claim(block.iter().map(|id| &spec_atoms[id.index()]).collect()))
+            .collect(),
         SilentRounds::Excused => {
             let whole = claim(spec_atoms.iter().collect());
             let silent = step::silent(&module, observed.into_iter().chain(defined));
@@ -39,16 +41,4 @@ pub(super) fn question(joint: Joint, silent_rounds: SilentRounds) -> Safety {
         }
     };
     Safety { system: module, claims }
-}
-
-/// The atoms, with those that share a hidden variable in one group.
-fn groups<'a>(atoms: &'a [Atom], hidden: &[VarId]) -> Vec<Vec<&'a Atom>> {
-    let (mut first_user, mut ties) = (FxHashMap::default(), Vec::new());
-    for (at, atom) in atoms.iter().enumerate() {
-        for var in atom.mentions().filter(|var| hidden.binary_search(var).is_ok()) {
-            ties.push((at, *first_user.entry(var).or_insert(at)));
-        }
-    }
-    let group = |class: Vec<usize>| class.into_iter().map(|at| &atoms[at]).collect();
-    classes(atoms.len(), ties).into_iter().map(group).collect()
 }

@@ -5,7 +5,6 @@ use super::{Checked, Checker, Env};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::model::BinaryOp::{self, *};
 use crate::model::{Expr, Sort, Value};
-use crate::print::symbol;
 use crate::source::Span;
 use crate::syntax::ast::{self, Link, Operator};
 
@@ -68,7 +67,7 @@ fn fold(op: BinaryOp, left: &Expr, right: &Expr) -> Option<Expr> {
 
 /// The operator on operands of one sort.
 pub(super) fn apply(op: BinaryOp, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
-    check_operator(op, symbol(op), left.sort(), span)?;
+    check_operator(op, op.symbol(), left.sort(), span)?;
     if let Some(folded) = fold(op, &left, &right) {
         return Ok(folded);
     }
@@ -133,7 +132,7 @@ impl Checker<'_> {
                 (first, second),
                 (Or | Xor, And) | (And | Or, Xor) | (Xor, Or) | (_, Implies)
             ) {
-                let (first, second) = (symbol(first), symbol(second));
+                let (first, second) = (first.symbol(), second.symbol());
                 let mocha = format!("`(a {first} b) {second} c`");
                 let message = format!("`a {first} b {second} c` can be read in two ways");
                 let error = Diagnostic::error(codes::PRECEDENCE, message)
@@ -185,7 +184,7 @@ impl Checker<'_> {
                 return Ok(Term { kind: TermKind::Binary(op, left.into(), right.into()), span });
             }
         };
-        check_operator(op, symbol(op), &sort, span)?;
+        check_operator(op, op.symbol(), &sort, span)?;
         let role = match op {
             Eq | Ne => Role::Equated,
             Lt | Le | Gt | Ge => Role::Ordered,

@@ -10,9 +10,9 @@ use crate::check::{Constant, Context, Env, Scope};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::elaborate::Elaborator;
 use crate::limits;
-use crate::proof::ast::Lemma;
 use crate::source::{FileId, Span};
 use crate::syntax::ast::{Body, Definition, Expr, Item, ModuleExpr, ModuleExprKind, Name};
+use crate::syntax::lemma::Lemma;
 use crate::syntax::parser;
 
 /// A file without errors.

@@ -6,10 +6,10 @@ use super::lemmas::Reader;
 use crate::check::Scope;
 use crate::diagnostic::{Diagnostic, codes};
 use crate::model::{Module, NodeId, NodeKind};
-use crate::proof::ast::{self, Induction};
 use crate::proof::cases::{self, INVARIANT, Recursion};
 use crate::proof::{Argument, Case, Claim, Lemma, Rule};
 use crate::syntax::ast::{Body, Definition, ModuleExpr, ModuleExprKind, Name};
+use crate::syntax::lemma::{self as written, Induction};
 
 /// A case before it is elaborated: `imp`, read in `scope`, is to refine `spec`.
 struct Written<'a> {
@@ -22,7 +22,7 @@ impl Reader<'_> {
     /// The argument and its premises. Unless the lemma cites some, each case becomes one.
     pub(super) fn induction(
         &mut self,
-        lemma: &ast::Lemma,
+        lemma: &written::Lemma,
         induction: &Induction,
         scope: &Rc<Scope>,
     ) -> Option<(Argument, Vec<usize>)> {
@@ -59,7 +59,7 @@ impl Reader<'_> {
 
 /// Each way to build a network refines the invariant, and with it the lemma's own claim holds.
 fn written_cases<'a>(
-    lemma: &'a ast::Lemma,
+    lemma: &'a written::Lemma,
     induction: &'a Induction,
     scope: &Rc<Scope>,
 ) -> Result<Vec<Written<'a>>, Diagnostic> {
@@ -89,7 +89,7 @@ fn copies(module: &Module) -> Vec<NodeId> {
     (0..module.nodes.len()).map(NodeId::new).filter(is_copy).collect()
 }
 
-fn no_network(lemma: &ast::Lemma, size: &Name) -> Diagnostic {
+fn no_network(lemma: &written::Lemma, size: &Name) -> Diagnostic {
     Diagnostic::error(codes::INDUCTION, format!("no module here takes `{}`", size.text))
         .label(lemma.imp.span, "this is the same for every size")
         .help(format!("give the size to a recursive definition, as in `Tree({})`", size.text))

@@ -11,10 +11,10 @@ use crate::diagnostic::{Diagnostic, codes};
 use crate::elaborate::Elaborator;
 use crate::limits;
 use crate::model::Module;
-use crate::proof::ast::{self, Citation, Step};
 use crate::proof::{Argument, Claim, Lemma, Relation, Rule};
 use crate::source::Span;
 use crate::syntax::ast::{Body, Definition, ModuleExpr, ModuleExprKind, Name};
+use crate::syntax::lemma::{self as written, Citation, Step};
 
 const RELATIONS: [(&str, Relation); 3] = [
     ("trace", Relation::Trace),
@@ -65,7 +65,7 @@ impl Reader<'_> {
         self.loader.logging(|_, log| log.ok(result))
     }
 
-    fn lemma(&mut self, lemma: &ast::Lemma, scope: &Rc<Scope>) -> Option<usize> {
+    fn lemma(&mut self, lemma: &written::Lemma, scope: &Rc<Scope>) -> Option<usize> {
         let name = &lemma.name;
         if let Some(&position) = self.positions.get(&*name.text) {
             return Some(position);
@@ -105,7 +105,7 @@ impl Reader<'_> {
         Some(self.lemmas.len() - 1)
     }
 
-    fn single(&mut self, lemma: &ast::Lemma, rule: Rule, scope: &Scope) -> Option<Argument> {
+    fn single(&mut self, lemma: &written::Lemma, rule: Rule, scope: &Scope) -> Option<Argument> {
         let imp = self.module(&format!("{}.impl", lemma.name.text), &lemma.imp, scope);
         let spec = self.module(&format!("{}.spec", lemma.name.text), &lemma.spec, scope);
         Some(Argument::Single(Claim { imp: imp?, spec: spec? }.into(), rule))

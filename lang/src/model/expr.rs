@@ -31,6 +31,26 @@ pub enum BinaryOp {
 }
 
 impl BinaryOp {
+    /// As it is written in a model.
+    pub fn symbol(self) -> &'static str {
+        use BinaryOp::*;
+        match self {
+            And => "&",
+            Or => "|",
+            Xor => "^",
+            Implies => "=>",
+            Iff => "<=>",
+            Eq => "=",
+            Ne => "!=",
+            Lt => "<",
+            Le => "<=",
+            Gt => ">",
+            Ge => ">=",
+            Add => "+",
+            Sub => "-",
+        }
+    }
+
     pub fn is_comparison(self) -> bool {
         use BinaryOp::*;
         matches!(self, Eq | Ne | Lt | Le | Gt | Ge)

@@ -16,24 +16,6 @@ enum Level {
     Operand,
 }
 
-pub fn symbol(op: BinaryOp) -> &'static str {
-    match op {
-        And => "&",
-        Or => "|",
-        Xor => "^",
-        Implies => "=>",
-        Iff => "<=>",
-        Eq => "=",
-        Ne => "!=",
-        Lt => "<",
-        Le => "<=",
-        Gt => ">",
-        Ge => ">=",
-        Add => "+",
-        Sub => "-",
-    }
-}
-
 fn level(expr: &Expr) -> Level {
     match expr.kind() {
         ExprKind::Binary(Implies | Iff, ..) => Level::Implication,
@@ -169,7 +151,7 @@ impl<'a> Writer<'a> {
         } else {
             self.at_least(left_level, left);
         }
-        self.put(&format!(" {} ", symbol(op)));
+        self.put(&format!(" {} ", op.symbol()));
         self.at_least(right_level, right);
     }
 

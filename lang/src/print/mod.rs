@@ -5,8 +5,6 @@ mod spelling;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use expr::symbol;
-
 use crate::model::{
     Assign, Atom, AtomKind, Class, Command, Expr, ExprKind, Guard, Module, Rhs, Sort, Type, VarId,
 };

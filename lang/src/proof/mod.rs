@@ -2,7 +2,6 @@
 //!
 //! Nothing here is taken to be true. The front end only finds the modules that a lemma speaks of.
 
-pub mod ast;
 pub(crate) mod cases;
 mod mentions;
 

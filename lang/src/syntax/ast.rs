@@ -20,7 +20,7 @@ pub enum Item {
     Type(Name, Type),
     Macro(Rc<Macro>),
     Definition(Rc<Definition>),
-    Lemma(Rc<crate::proof::ast::Lemma>),
+    Lemma(Rc<crate::syntax::lemma::Lemma>),
 }
 
 /// `def name(parameters) = body`.

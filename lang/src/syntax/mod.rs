@@ -3,6 +3,7 @@
 pub mod ast;
 mod bounds;
 mod expansion;
+pub mod lemma;
 pub mod parser;
 mod preprocess;
 mod token;

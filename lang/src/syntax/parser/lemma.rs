@@ -3,9 +3,9 @@
 use chumsky::prelude::*;
 
 use super::{Grammar, Rule, after, list, parens};
-use crate::proof::ast::{Citation, Induction, Lemma, Step};
 use crate::syntax::Token;
 use crate::syntax::ast::{Expr, Name};
+use crate::syntax::lemma::{Citation, Induction, Lemma, Step};
 
 impl<'a> Grammar<'a> {
     pub(super) fn lemma(self, expr: &Rule<'a, Expr>) -> Rule<'a, Lemma> {
