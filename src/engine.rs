@@ -12,7 +12,7 @@ use crate::{Abort, sat};
 
 /// The steps that the diagrams take before the solver starts. Small questions thus always get the
 /// same run, however busy the machine is.
-const HEAD_START: u64 = 1 << 18;
+const HEAD_START: u64 = 1 << 17;
 /// The solver gets this fraction of the memory.
 const SAT_SHARE: usize = 4;
 

@@ -54,6 +54,8 @@ pub struct Cache {
 
 impl Cache {
     const FIRST_ENTRIES: usize = 1 << 10;
+    /// Insertions for each entry before the table grows. A larger one is slower to look things up in.
+    const PATIENCE: usize = 8;
 
     pub fn new(max_bytes: u64) -> Self {
         let max_entries = (max_bytes as usize / size_of::<Entry>()).min(1 << 25);
@@ -64,7 +66,11 @@ impl Cache {
         Self {
             entries: vec![Entry::default(); entries],
             shift: u64::BITS - entries.ilog2(),
-            patience: if entries * 4 <= max_entries { entries * 4 } else { usize::MAX },
+            patience: if entries * 4 <= max_entries {
+                entries * Self::PATIENCE
+            } else {
+                usize::MAX
+            },
             max_entries,
         }
     }

@@ -23,7 +23,7 @@ pub enum Search {
     Backward,
 }
 
-/// The steps of a lane's first turn. Each later turn is as long as all before it.
+/// The steps of a lane's first turn. A later turn is half as long as all before it.
 const FIRST_TURN: u64 = 1 << 15;
 const BUILDING_STEPS_PER_MOVER: u64 = 1 << 10;
 /// Once saturation has found a fault, a shortest run may cost this many times as much,
@@ -145,7 +145,8 @@ impl Race {
                 return Err(Stop::Memory);
             };
             let Account { lane, spent, .. } = self.accounts[at];
-            let ration = if self.accounts.len() == 1 { u64::MAX } else { spent.max(FIRST_TURN) };
+            let ration =
+                if self.accounts.len() == 1 { u64::MAX } else { (spent / 2).max(FIRST_TURN) };
             if lane != Lane::Saturation {
                 self.rounds.prepare()?;
             }
@@ -254,16 +255,19 @@ impl Race {
         } else {
             self.accounts.remove(at);
         }
-        self.share_equally();
+        self.share_anew();
     }
 
     fn wait_for_a_shortest_run(&mut self, at: usize) {
         let cost = self.system.space.steps();
         self.accounts[at].handicap = (cost * SHORTEST_RUN_FACTOR).max(SHORTEST_RUN_STEPS);
-        self.share_equally();
+        self.share_anew();
     }
 
-    fn share_equally(&mut self) {
-        self.accounts.iter_mut().for_each(|account| account.share = 1);
+    /// Backward search gets more, since the SAT engine also finds what forward search is good at.
+    fn share_anew(&mut self) {
+        for account in &mut self.accounts {
+            account.share = if account.lane == Lane::Layers(Direction::Backward) { 2 } else { 1 };
+        }
     }
 }

@@ -17,6 +17,7 @@ pub struct Edge {
 const MAX_TIE_PINS: usize = 32;
 /// How far a vertex is moved at most at one level.
 const REACH: usize = 12;
+const WINDOW: usize = 2 * REACH + 1;
 const PASSES: usize = 3;
 /// Small graphs are arranged several times, as long as all tries together have this many pins.
 const PINS_TO_SPEND: usize = 6_000;
@@ -155,68 +156,128 @@ struct Row<'a> {
     vertices: Vec<usize>,
     positions: Vec<usize>,
     ends: Vec<(usize, usize)>,
+    /// For each vertex, the weight of the edges that start there less that of those that end there.
+    opening: Vec<f64>,
 }
 
 impl<'a> Row<'a> {
     fn new(graph: &'a Hypergraph, vertices: Vec<usize>) -> Self {
-        let positions = positions(&vertices);
-        let ends = |edge: &Edge| {
-            let places = edge.pins.iter().map(|&pin| positions[pin]);
-            (vertices[places.clone().min().unwrap_or(0)], vertices[places.max().unwrap_or(0)])
-        };
-        Self { graph, ends: graph.edges.iter().map(ends).collect(), vertices, positions }
+        let (positions, opening) = (positions(&vertices), vec![0.0; vertices.len()]);
+        let mut row =
+            Self { graph, vertices, positions, ends: vec![(0, 0); graph.edges.len()], opening };
+        (0..graph.edges.len()).for_each(|edge| row.find_ends(edge));
+        row
+    }
+
+    /// The first and last position of an edge's pins, other than `without`.
+    fn extent(&self, edge: usize, without: Option<usize>) -> (usize, usize) {
+        let pins = self.graph.edges[edge].pins.iter().filter(|&&pin| Some(pin) != without);
+        pins.map(|&pin| self.positions[pin])
+            .fold((usize::MAX, 0), |(a, b), at| (a.min(at), b.max(at)))
+    }
+
+    fn find_ends(&mut self, edge: usize) {
+        let ((first, last), weight) = (self.ends[edge], self.graph.edges[edge].weight);
+        self.opening[first] -= weight;
+        self.opening[last] += weight;
+        let (first, last) = self.extent(edge, None);
+        self.ends[edge] = (self.vertices[first], self.vertices[last]);
+        self.opening[self.vertices[first]] += weight;
+        self.opening[self.vertices[last]] -= weight;
     }
 
     /// Moves a vertex to the best place within reach, and returns the gain.
     fn sift(&mut self, vertex: usize) -> f64 {
         let start = self.positions[vertex];
-        let (mut best, mut cost) = ((0.0, start), 0.0);
-        for goal in [start.saturating_sub(REACH), (start + REACH).min(self.vertices.len() - 1)] {
-            while self.positions[vertex] != goal {
-                cost += self.nudge(vertex, goal);
+        let (left, right) =
+            (start.saturating_sub(REACH), (start + REACH).min(self.vertices.len() - 1));
+        let tolls = self.tolls(vertex, left, right);
+        let mut best = (0.0, start);
+        let mut walk = |places: &mut dyn Iterator<Item = usize>, sign: f64| {
+            let mut cost = 0.0;
+            for at in places {
+                cost += sign * tolls[at - left];
                 if cost < best.0 - 1e-6 {
-                    best = (cost, self.positions[vertex]);
+                    best = (cost, at);
                 }
             }
-        }
-        while self.positions[vertex] != best.1 {
-            self.nudge(vertex, best.1);
+        };
+        walk(&mut (left..start).rev(), -1.0);
+        walk(&mut (start + 1..=right), 1.0);
+        if best.1 != start {
+            self.shift(vertex, best.1);
         }
         -best.0
     }
 
-    /// Moves a vertex one place towards `goal`, and returns the change in cost.
-    fn nudge(&mut self, vertex: usize, goal: usize) -> f64 {
-        let at = self.positions[vertex] - usize::from(goal < self.positions[vertex]);
-        let (left, right) = (self.vertices[at], self.vertices[at + 1]);
-        self.vertices.swap(at, at + 1);
-        (self.positions[left], self.positions[right]) = (at + 1, at);
+    /// For each position from `left` to `right`, what it costs `vertex` to pass it going right.
+    fn tolls(&self, vertex: usize, left: usize, right: usize) -> [f64; WINDOW] {
         let Hypergraph { sizes, edges, incident } = self.graph;
-        let mut change = 0.0;
-        for (mover, passed, sign) in [(left, right, 1.0), (right, left, -1.0)] {
-            for &edge in &incident[mover] {
-                let (first, last) = self.ends[edge];
-                let stretch = f64::from(last == mover) - f64::from(first == mover);
-                if stretch != 0.0 && edges[edge].pins.binary_search(&passed).is_err() {
-                    change += sign * stretch * sizes[passed] as f64 * edges[edge].weight;
+        // How the weight of its edges that it stretches changes, and what they add to `opening`.
+        let (mut stretch, mut own) = ([0.0; WINDOW + 1], [0.0; WINDOW]);
+        let slot = |at: usize| at.clamp(left, right + 1) - left;
+        for &edge in &incident[vertex] {
+            let ((first, last), weight) = (self.ends[edge], edges[edge].weight);
+            let ends = (self.positions[first], self.positions[last]);
+            let (from, to) = if first == vertex || last == vertex {
+                self.extent(edge, Some(vertex))
+            } else {
+                ends
+            };
+            stretch[0] -= weight;
+            stretch[slot(from)] += weight;
+            stretch[slot(to + 1)] += weight;
+            for (at, weight) in [(ends.0, weight), (ends.1, -weight)] {
+                if (left..=right).contains(&at) {
+                    own[at - left] += weight;
                 }
             }
         }
-        for &edge in &incident[left] {
-            let (first, last) = &mut self.ends[edge];
-            if (*first == left || *last == right) && edges[edge].pins.binary_search(&right).is_ok()
-            {
-                *first = if *first == left { right } else { *first };
-                *last = if *last == right { left } else { *last };
-            }
+        let (mut tolls, mut stretched) = ([0.0; WINDOW], 0.0);
+        for (slot, &passed) in self.vertices[left..=right].iter().enumerate() {
+            stretched += stretch[slot];
+            let entered = self.opening[passed] - own[slot];
+            tolls[slot] = stretched * sizes[passed] as f64 + entered * sizes[vertex] as f64;
         }
-        change
+        tolls
+    }
+
+    fn shift(&mut self, vertex: usize, goal: usize) {
+        let start = self.positions[vertex];
+        let moved = start.min(goal)..start.max(goal) + 1;
+        if goal < start {
+            self.vertices[moved.clone()].rotate_right(1);
+        } else {
+            self.vertices[moved.clone()].rotate_left(1);
+        }
+        moved.for_each(|at| self.positions[self.vertices[at]] = at);
+        self.graph.incident[vertex].iter().for_each(|&edge| self.find_ends(edge));
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_vertex_gains_by_sifting_what_the_arrangement_does() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        let edge = |rng: &mut fastrand::Rng| {
+            let count = rng.usize(2..6);
+            let mut pins = rng.choose_multiple(0..40, count);
+            pins.sort_unstable();
+            Edge { pins, weight: rng.f64() }
+        };
+        let edges = (0..60).map(|_| edge(&mut rng)).collect();
+        let graph = Hypergraph::new((0..40).map(|_| rng.i64(1..4)).collect(), edges);
+        let mut row = Row::new(&graph, (0..40).collect());
+        let first = graph.cost(&row.vertices);
+        for vertex in 0..40 {
+            let (before, gain) = (graph.cost(&row.vertices), row.sift(vertex));
+            assert!((before - gain - graph.cost(&row.vertices)).abs() < 1e-6);
+        }
+        assert!(graph.cost(&row.vertices) < 0.8 * first);
+    }
 
     #[test]
     fn a_shuffled_chain_is_laid_out_almost_straight() {
