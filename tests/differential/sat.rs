@@ -1,8 +1,9 @@
-//! The SAT engine alone, in each of its modes, against the reference.
+//! The SAT engine in each of its modes, and in a race with the diagrams, against the reference.
 
 use std::collections::VecDeque;
 
 use fastrand::Rng;
+use refine::engine::{self, Strategy};
 use refine::monitor::{Monitor, Stop};
 use refine::refinement::{Method, Options, Pair, Relation, first_safety_question};
 use refine::safety::{Claim, Safety, complete_rounds};
@@ -41,6 +42,11 @@ fn judge(safety: &Safety, broken_in: Option<usize>) -> Result<(), Fault> {
     let within = |rounds: usize| sat::find_violation_within(safety, rounds, &monitor);
     let answers = [
         ("both searches", sat::find_violation(safety, &monitor), broken_in),
+        (
+            "a race from the start",
+            engine::race(safety, Strategy::default(), &monitor, 0),
+            broken_in,
+        ),
         ("IC3", sat::find_violation_by_ic3(safety, &monitor), broken_in),
         ("bounded search", within(broken_in.unwrap_or(3) + 1), broken_in),
         ("too short a search", within(broken_in.unwrap_or(0)), None),
