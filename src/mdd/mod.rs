@@ -8,6 +8,7 @@ mod apply;
 mod cache;
 mod domain;
 mod inspect;
+mod set;
 mod space;
 mod step;
 mod store;

@@ -79,11 +79,10 @@ fn mochas_own_models_give_mochas_results() {
         let run = || run_in(&mocha, &format!("{call} --json --timeout 300")).json();
         match call.split(' ').next() {
             Some("reach") => assert_eq!(run()["states"], expected.as_str(), "{call}"),
-            // Tomasulo's algorithm takes too long for a test.
-            Some("check") if !call.contains("tomasulo") => assert_verdict(&run(), expected, call),
+            Some("check") => assert_verdict(&run(), expected, call),
             _ => continue,
         }
         ran += 1;
     }
-    assert!(ran >= 18);
+    assert!(ran >= 19);
 }

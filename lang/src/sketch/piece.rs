@@ -26,10 +26,6 @@ impl Piece<'_> {
         Token::NAMES.contains(&self.kind)
     }
 
-    pub fn spans_lines(&self) -> bool {
-        self.text.contains(['\n', '\r'])
-    }
-
     fn is_word(&self) -> bool {
         self.kind == Token::Paste
             || self.text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
