@@ -16,6 +16,8 @@ const BYTES_PER_NODE: u64 = 56;
 const POLL_STEPS: u64 = 1 << 13;
 /// Below this many nodes, garbage costs less than the cached results that go with it.
 const FIRST_COLLECTION: usize = 1 << 22;
+/// The most garbage that is kept for the sake of operations that were cut short.
+const LATEST_COLLECTION: usize = 1 << 24;
 
 /// What lasts from one operation to the next.
 pub struct Ledger {
@@ -32,6 +34,8 @@ pub struct Ledger {
     /// Live nodes and garbage.
     nodes: usize,
     next_census: usize,
+    /// No garbage is freed below this many nodes, unless memory is short.
+    collect_from: usize,
     epoch: u64,
 }
 
@@ -48,6 +52,7 @@ impl Ledger {
             node_limit: ((memory / 4 * 3 / BYTES_PER_NODE) as usize).min(MAX_NODES),
             nodes: 0,
             next_census: 0,
+            collect_from: FIRST_COLLECTION,
             epoch: 0,
         }
     }
@@ -116,11 +121,18 @@ impl Kernel<'_, '_> {
         if self.ledger.nodes > self.ledger.next_census {
             let live = self.census();
             let nodes = self.ledger.nodes;
-            if nodes > FIRST_COLLECTION.min(self.ledger.node_limit / 2) && nodes > 2 * live {
+            if nodes > self.ledger.collect_from.min(self.ledger.node_limit / 2) && nodes > 2 * live
+            {
                 self.collect();
             }
             self.ledger.next_census = self.ledger.nodes + 2 * live;
         }
+    }
+
+    /// Puts off the next collection: what an operation leaves that was cut short is its progress.
+    pub fn spare_garbage(&mut self) {
+        let Ledger { collect_from, nodes, .. } = self.ledger;
+        *collect_from = (3 * *nodes).clamp(*collect_from, LATEST_COLLECTION);
     }
 
     pub fn census(&mut self) -> usize {

@@ -154,6 +154,9 @@ impl Space {
                 kernel.collect();
                 result = attempt(kernel);
             }
+            if result == Err(Stop::Yield) {
+                kernel.spare_garbage();
+            }
             let handle = result.map(|node| {
                 let anchor = (node > TRUE).then(|| {
                     *self.0.roots.borrow_mut().entry(node).or_default() += 1;

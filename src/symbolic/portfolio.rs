@@ -15,7 +15,7 @@ use crate::monitor::{Monitor, Stop};
 use crate::safety::{Claim, Partial, Safety, Violation, cone_of_influence};
 
 /// The steps that the first order has to itself.
-const HEAD_START: u64 = 1 << 25;
+const HEAD_START: u64 = 1 << 26;
 /// The first order gets this many times the steps of each other one.
 const FAVOUR: u64 = 4;
 const VARIANTS: u64 = 2;
