@@ -131,6 +131,8 @@ impl Automaton {
                 }
                 steps
             }
+            // The run that shows it has that next round, although any will do.
+            Path::Next(Paths::TRUE) => step(self.universe.clone(), vec![Paths::TRUE], None),
             Path::Next(operand) => step(self.universe.clone(), self.paths.conjuncts(operand), None),
             Path::Until(hold, goal) => {
                 let later = step(self.outside(goal)?, vec![formula], Some(formula));

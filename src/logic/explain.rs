@@ -5,25 +5,33 @@ use refine_lang::property::{Formula, Op, Property};
 
 use super::confirm::{self, Cycle};
 use super::evaluate::Evaluator;
-use super::outcome::{Evidence, Side};
+use super::outcome::{Advice, Answer, Evidence, Side, Verdict};
 use super::path::{Path, PathId, Paths};
+use super::prefix;
 use super::strategy::Player;
 use super::walk::{Walk, walk};
 use crate::error::Abort;
 use crate::mdd::Mdd;
 
-/// Evidence from one of `starts`: initial states in which the formula has the given truth value.
+/// The answer with evidence from one of `starts`: initial states in which the formula has the given truth value.
 pub fn explain(
     evaluator: &mut Evaluator<'_>,
     module: &Module,
     property: &Property,
     truth: bool,
     starts: &Mdd,
-) -> Result<Option<Evidence>, Abort> {
+) -> Result<Answer, Abort> {
     let arena = evaluator.arena;
     let formula = &property.formula;
+    let answer = |evidence: Option<Evidence>| Answer::new(Verdict::of(truth), evidence);
+    let finite = |evaluator: &mut Evaluator<'_>, walk: &Walk, evidence: Evidence| {
+        let reasons =
+            if truth { Vec::new() } else { prefix::reasons(evaluator, formula, &walk.rounds)? };
+        let advice = reasons.into_iter().map(Advice::RestsOn).collect();
+        Ok(Answer { advice, ..answer(Some(evidence)) })
+    };
     if let Some(evidence) = strategy(evaluator, module, formula, truth, starts)? {
-        return Ok(Some(evidence));
+        return Ok(answer(Some(evidence)));
     }
     let path = linear(evaluator, formula, truth)?;
     // Where one run shows more than a state does, that is the better evidence.
@@ -37,16 +45,19 @@ pub fn explain(
     };
     let (node, states) = evaluator.some_path(telling)?;
     if !states.meets(starts)? {
+        if truth {
+            return Ok(answer(None));
+        }
         let walk = Walk { rounds: vec![arena.first_round(starts)?], repeats_from: None };
         let run = confirm::run(module, &walk, &[])?;
-        return Ok((!truth).then_some(Evidence::Start(run)));
+        return finite(evaluator, &walk, Evidence::Start(run));
     }
     let walk = walk(evaluator, node, &states.and(starts)?)?;
     let run = confirm::run(module, &walk, &property.fairness)?;
     let Some(first) = walk.repeats_from else {
         let paths = &evaluator.automaton.paths;
         let shortest = matches!(*paths.get(path), Path::Until(Paths::TRUE, goal) if paths.as_set(goal).is_some());
-        return Ok(Some(Evidence::Run { run, shortest }));
+        return finite(evaluator, &walk, Evidence::Run { run, shortest });
     };
     if matches!((&formula.op, truth), (Op::AllPaths, false) | (Op::SomePath, true))
         && let Some(found) = (Cycle { module, run: &run, first }).satisfies(&formula.operands[0])
@@ -54,7 +65,7 @@ pub fn explain(
     {
         return Err(Abort::fault("a run that was found does not bear out the verdict"));
     }
-    Ok(Some(Evidence::Lasso { run, repeats_from: first }))
+    Ok(answer(Some(Evidence::Lasso { run, repeats_from: first })))
 }
 
 /// Whether anything but a proof can show that the formula holds.
@@ -132,7 +143,8 @@ fn junction(
     Ok(evaluator.automaton.paths.join(is_and, &parts)?)
 }
 
-fn signed(formula: &Formula, truth: bool) -> impl Iterator<Item = (&Formula, bool)> {
+/// The operands, each with the truth value that helps to give the formula this one.
+pub fn signed(formula: &Formula, truth: bool) -> impl Iterator<Item = (&Formula, bool)> {
     let flips = |at: usize| formula.op == Op::Not || formula.op == Op::Implies && at == 0;
     formula.operands.iter().enumerate().map(move |(at, operand)| (operand, truth != flips(at)))
 }

@@ -18,6 +18,7 @@ mod invariants;
 mod observed;
 mod outcome;
 mod path;
+mod prefix;
 mod product;
 mod stage;
 mod strategy;
@@ -30,6 +31,7 @@ mod walk;
 pub use invariants::false_conjuncts;
 pub use observed::{add_observer, has_new_values};
 pub use outcome::{
-    Advice, Answer, Decision, Evidence, Missing, Outcome, Part, Side, Strategy, Unit, Verdict,
+    Advice, Answer, Decision, Evidence, Missing, Outcome, Outlook, Part, Reason, Side, Strategy,
+    Unit, Verdict,
 };
 pub use verify::{Effort, Options, verify};

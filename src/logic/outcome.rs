@@ -107,16 +107,52 @@ pub struct Part {
     pub instance: Vec<Arc<str>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A quantified part whose truth value a finite counterexample needs, and cannot show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reason {
+    pub span: Span,
+    pub round: usize,
+    pub outlook: Outlook,
+}
+
+/// What is known of a quantified formula in some state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outlook {
+    /// It is an `E`, and false.
+    NoRun,
+    /// It is an `A`, and true.
+    EveryRun,
+    /// It has this truth value by another run, a strategy or a fixpoint.
+    Is(bool),
+}
+
+impl Outlook {
+    pub fn truth(self) -> bool {
+        matches!(self, Self::EveryRun | Self::Is(true))
+    }
+}
+
+#[derive(Clone, Debug)]
 pub enum Advice {
+    /// Some reachable states lie on no fair run. This is a shortest run to one, if that was cheap.
+    CutOff(Option<Run>),
+    /// This part of a temporal formula, or all of it, is outside every temporal operator.
+    RoundZero(Span),
+    /// A `forall` or `exists` has this range, which has no values.
+    EmptyRange(Span),
     /// This premise of an implication is false in every reachable state.
     PremiseNeverHolds(Span),
     /// The property would hold whatever stood here.
     NoDifference(Span),
     /// Looking for the two above would have cost too much.
     VacuityUnchecked,
-    /// The counterexample is unfair to these. If they suffice, the property holds with them.
-    Fairness { missing: Vec<Missing>, suffices: bool },
+    RestsOn(Reason),
+    /// The counterexample meets the stated fairness, but not this. If it suffices, the property holds
+    /// with it.
+    Fairness {
+        missing: Vec<Missing>,
+        suffices: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

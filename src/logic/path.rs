@@ -123,10 +123,15 @@ impl Paths {
     }
 
     pub fn until(&mut self, hold: Dual, goal: Dual) -> Dual {
-        if [Self::TRUE, Self::FALSE].contains(&goal.yes) {
+        if goal.yes == Self::TRUE {
             return goal;
         }
-        let yes = self.add(Path::Until(hold.yes, goal.yes));
+        // If no state is a goal the negation is true of every run, but it still takes a whole run to
+        // show that.
+        let yes = match goal.yes {
+            Self::FALSE => Self::FALSE,
+            _ => self.add(Path::Until(hold.yes, goal.yes)),
+        };
         Dual { yes, no: self.add(Path::Release(hold.no, goal.no)) }
     }
 

@@ -5,9 +5,14 @@ use refine_lang::model::Module;
 use refine_lang::property::{Property, Subject, codes};
 
 use super::arena::Arena;
+use super::confirm;
+use super::edges::Demands;
 use super::evaluate::Evaluator;
 use super::explain::explain;
-use super::outcome::{Answer, Verdict};
+use super::outcome::{Advice, Answer, Verdict};
+use super::path::Paths;
+use super::walk::walk;
+use crate::concrete::Run;
 use crate::error::{Abort, Error};
 use crate::mdd::Mdd;
 use crate::monitor::Stop;
@@ -25,9 +30,28 @@ pub fn decide(
     }
     let failing = starts.minus(&evaluator.states(&property.formula)?)?;
     if failing.is_empty() {
-        return Ok(Answer::new(Verdict::Holds, None));
+        let is_partial = !cut_off(evaluator)?.is_empty();
+        let advice = is_partial.then_some(Advice::CutOff(None)).into_iter().collect();
+        return Ok(Answer { advice, ..Answer::new(Verdict::Holds, None) });
     }
-    Ok(Answer::new(Verdict::Fails, explain(evaluator, module, property, false, &failing)?))
+    explain(evaluator, module, property, false, &failing)
+}
+
+/// The reachable states that lie on no fair run.
+fn cut_off(evaluator: &mut Evaluator<'_>) -> Result<Mdd, Abort> {
+    let (_, fair) = evaluator.some_path(Paths::TRUE)?;
+    Ok(evaluator.arena.without(&fair)?)
+}
+
+/// A shortest run into a state that fairness cuts off. The caller knows that there is one.
+pub fn run_to_cut_off(fair: &mut Evaluator<'_>, module: &Module) -> Result<Run, Abort> {
+    let arena = fair.arena;
+    let demands = Demands::new(arena, &[])?.expect("only fairness needs observers");
+    let mut free = Evaluator::new(arena, &demands);
+    let goal = free.automaton.paths.set(&cut_off(fair)?)?;
+    let path = free.automaton.paths.until(Paths::ALWAYS, goal).yes;
+    let (node, states) = free.some_path(path)?;
+    confirm::run(module, &walk(&free, node, &states.and(&arena.rounds.initial)?)?, &[])
 }
 
 fn no_fair_run(module: &Module, property: &Property) -> Diagnostic {

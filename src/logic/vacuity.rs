@@ -5,7 +5,7 @@
 //!
 //! Kupferman and Vardi, "Vacuity detection in temporal model checking" (CHARME 1999).
 
-use refine_lang::property::{Formula, Logic, Op, Polarity};
+use refine_lang::property::{Formula, Logic, Op, Polarity, Property};
 use refine_lang::source::Span;
 use rustc_hash::FxHashSet;
 
@@ -42,6 +42,41 @@ impl Judge<'_, '_> {
     }
 }
 
+/// The advice on a property that holds which needs no search.
+pub fn plain_from_the_text(property: &Property) -> Vec<Advice> {
+    let empty = property.empty_ranges.iter().copied().map(Advice::EmptyRange);
+    let mut initial = Vec::new();
+    let formula = &property.formula;
+    if property.logic.is_temporal() && !looks_ahead(formula, &mut initial) && !is_constant(formula)
+    {
+        initial.push(formula.span);
+    }
+    initial.sort_unstable();
+    initial.dedup();
+    empty.chain(initial.into_iter().map(Advice::RoundZero)).collect()
+}
+
+/// Whether the formula has a temporal operator. If so, adds its largest parts that have none and
+/// stand under none.
+fn looks_ahead(formula: &Formula, initial: &mut Vec<Span>) -> bool {
+    // A fixpoint's variable takes its whole body into later rounds.
+    if formula.op.is_temporal() || formula.op.is_fixpoint() {
+        return formula.parts().any(|part| part.op.is_temporal());
+    }
+    let (ahead, now): (Vec<&Formula>, Vec<&Formula>) =
+        formula.operands.iter().partition(|operand| looks_ahead(operand, initial));
+    if !ahead.is_empty() {
+        initial.extend(now.into_iter().filter(|part| !is_constant(part)).map(|part| part.span));
+    }
+    !ahead.is_empty()
+}
+
+fn is_constant(formula: &Formula) -> bool {
+    let mut has_variable = false;
+    formula.conditions().for_each(|leaf| leaf.for_each_var(&mut |_, _| has_variable = true));
+    !has_variable
+}
+
 /// About how many steps it takes just to go through the formula once for each part of its text.
 pub fn size_of_task(formula: &Formula) -> u64 {
     const STEPS_PER_PART: usize = 16;
@@ -68,12 +103,9 @@ pub fn examine(
         let first = pending.len();
         for (operand, polarity) in part.polarized(polarity) {
             let is_a_copy = operand.instance.is_some();
-            let is_constant = operand.conditions().all(|leaf| {
-                let mut has_variable = false;
-                leaf.for_each_var(&mut |_, _| has_variable = true);
-                !has_variable
-            });
-            if is_constant || !seen.insert((operand.span, false)) && part.span != operand.span {
+            if is_constant(operand)
+                || !seen.insert((operand.span, false)) && part.span != operand.span
+            {
                 continue;
             }
             let worst = match polarity {

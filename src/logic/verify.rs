@@ -66,6 +66,11 @@ pub fn verify(
     }
     // Advice comes last, so that no verdict is lost to a limit for its sake.
     let mut answers: Vec<Answer> = job.answers.iter_mut().filter_map(Option::take).collect();
+    for (answer, property) in answers.iter_mut().zip(properties) {
+        if answer.verdict == Verdict::Holds {
+            answer.advice.extend(vacuity::plain_from_the_text(property));
+        }
+    }
     if options.advice != Effort::None {
         for (at, answer) in answers.iter_mut().enumerate() {
             job.advise(at, answer)?;
@@ -222,7 +227,14 @@ impl<'a> Job<'a> {
                     explain(evaluator, self.module, property, true, &starts)
                 })
             });
-            answer.evidence = witness?.flatten();
+            answer.evidence = witness?.and_then(|explained| explained.evidence);
+        }
+        for advice in &mut answer.advice {
+            if let Advice::CutOff(run) = advice {
+                *run = attempt(stage, steps.saturating_mul(2), || {
+                    self.evaluating(property, |fair| temporal::run_to_cut_off(fair, self.module))
+                })?;
+            }
         }
         let is_compound = formula.parts().any(|part| part.operands.len() > 1);
         if !is_compound || matches!(property.logic, Logic::Reachable | Logic::Inductive) {

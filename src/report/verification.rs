@@ -5,7 +5,7 @@ use refine_lang::property::{Logic, Property, Strength, atom_reference};
 use refine_lang::source::Span;
 
 use super::{Detail, Fact, Signals, Status, Stopped, Table, Trace};
-use crate::concrete::{Effect, State, is_quiet};
+use crate::concrete::{Effect, Run, State, is_quiet};
 use crate::logic::{Advice, Answer, Evidence, Missing, Part, Side, Strategy, Unit, Verdict};
 use crate::monitor::Progress;
 
@@ -24,11 +24,15 @@ pub struct PropertyResult {
     pub logic: Logic,
     /// The property's first word and its name.
     pub span: Span,
+    /// All of the property.
+    pub text: Span,
     /// Whether only fair runs count.
     pub is_fair: bool,
     pub verdict: Verdict,
     /// A counterexample if the property fails, and a witness if it holds.
     pub exhibit: Option<Exhibit>,
+    /// A run into a state that lies on no fair run.
+    pub cut_off: Option<Exhibit>,
     /// The conjuncts that are false in the last round, if the formula has several.
     pub broken: Vec<Part>,
     pub advice: Vec<Advice>,
@@ -58,6 +62,8 @@ pub enum Shape {
     Step,
     /// An initial state.
     Start,
+    /// A shortest run that no fair run begins with.
+    CutOff,
     /// A play in which the winner follows its rules.
     Play {
         winner: Side,
@@ -108,13 +114,19 @@ impl Verification {
                 Advice::Fairness { missing, .. } => &missing[..],
                 _ => &[],
             });
+            let cut_off = advice.iter().find_map(|advice| match advice {
+                Advice::CutOff(run) => run.clone(),
+                _ => None,
+            });
             PropertyResult {
                 name: property.name.clone(),
                 logic: property.logic,
                 span: property.span,
+                text: property.text,
                 is_fair: !property.fairness.is_empty(),
                 verdict,
                 exhibit: evidence.map(|evidence| Exhibit::new(module, property, evidence)),
+                cut_off: cut_off.map(|run| Exhibit::of_run(module, property, run, Shape::CutOff)),
                 broken,
                 missing_fairness: missing.map(declaration).collect(),
                 advice,
@@ -146,10 +158,6 @@ impl Verification {
 
 impl Exhibit {
     fn new(module: &Module, property: &Property, evidence: Evidence) -> Self {
-        let mut mentioned = vec![false; module.vars.len()];
-        for condition in property.formula.conditions() {
-            condition.for_each_var(&mut |var, _| mentioned[var.index()] = true);
-        }
         let (run, shape) = match evidence {
             Evidence::Run { run, shortest } => (run, Shape::Run { shortest }),
             Evidence::Lasso { run, repeats_from } => (run, Shape::Lasso { repeats_from }),
@@ -161,6 +169,14 @@ impl Exhibit {
                 (play, Shape::Play { winner, repeats_from, rules, is_complete })
             }
         };
+        Self::of_run(module, property, run, shape)
+    }
+
+    fn of_run(module: &Module, property: &Property, run: Run, shape: Shape) -> Self {
+        let mut mentioned = vec![false; module.vars.len()];
+        for condition in property.formula.conditions() {
+            condition.for_each_var(&mut |var, _| mentioned[var.index()] = true);
+        }
         Self { trace: Trace::new(module.clone(), run), shape, mentioned }
     }
 
@@ -180,7 +196,7 @@ impl Exhibit {
         match self.shape {
             Shape::Lasso { repeats_from } => Some(repeats_from),
             Shape::Play { repeats_from, .. } => repeats_from,
-            Shape::Run { .. } | Shape::Step | Shape::Start => None,
+            Shape::Run { .. } | Shape::Step | Shape::Start | Shape::CutOff => None,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Tests of the `refine` binary, run as a user runs it.
 
 mod arguments;
+mod caveats;
 mod coverage;
 mod explain;
 mod export;

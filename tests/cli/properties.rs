@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::harness::{Ran, folder, on_models, rows, run_in};
 
 /// `n` stays at 0 as long as it likes, is 1 for one round, and then stays at 2.
-const STEPS: &str = "module M interface n : (0..2); go : bool
+pub const STEPS: &str = "module M interface n : (0..2); go : bool
   lazy atom First controls go reads go
     init [] true -> go' := false update [] true -> go' := true endatom
   atom controls n reads n, go init [] true -> n' := 0 update [] go & n != 2 -> n' := n + 1 endatom
@@ -21,7 +21,7 @@ const GUESS: &str = "module M external coin : bool interface peek, blind : bool;
   atom Judge controls hit reads hit awaits blind, coin update [] blind' = coin' -> hit! endatom
   endmodule";
 
-fn verify(model: &str, properties: impl AsRef<[u8]>, rest: &str) -> Ran {
+pub fn verify(model: &str, properties: impl AsRef<[u8]>, rest: &str) -> Ran {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("m.rm"), model).unwrap();
     fs::write(folder.path().join("m.spec"), properties).unwrap();

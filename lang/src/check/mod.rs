@@ -22,9 +22,12 @@ pub(crate) use types::scalar_count;
 pub(crate) use variables::Key;
 pub use variables::Variables;
 
+use std::collections::BTreeMap;
+
 use crate::Dialect;
 use crate::diagnostic::{Diagnostic, Log};
 use crate::limits::{self, Meter};
+use crate::source::Span;
 use access::Access;
 
 type Checked<T> = Result<T, Diagnostic>;
@@ -37,6 +40,8 @@ pub(crate) struct Context {
     pub remarks: Log,
     pub dialect: Dialect,
     pub grouping: Grouping,
+    /// The ranges that binders have gone through, and whether each ever had a value.
+    pub ranges: BTreeMap<Span, bool>,
     pub terms: Meter,
     pub scalars: Meter,
     pub list_entries: Meter,
@@ -49,6 +54,7 @@ impl Context {
             remarks: Log::default(),
             dialect,
             grouping: Grouping::Model,
+            ranges: BTreeMap::new(),
             terms: Meter::new(limits::TERMS),
             scalars: Meter::new(limits::SCALARS),
             list_entries: Meter::new(limits::FLAT_SIZE),

@@ -127,6 +127,7 @@ impl Checker<'_> {
                 }
             },
         };
+        *self.context.ranges.entry(span).or_default() |= low <= high;
         self.context.terms.charge(high.saturating_sub(low).saturating_add(1).max(0), span)?;
         Ok(Box::new((low..=high).map(Constant::Number)))
     }

@@ -82,13 +82,17 @@ impl Checker<'_> {
         shared: &Arc<[Fairness]>,
         env: Env<'_>,
     ) -> Checked<Property> {
-        let &Statement { logic, span, .. } = statement;
+        let &Statement { logic, span, text, .. } = statement;
         self.logic = logic;
         self.fixpoints.clear();
+        self.context.ranges.clear();
         let mut formula = match &statement.formula {
             Some(phrase) => self.formula(phrase, env)?,
             None => Formula::truth(true, span),
         };
+        let ranges = self.context.ranges.iter();
+        let empty_ranges =
+            ranges.filter(|(_, has_values)| !**has_values).map(|(at, _)| *at).collect();
         check_shape(&formula, logic)?;
         if logic == Logic::Ltl || formula.is_about_paths() {
             formula = formula.under(Op::AllPaths);
@@ -105,7 +109,15 @@ impl Checker<'_> {
             }
         };
         check_under_fairness(&formula, &fairness)?;
-        Ok(Property { name: statement.name.clone(), logic, formula, fairness, span })
+        Ok(Property {
+            name: statement.name.clone(),
+            logic,
+            formula,
+            fairness,
+            empty_ranges,
+            span,
+            text,
+        })
     }
 
     fn fairness(&mut self, written: &[Fair], env: Env<'_>) -> Checked<Vec<Fairness>> {

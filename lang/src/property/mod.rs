@@ -79,7 +79,12 @@ pub struct Property {
     pub formula: Formula,
     /// The file's and then its own. Empty unless the logic is temporal.
     pub fairness: Arc<[Fairness]>,
+    /// The ranges of those of its `forall` and `exists` that never have a value to go through.
+    pub empty_ranges: Vec<Span>,
+    /// Its first word and its name.
     pub span: Span,
+    /// All of it, with its own fairness.
+    pub text: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

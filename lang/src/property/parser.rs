@@ -32,6 +32,7 @@ struct Written {
     name: Option<Name>,
     formula: Option<Phrase>,
     fairness: Vec<Fair>,
+    text: Span,
 }
 
 pub fn parse_file(name: &str, tokens: &Tokens, log: &mut Log) -> Option<PropertyFile> {
@@ -78,7 +79,7 @@ fn reword(error: &mut Diagnostic) {
 }
 
 fn statement(written: Written, position: usize) -> Result<Statement, Diagnostic> {
-    let Written { keyword, name, formula, fairness } = written;
+    let Written { keyword, name, formula, fairness, text } = written;
     let keywords = Logic::ALL.map(Logic::keyword);
     let Some(logic) = Logic::ALL.into_iter().find(|logic| logic.keyword() == &*keyword.text) else {
         let message = format!("`{}` is no kind of property", keyword.text);
@@ -98,7 +99,7 @@ fn statement(written: Written, position: usize) -> Result<Statement, Diagnostic>
     }
     let span = keyword.span.to(name.as_ref().map_or(keyword.span, |name| name.span));
     let name = name.map_or_else(|| format!("{}{position}", keyword.text), |n| n.text.to_string());
-    Ok(Statement { name, logic, formula, fairness, span })
+    Ok(Statement { name, logic, formula, fairness, span, text })
 }
 
 /// For each token, whether no expression needs to be tried there if no formula starts there.
@@ -139,7 +140,13 @@ fn items(grammar: Grammar<'_>, only_formulas: Rc<[bool]>) -> Rule<'_, Vec<Item>>
         phrase(grammar, only_formulas).or_not(),
         own_fairness,
     ))
-    .map(|(keyword, name, formula, fairness)| Written { keyword, name, formula, fairness });
+    .map_with(move |(keyword, name, formula, fairness), extra| Written {
+        keyword,
+        name,
+        formula,
+        fairness,
+        text: grammar.span(extra.span()),
+    });
     let starts_definition = one_of([Token::Const, Token::Type, Token::Def]);
     let end = just(Token::Semicolon);
     let definition = starts_definition.rewind().ignore_then(grammar.item());

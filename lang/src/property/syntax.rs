@@ -21,7 +21,9 @@ pub struct Statement {
     pub logic: Logic,
     pub formula: Option<Phrase>,
     pub fairness: Vec<Fair>,
+    /// Its first word and its name.
     pub span: Span,
+    pub text: Span,
 }
 
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use super::run::Runs;
 use crate::compose::{Premise, Proof, Standing};
 use crate::report::check::relation_name;
 use crate::report::text::excerpt;
-use crate::report::{Check, Lemmas, PropertyResult, Status, Verification};
+use crate::report::{Check, Lemmas, Status, Verification};
 
 /// A branch can have several parents, as a lemma can be cited several times.
 #[derive(Debug, Default, Serialize)]
@@ -72,15 +72,27 @@ impl Tree {
     }
 
     pub fn of_results(verification: &Verification, runs: &mut Runs<'_>) -> Self {
-        let branch = |result: &PropertyResult| Branch {
-            title: result.name.clone(),
-            badge: badge(verification.status_of(result)),
-            text: excerpt::property_notes(runs.places.sources, result),
-            run: result.exhibit.as_ref().map(|exhibit| runs.add_exhibit(result, exhibit)),
-            ..Branch::default()
-        };
-        let branches: Vec<Branch> = verification.results.iter().map(branch).collect();
-        Self { roots: (0..branches.len()).collect(), branches }
+        let mut tree = Self::default();
+        for result in &verification.results {
+            let run = result.exhibit.as_ref().map(|exhibit| runs.add_exhibit(result, exhibit));
+            let cut_off = result.cut_off.as_ref().map(|exhibit| Branch {
+                title: "a state on no fair run".to_owned(),
+                badge: Some(("cut off", Status::Unknown.verdict())),
+                run: Some(runs.add_exhibit(result, exhibit)),
+                ..Branch::default()
+            });
+            let children = cut_off.into_iter().map(|branch| tree.add(branch)).collect();
+            let root = tree.add(Branch {
+                title: result.name.clone(),
+                badge: badge(verification.status_of(result)),
+                text: excerpt::property_notes(runs.places.sources, result),
+                run,
+                children,
+                ..Branch::default()
+            });
+            tree.roots.push(root);
+        }
+        tree
     }
 
     /// Premises that share a search go under one branch.

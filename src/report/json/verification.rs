@@ -4,7 +4,7 @@ use refine_lang::source::{Sources, Span};
 use serde_json::{Value as Json, json};
 
 use super::{Object, Rounds, placed};
-use crate::logic::{Advice, Side, Verdict};
+use crate::logic::{Advice, Reason, Side, Verdict};
 use crate::report::{Exhibit, Fact, PropertyResult, Rule, Script, Shape, Verification};
 
 impl<'a> Object<'a> {
@@ -41,6 +41,7 @@ fn describe(verification: &Verification, result: &PropertyResult, sources: &Sour
     object.set("name", result.name.as_str());
     object.set("verdict", verification.status_of(result).verdict());
     object.set("kind", result.logic.keyword());
+    object.set("text", sources.snippet(result.text));
     if let Some(stopped) = verification.stopped(result) {
         object.stopped(&stopped);
     }
@@ -55,6 +56,15 @@ fn describe(verification: &Verification, result: &PropertyResult, sources: &Sour
         part
     });
     let advice = result.advice.iter().map(|advice| match advice {
+        Advice::CutOff(_) => match &result.cut_off {
+            Some(exhibit) => json!({"kind": "cut-off", "trace": Rounds(&exhibit.trace)}),
+            None => json!({"kind": "cut-off"}),
+        },
+        Advice::RoundZero(span) => json!({"kind": "round-0", "part": part(*span)}),
+        Advice::EmptyRange(span) => json!({"kind": "empty-quantifier", "part": part(*span)}),
+        Advice::RestsOn(Reason { span, round, outlook }) => {
+            json!({"kind": "rests-on", "part": part(*span), "round": round, "value": outlook.truth()})
+        }
         Advice::PremiseNeverHolds(span) => json!({"kind": "premise", "part": part(*span)}),
         Advice::NoDifference(span) => json!({"kind": "no-difference", "part": part(*span)}),
         Advice::VacuityUnchecked => json!({"kind": "vacuity-unchecked"}),
@@ -73,6 +83,7 @@ fn describe(verification: &Verification, result: &PropertyResult, sources: &Sour
 fn evidence(exhibit: &Exhibit) -> Json {
     let (kind, shortest) = match exhibit.shape {
         Shape::Run { shortest } => ("run", shortest),
+        Shape::CutOff => ("run", true),
         Shape::Lasso { .. } => ("lasso", false),
         Shape::Step => ("step", false),
         Shape::Start => ("start", true),

@@ -3,7 +3,7 @@
 use refine_lang::source::Sources;
 
 pub use super::failure::caption as failure_caption;
-use super::page::{Ink, Page, Style, WIDTH};
+use super::page::{Ink, Page, Style};
 pub use super::proof::decided as premise_search;
 pub use super::verification::caption as exhibit_caption;
 use super::{lemmas, render, verification};
@@ -50,14 +50,15 @@ pub fn lemma_reasons(sources: &Sources, all: &Lemmas, lemma: &LemmaResult) -> St
 
 pub fn property_notes(sources: &Sources, result: &PropertyResult) -> String {
     passage(sources, |page| {
-        let line = sources.line(result.span.file, sources.locate(result.span).line).trim();
-        let mut start: String = line.chars().take(WIDTH).collect();
-        start.extend((start.len() < line.len()).then_some(" ..."));
-        page.line(Ink::Plain, &format!("  {}: {start}", page.place(result.span)));
+        let mut lead = format!("  {}: ", page.place(result.text));
+        for line in sources.snippet(result.text).split(['\n', '\r']).filter(|it| !it.is_empty()) {
+            page.line(Ink::Plain, &format!("{lead}{line}"));
+            lead = " ".repeat(lead.chars().count());
+        }
         if result.exhibit.is_none() && result.verdict == Verdict::Fails {
             page.field("reason", "no run gets there");
         }
-        result.advice.iter().for_each(|advice| verification::write_vacuity(page, advice, false));
+        verification::write_vacuity(page, result, false);
     })
 }
 

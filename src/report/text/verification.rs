@@ -6,7 +6,7 @@ use refine_lang::source::Span;
 
 use super::page::{Ink, Page, counted};
 use super::{headline, ink, rounds, write_progress};
-use crate::logic::{Advice, Part, Side, Verdict};
+use crate::logic::{Advice, Outlook, Part, Reason, Side, Verdict};
 use crate::report::{Detail, Exhibit, PropertyResult, Rule, Shape, Stats, Status, Verification};
 
 /// How many of each are shown when folded.
@@ -24,7 +24,7 @@ pub fn write(page: &mut Page<'_>, verification: &Verification, stats: Stats) {
             page.put(ink(status), &format!("  {:<10}", status.verdict()));
             page.line(Ink::Plain, &result.name);
         }
-        result.advice.iter().for_each(|advice| write_vacuity(page, advice, results.len() > 1));
+        write_vacuity(page, result, results.len() > 1);
     }
     write_stop(page, verification, stats);
     for result in results {
@@ -38,6 +38,9 @@ pub fn write(page: &mut Page<'_>, verification: &Verification, stats: Stats) {
                 page.paragraph(&format!("{} fails: no run gets there.", named(page, result)));
             }
             _ => {}
+        }
+        if let Some(exhibit) = result.cut_off.as_ref().filter(|_| is_wanted) {
+            write_exhibit(page, result, exhibit);
         }
     }
 }
@@ -81,17 +84,32 @@ fn quoted(page: &Page<'_>, span: Span) -> String {
     format!("`{shown}{rest}` ({})", page.place(span))
 }
 
-pub fn write_vacuity(page: &mut Page<'_>, advice: &Advice, is_in_list: bool) {
-    let text = match advice {
+pub fn write_vacuity(page: &mut Page<'_>, result: &PropertyResult, is_in_list: bool) {
+    let lead = if is_in_list { "              vacuity: " } else { "  vacuity   " };
+    for advice in &result.advice {
+        if let Some(text) = vacuity(page, advice) {
+            page.hang(lead, Ink::Yellow, text.split(' '));
+        }
+    }
+}
+
+fn vacuity(page: &Page<'_>, advice: &Advice) -> Option<String> {
+    Some(match advice {
+        Advice::CutOff(run) => {
+            let first =
+                run.as_ref().map(|run| format!(", the first in round {}", run.rounds.len() - 1));
+            let first = first.unwrap_or_default();
+            format!("fairness cuts off reachable states{first}: nothing is said of them")
+        }
+        Advice::RoundZero(span) => format!("{} speaks only of round 0", quoted(page, *span)),
+        Advice::EmptyRange(span) => format!("the quantifier over {} is empty", quoted(page, *span)),
         Advice::PremiseNeverHolds(span) => {
             format!("the premise {} never holds", quoted(page, *span))
         }
         Advice::NoDifference(span) => format!("{} makes no difference", quoted(page, *span)),
         Advice::VacuityUnchecked => "not checked, as it is costly: use --advice full".to_owned(),
-        Advice::Fairness { .. } => return,
-    };
-    let lead = if is_in_list { "              vacuity: " } else { "  vacuity   " };
-    page.hang(lead, Ink::Yellow, text.split(' '));
+        Advice::RestsOn(_) | Advice::Fairness { .. } => return None,
+    })
 }
 
 fn write_exhibit(page: &mut Page<'_>, result: &PropertyResult, exhibit: &Exhibit) {
@@ -110,8 +128,10 @@ pub fn write_remarks(page: &mut Page<'_>, result: &PropertyResult, exhibit: &Exh
     }
     write_broken(page, &result.broken);
     for advice in &result.advice {
-        if let Advice::Fairness { suffices, .. } = advice {
-            write_missing(page, &result.missing_fairness, *suffices);
+        match advice {
+            Advice::RestsOn(reason) => write_reason(page, result, reason),
+            Advice::Fairness { suffices, .. } => write_missing(page, result, *suffices),
+            _ => {}
         }
     }
 }
@@ -140,6 +160,7 @@ pub fn caption(result: &PropertyResult, exhibit: &Exhibit) -> String {
         Shape::Lasso { .. } => format!("In this {fair}run, which {does}, {repeating}:"),
         Shape::Step => "This round leaves it, from a state that need not be reachable:".to_owned(),
         Shape::Start => "It is false in this initial state:".to_owned(),
+        Shape::CutOff => format!("But no fair run goes on from round {last} of this run:"),
         Shape::Play { winner, .. } => {
             let winner = if winner == Side::Team { "The team wins" } else { "The opponents win" };
             format!("{winner}. Here is one play; {repeating}:")
@@ -203,11 +224,25 @@ fn write_broken(page: &mut Page<'_>, broken: &[Part]) {
     write_rest(page, broken.len(), MOST_PARTS);
 }
 
-fn write_missing(page: &mut Page<'_>, lines: &[String], suffices: bool) {
-    page.paragraph(if suffices {
-        "This run is unfair. The property holds with this fairness:"
-    } else {
-        "This run is unfair. This fairness rules it out, but may not be enough:"
+fn write_reason(page: &mut Page<'_>, result: &PropertyResult, reason: &Reason) {
+    let fair = if result.is_fair { "fair " } else { "" };
+    let why = match reason.outlook {
+        Outlook::NoRun => format!("no {fair}run from there satisfies it"),
+        Outlook::EveryRun => format!("every {fair}run from there satisfies it"),
+        Outlook::Is(_) => "that turns on other runs from there".to_owned(),
+    };
+    let (part, truth) = (quoted(page, reason.span), reason.outlook.truth());
+    page.paragraph(&format!("In round {}, {part} is {truth}: {why}.", reason.round));
+}
+
+fn write_missing(page: &mut Page<'_>, result: &PropertyResult, suffices: bool) {
+    let lines = &result.missing_fairness;
+    let (run, more) = if result.is_fair { ("fair as stated", "further ") } else { ("unfair", "") };
+    page.paragraph(&match suffices {
+        true => format!("This run is {run}. The property holds with this {more}fairness:"),
+        false => {
+            format!("This run is {run}. This {more}fairness rules it out, but may not be enough:")
+        }
     });
     for line in lines.iter().take(page.limit(MOST_MISSING)) {
         page.line(Ink::Green, &format!("  {line}"));

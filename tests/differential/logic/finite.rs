@@ -41,7 +41,7 @@ fn is_lively(module: &Module, old: &State, new: &State) -> bool {
         .any(|&var| new[var.index()] != if module[var].is_event() { 0 } else { old[var.index()] })
 }
 
-fn distance(graph: &StateGraph, goal: Set) -> Option<usize> {
+pub fn distance(graph: &StateGraph, goal: Set) -> Option<usize> {
     let mut layer = graph.initial.clone();
     (0..graph.states().len()).find(|_| {
         let is_there = layer.iter().any(|&state| goal[state]);

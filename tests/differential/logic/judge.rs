@@ -1,13 +1,14 @@
 //! Compares what `refine` says of a property, evidence and advice too, with the explicit evaluator.
 
 use refine::concrete::Run;
-use refine::logic::{Advice, Answer, Evidence, Missing, Side, Strategy, Unit, Verdict};
+use refine::logic::{Advice, Answer, Evidence, Missing, Reason, Side, Strategy, Unit, Verdict};
 use refine_lang::model::VarId;
 use refine_lang::property::Strength;
 use refine_lang::source::Span;
 
-use super::explicit::Kripke;
-use super::finite::{is_inductive, settled_in};
+use super::explicit::{Kripke, Set, not};
+use super::finite::{distance, is_inductive, settled_in};
+use super::prefix::Prefix;
 use super::syntax::{Fair, Formula, Property, Quantifier, Subject, Text};
 use super::tableau::some_run;
 use crate::harness::{Fault, ensure};
@@ -41,7 +42,50 @@ impl Judge<'_> {
         let needs_evidence = expected == (self.property.keyword == "reachable");
         ensure!(answer.evidence.is_some() || !needs_evidence, "there is no evidence");
         answer.evidence.iter().try_for_each(|evidence| self.evidence(evidence, expected))?;
+        if !is_finite(self.property) && self.property.keyword != "inductive" {
+            if expected { self.caveats(answer)? } else { self.finite_counterexample(answer)? }
+        }
         answer.advice.iter().try_for_each(|advice| self.advice(advice))
+    }
+
+    /// What a temporal property that holds must say of itself.
+    fn caveats(&self, answer: &Answer) -> Result<(), Fault> {
+        let says = |is_it: fn(&Advice) -> bool| answer.advice.iter().any(is_it);
+        let is_cut_off = self.cut_off().contains(&true);
+        ensure!(says(|it| matches!(it, Advice::CutOff(_))) == is_cut_off, "cut off: {is_cut_off}");
+        let has =
+            |is_it: fn(&Formula) -> bool| self.property.formula.parts().into_iter().any(is_it);
+        let is_initial = !has(Formula::is_temporal) && has(|part| matches!(part, Formula::Is(..)));
+        ensure!(!is_initial || says(|it| matches!(it, Advice::RoundZero(_))), "round 0 is all");
+        Ok(())
+    }
+
+    /// The states without a fair run.
+    fn cut_off(&self) -> Set {
+        not(some_run(
+            &mut Kripke::new(self.graph, &self.property.fairness),
+            &Formula::Constant(true),
+        ))
+    }
+
+    /// It must refute the formula by its own rounds and by the parts that it is said to rest on.
+    fn finite_counterexample(&self, answer: &Answer) -> Result<(), Fault> {
+        let Some(Evidence::Run { run, .. } | Evidence::Start(run)) = &answer.evidence else {
+            return Ok(());
+        };
+        let states = self.follow(run, None)?;
+        let mut kripke = Kripke::new(self.graph, &self.property.fairness);
+        let mut granted = Vec::new();
+        for advice in &answer.advice {
+            let Advice::RestsOn(Reason { span, round, outlook }) = advice else { continue };
+            let part = self.part(*span)?;
+            let truth = kripke.states(part);
+            ensure!(truth[states[*round]] == outlook.truth(), "{span:?} is not {outlook:?}");
+            granted.push((part, truth));
+        }
+        let prefix = Prefix { graph: self.graph, states: &states, granted };
+        ensure!(prefix.shows(&self.property.formula, false, 0), "the run ends too early");
+        Ok(())
     }
 
     fn follow(&self, run: &Run, repeats_from: Option<usize>) -> Result<Vec<usize>, Fault> {
@@ -119,6 +163,22 @@ impl Judge<'_> {
     fn advice(&self, advice: &Advice) -> Result<(), Fault> {
         let (graph, property) = (self.graph, self.property);
         match advice {
+            Advice::CutOff(run) => {
+                let states = self.follow(run.as_ref().ok_or("no run is cut off")?, None)?;
+                let (last, cut_off) = (states.len() - 1, self.cut_off());
+                ensure!(cut_off[states[last]], "a fair run goes on");
+                ensure!(distance(graph, cut_off) == Some(last), "an earlier state is cut off");
+            }
+            Advice::RoundZero(span) => {
+                let part = self.part(*span)?;
+                let has_it =
+                    |whole: &Formula| whole.parts().into_iter().any(|it| std::ptr::eq(it, part));
+                let mut temporal =
+                    property.formula.parts().into_iter().filter(|it| it.is_temporal());
+                let looks_ahead = part.parts().into_iter().any(Formula::is_temporal);
+                ensure!(!looks_ahead && !temporal.any(has_it), "{span:?} speaks of later rounds");
+            }
+            Advice::EmptyRange(span) => return Err(format!("there is no range at {span:?}")),
             Advice::NoDifference(span) => {
                 for value in [false, true] {
                     let formula =
@@ -150,7 +210,7 @@ impl Judge<'_> {
                 let cured = holds(graph, &Property { fairness, ..property.clone() }) == Some(true);
                 ensure!(cured || !suffices, "the fairness {missing:?} does not suffice");
             }
-            Advice::VacuityUnchecked => {}
+            Advice::RestsOn(_) | Advice::VacuityUnchecked => {}
         }
         Ok(())
     }

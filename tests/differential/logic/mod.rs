@@ -5,6 +5,7 @@ mod finite;
 mod games;
 mod judge;
 mod nusmv;
+mod prefix;
 mod random;
 mod syntax;
 mod tableau;
@@ -122,6 +123,10 @@ impl Case {
                 _ => "other evidence",
             });
             let advice = answer.advice.iter().map(|advice| match advice {
+                Advice::CutOff(_) => "cut off",
+                Advice::RoundZero(_) => "round 0",
+                Advice::EmptyRange(_) => "empty range",
+                Advice::RestsOn(_) => "reason",
                 Advice::PremiseNeverHolds(_) => "dead premise",
                 Advice::NoDifference(_) => "no difference",
                 Advice::Fairness { .. } => "missing fairness",
@@ -160,6 +165,9 @@ fn every_logic_agrees_with_the_explicit_evaluator() {
     for seen in ["lasso", "strategy", "dead premise", "no difference", "missing fairness"] {
         tally.expect(seen, 5);
     }
+    tally.expect("round 0", 5);
+    tally.expect("reason", 5);
+    tally.expect("cut off", 2);
     tally.expect("fairness decides", 2);
     tally.expect("no fair run", 5);
 }

@@ -72,6 +72,24 @@ pub struct Property {
 }
 
 impl Formula {
+    /// The formula and all within it.
+    pub fn parts(&self) -> Vec<&Formula> {
+        let within = match self {
+            Self::Not(a) | Self::Unary(_, a) | Self::Quantified(_, a) | Self::Fixpoint(_, _, a) => {
+                a.parts()
+            }
+            Self::Binary(_, a, b) => [a.parts(), b.parts()].concat(),
+            Self::Constant(_) | Self::Is(..) | Self::Among(_) | Self::Variable(_) => Vec::new(),
+        };
+        [vec![self], within].concat()
+    }
+
+    /// Whether its outermost operator is a temporal one.
+    pub fn is_temporal(&self) -> bool {
+        use Binary::*;
+        matches!(self, Self::Unary(..) | Self::Binary(Until | WeakUntil | Release, ..))
+    }
+
     /// The formula with `new` in place of the part at the address of `old`.
     pub fn replaced(&self, old: &Formula, new: &Formula) -> Formula {
         let inner = |part: &Formula| Box::new(part.replaced(old, new));
