@@ -11,13 +11,15 @@ mod hover;
 mod outline;
 mod resolve;
 mod server;
+mod spelling;
 mod symbols;
+pub mod transport;
 mod uri;
 mod workspace;
 
 use std::sync::mpsc;
 
-use lsp_server::{Connection, Message, ProtocolError};
+use lsp_server::{Connection, Message, ProtocolError, Response};
 use refine_lang::Settings;
 use serde_json::json;
 
@@ -27,6 +29,7 @@ pub use workspace::ReadFile;
 use crate::threads;
 use diagnostics::Publisher;
 use server::Server;
+use spelling::Spellings;
 use workspace::Workspace;
 
 /// Serves one client until it leaves. Needs a big stack.
@@ -37,16 +40,17 @@ pub fn serve(
 ) -> Result<Ending, ProtocolError> {
     let (id, _) = connection.initialize_start()?;
     let about = json!({"name": "refine", "version": env!("CARGO_PKG_VERSION")});
-    connection.initialize_finish(
-        id,
-        json!({"capabilities": server::capabilities(), "serverInfo": about}),
-    )?;
+    let spellings = Spellings::default();
     // A client that has gone also ends the stream of its messages.
-    let send = |message: Message| drop(connection.sender.send(message));
+    let send = |message: Message| drop(connection.sender.send(spellings.outgoing(message)));
+    // `initialize_finish` would give up if the next message were not `initialized`.
+    let result = json!({"capabilities": server::capabilities(), "serverInfo": about});
+    send(Response::new_ok(id, result).into());
+    let messages = connection.receiver.iter().map(|message| spellings.incoming(message));
     let (jobs, queue) = mpsc::channel();
     Ok(std::thread::scope(|scope| {
         let publisher = threads::spawn(scope, move || Publisher::new(settings).run(&queue, send));
         let server = Server::new(Workspace::new(read), jobs);
-        publisher.map_or(Ending::Abrupt, |_| server.run(&connection.receiver, send))
+        publisher.map_or(Ending::Abrupt, |_| server.run(messages, send))
     }))
 }

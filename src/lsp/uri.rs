@@ -3,10 +3,29 @@
 use std::path::{Path, PathBuf};
 
 use lsp_types::Uri;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
+use percent_encoding::{
+    AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode, percent_encode_byte,
+};
 
 const RESERVED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// For a text that is no URI as it stands, the same with what RFC 3986 forbids in a path escaped.
+pub fn escaped(text: &str) -> Option<String> {
+    text.parse::<Uri>().err()?;
+    let mut escaped = String::new();
+    for (at, byte) in text.bytes().enumerate() {
+        let digits = text.as_bytes().get(at + 1..at + 3);
+        let is_escape =
+            byte == b'%' && digits.is_some_and(|it| it.iter().all(u8::is_ascii_hexdigit));
+        if is_escape || byte.is_ascii_alphanumeric() || b"/:@-._~!$&'()*+,;=".contains(&byte) {
+            escaped.push(byte.into());
+        } else {
+            escaped.push_str(percent_encode_byte(byte));
+        }
+    }
+    Some(escaped)
+}
 
 /// A buffer that is no file, such as `untitled:1`, has its URI for a path.
 pub fn to_path(uri: &Uri) -> PathBuf {

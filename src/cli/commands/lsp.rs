@@ -1,12 +1,14 @@
 //! `refine lsp`.
 
+use std::{io, thread};
+
 use lsp_server::Connection;
 use refine_lang::source::Sources;
 use refine_lang::{Diagnostic, Dialect, Files, Settings};
 
 use crate::cli::output;
 use crate::cli::session::Disk;
-use crate::lsp::{self, Ending};
+use crate::lsp::{self, Ending, transport};
 use crate::report::Status;
 use crate::threads;
 
@@ -24,7 +26,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Status {
         let dialect = if self.mocha { Dialect::Mocha } else { Dialect::Strict };
-        let served = std::thread::scope(|scope| {
+        let served = thread::scope(|scope| {
             threads::spawn(scope, || serve(Settings { dialect, ..Settings::default() }))
                 .map(threads::join)
         });
@@ -46,11 +48,22 @@ impl Args {
 }
 
 fn serve(settings: Settings) -> Result<Ending, String> {
-    let (connection, streams) = Connection::stdio();
+    let (connection, Connection { sender, receiver }) = Connection::memory();
+    // Nobody waits for the reader, which may be blocked for ever. Its end ends the server.
+    thread::spawn(move || {
+        while let Ok(Some(read)) = transport::read(&mut io::stdin().lock()) {
+            match read {
+                Ok(message) => drop(sender.send(message)),
+                Err(refusal) => drop(refusal.write(&mut io::stdout().lock())),
+            }
+        }
+    });
+    let writer = thread::spawn(move || {
+        receiver.iter().try_for_each(|it| it.write(&mut io::stdout().lock()))
+    });
     let served = lsp::serve(&connection, settings, |path| Disk.read(path));
     drop(connection);
-    // After a refused handshake the reader may still be waiting for input.
-    let ending = served.map_err(|error| error.to_string())?;
-    streams.join().map_err(|error| error.to_string())?;
-    Ok(ending)
+    let written = writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    written.map_err(|error| error.to_string())?;
+    served.map_err(|error| error.to_string())
 }

@@ -1,7 +1,7 @@
 //! A small editor.
 
 use std::collections::VecDeque;
-use std::io::BufReader;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
@@ -21,7 +21,7 @@ pub const CURSOR: char = '‸';
 pub struct Client {
     pub folder: TempDir,
     server: Child,
-    messages: Receiver<Message>,
+    messages: Receiver<Value>,
     notifications: VecDeque<Notification>,
     /// Serves for the ids of requests and the versions of texts.
     count: i32,
@@ -52,8 +52,13 @@ impl Client {
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, messages) = mpsc::channel();
         std::thread::spawn(move || {
-            while let Some(message) = Message::read(&mut output).unwrap() {
-                sender.send(message).ok();
+            // `Message::read` refuses the null id of the answer to a message that was no JSON.
+            let mut header = String::new();
+            while output.read_line(&mut header).unwrap() > 0 {
+                let length = header.strip_prefix("Content-Length:").unwrap().trim();
+                let rest = output.by_ref().take(2 + length.parse::<u64>().unwrap());
+                sender.send(serde_json::from_reader(rest).unwrap()).ok();
+                header.clear();
             }
         });
         Self { folder, server, messages, notifications: VecDeque::new(), count: 0 }
@@ -80,6 +85,24 @@ impl Client {
         message.into().write(self.server.stdin.as_mut().unwrap()).unwrap();
     }
 
+    pub fn send_bytes(&mut self, bytes: &[u8]) {
+        self.server.stdin.as_mut().unwrap().write_all(bytes).unwrap();
+    }
+
+    pub fn send_body(&mut self, body: &[u8]) {
+        self.send_bytes(
+            &[format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat(),
+        );
+    }
+
+    pub fn receive_json(&self) -> Value {
+        self.messages.recv_timeout(PATIENCE).unwrap()
+    }
+
+    fn receive(&self) -> Message {
+        serde_json::from_value(self.receive_json()).unwrap()
+    }
+
     pub fn notify(&mut self, method: &str, params: Value) {
         self.send(Notification::new(method.to_owned(), params));
     }
@@ -88,7 +111,7 @@ impl Client {
         self.count += 1;
         self.send(Request::new(self.count.into(), method.to_owned(), params));
         loop {
-            match self.messages.recv_timeout(PATIENCE).unwrap() {
+            match self.receive() {
                 Message::Response(response) => {
                     assert_eq!(response.id, self.count.into());
                     return response.response_result;
@@ -146,7 +169,7 @@ impl Client {
                 let params = self.notifications.remove(at).unwrap().params;
                 return params["diagnostics"].as_array().unwrap().clone();
             }
-            match self.messages.recv_timeout(PATIENCE).unwrap() {
+            match self.receive() {
                 Message::Notification(notification) => self.notifications.push_back(notification),
                 other => panic!("{other:?}"),
             }

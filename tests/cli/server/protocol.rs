@@ -46,6 +46,62 @@ fn wrong_messages_do_no_harm() {
 }
 
 #[test]
+fn a_message_that_cannot_be_parsed_gets_an_error_and_ends_nothing() {
+    let mut client = Client::launch(&[], "lsp");
+    let cases: [(&[u8], Value); 7] = [
+        (b"{not json", json!([null, -32700])),
+        (b"", json!([null, -32700])),
+        (b"\xff\xfe", json!([null, -32700])),
+        (b"[1]", json!([null, -32600])),
+        (br#"{"id": 7}"#, json!([7, -32600])),
+        (br#"{"id": "a", "method": 5}"#, json!(["a", -32600])),
+        (br#"{"id": 1.5, "method": "shutdown"}"#, json!([1.5, -32600])),
+    ];
+    for is_initialized in [false, true] {
+        for (body, expected) in &cases {
+            client.send_body(body);
+            let answer = client.receive_json();
+            assert_eq!(json!([answer["id"], answer["error"]["code"]]), *expected);
+        }
+        client.send_body(br#"{"id": null, "error": {}}"#);
+        client.send_bytes(b"hello\r\n\r\nContent-Length: many\r\n\r\n{}");
+        client.send_bytes(b"Content-Length: 99999999999999\r\n\r\n{}");
+        if !is_initialized {
+            client.request("initialize", json!({"capabilities": {}})).unwrap();
+        }
+    }
+    assert_eq!(client.request("shutdown", Value::Null).unwrap(), Value::Null);
+    client.notify("exit", Value::Null);
+    assert_eq!(client.exit_code(), Some(0));
+}
+
+#[test]
+fn half_of_a_surrogate_pair_loses_no_edit() {
+    let mut client = Client::start(&[]);
+    let item = json!({"uri": client.uri("m.rm"), "languageId": "", "version": 1, "text": "TEXT"});
+    let open = json!({"method": "textDocument/didOpen", "params": {"textDocument": item}});
+    let text = r"module  M endmodule -- \ud83d \ud83d\ude00 \\ud83d";
+    client.send_body(open.to_string().replace("TEXT", text).as_bytes());
+    let options = json!({"options": {"tabSize": 2, "insertSpaces": true}});
+    let formatted = &client.ask("formatting", "m.rm", options)[0]["newText"];
+    assert_eq!(formatted, "module M\nendmodule  -- \u{fffd} 😀 \\ud83d\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_path_that_is_not_escaped_is_served_under_its_own_spelling() {
+    for folder in ["[id]", "a|b", "x^{y} é 100%"] {
+        let mut client = Client::start(&[(&format!("{folder}/types.rm"), "type bit : (0..1)")]);
+        let name = format!("{folder}/m.rm");
+        let text = "import \"types.rm\"\ntype pair : array bit of bit\nmodule M external p : pa‸ir endmodule";
+        let version = client.open(&name, &text.replace('‸', "").replace("of bit", "of bat"));
+        let diagnostics = client.diagnostics(&name, Some(version));
+        assert!(diagnostics[0]["message"].as_str().unwrap().contains("`bat`"), "{diagnostics:?}");
+        assert_eq!(client.ask_at("definition", &name, text)[0]["uri"], client.uri(&name));
+    }
+}
+
+#[test]
 fn formatting_replaces_the_buffer_unless_it_is_broken() {
     let mut client = Client::start(&[]);
     let options = json!({"options": {"tabSize": 8, "insertSpaces": false}});
