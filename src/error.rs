@@ -14,6 +14,12 @@ pub enum Error {
     Fault(String),
 }
 
+impl From<Diagnostic> for Error {
+    fn from(error: Diagnostic) -> Self {
+        Self::Input(vec![error])
+    }
+}
+
 /// What cuts a search short: a limit, which makes the verdict "unknown", or an error.
 #[derive(Debug, thiserror::Error)]
 pub enum Abort {
@@ -21,6 +27,12 @@ pub enum Abort {
     Stopped(#[from] Stop),
     #[error(transparent)]
     Failed(#[from] Error),
+}
+
+impl From<Diagnostic> for Abort {
+    fn from(error: Diagnostic) -> Self {
+        Self::Failed(error.into())
+    }
 }
 
 impl Abort {

@@ -1,33 +1,148 @@
-//! The name of a file to write, checked before any work is done.
+//! A file to write. Every output goes through here, and is checked before any work is done and
+//! again before it is written.
 
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
+use refine_lang::Diagnostic;
 
-/// A file that is there already must end in one of `extensions`, so that a slip destroys no model.
-pub fn parser(extensions: &'static [&'static str]) -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().try_map(move |path: PathBuf| {
-        check_place(&path)?;
-        if path.is_file() && !extensions.iter().any(|it| ends_in(&path, it)) {
-            Err(format!("this would overwrite a file that does not end in .{}", extensions[0]))
-        } else {
-            Ok(path)
-        }
-    })
+use super::guard::{Claim, cannot_write};
+use super::save::Draft;
+use super::target::Target;
+use crate::traces::Format;
+
+/// The endings of what people write by hand.
+const SOURCES: [&str; 2] = [".rm", ".spec"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Page,
+    Dot,
+    Svg,
+    Smv,
+    Aiger,
+    Run(Format),
 }
 
-/// Looks at the folder now, so that a slip shows before a long search and not after it.
-pub fn check_place(path: &Path) -> Result<(), &'static str> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    if path.is_dir() {
-        Err("this is a folder; name a file in it")
-    } else if folder.is_some_and(|folder| !folder.is_dir()) {
-        Err("its folder does not exist")
-    } else {
-        Ok(())
+impl Kind {
+    fn endings(self) -> &'static [&'static str] {
+        match self {
+            Self::Page => &[".html", ".htm"],
+            Self::Dot => &[".dot", ".gv"],
+            Self::Svg => &[".svg"],
+            Self::Smv => &[".smv"],
+            Self::Aiger => &[".aig", ".aiger"],
+            Self::Run(Format::Log) => &[".jsonl"],
+            Self::Run(Format::Vcd) => &[".vcd"],
+            Self::Run(Format::Itf) => &[".itf.json"],
+        }
+    }
+
+    /// Whether a file that is there is of this kind, or has nothing to lose.
+    fn may_replace(self, path: &Path) -> io::Result<bool> {
+        if self.endings().iter().any(|ending| ends_in(path, ending)) {
+            return Ok(true);
+        }
+        let mut head = Vec::new();
+        File::open(path)?.take(64).read_to_end(&mut head)?;
+        Ok(match self {
+            _ if head.is_empty() => true,
+            Self::Smv => head.starts_with(b"-- Written by refine"),
+            Self::Aiger => head.starts_with(b"aig "),
+            // Any program's output may end so.
+            Self::Run(Format::Log) => ends_in(path, ".log") && head.starts_with(b"{"),
+            _ => false,
+        })
     }
 }
 
-pub fn ends_in(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
+#[derive(Debug)]
+pub struct Destination {
+    pub name: PathBuf,
+    target: Target,
+    kind: Kind,
+    claim: Claim,
+}
+
+impl Destination {
+    pub fn claim(name: &Path, kind: Kind) -> Result<Self, Diagnostic> {
+        let target = Target::of(name).map_err(|error| slip(name, error, kind))?;
+        let claim = Claim::new(name, &target);
+        let destination = Self { name: name.to_owned(), target, kind, claim };
+        destination.check()?;
+        Ok(destination)
+    }
+
+    /// For `-o`. None stands for standard output, whether that is named or left out.
+    pub fn of_option(name: Option<&Path>, kind: Kind) -> Result<Option<Self>, Diagnostic> {
+        let destination = name.map(|name| Self::claim(name, kind)).transpose()?;
+        Ok(destination.filter(|it| !it.is_stdout()))
+    }
+
+    pub fn is_stdout(&self) -> bool {
+        self.target == Target::STDOUT
+    }
+
+    pub fn save(&self, bytes: &[u8]) -> Result<(), Diagnostic> {
+        self.draft(|out| out.write_all(bytes))?.commit()
+    }
+
+    /// For contents that are written piece by piece.
+    pub fn draft(
+        &self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<Draft, Diagnostic> {
+        self.check()?;
+        Draft::new(&self.name, &self.target, write)
+    }
+
+    fn check(&self) -> Result<(), Diagnostic> {
+        let Self { name, kind, .. } = self;
+        let Target::File(path) = &self.target else { return self.claim.check() };
+        if SOURCES.iter().any(|ending| ends_in(path, ending)) {
+            let why = "this would overwrite or pass for a model file or a property file";
+            return Err(slip(name, why, *kind));
+        }
+        self.claim.check()?;
+        if path.exists() && !kind.may_replace(path).map_err(|error| cannot_write(name, error))? {
+            return Err(slip(name, "this would overwrite a file of another kind", *kind));
+        }
+        require_writable(name, path)
+    }
+}
+
+/// Gives a file new text, as `fmt` does: the one output that is meant to replace its input.
+pub fn rewrite(name: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    let target = Target::of(name).map_err(|error| cannot_write(name, error))?;
+    let Target::File(path) = &target else {
+        return Err(cannot_write(name, "it is no regular file").help("format a copy"));
+    };
+    require_writable(name, path)?;
+    Draft::new(name, &target, |out| out.write_all(bytes))?.commit()
+}
+
+/// To replace a file takes only the right to write in its folder, and root may write anywhere.
+fn require_writable(name: &Path, path: &Path) -> Result<(), Diagnostic> {
+    if let Ok(old) = path.metadata()
+        && (old.permissions().readonly() || File::options().write(true).open(path).is_err())
+    {
+        let error = cannot_write(name, "it is read-only");
+        return Err(error.help("make it writable, or name another file"));
+    }
+    let probe = tempfile::tempfile_in(path.parent().unwrap_or(path));
+    probe.map(drop).map_err(|error| {
+        cannot_write(name, format!("its folder takes no new file: {}", error.kind()))
+            .help("name a file in a folder that you may write to")
+    })
+}
+
+/// The name itself is wrong, which is a fault of the call.
+fn slip(name: &Path, why: impl std::fmt::Display, kind: Kind) -> Diagnostic {
+    Diagnostic { code: "cli::usage", ..cannot_write(name, why) }
+        .help(format!("name a file that ends in {}, in a folder that exists", kind.endings()[0]))
+}
+
+pub fn ends_in(path: &Path, ending: &str) -> bool {
+    path.to_string_lossy().to_ascii_lowercase().ends_with(ending)
 }

@@ -6,8 +6,9 @@ use fastrand::Rng;
 use refine_lang::Diagnostic;
 use refine_lang::source::Sources;
 
+use super::guard;
 use super::output::{self, takes_colour};
-use super::runs::Destination;
+use super::runs::{RunFile, Saves};
 use super::setting::Setting;
 use crate::monitor::Monitor;
 use crate::report::Trace;
@@ -34,7 +35,7 @@ pub fn converse(trace: &mut Trace, seed: u64, sources: &Sources, monitor: &Monit
     let mut talk = Talk { trace, wishes, rng, dialogue, monitor };
     talk.dialogue.say("Type `help` for what you can do.");
     talk.show_position();
-    let mut lines = io::stdin().lock().split(b'\n');
+    let mut lines = guard::stdin().lock().split(b'\n');
     loop {
         talk.dialogue.prompt(talk.trace.run.rounds.len());
         let line = print(&talk.dialogue.take()).ok().and_then(|()| lines.next()?.ok());
@@ -92,9 +93,8 @@ impl Talk<'_> {
             "state" => self.dialogue.state(self.trace),
             "run" => self.dialogue.run(self.trace),
             "save" => {
-                let states = self.trace.run.rounds.iter().map(|round| &round.state);
-                let destination = Destination::parse(rest.into()).map_err(error)?;
-                destination.write(&self.trace.module, states, None)?;
+                let file = RunFile::parse(rest.into()).map_err(error)?;
+                Saves::claim(&[file])?.trace(self.trace, None)?;
                 self.dialogue.say(&format!("The run is in {rest}."));
             }
             "help" | "?" => self.dialogue.say(HELP),

@@ -1,6 +1,6 @@
 //! The files that `lint` and `fmt` go through.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -49,14 +49,4 @@ fn walk(folder: &Path, files: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
         }
     }
     Ok(())
-}
-
-/// Saving would replace a read-only file, as that takes only the right to write in its folder.
-pub fn require_writable(path: &Path) -> Result<(), Diagnostic> {
-    let is_plain = path.metadata().is_ok_and(|it| it.is_file() && !it.permissions().readonly());
-    if is_plain && File::options().write(true).open(path).is_ok() {
-        return Ok(());
-    }
-    let message = format!("cannot write `{}`: it is read-only, or no regular file", path.display());
-    Err(Diagnostic::error("cli::output", message).help("make it writable, or format a copy"))
 }

@@ -3,21 +3,22 @@
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Sender};
 
+use refine_lang::Diagnostic;
 use refine_lang::model::Module;
 use refine_lang::source::Sources;
 
+use super::destination::{Destination, Kind};
 use super::options::Shared;
-use super::save::save;
+use super::output::{self, Format};
 use super::session::{self, Session};
-use super::{destination, output};
 use crate::Error;
 use crate::report::html::{self, Outline};
-use crate::report::{Detail, Finding, Status};
+use crate::report::{Detail, Finding, Report, Status};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct HtmlArgs {
     /// Also write the report as a page for a browser
-    #[arg(long, value_name = "FILE", value_parser = destination::parser(&["html", "htm"]))]
+    #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 }
 
@@ -41,20 +42,41 @@ impl HtmlArgs {
         detail: Detail,
         work: impl FnOnce(&Session, &Gallery) -> Result<Finding, Error> + Send + 'static,
     ) -> Status {
-        let (sender, outlines) = mpsc::channel();
-        let gallery = Gallery(self.html.is_some().then_some(sender));
         let format = shared.format(detail);
+        let page = match self.claim(format) {
+            Ok(page) => page,
+            Err(error) => return output::report(Finding::Invalid(vec![error]).into(), format),
+        };
+        let (sender, outlines) = mpsc::channel();
+        let gallery = Gallery(page.is_some().then_some(sender));
         let report = session::supervise(shared, move |session| work(session, &gallery));
-        let saved = self.html.map_or(Ok(()), |path| {
-            save(&path, html::render(&report, outlines.try_iter().collect()).as_bytes())
+        let saved = page.map_or(Ok(()), |page| {
+            page.save(html::render(&report, outlines.try_iter().collect()).as_bytes())
         });
-        let status = output::report(report, format);
-        saved.map_or_else(
-            |error| {
+        let is_told = |error: &Diagnostic| {
+            report.finding.errors().iter().any(|told| told.message == error.message)
+        };
+        match saved.err().filter(|error| !is_told(error)) {
+            None => output::report(report, format),
+            // The object's verdict goes with the exit code.
+            Some(error) if format == Format::Json => {
+                output::report(Report { finding: Finding::Invalid(vec![error]), ..report }, format)
+            }
+            Some(error) => {
+                output::report(report, format);
                 output::diagnostic(&error, &Sources::default());
                 Status::Invalid
-            },
-            |()| status,
-        )
+            }
+        }
+    }
+
+    fn claim(&self, format: Format) -> Result<Option<Destination>, Diagnostic> {
+        let Some(name) = &self.html else { return Ok(None) };
+        let page = Destination::claim(name, Kind::Page)?;
+        if page.is_stdout() && format == Format::Json {
+            let problem = "with --json, standard output has no room for the page";
+            return Err(Diagnostic::error("cli::usage", problem).help("name a file for --html"));
+        }
+        Ok(Some(page))
     }
 }

@@ -1,10 +1,13 @@
 //! The command line: arguments, files, limits, progress and exit codes.
 
 mod commands;
+mod descendants;
 mod destination;
 mod dialogue;
 mod files;
+mod guard;
 mod html;
+mod leftovers;
 mod memory;
 mod options;
 mod output;
@@ -19,7 +22,9 @@ mod save;
 mod script;
 mod session;
 mod setting;
+mod signals;
 mod strategy;
+mod target;
 mod vacuity;
 mod watchdog;
 
@@ -56,5 +61,6 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Err(error) => output::usage(&error, format),
     })
     .unwrap_or_else(|message| output::report(Finding::Fault(message).into(), format));
+    leftovers::clear_for_exit();
     ExitCode::from(status as u8)
 }

@@ -8,10 +8,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use refine_lang::Diagnostic;
-use refine_lang::model::{Class, Decl, Module, Phase, VarId};
+use refine_lang::model::{Class, Decl, Phase, VarId};
 use serde_json::{Map, Value as Json};
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
+use super::{descendants, leftovers};
 use crate::conformance::tester::{Halt, Program};
 use crate::monitor::Monitor;
 use crate::safety::Partial;
@@ -33,7 +33,7 @@ enum Reply {
     Unreadable(io::Error),
 }
 
-/// Dropping it ends the process.
+/// Dropping it ends the process, and all that it has started.
 pub struct Process<'a> {
     child: Child,
     /// Without it, the program's input is closed.
@@ -49,29 +49,26 @@ impl<'a> Process<'a> {
     /// `command` is a program and its arguments. No shell sees them.
     pub fn start(
         command: &[OsString],
-        spec: &'a Module,
+        schema: Schema<'a>,
         strangers: Strangers,
         patience: Duration,
         monitor: &'a Monitor,
     ) -> Result<Self, Diagnostic> {
-        let mut child = (Command::new(&command[0]).args(&command[1..]))
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .map_err(|error| {
-                let message = format!("cannot start `{}`: {error}", command[0].display());
-                Diagnostic::error("test::start", message).help(
-                    "no shell is used: give the program and each argument as a word of its own, \
+        let mut program = Command::new(&command[0]);
+        program.args(&command[1..]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = leftovers::start_program(&mut program).map_err(|error| {
+            let message = format!("cannot start `{}`: {error}", command[0].display());
+            Diagnostic::error("test::start", message).help(
+                "no shell is used: give the program and each argument as a word of its own, \
                      and a program in this folder as ./NAME",
-                )
-            })?;
+            )
+        })?;
         let ((requests, inbox), (outbox, replies)) = (mpsc::channel(), mpsc::channel());
         let pipes = child.stdin.take().zip(child.stdout.take());
         // Reading and writing can both block for ever, so they happen where nobody waits for them.
         thread::spawn(move || {
             pipes.map(|(input, output)| converse(input, output, &inbox, &outbox))
         });
-        let schema = Schema::new(spec);
         Ok(Self { child, requests: Some(requests), replies, schema, strangers, patience, monitor })
     }
 
@@ -113,11 +110,11 @@ impl<'a> Process<'a> {
                 Diagnostic::error("test::rubbish", format!("cannot read the answer: {error}"))
             }
             Reply::Closed => {
-                // Ctrl-C reaches the program too, and is no fault of its.
-                thread::sleep(TICK);
                 let how = self
                     .exit_status()
                     .map_or("closed its output".into(), |it| format!("ended ({it})"));
+                // A signal to the whole group may reach the program first, and is no fault of its.
+                thread::sleep(FAREWELL);
                 self.monitor.check()?;
                 Diagnostic::error("test::ended", format!("the program {how} instead of answering"))
                     .help("it must answer each line until its input ends, resets included")
@@ -126,7 +123,7 @@ impl<'a> Process<'a> {
         Err(broken(error))
     }
 
-    fn outputs(&self, line: &str, inputs: &Partial) -> Result<Partial, Diagnostic> {
+    fn outputs(&mut self, line: &str, inputs: &Partial) -> Result<Partial, Diagnostic> {
         let flawed = |flaw: Box<Flaw>| {
             let error = rubbish(line, &flaw.diagnostic.message);
             let is_json = flaw.diagnostic.code != "log::syntax";
@@ -165,30 +162,23 @@ impl Program for Process<'_> {
             requests.send(self.request(phase, inputs)).ok();
         }
         let line = self.reply()?;
+        descendants::reap_orphans(&mut self.child);
         self.outputs(&line, inputs).map_err(broken)
+    }
+
+    fn has_named(&self, event: VarId) -> bool {
+        self.schema.given()[event.index()]
     }
 }
 
 impl Drop for Process<'_> {
     fn drop(&mut self) {
         self.requests = None;
-        if self.monitor.check().is_ok() && self.exit_status().is_some() {
-            return;
+        if self.monitor.check().is_ok() {
+            self.exit_status();
         }
-        // A script that wraps the real program would leave that behind.
-        let mut system = System::new();
-        let kind = ProcessRefreshKind::nothing().without_tasks();
-        system.refresh_processes_specifics(ProcessesToUpdate::All, true, kind);
-        let is_running = matches!(self.child.try_wait(), Ok(None));
-        let mut parents = Vec::from_iter(is_running.then(|| Pid::from_u32(self.child.id())));
-        self.child.kill().ok();
-        while let Some(parent) = parents.pop() {
-            for process in system.processes().values().filter(|it| it.parent() == Some(parent)) {
-                process.kill();
-                parents.push(process.pid());
-            }
-        }
-        self.child.wait().ok();
+        leftovers::end_program();
+        descendants::reap_orphans(&mut self.child);
     }
 }
 

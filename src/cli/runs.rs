@@ -1,7 +1,6 @@
 //! Runs in files: the option `--save`, and logs that are read.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -10,22 +9,23 @@ use refine_lang::Diagnostic;
 use refine_lang::model::{Module, Value};
 use refine_lang::source::Span;
 
-use super::destination::check_place;
-use super::save::save_with;
+use super::destination::{Destination, Kind};
+use super::guard;
+use super::save::Draft;
 use super::session::Session;
 use crate::report::{Conclusion, Finding, Shape, Trace};
 use crate::safety::Partial;
 use crate::traces::{Format, Log, LogError, Strangers, write_run};
-use crate::{Error, logic};
+use crate::{Abort, Error, logic};
 
 /// A file to write a run to, whose name tells the format.
 #[derive(Clone, Debug)]
-pub struct Destination {
+pub struct RunFile {
     pub path: PathBuf,
     pub format: Format,
 }
 
-impl Destination {
+impl RunFile {
     pub fn parser() -> impl TypedValueParser<Value = Self> {
         OsStringValueParser::new().try_map(Self::parse)
     }
@@ -33,31 +33,36 @@ impl Destination {
     pub fn parse(name: OsString) -> Result<Self, &'static str> {
         let format = Format::of_file(&name.to_string_lossy())
             .ok_or("expected a name that ends in .jsonl or .log, .vcd, or .itf.json")?;
-        let path = PathBuf::from(name);
-        check_place(&path)?;
-        Ok(Self { path, format })
-    }
-
-    pub fn write(
-        &self,
-        module: &Module,
-        states: impl Iterator<Item = impl AsRef<[Value]>>,
-        loop_start: Option<usize>,
-    ) -> Result<(), Diagnostic> {
-        save_with(&self.path, |out| write_run(self.format, module, states, loop_start, out))
+        Ok(Self { path: name.into(), format })
     }
 }
 
 #[derive(Debug, clap::Args)]
 pub struct SaveArgs {
     /// Write the run that is shown to a log (.jsonl), a waveform (.vcd) or an ITF trace (.itf.json)
-    #[arg(long = "save", value_name = "FILE", value_parser = Destination::parser())]
-    destinations: Vec<Destination>,
+    #[arg(long = "save", value_name = "FILE", value_parser = RunFile::parser())]
+    files: Vec<RunFile>,
 }
 
 impl SaveArgs {
+    pub fn claim(&self) -> Result<Saves, Diagnostic> {
+        Saves::claim(&self.files)
+    }
+}
+
+/// The files that one run is to be written to.
+pub struct Saves(Vec<(Destination, Format)>);
+
+impl Saves {
+    pub fn claim(files: &[RunFile]) -> Result<Self, Diagnostic> {
+        let claim = |RunFile { path, format }: &RunFile| {
+            Destination::claim(path, Kind::Run(*format)).map(|it| (it, *format))
+        };
+        files.iter().map(claim).collect::<Result<_, _>>().map(Self)
+    }
+
     /// Writes the first run that a verdict rests on, if there is one.
-    pub fn evidence(&self, finding: &Finding) -> Result<(), Error> {
+    pub fn evidence(&self, finding: &Finding) -> Result<(), Diagnostic> {
         match finding {
             Finding::Check(check) => match &check.conclusion {
                 Conclusion::Fails(failure) => self.trace(&failure.trace, None),
@@ -76,25 +81,28 @@ impl SaveArgs {
     }
 
     /// `loop_start` is the round that follows the last one again, if the run is a lasso.
-    pub fn trace(&self, trace: &Trace, loop_start: Option<usize>) -> Result<(), Error> {
-        self.states(&trace.module, trace.run.rounds.iter().map(|round| &round.state), loop_start)
+    pub fn trace(&self, trace: &Trace, loop_start: Option<usize>) -> Result<(), Diagnostic> {
+        let states = trace.run.rounds.iter().map(|round| &round.state);
+        self.drafts(&trace.module, states, loop_start)?.into_iter().try_for_each(Draft::commit)
     }
 
-    pub fn states(
+    pub fn drafts(
         &self,
         module: &Module,
         states: impl Iterator<Item = impl AsRef<[Value]>> + Clone,
         loop_start: Option<usize>,
-    ) -> Result<(), Error> {
-        (self.destinations.iter())
-            .try_for_each(|destination| destination.write(module, states.clone(), loop_start))
-            .map_err(|error| Error::Input(vec![error]))
+    ) -> Result<Vec<Draft>, Diagnostic> {
+        let draft = |(file, format): &(Destination, Format)| {
+            file.draft(|out| write_run(*format, module, states.clone(), loop_start, out))
+        };
+        self.0.iter().map(draft).collect()
     }
 }
 
 /// A log in a file or, if that is `-`, on standard input.
 pub struct LogFile<'a> {
     pub name: String,
+    module: &'a Module,
     log: Log<'a, Box<dyn Read>>,
     session: &'a Session,
 }
@@ -107,14 +115,14 @@ impl<'a> LogFile<'a> {
         session: &'a Session,
     ) -> Result<Self, Error> {
         let (name, reader): (String, Box<dyn Read>) = if path == Path::new("-") {
-            ("standard input".to_owned(), Box::new(io::stdin()))
+            ("standard input".to_owned(), Box::new(guard::stdin()))
         } else {
             let name = path.display().to_string();
-            let file =
-                File::open(path).map_err(|error| Error::Input(vec![unreadable(&name, &error)]))?;
+            let file = guard::open(path).map_err(|error| unreadable(&name, &error))?;
             (name, Box::new(file))
         };
-        Ok(Self { name, log: Log::new(module, reader, strangers), session })
+        guard::check_outputs()?;
+        Ok(Self { name, module, log: Log::new(module, reader, strangers), session })
     }
 
     /// The number of the line that the last round stood on.
@@ -122,8 +130,45 @@ impl<'a> LogFile<'a> {
         self.log.line()
     }
 
+    /// For each scalar, whether one of the rounds so far has given it a value.
+    pub fn given(&self) -> &[bool] {
+        self.log.given()
+    }
+
+    /// A log that ends without having given any value is an error, since it is about something else.
     pub fn next_round(&mut self) -> Result<Option<Partial>, Error> {
-        self.log.next_round().map_err(|error| Error::Input(vec![self.diagnose(error)]))
+        let round = self.log.next_round().map_err(|error| self.diagnose(error))?;
+        if round.is_none() && !self.has_given_a_value() {
+            return Err(self.unrelated().into());
+        }
+        Ok(round)
+    }
+
+    /// Reads on as far as it takes to tell that the log is about the module.
+    pub fn require_related(&mut self) -> Result<(), Abort> {
+        while !self.has_given_a_value() {
+            self.session.monitor().check()?;
+            self.next_round()?;
+        }
+        Ok(())
+    }
+
+    fn has_given_a_value(&self) -> bool {
+        self.given().contains(&true)
+    }
+
+    fn unrelated(&self) -> Diagnostic {
+        const MOST_LISTED: usize = 8;
+        let Self { name, module, .. } = self;
+        let observables = module.decls.iter().filter(|it| module[it.vars[0]].is_observable());
+        let names: Vec<&str> = observables.map(|it| it.name.as_str()).take(MOST_LISTED).collect();
+        let message = format!("`{name}` gives no value to any variable of `{}`", module.name);
+        Diagnostic::error("log::unrelated", message).label(module.span(), "this module").help(
+            format!(
+                "name the module that the log is about, or use this one's names in it: {}",
+                names.join(", ")
+            ),
+        )
     }
 
     fn diagnose(&self, error: LogError) -> Diagnostic {

@@ -1,7 +1,6 @@
 //! What every checking command shares: loading, limits, output and the exit code.
 
 use std::cell::RefCell;
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -9,10 +8,9 @@ use refine_lang::limits::TEXT;
 use refine_lang::source::{FileId, Sources};
 use refine_lang::{Diagnostic, Files, Loader, Settings};
 
-use super::memory;
 use super::options::Shared;
-use super::output;
 use super::watchdog::{self, Limits, Link};
+use super::{guard, memory, output};
 use crate::monitor::Monitor;
 use crate::report::{Detail, Finding, Report, Status, Stopped};
 use crate::{Abort, Error};
@@ -60,8 +58,9 @@ impl Session {
         let (sources, diagnostics) = loader.finish();
         self.link.share_sources(sources.clone());
         self.sources.replace(sources);
-        let (errors, warnings): (Vec<_>, Vec<_>) =
+        let (mut errors, warnings): (Vec<_>, Vec<_>) =
             diagnostics.into_iter().partition(Diagnostic::is_error);
+        errors.extend(guard::check_outputs().err());
         warnings.into_iter().for_each(|warning| self.warn(warning));
         loaded.filter(|_| errors.is_empty()).ok_or(Error::Input(errors))
     }
@@ -101,7 +100,7 @@ impl Files for Disk {
         // UTF-16 takes two bytes for one. No more is read, since the path may be an endless stream.
         let most = 2 * (TEXT.most + 1);
         let mut bytes = Vec::new();
-        File::open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)?;
+        guard::open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)?;
         if bytes.len() > most {
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, TEXT.exceeded().message));
         }

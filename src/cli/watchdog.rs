@@ -13,7 +13,7 @@ use super::memory::Gauge;
 use super::progress::Spinner;
 use super::{output, panics};
 use crate::monitor::{Monitor, Stop};
-use crate::report::{Finding, Report, Stats, Status, Stopped};
+use crate::report::{Finding, Report, Stats, Stopped};
 use crate::threads::STACK_BYTES;
 
 /// How often the limits are looked at. The end of the work is noticed at once.
@@ -78,14 +78,8 @@ pub fn supervise(limits: Limits, work: impl FnOnce(Link) -> Finding + Send + 'st
 }
 
 fn forward_interrupts(events: Sender<Event>) {
-    let handler = move || {
-        // With the watchdog gone, the result is being written, perhaps to a pipe that is full.
-        if events.send(Event::Interrupt).is_err() {
-            std::process::exit(Status::Interrupted as i32);
-        }
-    };
-    // Without a handler Ctrl-C still ends the process, only with no report.
-    ctrlc::set_handler(handler).ok();
+    // With the watchdog gone, the result is being written, perhaps to a pipe that is full.
+    super::signals::forward(move || events.send(Event::Interrupt).is_ok());
 }
 
 struct Watchdog {

@@ -80,7 +80,7 @@ impl Firing {
 
 /// The states from which some round satisfies `condition`. No atom blocks, so only those count that
 /// the condition awaits.
-pub(super) fn enabling(system: &System, condition: &Mdd, phase: Phase) -> Result<Mdd, Stop> {
+pub fn enabling(system: &System, condition: &Mdd, phase: Phase) -> Result<Mdd, Stop> {
     let awaited = condition.support().into_iter().filter(|level| level.time() == Time::New);
     let awaited = awaited.map(|level| system.space.var_at(level)).collect();
     let mut parts = system.parts(system.sources(awaited, |_| true), phase);

@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use refine_lang::model::{Module, VarId};
 
-pub use commands::{Firing, Site, can_fire, firings, sites};
+pub use commands::{Firing, Site, can_fire, enabling, firings, sites};
 pub use exercise::unexercised;
 pub use inert::{Activity, activity};
 pub use profile::{AtomSize, Profile, VariableSize};

@@ -5,7 +5,7 @@ use refine_lang::model::{Atom, AtomKind, Class, Module, NodeId, VarId};
 use serde_json::Value as Json;
 
 use super::explanation::LastRound;
-use super::{CommandNote, Explanation, Fact, RelationUsed, Status, Stopped, Trace};
+use super::{CommandNote, Explanation, Fact, RelationUsed, Signals, Status, Stopped, Trace};
 use crate::Error;
 use crate::concrete::{Effect, Round, Run};
 use crate::conformance::Mismatch;
@@ -31,6 +31,16 @@ pub struct Replayed {
     pub rounds: usize,
     /// With the number of its line.
     pub rejection: Option<(usize, Rejection)>,
+    pub unsaid: Unsaid,
+}
+
+/// The observables that a log never gave a value.
+#[derive(Debug, Default)]
+pub struct Unsaid {
+    /// They may have had any.
+    pub values: Vec<String>,
+    /// They count as not occurring wherever they are left out.
+    pub events: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -45,8 +55,10 @@ pub struct Tested {
     pub unfired: Vec<CommandNote>,
     /// Whether `unfired` has only commands that can fire.
     pub knows_reach: bool,
-    /// The outputs that the program never gave a value.
+    /// The outputs that the program never gave a value, so that the test cannot pass.
     pub unshown: Vec<String>,
+    /// Those that the user has excused.
+    pub unobserved: Vec<String>,
     pub stopped: Option<Stopped>,
     /// How the program crashed, hung or broke the protocol.
     pub breakdown: Option<Diagnostic>,
@@ -93,6 +105,7 @@ impl Conformance {
             Self::Tested(Tested { breakdown: Some(_), .. }) => Status::Invalid,
             Self::Tested(tested) if !tested.deviations.is_empty() => Status::Fails,
             Self::Tested(Tested { stopped: Some(stopped), .. }) => stopped.status(),
+            Self::Tested(tested) if tested.lacks_outputs() => Status::Unknown,
             Self::Replayed(_) | Self::Tested(_) | Self::Simulated(_) => Status::Holds,
         }
     }
@@ -122,11 +135,43 @@ impl Replayed {
             relation,
             rounds,
             rejection: rejection.transpose()?,
+            unsaid: Unsaid::default(),
         })
     }
 }
 
+impl Unsaid {
+    /// `given` tells for each scalar whether it got a value.
+    pub fn new(module: &Module, given: &[bool]) -> Self {
+        let unsaid =
+            module.var_ids().filter(|&it| module[it].is_observable() && !given[it.index()]);
+        let (events, values): (Vec<_>, Vec<_>) = unsaid.partition(|&var| module[var].is_event());
+        Self { values: names(module, &values), events: names(module, &events) }
+    }
+}
+
+/// Of sorted scalars. An array goes by its own name if all of it is among them, and else by elements.
+fn names(module: &Module, vars: &[VarId]) -> Vec<String> {
+    let (signals, is_among) = (Signals::new(module), |var: &VarId| vars.binary_search(var).is_ok());
+    let touched = signals.all().iter().filter(|signal| signal.vars.iter().any(is_among));
+    let mut names: Vec<String> = Vec::new();
+    for signal in touched {
+        let decl = &module[module[signal.vars[0]].decl];
+        if names.last() != Some(&decl.name) {
+            let is_whole = decl.vars.iter().all(is_among);
+            names.push(if is_whole { &decl.name } else { &signal.name }.clone());
+        }
+    }
+    names
+}
+
 impl Tested {
+    /// Whether it would pass, but for outputs that were never shown.
+    pub fn lacks_outputs(&self) -> bool {
+        let is_clean = self.deviations.is_empty() && self.breakdown.is_none();
+        is_clean && self.stopped.is_none() && !self.unshown.is_empty()
+    }
+
     pub fn new(
         spec: &Module,
         relation: RelationChoice,
@@ -143,9 +188,6 @@ impl Tested {
                 saved_in: None,
             })
         };
-        let names = results.unshown.iter().map(|&var| spec[spec[var].decl].name.clone());
-        let mut unshown: Vec<String> = names.collect();
-        unshown.dedup();
         let (stopped, breakdown) = match &results.halt {
             Some((Halt::Stopped(reason), _)) => (Some(Stopped { reason: *reason, progress }), None),
             Some((Halt::Broken(error), _)) => (None, Some(Diagnostic::clone(error))),
@@ -161,7 +203,8 @@ impl Tested {
             fired: results.fired,
             unfired: CommandNote::list(spec, &results.unfired),
             knows_reach: results.knows_reach,
-            unshown,
+            unshown: names(spec, &results.unshown),
+            unobserved: names(spec, &results.unobserved),
             stopped,
             breakdown,
         })

@@ -28,7 +28,7 @@ use refine_lang::Diagnostic;
 use refine_lang::source::Sources;
 
 pub use check::{Assumption, Check, Conclusion, Evidence, Failure, RelationUsed};
-pub use conformance::{Conformance, Departure, Rejection, Replayed, Simulated, Tested};
+pub use conformance::{Conformance, Departure, Rejection, Replayed, Simulated, Tested, Unsaid};
 pub use coverage::{CommandNote, Exercise, Inertia, Survey, Vacuity, VariableNote};
 pub use explanation::Explanation;
 pub use fact::{Fact, Reading, Signal, Signals};

@@ -1,4 +1,4 @@
-//! Reads a log round by round: JSON Lines, or the run in a report that `--json` printed.
+//! Reads a log round by round: JSON Lines, an ITF trace, or the run in a report that `--json` printed.
 
 use std::io::{self, Read};
 
@@ -6,6 +6,7 @@ use refine_lang::Diagnostic;
 use refine_lang::model::Module;
 use serde_json::Value as Json;
 
+use super::itf_reader::{ItfReader, starts_a_trace};
 use super::write::SAVED_MARK;
 use super::{Flaw, Line, Lines, Record, Schema, Strangers};
 use crate::safety::Partial;
@@ -24,6 +25,7 @@ pub enum LogError {
 enum Source {
     Unknown,
     Lines,
+    Itf(ItfReader),
     /// The rounds that are left of a report, and its first line.
     Report(std::vec::IntoIter<Json>, Line),
 }
@@ -45,8 +47,14 @@ impl<'a, R: Read> Log<'a, R> {
     pub fn line(&self) -> usize {
         match &self.source {
             Source::Report(_, line) => line.number,
+            Source::Itf(reader) => reader.line,
             Source::Unknown | Source::Lines => self.lines.line().number,
         }
+    }
+
+    /// For each scalar, whether one of the rounds so far has given it a value.
+    pub fn given(&self) -> &[bool] {
+        self.schema.given()
     }
 
     pub fn next_round(&mut self) -> Result<Option<Partial>, LogError> {
@@ -60,6 +68,15 @@ impl<'a, R: Read> Log<'a, R> {
                 let read = |record: Record| self.schema.read(&record, self.strangers);
                 (Record::parse(&round.to_string()).and_then(read))
                     .map_err(|flaw| LogError::Flawed(line.clone(), flaw))
+            }
+            Source::Itf(reader) => {
+                let state = reader.next_state(&mut self.lines, &self.schema)?;
+                let Some(state) = state else { return Ok(None) };
+                if is_first && reader.is_saved {
+                    self.strangers = of_saved_run(&self.schema, |name| state.get(name));
+                }
+                (self.schema.read(&state, self.strangers))
+                    .map_err(|flaw| LogError::Flawed(reader.quote(&self.lines, state), flaw))
             }
             Source::Unknown | Source::Lines => {
                 if !is_first && !self.lines.advance().map_err(LogError::Unreadable)? {
@@ -80,12 +97,25 @@ impl<'a, R: Read> Log<'a, R> {
             return Err(LogError::Empty);
         }
         let line = self.lines.line().clone();
-        let is_indented = line.text.trim() == "{";
-        let text = match is_indented {
-            true => self.lines.join_the_rest().map_err(LogError::Unreadable)?,
-            false => line.text.clone(),
+        let opening = line.text.find('{').map_or(0, |at| at + 1);
+        let is_indented =
+            line.text.trim() == "{" && self.lines.advance().map_err(LogError::Unreadable)?;
+        let after_brace = if is_indented { 0 } else { opening };
+        let mut first: Result<Json, _> = serde_json::from_str(&line.text);
+        // A round may have a variable called `states`, but none whose value is a list of objects.
+        let is_trace = match &first {
+            Ok(whole) => whole["states"][0].is_object(),
+            Err(error) => error.is_eof() && starts_a_trace(&self.lines.line().text[after_brace..]),
         };
-        let mut first: Json = serde_json::from_str(&text).unwrap_or_default();
+        if is_trace {
+            self.source = Source::Itf(ItfReader::new(after_brace));
+            return Ok(());
+        }
+        if is_indented {
+            let rest = self.lines.join_the_rest().map_err(LogError::Unreadable)?;
+            first = serde_json::from_str(&format!("{{{rest}"));
+        }
+        let mut first = first.unwrap_or_default();
         // No variable has an object as its value.
         if first["verdict"].is_string() && first["stats"].is_object() {
             let Some(rounds) = take_run(&mut first) else {
@@ -93,7 +123,7 @@ impl<'a, R: Read> Log<'a, R> {
                     .help("only a report with a counterexample or a trace can serve as a log");
                 return Err(LogError::Flawed(line, Flaw::at_name(error, "verdict")));
             };
-            self.expect_saved(&rounds[0]);
+            self.strangers = of_saved_run(&self.schema, |name| rounds[0].get(name));
             self.source = Source::Report(rounds.into_iter(), line);
             return Ok(());
         }
@@ -101,17 +131,17 @@ impl<'a, R: Read> Log<'a, R> {
             return Err(LogError::Flawed(line, flaw));
         }
         if first.get(SAVED_MARK).is_some() {
-            self.expect_saved(&first);
+            self.strangers = of_saved_run(&self.schema, |name| first.get(name));
         }
         self.source = Source::Lines;
         Ok(())
     }
+}
 
-    /// A saved run has every variable of its module, which tells whether that is this one.
-    fn expect_saved(&mut self, first: &Json) {
-        let is_own = self.schema.module.decls.iter().all(|decl| first.get(&decl.name).is_some());
-        self.strangers = if is_own { Strangers::Ignored } else { Strangers::IgnoredWithPaths };
-    }
+/// A saved run has every variable of its module, which tells whether that is this one.
+fn of_saved_run<'a>(schema: &Schema, first: impl Fn(&str) -> Option<&'a Json>) -> Strangers {
+    let is_own = schema.module.decls.iter().all(|decl| first(&decl.name).is_some());
+    if is_own { Strangers::Ignored } else { Strangers::IgnoredWithPaths }
 }
 
 fn take_run(report: &mut Json) -> Option<Vec<Json>> {

@@ -1,6 +1,7 @@
-//! Runs as text: logs in JSON Lines, read and written, and VCD and ITF for other tools.
+//! Runs as text: logs in JSON Lines and ITF, read and written, and VCD for other tools.
 
 mod itf;
+mod itf_reader;
 mod lines;
 mod log;
 mod schema;

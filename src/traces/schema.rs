@@ -57,9 +57,7 @@ pub struct Record<'a>(pub Vec<(Cow<'a, str>, Json)>);
 impl<'a> Record<'a> {
     pub fn parse(line: &'a str) -> Result<Self, Box<Flaw>> {
         serde_json::from_str(line).map_err(|error| {
-            let full = error.to_string();
-            let cause = full.rsplit_once(" at line ").map_or(&*full, |(cause, _)| cause);
-            let message = format!("this line is not one JSON object: {cause}");
+            let message = format!("this line is not one JSON object: {}", cause(&error));
             let help = match line.trim_start().chars().next() {
                 Some('{') => "write each round as strict JSON on one line, as `jq -c` does",
                 Some('[') => "a log is no array: `jq -c '.[]'` gives each element a line",
@@ -73,6 +71,12 @@ impl<'a> Record<'a> {
     pub fn get(&self, name: &str) -> Option<&Json> {
         self.0.iter().find(|(key, _)| key == name).map(|(_, value)| value)
     }
+}
+
+/// The message without its place, which counts from where the parser began.
+pub(super) fn cause(error: &serde_json::Error) -> String {
+    let full = error.to_string();
+    full.rsplit_once(" at line ").map_or(&*full, |(cause, _)| cause).to_owned()
 }
 
 impl<'de> Deserialize<'de> for Record<'de> {
@@ -116,6 +120,8 @@ pub struct Schema<'a> {
     positions: FxHashMap<&'a str, usize>,
     /// What an object with no members says.
     unsaid: Partial,
+    /// For each scalar, whether some object has given it a value outright.
+    given: Vec<bool>,
 }
 
 impl<'a> Schema<'a> {
@@ -123,7 +129,20 @@ impl<'a> Schema<'a> {
         let names = module.decls.iter().map(|decl| decl.name.as_str());
         let unsaid =
             module.vars.iter().map(|it| (it.is_event() && it.is_observable()).then_some(0));
-        Self { module, positions: names.zip(0..).collect(), unsaid: unsaid.collect() }
+        let given = vec![false; module.vars.len()];
+        Self { module, positions: names.zip(0..).collect(), unsaid: unsaid.collect(), given }
+    }
+
+    /// Even for those of `vars` that are events.
+    pub fn unknown_if_left_out(mut self, vars: &[VarId]) -> Self {
+        vars.iter().for_each(|var| self.unsaid[var.index()] = None);
+        self
+    }
+
+    /// For each scalar, whether an object that was read has given it a value. To leave out an
+    /// event gives it none.
+    pub fn given(&self) -> &[bool] {
+        &self.given
     }
 
     pub fn decl(&self, name: &str) -> Option<&'a Decl> {
@@ -132,7 +151,7 @@ impl<'a> Schema<'a> {
 
     /// An observable event that is left out did not occur. Anything else that is left out is
     /// unknown, and so is whatever is `null`. A name that starts with `#` is a remark.
-    pub fn read(&self, record: &Record, strangers: Strangers) -> Result<Partial, Box<Flaw>> {
+    pub fn read(&mut self, record: &Record, strangers: Strangers) -> Result<Partial, Box<Flaw>> {
         let mut seen = self.unsaid.clone();
         let mut named = vec![false; self.module.decls.len()];
         for (name, json) in &record.0 {
@@ -152,6 +171,7 @@ impl<'a> Schema<'a> {
             }
             store(&decl.ty, &decl.vars, json, &mut seen)
                 .map_err(|(ty, json)| Flaw::at_name(misfit(decl, ty, json), name))?;
+            decl.vars.iter().for_each(|var| self.given[var.index()] |= seen[var.index()].is_some());
         }
         Ok(seen)
     }
@@ -203,7 +223,7 @@ fn store<'a>(
     Ok(())
 }
 
-fn scalar(sort: &Sort, json: &Json) -> Option<Value> {
+pub(super) fn scalar(sort: &Sort, json: &Json) -> Option<Value> {
     match sort {
         Sort::Bool | Sort::Event => json.as_bool().map(Value::from),
         Sort::Enum(names) => {

@@ -1,5 +1,7 @@
 //! `refine replay`, and the runs that `--save` writes.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
 use std::process::Stdio;
@@ -32,6 +34,11 @@ impl Desk {
 
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    /// The names of all that is in the folder, in order.
+    pub fn files(&self) -> BTreeSet<OsString> {
+        fs::read_dir(self.0.path()).unwrap().map(|entry| entry.unwrap().file_name()).collect()
     }
 
     pub fn run(&self, line: &str) -> Ran {
@@ -79,6 +86,38 @@ fn what_is_left_out_is_unknown_unless_it_is_an_observable_event() {
     assert_eq!(round("{}\n{\"push\": null}\n{}\n{\"door\": \"open\"}"), Value::Null);
     assert_eq!(round("{}\n{\"Impl/serviced\": false}"), 1);
     assert_eq!(round("{\"push\": true}"), 0);
+}
+
+#[test]
+fn a_log_that_gives_no_value_is_refused() {
+    let desk = Desk::new();
+    let report = json!({"verdict": "fails", "stats": {}, "trace": [{"grant": true}]}).to_string();
+    let trace = r##"{"#meta":{"description":"A run of X, written by refine"},"states":[{"a":1}]}"##;
+    for log in
+        ["{\"grant\": true}\n{\"grant\": true}", "{}\n{}", "{\"door\": null}", &report, trace]
+    {
+        let error = &desk.replay("door.rm:Impl --ignore-unknown", log)["diagnostics"][0];
+        assert_eq!(error["code"], "log::unrelated", "{log}");
+    }
+    // Its second round has no `tick`, which is no reason to call it a failure of this module.
+    let saved = "{\"#module\": \"Impl\", \"grant\": true}\n{}\n{}\n";
+    assert_eq!(desk.replay("types.rm:Impl --relation trace", saved)["verdict"], "error");
+    let resumed = desk.json("simulate door.rm:Impl --from log.jsonl");
+    assert_eq!(resumed["diagnostics"][0]["code"], "log::unrelated");
+    let late = desk.replay("types.rm:Impl --relation trace", "{}\n{}\n{}\n{\"mode\": \"on\"}");
+    assert_eq!(json!([late["verdict"], late["line"]]), json!(["fails", 2]));
+}
+
+#[test]
+fn the_observables_that_a_log_never_gave_are_named() {
+    let desk = Desk::new();
+    let report = desk.replay("types.rm:Impl", r#"{"regs": [0, null], "mode": "off"}"#);
+    assert_eq!(
+        json!([report["unshown"], report["absent"]]),
+        json!([["regs[1]", "seen"], ["tick"]])
+    );
+    let text = desk.run("replay types.rm:Impl log.jsonl").stdout;
+    assert!(text.contains("value for regs[1], seen\n") && text.contains("events tick\n"), "{text}");
 }
 
 #[test]

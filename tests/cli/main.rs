@@ -14,6 +14,9 @@ mod limits;
 mod lints;
 mod logs;
 mod manuals;
+#[path = "../support/needs.rs"]
+mod needs;
+mod outputs;
 mod partition;
 mod programs;
 mod proofs;
@@ -21,6 +24,7 @@ mod properties;
 mod reports;
 mod scripts;
 mod server;
+mod signals;
 mod simulation;
 mod traces;
 mod verdicts;

@@ -115,11 +115,82 @@ fn no_shell_sees_the_command() {
     assert!(!desk.0.path().join("made").exists());
 }
 
+const MUTE: &str = "while read -r line; do echo '{}'; done";
+/// Each output has an atom of its own, with two commands.
+const PANEL: &str = "module Panel
+  external press : event interface lamp : array (0..1) of bool; bell : event
+  atom controls lamp[0] reads lamp[0] init [] true -> lamp'[0] := true update [] true -> endatom
+  atom controls lamp[1] reads lamp[1] init [] true -> lamp'[1] := true update [] true -> endatom
+  lazy atom controls bell reads bell, press awaits press
+    update [] press? -> bell! [] default -> endatom
+endmodule";
+
 #[test]
-fn an_output_that_is_never_shown_is_named() {
-    let report =
-        test(&Desk::new(), "door.rm:Spec --rounds 20", "while read -r line; do echo '{}'; done");
-    assert_eq!(report["unshown"], json!(["door"]));
+fn a_mute_program_does_not_pass_and_fires_nothing() {
+    let desk = Desk::new();
+    for spec in ["door.rm:Spec", "Spec.rm --relation stutter --never input=Open"] {
+        let report = test(&desk, &format!("{spec} --rounds 20"), MUTE);
+        assert_ne!(report["verdict"], "holds", "{spec}");
+    }
+    let report = test(&desk, "door.rm:Spec --rounds 200", MUTE);
+    assert_eq!(
+        json!([
+            report["verdict"],
+            report["reason"],
+            report["unshown"],
+            report["commands"]["fired"]
+        ]),
+        json!(["unknown", "unshown", ["door"], 0])
+    );
+    insta::assert_snapshot!(desk.run("test door.rm:Spec --rounds 20 -- sh program.sh").stdout);
+}
+
+#[test]
+fn every_output_is_shown_or_named_as_unobserved() {
+    let desk = Desk::new();
+    desk.write("panel.rm", PANEL);
+    let outcome = |options: &str, answer: &str| {
+        let options = format!("panel.rm --rounds 100 {options}");
+        let report = test(&desk, &options, &MUTE.replace("{}", answer));
+        json!([report["verdict"], report["unshown"], report["commands"]["fired"]])
+    };
+    let (lamps, one_lamp) =
+        (r#"{"lamp": [true, true]}"#, r#"{"lamp": [true, null], "bell": false}"#);
+    assert_eq!(outcome("", r#"{"lamp": [true, true], "bell": false}"#), json!(["holds", [], 5]));
+    assert_eq!(outcome("", lamps), json!(["unknown", ["bell"], 4]));
+    assert_eq!(outcome("--unobserved bell", lamps), json!(["holds", ["bell"], 4]));
+    // No bell can ring then, so there is nothing to show.
+    assert_eq!(outcome("--never press!", lamps), json!(["holds", [], 5]));
+    assert_eq!(outcome("", one_lamp), json!(["unknown", ["lamp[1]"], 3]));
+    assert_eq!(outcome("--unobserved bell", one_lamp), json!(["unknown", ["lamp[1]"], 3]));
+    assert_eq!(outcome("--unobserved lamp[1]", one_lamp), json!(["holds", ["lamp[1]"], 3]));
+    assert_eq!(outcome("--unobserved lamp", r#"{"lamp": [false, null]}"#)[0], "fails");
+    for (names, code) in
+        [("lamp,bell", "test::no-output"), ("press", "cli::setting"), ("lamb", "cli::setting")]
+    {
+        let report = test(&desk, &format!("panel.rm --unobserved {names}"), MUTE);
+        assert_eq!(report["diagnostics"][0]["code"], code, "{names}");
+    }
+}
+
+#[test]
+fn an_unobserved_event_may_have_occurred() {
+    let desk = Desk::new();
+    desk.write("panel.rm", PANEL.replace("lazy ", ""));
+    let program = MUTE.replace("{}", r#"{"lamp": [true, true]}"#);
+    let verdict = |options: &str| {
+        let options = format!("panel.rm --relation trace --rounds 100 {options}");
+        test(&desk, &options, &program)["verdict"].clone()
+    };
+    assert_eq!([verdict(""), verdict("--unobserved bell")], ["fails", "holds"]);
+}
+
+#[test]
+fn a_command_is_not_credited_for_a_round_that_hid_its_outputs() {
+    let program = r#"while read -r line; do
+      case "$line" in *'#reset'*) echo '{"door": "shut"}' ;; *) echo '{}' ;; esac
+    done"#;
+    assert_eq!(test(&Desk::new(), "door.rm:Spec --rounds 200", program)["commands"]["fired"], 1);
 }
 
 #[test]

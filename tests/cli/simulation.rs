@@ -105,3 +105,15 @@ fn the_user_continues_from_a_counterexample() {
     let rejected = desk.json("replay Spec.rm mine.jsonl");
     assert_eq!(json!([rejected["round"], rejected["explanation"]["seen"]]), json!([6, ["no scr"]]));
 }
+
+#[test]
+fn rounds_that_were_not_run_are_not_reported_or_saved() {
+    let desk = Desk::new();
+    desk.write("run.jsonl", "old");
+    for more in ["", "--save run.jsonl", "--spec door.rm:Impl --save run.jsonl"] {
+        let line = format!("simulate door.rm:Impl --rounds 1000000000000 --timeout 0.3 {more}");
+        let report = desk.json(&line);
+        assert_eq!(json!([report["reason"], report["rounds"]]), json!(["timeout", null]), "{more}");
+        assert_eq!(desk.read("run.jsonl"), "old");
+    }
+}

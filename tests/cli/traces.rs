@@ -94,6 +94,46 @@ fn an_itf_trace_has_every_value_of_every_round() {
 }
 
 #[test]
+fn an_itf_trace_replays_however_it_is_laid_out() {
+    let desk = Desk::new();
+    counterexample(&desk);
+    let saved = desk.read("run.itf.json");
+    let mut trace: Value = serde_json::from_str(&saved).unwrap();
+    trace["loop"] = 1.into();
+    trace["states"][0]["regs"]["#map"].as_array_mut().unwrap().reverse();
+    trace.sort_all_objects();
+    let windows = format!("\u{feff}{}", saved.replace('\n', "\r\n"));
+    for text in [saved, windows, trace.to_string(), format!("{trace:#}")] {
+        desk.write("trace", &text);
+        let report = desk.json("replay types.rm:Impl trace");
+        assert_eq!(json!([report["rounds"], report["unshown"]]), json!([3, []]), "{text}");
+        assert_eq!(desk.json("replay types.rm:Spec trace")["round"], 2, "{text}");
+    }
+    assert_eq!(desk.json("replay types.rm:Spec run.itf.json")["line"], 6);
+    assert_eq!(desk.json("simulate types.rm:Impl --from run.itf.json --rounds 1")["rounds"], 4);
+}
+
+#[test]
+fn a_damaged_itf_trace_is_an_error_with_its_line() {
+    let desk = Desk::new();
+    counterexample(&desk);
+    let saved = desk.read("run.itf.json");
+    let big = |number: &str| format!("{{\"#bigint\":\"{number}\"}}");
+    for (text, code, line) in [
+        (saved.replace("]}\n", ""), "log::syntax", json!(6)),
+        (saved.repeat(2), "log::syntax", json!(8)),
+        (saved.replace(&big("9"), &big("16")), "log::bad-value", json!(4)),
+        (saved.replace(&big("9"), &big("-9")), "log::bad-value", json!(4)),
+        (saved.replace("[\"on\",", "[\"off\","), "log::bad-value", json!(4)),
+        ("{\"vars\": [],\n\"states\": []}".into(), "log::empty", Value::Null),
+    ] {
+        desk.write("trace", &text);
+        let error = &desk.json("replay types.rm:Impl trace")["diagnostics"][0];
+        assert_eq!(json!([error["code"], error["line"]]), json!([code, line]), "{text}");
+    }
+}
+
+#[test]
 fn a_lasso_keeps_its_loop() {
     let desk = Desk::new();
     desk.write("door.spec", "ltl \"opens\" F (door = open);");
@@ -102,7 +142,7 @@ fn a_lasso_keeps_its_loop() {
     let found = &report["results"][0]["counterexample"];
     assert_eq!(trace.loop_index, Some(found["loop"].as_u64().unwrap()));
     desk.write("report.json", report.to_string());
-    for log in ["run.jsonl", "report.json"] {
+    for log in ["run.jsonl", "run.itf.json", "report.json"] {
         assert_eq!(desk.json(&format!("replay door.rm:Impl {log}"))["rounds"], trace.states.len());
     }
 }

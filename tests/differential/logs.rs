@@ -180,6 +180,10 @@ impl Program for Player<'_> {
         self.state = self.rng.choice(next.iter().copied().filter(obeys).collect::<Vec<_>>());
         Ok(show(self.state.expect("no module blocks")))
     }
+
+    fn has_named(&self, _: VarId) -> bool {
+        true
+    }
 }
 
 #[test]
@@ -206,6 +210,7 @@ fn a_test_finds_only_real_deviations_and_nearly_all() {
             depth: 30,
             most_deviations,
             barred: Vec::new(),
+            unobserved: Vec::new(),
         };
         let mut player = Player { graph: &reference.imp, observables, state: None, rng };
         let results = test(spec, &plan, &mut player, &Monitor::default()).unwrap();

@@ -116,6 +116,7 @@ impl Args {
             let witness = Reference::load_optional(self.witness.as_ref(), loader);
             pair.zip(witness)
         })?;
+        let saves = self.save.claim()?;
         let pair = pair.assemble(session)?;
         gallery.add(&pair.imp);
         gallery.add(&pair.spec);
@@ -137,7 +138,7 @@ impl Args {
         };
         let check = Check::new(pair.imp, pair.spec, pair.assumption, checked, progress)?;
         let finding = Finding::Check(Check { vacuity, steps, ..check }.into());
-        self.save.evidence(&finding)?;
+        saves.evidence(&finding)?;
         Ok(finding)
     }
 

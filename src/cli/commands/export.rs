@@ -6,15 +6,15 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use refine_lang::Diagnostic;
 
+use crate::cli::destination::{Destination, Kind};
 use crate::cli::options::Shared;
 use crate::cli::pair::Parts;
 use crate::cli::properties;
 use crate::cli::reference::Reference;
-use crate::cli::save::save;
 use crate::cli::session::{self, Session};
 use crate::export::{self, Format};
 use crate::refinement::{Options, Relation};
-use crate::report::{Detail, Finding, Status, Stopped};
+use crate::report::{Detail, Finding, Status};
 use crate::{Abort, Error};
 
 /// Write a refinement problem, or one module, for another model checker
@@ -72,31 +72,27 @@ enum RelationArg {
 impl Args {
     pub fn run(self) -> Status {
         session::run(self.shared.clone(), Detail::Folded, move |session| {
-            self.check_destination().map_err(|error| Error::Input(vec![error]))?;
-            match (self.translate(session), &self.output) {
-                (Ok(bytes), None) => Ok(Finding::Export(bytes)),
-                (Ok(bytes), Some(path)) => match save(path, &bytes) {
-                    Ok(()) => Ok(Finding::Export(Vec::new())),
-                    Err(error) => Err(Error::Input(vec![error])),
-                },
-                (Err(Abort::Failed(error)), _) => Err(error),
-                (Err(Abort::Stopped(reason)), _) => {
-                    Ok(Finding::Stopped(Stopped { reason, progress: session.monitor().progress() }))
-                }
-            }
+            session.settle(self.export(session).map(Finding::Export))
         })
     }
 
-    fn check_destination(&self) -> Result<(), Diagnostic> {
-        let is_model =
-            |path: &PathBuf| path.extension().is_some_and(|e| e.eq_ignore_ascii_case("rm"));
-        let problem = match &self.output {
-            Some(path) if is_model(path) => "an export would overwrite or pass for a model file",
+    /// The bytes for standard output.
+    fn export(&self, session: &Session) -> Result<Vec<u8>, Abort> {
+        let file = self.destination()?;
+        let bytes = self.translate(session)?;
+        let Some(file) = file else { return Ok(bytes) };
+        file.save(&bytes)?;
+        Ok(Vec::new())
+    }
+
+    fn destination(&self) -> Result<Option<Destination>, Diagnostic> {
+        let kind = if self.to == FormatArg::Smv { Kind::Smv } else { Kind::Aiger };
+        let problem = match Destination::of_option(self.output.as_deref(), kind)? {
             None if self.shared.json => "with --json, standard output has no room for the export",
             None if self.to == FormatArg::Aiger && io::stdout().is_terminal() => {
                 "AIGER is binary, and would garble the terminal"
             }
-            _ => return Ok(()),
+            file => return Ok(file),
         };
         let example = if self.to == FormatArg::Smv { "problem.smv" } else { "problem.aig" };
         Err(Diagnostic::error("cli::usage", problem)

@@ -7,10 +7,9 @@ use refine_lang::source::Sources;
 use refine_lang::{Diagnostic, Files, format};
 
 use crate::cli::output::{self, Format};
-use crate::cli::save::save;
 use crate::cli::session::Disk;
 use crate::cli::watchdog::{self, Limits, Link};
-use crate::cli::{files, memory};
+use crate::cli::{destination, files, memory};
 use crate::report::{Detail, Finding, Formatting, Review, Rewrite, Status, Stopped};
 
 /// Format files in place
@@ -73,7 +72,7 @@ fn format_file(
         return Ok(());
     }
     if done.rewrite == Rewrite::InPlace {
-        files::require_writable(path).and_then(|()| save(path, &new)).map_err(|error| [error])?;
+        destination::rewrite(path, &new).map_err(|error| [error])?;
     }
     done.changed.push(name);
     Ok(())

@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use refine_lang::Diagnostic;
 
-use crate::cli::destination;
+use crate::Abort;
+use crate::cli::destination::{self, Destination, Kind};
 use crate::cli::options::Shared;
 use crate::cli::reference::Reference;
-use crate::cli::save::save;
 use crate::cli::session::{self, Session};
 use crate::report::graph::{Format, Parts, state_graph};
 use crate::report::{Detail, Finding, Status};
-use crate::{Abort, Error};
 
 /// Draw the architecture, the awaits or the states of a module
 #[derive(Debug, clap::Args)]
@@ -33,7 +32,7 @@ pub struct Args {
     #[arg(long, value_enum, value_name = "FORMAT")]
     to: Option<FormatArg>,
     /// Write to this file instead of standard output
-    #[arg(short, long, value_name = "FILE", value_parser = destination::parser(&["svg", "dot", "gv"]))]
+    #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
     shared: Shared,
@@ -66,8 +65,8 @@ impl Args {
 
     /// The bytes for standard output.
     fn draw(&self, session: &Session) -> Result<Vec<u8>, Abort> {
-        let invalid = |error: Diagnostic| Error::Input(vec![error]);
-        let subject = self.subject().map_err(invalid)?;
+        let file = self.destination()?;
+        let subject = self.subject()?;
         let module = session.load(|loader| self.module.load(loader))?;
         session.monitor().begin("drawing");
         let graph = match (subject, self.depth) {
@@ -81,17 +80,27 @@ impl Args {
                 state_graph(&module, &names, session.monitor())?
             }
         };
-        let bytes = graph.render(self.format()).map_err(invalid)?.into_bytes();
-        let Some(path) = &self.output else { return Ok(bytes) };
-        save(path, &bytes).map_err(invalid)?;
+        let bytes = graph.render(self.format())?.into_bytes();
+        let Some(file) = file else { return Ok(bytes) };
+        file.save(&bytes)?;
         Ok(Vec::new())
+    }
+
+    fn destination(&self) -> Result<Option<Destination>, Diagnostic> {
+        let kind = match self.format() {
+            Format::Dot => Kind::Dot,
+            Format::Svg => Kind::Svg,
+        };
+        let file = Destination::of_option(self.output.as_deref(), kind)?;
+        if file.is_none() && self.shared.json {
+            let problem = "with --json, standard output has no room for the graph";
+            return Err(Diagnostic::error("cli::usage", problem).help("add `-o graph.svg`"));
+        }
+        Ok(file)
     }
 
     fn subject(&self) -> Result<Subject, Diagnostic> {
         let (problem, help) = match self.show {
-            _ if self.shared.json && self.output.is_none() => {
-                ("with --json, standard output has no room for the graph", "add `-o graph.svg`")
-            }
             Some(Subject::States) if self.depth.is_some() => {
                 ("states have no --depth", "choose their variables with --vars")
             }
@@ -108,7 +117,7 @@ impl Args {
     fn format(&self) -> Format {
         match (self.to, &self.output) {
             (Some(FormatArg::Svg), _) => Format::Svg,
-            (None, Some(path)) if destination::ends_in(path, "svg") => Format::Svg,
+            (None, Some(path)) if destination::ends_in(path, ".svg") => Format::Svg,
             (Some(FormatArg::Dot) | None, _) => Format::Dot,
         }
     }

@@ -9,7 +9,7 @@ use crate::cli::reference::Reference;
 use crate::cli::runs::LogFile;
 use crate::cli::session::{self, Session};
 use crate::conformance::Replay;
-use crate::report::{Conformance, Detail, Finding, Replayed, Status};
+use crate::report::{Conformance, Detail, Finding, Replayed, Status, Unsaid};
 use crate::traces::Strangers;
 
 /// How often the line of progress learns how far the log has been read.
@@ -21,7 +21,7 @@ pub struct Args {
     /// FILE or FILE:MODULE
     #[arg(value_parser = Reference::parser())]
     module: Reference,
-    /// JSON Lines with one round on each, or a report of --json; `-` is standard input
+    /// JSON Lines with one round on each, an ITF trace, or a report of --json; `-` is standard input
     log: PathBuf,
     /// Whether rounds in which nothing visible happens count
     #[arg(long, value_enum, default_value_t = RelationArg::Auto)]
@@ -62,7 +62,10 @@ impl Args {
                 monitor.begin(format!("replaying the log, from round {} on", replay.rounds()));
             }
         }
+        log.require_related()?;
+        let unsaid = Unsaid::new(&module, log.given());
         let replayed = Replayed::new(&module, log.name, relation, replay.rounds(), failure)?;
+        let replayed = Replayed { unsaid, ..replayed };
         Ok(Finding::Conformance(Conformance::Replayed(replayed).into()))
     }
 }

@@ -13,7 +13,8 @@ use crate::cli::dialogue::converse;
 use crate::cli::options::Shared;
 use crate::cli::properties;
 use crate::cli::reference::Reference;
-use crate::cli::runs::{LogFile, SaveArgs};
+use crate::cli::runs::{LogFile, SaveArgs, Saves};
+use crate::cli::save::Draft;
 use crate::cli::session::{self, Session};
 use crate::compose::Checked;
 use crate::concrete::{self, Round, Run};
@@ -117,6 +118,24 @@ impl Runs<'_> {
         Ok(None)
     }
 
+    /// Saves the first run. If nothing has watched it, it is run here, and given unless it is too
+    /// long to show. A run that a limit cuts short is neither saved nor counted.
+    fn keep_first(&self, saves: &Saves, is_unwatched: bool) -> Result<Option<Trace>, Abort> {
+        let (mut drafts, mut trace) = (Vec::new(), None);
+        if let Some(first) = self.each().next() {
+            drafts = saves.drafts(self.module, first.clone().map(|round| round.state), None)?;
+            let fits = self.rounds.saturating_mul(self.module.vars.len() + 1) <= MOST_SHOWN_VALUES;
+            if is_unwatched && fits {
+                trace = Some(Trace::new(self.module.clone(), Run { rounds: first.collect() }));
+            } else if is_unwatched && drafts.is_empty() {
+                first.for_each(drop);
+            }
+        }
+        self.monitor.check()?;
+        drafts.into_iter().try_for_each(Draft::commit)?;
+        Ok(trace)
+    }
+
     /// The first rounds of one of them, confirmed by the interpreter.
     fn prefix(&self, run: impl Iterator<Item = Round>, rounds: usize) -> Result<Run, Abort> {
         let states = run.take(rounds).map(|round| round.state).collect();
@@ -134,6 +153,7 @@ impl Args {
     }
 
     fn simulate(&self, session: &Session) -> Result<Finding, Abort> {
+        let saves = self.save.claim()?;
         let ((module, properties), spec) = session.load(|loader| {
             let module = match &self.properties {
                 Some(path) => properties::load(loader, &self.module, path, &self.only),
@@ -145,7 +165,7 @@ impl Args {
         let given =
             self.from.as_ref().map_or(Ok(Vec::new()), |log| resume(log, &module, session))?;
         if self.interactive {
-            return self.converse(Trace::new(module, Run { rounds: given }), session);
+            return self.converse(Trace::new(module, Run { rounds: given }), &saves, session);
         }
         let names = watches.iter().map(|watch| &watch.property.name);
         let watched: Vec<String> = spec.iter().map(|it| &it.name).chain(names).cloned().collect();
@@ -164,18 +184,11 @@ impl Args {
             (breach, _) => breach,
         };
         if let Some(finding) = failure {
-            self.save.evidence(&finding)?;
+            saves.evidence(&finding)?;
             return Ok(finding);
         }
         runs.monitor.begin("simulating");
-        let fits = runs.rounds.saturating_mul(module.vars.len() + 1) <= MOST_SHOWN_VALUES;
-        let mut trace = None;
-        if let Some(first) = runs.each().next() {
-            self.save.states(&module, first.clone().map(|round| round.state), None)?;
-            let show = || Trace::new(module.clone(), Run { rounds: first.collect() });
-            trace = (fits && watched.is_empty()).then(show);
-        }
-        runs.monitor.check()?;
+        let trace = runs.keep_first(&saves, watched.is_empty())?;
         let (name, seed) = (module.name.clone(), Some(self.seed));
         let simulated =
             Simulated { module: name, seed, runs: runs.count, rounds: runs.rounds, watched, trace };
@@ -235,12 +248,17 @@ impl Args {
         Ok(None)
     }
 
-    fn converse(&self, mut trace: Trace, session: &Session) -> Result<Finding, Abort> {
+    fn converse(
+        &self,
+        mut trace: Trace,
+        saves: &Saves,
+        session: &Session,
+    ) -> Result<Finding, Abort> {
         session.monitor().begin("");
         converse(&mut trace, self.seed, &session.sources(), session.monitor());
         let rounds = trace.run.rounds.len();
         if rounds > 0 {
-            self.save.trace(&trace, None)?;
+            saves.trace(&trace, None)?;
         }
         let (module, watched) = (trace.module.name, Vec::new());
         let simulated = Simulated { module, seed: None, runs: 1, rounds, watched, trace: None };

@@ -10,19 +10,21 @@ use refine_lang::Diagnostic;
 use refine_lang::model::{Class, Module, Sort, Value, VarId};
 
 use super::check::RelationArg;
+use crate::Abort;
+use crate::cli::destination::{Destination, Kind};
+use crate::cli::guard;
 use crate::cli::options::{Shared, parse_seconds};
 use crate::cli::program::Process;
 use crate::cli::reference::Reference;
-use crate::cli::runs::Destination;
-use crate::cli::save::save_with;
+use crate::cli::runs::RunFile;
 use crate::cli::session::{self, Session};
 use crate::cli::setting::Setting;
 use crate::conformance::tester::{self, Plan, Results};
 use crate::report::{Conformance, Detail, Finding, Signals, Status, Tested};
 use crate::safety::Partial;
-use crate::traces::{Format, Strangers, write_log};
-use crate::{Abort, Error};
+use crate::traces::{Format, Schema, Strangers, write_log};
 
+const LOG: Kind = Kind::Run(Format::Log);
 /// With --keep-going, the test ends at this many deviations.
 const MOST_DEVIATIONS: usize = 100;
 
@@ -50,6 +52,9 @@ pub struct Args {
     /// Values that an input is not to take, as in input=Close,Timeout or push!
     #[arg(long, value_name = "NAME=VALUES")]
     never: Vec<String>,
+    /// Outputs that the program cannot show, with commas. The test may pass without them
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    unobserved: Vec<String>,
     /// How long an answer may take
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_seconds)]
     patience: Duration,
@@ -60,7 +65,7 @@ pub struct Args {
     #[arg(long)]
     ignore_unknown: bool,
     /// Write the log of the first deviation here, and further ones to NAME-2.jsonl and so on
-    #[arg(long, value_name = "NAME.jsonl", value_parser = Destination::parser().try_map(log_path))]
+    #[arg(long, value_name = "NAME.jsonl", value_parser = RunFile::parser().try_map(log_path))]
     save: Option<PathBuf>,
     /// Show every reason, round and command
     #[arg(long)]
@@ -69,7 +74,7 @@ pub struct Args {
     shared: Shared,
 }
 
-fn log_path(Destination { path, format }: Destination) -> Result<PathBuf, &'static str> {
+fn log_path(RunFile { path, format }: RunFile) -> Result<PathBuf, &'static str> {
     (format == Format::Log)
         .then_some(path)
         .ok_or("a test sees too little for any format but .jsonl")
@@ -82,9 +87,14 @@ impl Args {
     }
 
     fn test(&self, session: &Session) -> Result<Finding, Abort> {
-        let invalid = |error: Diagnostic| Error::Input(vec![error]);
+        self.protect_the_programs_files();
+        let most_deviations = if self.keep_going { MOST_DEVIATIONS } else { 1 };
+        let logs = (1..=most_deviations).map_while(|number| self.log(number));
+        let logs: Vec<Destination> = logs.collect::<Result<_, _>>()?;
         let spec = session.load(|loader| self.spec.load(loader))?;
-        let barred = barred(&self.never, &spec).map_err(invalid)?;
+        let barred = barred(&self.never, &spec)?;
+        let unobserved = unobserved(&self.unobserved, &spec)?;
+        let schema = Schema::new(&spec).unknown_if_left_out(&unobserved);
         let monitor = session.monitor();
         let relation = self.relation.choose(&spec, monitor)?;
         let plan = Plan {
@@ -92,38 +102,56 @@ impl Args {
             seed: self.seed,
             rounds: self.rounds.get(),
             depth: self.depth.get(),
-            most_deviations: if self.keep_going { MOST_DEVIATIONS } else { 1 },
+            most_deviations,
             barred,
+            unobserved,
         };
         let strangers = if self.ignore_unknown { Strangers::Ignored } else { Strangers::Refused };
-        let mut program = Process::start(&self.program, &spec, strangers, self.patience, monitor)
-            .map_err(invalid)?;
+        let mut program = Process::start(&self.program, schema, strangers, self.patience, monitor)?;
         let results = tester::test(&spec, &plan, &mut program, monitor)?;
         drop(program);
         let mut tested = Tested::new(&spec, relation, self.seed, &results, monitor.progress())?;
-        self.keep_logs(&spec, &results, &mut tested).map_err(invalid)?;
+        self.keep_logs(logs, &spec, &results, &mut tested)?;
         Ok(Finding::Conformance(Conformance::Tested(tested).into()))
+    }
+
+    /// Any word of the command may name a file that the program reads, even after `--option=`.
+    fn protect_the_programs_files(&self) {
+        for word in &self.program {
+            guard::protect(Path::new(word));
+            if let Some((_, value)) = word.to_str().and_then(|word| word.split_once('=')) {
+                guard::protect(Path::new(value));
+            }
+        }
+    }
+
+    /// The file of `--save` for a log, counted from 1.
+    fn log(&self, number: usize) -> Option<Result<Destination, Diagnostic>> {
+        Some(Destination::claim(&numbered(self.save.as_ref()?, number), LOG))
     }
 
     /// The run in which the program broke down is kept even without `--save`.
     fn keep_logs(
         &self,
+        logs: Vec<Destination>,
         spec: &Module,
         results: &Results,
         tested: &mut Tested,
     ) -> Result<(), Diagnostic> {
-        let mut paths = (1..).map_while(|number| Some(numbered(self.save.as_ref()?, number)));
-        let write = |path: PathBuf, rounds: &[Partial]| {
-            save_with(&path, |out| write_log(spec, rounds, out))
-                .map(|()| path.display().to_string())
+        // A program may break down while its last deviation is shrunk, which takes one more file.
+        let spare = logs.len() + 1;
+        let mut files = logs.into_iter();
+        let write = |file: Destination, rounds: &[Partial]| {
+            file.draft(|out| write_log(spec, rounds, out))?.commit()?;
+            Ok::<_, Diagnostic>(file.name.display().to_string())
         };
         for (found, told) in results.deviations.iter().zip(&mut tested.deviations) {
             told.saved_in =
-                paths.next().map(|path| write(path, &found.mismatch.rounds)).transpose()?;
+                files.next().map(|file| write(file, &found.mismatch.rounds)).transpose()?;
         }
         if let (Some((_, rounds)), Some(error)) = (&results.halt, &mut tested.breakdown) {
-            let kept =
-                paths.next().map_or_else(fresh_file, Ok).and_then(|path| write(path, rounds));
+            let file = files.next().map(Ok).or_else(|| self.log(spare)).unwrap_or_else(fresh_file);
+            let kept = file.and_then(|file| write(file, rounds));
             let fate = kept
                 .map_or_else(|lost| lost.message, |file| format!("the log so far is in {file}"));
             error.message = format!("in round {}, {}; {fate}", rounds.len() - 1, error.message);
@@ -142,10 +170,40 @@ fn numbered(path: &Path, number: usize) -> PathBuf {
     path.with_file_name(name)
 }
 
-fn fresh_file() -> Result<PathBuf, Diagnostic> {
+fn fresh_file() -> Result<Destination, Diagnostic> {
     let file = tempfile::Builder::new().prefix("refine-test-").suffix(".jsonl").tempfile();
-    file.and_then(|file| Ok(file.into_temp_path().keep()?))
-        .map_err(|error| Diagnostic::error("cli::output", format!("cannot keep the log: {error}")))
+    let path = file.and_then(|file| Ok(file.into_temp_path().keep()?)).map_err(|error| {
+        Diagnostic::error("cli::output", format!("cannot keep the log: {error}"))
+    })?;
+    Destination::claim(&path, LOG)
+}
+
+/// The scalars of the outputs that are named. A name is a variable's, or an element's.
+fn unobserved(names: &[String], spec: &Module) -> Result<Vec<VarId>, Diagnostic> {
+    let signals = Signals::new(spec);
+    let wholes = spec.decls.iter().map(|it| (it.name.as_str(), &it.vars));
+    let elements = signals.all().iter().map(|it| (it.name.as_str(), &it.vars));
+    let is_output = |var: &VarId| spec[*var].class == Class::Interface;
+    let outputs = wholes.chain(elements).filter(|(_, vars)| vars.iter().any(is_output));
+    let mut unobserved = Vec::new();
+    for name in names.iter().map(|name| name.trim()) {
+        let (_, vars) = outputs.clone().find(|(known, _)| *known == name).ok_or_else(|| {
+            Diagnostic::error("cli::setting", format!("`{}` has no output `{name}`", spec.name))
+                .suggesting(
+                    name,
+                    outputs.clone().map(|(known, _)| known),
+                    "--unobserved takes interface variables, or elements such as a[0]",
+                )
+        })?;
+        unobserved.extend(vars.iter().copied().filter(is_output));
+    }
+    if spec.var_ids().filter(is_output).all(|var| unobserved.contains(&var)) {
+        let message =
+            format!("no output of `{}` is observed, so any program would pass", spec.name);
+        return Err(Diagnostic::error("test::no-output", message)
+            .help("a test needs an interface variable that --unobserved does not name"));
+    }
+    Ok(unobserved)
 }
 
 fn barred(settings: &[String], spec: &Module) -> Result<Vec<(VarId, Value)>, Diagnostic> {

@@ -62,6 +62,7 @@ impl Args {
     fn verify(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {
         let (module, properties) = session
             .load(|loader| properties::load(loader, &self.module, &self.properties, &self.names))?;
+        let saves = self.save.claim()?;
         gallery.add(&module);
         let advice = match self.advice {
             AdviceArg::Auto => Effort::Auto,
@@ -74,7 +75,7 @@ impl Args {
         let answers = properties.iter().zip(outcome.answers);
         let found = Verification::new(&module, answers, outcome.systems_built, monitor.progress());
         let finding = Finding::Verification(found);
-        self.save.evidence(&finding)?;
+        saves.evidence(&finding)?;
         Ok(finding)
     }
 }

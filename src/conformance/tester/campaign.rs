@@ -1,7 +1,7 @@
 //! Plays run after run, and gathers the distinct deviations.
 
 use fastrand::Rng;
-use refine_lang::model::{Class, Module, Phase};
+use refine_lang::model::{Class, Module, Phase, VarId};
 use rustc_hash::FxHashSet;
 
 use super::guide::{Advice, Guide};
@@ -111,15 +111,26 @@ impl<'a> Campaign<'a> {
         let halt = self.play_all().err().map(|halt| (halt, self.bench.log));
         let spec = self.bench.tracker.module;
         let outputs = spec.var_ids().filter(|&var| spec[var].class == Class::Interface);
+        let is_shown = |var: VarId| {
+            let is_meant = || {
+                let is_moot = self.guide.never_occurs(var) && !self.plan.unobserved.contains(&var);
+                is_moot || self.bench.program.has_named(var)
+            };
+            self.shown[var.index()] && (!spec[var].is_event() || is_meant())
+        };
+        let (unobserved, unshown) =
+            outputs.filter(|&var| !is_shown(var)).partition(|it| self.plan.unobserved.contains(it));
+        let (fired, unfired) = self.guide.tally(is_shown);
         self.deviations.sort_by_key(|deviation| deviation.mismatch.round);
         Results {
             rounds: self.rounds,
             runs: self.runs,
             deviations: self.deviations,
-            fired: self.guide.fired.iter().filter(|&&fired| fired).count(),
-            unfired: self.guide.unfired(),
+            fired,
+            unfired,
             knows_reach: self.guide.knows_reach(),
-            unshown: outputs.filter(|var| !self.shown[var.index()]).collect(),
+            unshown,
+            unobserved,
             halt,
         }
     }

@@ -3,18 +3,19 @@
 use std::collections::VecDeque;
 
 use fastrand::Rng;
-use refine_lang::model::{Class, Module, Phase, Time};
+use refine_lang::model::{Class, Module, Phase, Time, VarId};
 use rustc_hash::FxHashSet;
 
+use super::evidence::Evidence;
 use super::inputs::Inputs;
-use crate::coverage::{Firing, Site, can_fire, firings, sites};
+use crate::coverage::{Firing, Site, can_fire, enabling, firings, sites};
 use crate::mdd::{Direction, Level, Mdd};
 use crate::monitor::{Monitor, Stop};
 use crate::refinement::{Belief, Tracker};
 use crate::safety::Partial;
 use crate::symbolic::image::product;
 use crate::symbolic::reachable;
-use crate::symbolic::system::Rounds;
+use crate::symbolic::system::{Rounds, System};
 
 /// The steps on diagrams that the reachable states may take, and the way to one command.
 const REACH_STEPS: u64 = 1 << 26;
@@ -43,7 +44,13 @@ struct Pursuit {
 pub(super) struct Guide {
     pub sites: Vec<Site>,
     pub firings: Vec<Firing>,
-    pub fired: Vec<bool>,
+    /// For each site, whether it has explained a round. Steering asks no more.
+    explained: Vec<bool>,
+    /// Whether it has done so in a round that showed its outputs.
+    fired: Vec<bool>,
+    evidence: Vec<Evidence>,
+    /// The output events that are known not to occur in any run.
+    impossible: FxHashSet<VarId>,
     live: Vec<bool>,
     /// With the reachable states, if those are known.
     map: Option<(Rounds, Mdd)>,
@@ -62,33 +69,59 @@ impl Guide {
         let explored = system.space.within(REACH_STEPS, || {
             let states = reachable(system, monitor)?;
             let live = can_fire(system, &states, &firings, sites.len())?;
-            Ok(((Rounds::new(system)?, states), live))
+            let impossible = impossible_events(spec, system, &states)?;
+            Ok(((Rounds::new(system)?, states), (live, impossible)))
         })?;
-        let (map, live) = explored.unzip();
-        let live = live.unwrap_or_else(|| vec![true; sites.len()]);
-        let queue = (0..firings.len()).filter(|&at| live[firings[at].site]).collect();
-        let (fired, credited) = (vec![false; sites.len()], FxHashSet::default());
-        Ok(Self { sites, firings, fired, live, map, queue, pursuit: None, wasted: 0, credited })
+        let (map, found) = explored.unzip();
+        let (live, impossible) =
+            found.unwrap_or_else(|| (vec![true; sites.len()], FxHashSet::default()));
+        Ok(Self {
+            queue: (0..firings.len()).filter(|&at| live[firings[at].site]).collect(),
+            explained: vec![false; sites.len()],
+            fired: vec![false; sites.len()],
+            evidence: Evidence::of_each(spec, &sites),
+            impossible,
+            sites,
+            firings,
+            live,
+            map,
+            pursuit: None,
+            wasted: 0,
+            credited: FxHashSet::default(),
+        })
     }
 
     pub fn knows_reach(&self) -> bool {
         self.map.is_some()
     }
 
-    pub fn unfired(&self) -> Vec<Site> {
-        let missed = (0..self.sites.len()).filter(|&at| self.live[at] && !self.fired[at]);
-        missed.map(|at| self.sites[at]).collect()
+    pub fn never_occurs(&self, event: VarId) -> bool {
+        self.impossible.contains(&event)
     }
 
-    /// Counts as fired each command that explains a round from some state of `belief`.
+    /// How many commands fired and which did not, given the outputs that the whole test showed.
+    pub fn tally(&self, is_shown: impl Fn(VarId) -> bool) -> (usize, Vec<Site>) {
+        let live = (0..self.sites.len()).filter(|&at| self.live[at]);
+        let (fired, missed): (Vec<_>, Vec<_>) =
+            live.partition(|&at| self.fired[at] && self.evidence[at].is_met(&is_shown));
+        (fired.len(), missed.into_iter().map(|at| self.sites[at]).collect())
+    }
+
+    /// Counts as fired each command that explains a round from some state of `belief`, if the
+    /// round shows its outputs.
     pub fn credit(
         &mut self,
         tracker: &Tracker,
         belief: &Belief,
         seen: &Partial,
     ) -> Result<(), Stop> {
-        let is_due =
-            |it: &&Firing| it.phase == belief.phase() && self.live[it.site] && !self.fired[it.site];
+        let is_shown = |site: usize, round: &Partial| {
+            self.evidence[site].is_met(|var| round[var.index()].is_some())
+        };
+        let is_due = |&&Firing { site, phase, .. }: &&Firing| {
+            let is_news = || !self.explained[site] || is_shown(site, seen);
+            phase == belief.phase() && self.live[site] && !self.fired[site] && is_news()
+        };
         let due: Vec<&Firing> = self.firings.iter().filter(is_due).collect();
         if self.credited.len() == MOST_CREDITED {
             self.credited.clear();
@@ -109,7 +142,8 @@ impl Guide {
                         steps = steps.and(&belief.narrow(part, &new)?)?;
                     }
                 }
-                self.fired[firing.site] |= !steps.is_empty();
+                self.explained[firing.site] |= !steps.is_empty();
+                self.fired[firing.site] |= !steps.is_empty() && is_shown(firing.site, &new);
             }
         }
         Ok(())
@@ -134,7 +168,7 @@ impl Guide {
                     Pursuit { firing, within: Vec::new(), allowed: None, spent: 0 }
                 }
             };
-            if !self.fired[self.firings[pursuit.firing].site] {
+            if !self.explained[self.firings[pursuit.firing].site] {
                 break pursuit;
             }
         };
@@ -197,6 +231,24 @@ impl Guide {
             None => Ok(None),
         }
     }
+}
+
+/// The output events that occur in no round from the reachable `states`.
+fn impossible_events(
+    spec: &Module,
+    system: &System,
+    states: &Mdd,
+) -> Result<FxHashSet<VarId>, Stop> {
+    let is_output_event =
+        |&var: &VarId| spec[var].class == Class::Interface && spec[var].is_event();
+    let mut impossible = FxHashSet::default();
+    for event in spec.var_ids().filter(is_output_event) {
+        let occurs = system.space.having(Time::New, [(event, 1)])?;
+        if !states.meets(&enabling(system, &occurs, Phase::Update)?)? {
+            impossible.insert(event);
+        }
+    }
+    Ok(impossible)
 }
 
 impl Pursuit {

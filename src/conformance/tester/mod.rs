@@ -5,6 +5,7 @@
 //! or a reaction to an input that should be ignored shows in no command.
 
 mod campaign;
+mod evidence;
 mod guide;
 mod inputs;
 mod shrink;
@@ -24,6 +25,10 @@ use crate::safety::Partial;
 pub trait Program {
     /// Plays one round, from the start again if it is [`Phase::Init`], and tells its outputs.
     fn play(&mut self, phase: Phase, inputs: &Partial) -> Result<Partial, Halt>;
+
+    /// Whether some answer said outright that the event did or did not occur. One that is always
+    /// left out counts as not occurring, but the program may just as well not know of it.
+    fn has_named(&self, event: VarId) -> bool;
 }
 
 /// Why a test cannot go on.
@@ -52,6 +57,8 @@ pub struct Plan {
     pub most_deviations: usize,
     /// Values that inputs are not to take. Each input keeps some, and each event `false`.
     pub barred: Vec<(VarId, Value)>,
+    /// Outputs that the program need not show.
+    pub unobserved: Vec<VarId>,
 }
 
 #[derive(Clone, Debug)]
@@ -72,8 +79,10 @@ pub struct Results {
     pub unfired: Vec<Site>,
     /// Whether the reachable states were few enough to tell which those are.
     pub knows_reach: bool,
-    /// The outputs that the program never gave a value.
+    /// The outputs that the program never gave a value, though it had to.
     pub unshown: Vec<VarId>,
+    /// Those that it never gave a value, as the plan allows.
+    pub unobserved: Vec<VarId>,
     /// What ended the test early, with the run in hand. Its last round may be unanswered.
     pub halt: Option<(Halt, Vec<Partial>)>,
 }

@@ -19,6 +19,8 @@ impl<'a> Object<'a> {
     fn replayed(&mut self, replayed: &Replayed, sources: &Sources) {
         self.set("relation", replayed.relation.name());
         self.set("rounds", replayed.rounds);
+        self.set("unshown", replayed.unsaid.values.clone());
+        self.set("absent", replayed.unsaid.events.clone());
         if let Some((line, rejection)) = &replayed.rejection {
             self.set("round", rejection.round);
             self.set("line", *line);
@@ -37,7 +39,8 @@ impl<'a> Object<'a> {
             "commands",
             json!({"fired": tested.fired, "reachable": reachable, "unfired": unfired}),
         );
-        self.set("unshown", tested.unshown.clone());
+        self.set("unshown", [&tested.unshown[..], &tested.unobserved].concat());
+        self.set("unobserved", tested.unobserved.clone());
         let describe = |Departure { rejection, log, is_repeatable, saved_in }: &Departure| {
             json!({
                 "round": rejection.round,
@@ -54,6 +57,8 @@ impl<'a> Object<'a> {
         }
         if let Some(stopped) = &tested.stopped {
             self.stopped(stopped);
+        } else if tested.lacks_outputs() {
+            self.set("reason", "unshown");
         }
         if let Some(error) = &tested.breakdown {
             self.set("diagnostics", diagnostics(std::slice::from_ref(error), sources));

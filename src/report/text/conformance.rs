@@ -20,7 +20,7 @@ pub fn write(page: &mut Page<'_>, conformance: &Conformance, stats: Stats) {
 }
 
 fn write_replayed(page: &mut Page<'_>, replayed: &Replayed, status: Status) {
-    let Replayed { module, log, relation, rounds, rejection } = replayed;
+    let Replayed { module, log, relation, rounds, rejection, unsaid } = replayed;
     let claim = match rejection {
         None => format!("{log} is a run of {module}, of {}", counted(*rounds, "round")),
         Some((line, _)) => format!("{module} cannot match line {line} of {log}"),
@@ -28,7 +28,22 @@ fn write_replayed(page: &mut Page<'_>, replayed: &Replayed, status: Status) {
     headline(page, status, &claim);
     write_relation(page, relation, module, status);
     if let Some((_, rejection)) = rejection {
-        write_rejection(page, rejection, module, "the log shows");
+        return write_rejection(page, rejection, module, "the log shows");
+    }
+    write_names(page, "unchecked", "the log never gave a value for", &unsaid.values);
+    write_names(
+        page,
+        "absent",
+        "the log never named, and so rules out, the events",
+        &unsaid.events,
+    );
+}
+
+/// A field that ends in a list, unless that is empty.
+fn write_names(page: &mut Page<'_>, field: &str, lead: &str, names: &[String]) {
+    if !names.is_empty() {
+        let names = page.list(names).join(" ");
+        page.field(field, &format!("{lead} {names}"));
     }
 }
 
@@ -37,6 +52,9 @@ fn write_tested(page: &mut Page<'_>, tested: &Tested, status: Status, stats: Sta
     let claim = match (&tested.stopped, deviations.len()) {
         _ if tested.breakdown.is_some() => "the program broke down".to_owned(),
         (Some(stopped), 0) => stopped.reason.to_string(),
+        (None, 0) if tested.lacks_outputs() => {
+            format!("the program did not show every output of {spec}")
+        }
         (None, 0) => format!("{spec} allows all that the program did in this test"),
         (_, 1) => format!("the program deviates from {spec}"),
         (_, count) => format!("the program deviates from {spec} in {count} ways"),
@@ -60,9 +78,15 @@ fn write_tested(page: &mut Page<'_>, tested: &Tested, status: Status, stats: Sta
             ),
         },
     );
-    if tested.rounds > 0 && !tested.unshown.is_empty() {
-        let names = page.list(&tested.unshown).join(" ");
-        page.field("untested", &format!("the program never gave a value for {names}"));
+    if tested.rounds > 0 && deviations.is_empty() {
+        write_names(page, "untested", "the program never gave a value for", &tested.unshown);
+    }
+    write_names(page, "excused", "--unobserved leaves out", &tested.unobserved);
+    if tested.lacks_outputs() {
+        page.paragraph(
+            "Let the program give each a value, even if that is `false` for an event, or name those \
+             that it cannot see with --unobserved.",
+        );
     }
     if let Some(stopped) = &tested.stopped {
         write_progress(page, stopped, stats);

@@ -1,0 +1,194 @@
+//! Reads an ITF trace state by state, however it is laid out, so that its length costs no memory.
+
+use std::io::{self, Read};
+
+use refine_lang::Diagnostic;
+use refine_lang::model::{Sort, Type};
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::itf::SIGNATURE;
+use super::schema::{cause, scalar};
+use super::{Flaw, Line, Lines, LogError, Record, Schema};
+
+/// The members that a trace may have.
+const MEMBERS: [&str; 5] = ["#meta", "params", "vars", "states", "loop"];
+
+/// Whether `text`, which follows the first brace of a file, starts as a trace does.
+pub(super) fn starts_a_trace(text: &str) -> bool {
+    let name = text.trim_start().strip_prefix('"').and_then(|rest| rest.split('"').next());
+    name.is_some_and(|name| MEMBERS.contains(&name))
+}
+
+pub(super) struct ItfReader {
+    /// Whether `refine` wrote the trace.
+    pub is_saved: bool,
+    /// The line on which the last state began.
+    pub line: usize,
+    /// The bytes of the current line that have been read.
+    offset: usize,
+    place: Place,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    BeforeStates,
+    AfterAState,
+    End,
+}
+
+impl ItfReader {
+    /// `offset` is just after the first brace, or 0 if that stood on an earlier line.
+    pub fn new(offset: usize) -> Self {
+        Self { is_saved: false, line: 1, offset, place: Place::BeforeStates }
+    }
+
+    /// The next state, with its values as a log has them.
+    pub fn next_state(
+        &mut self,
+        lines: &mut Lines<impl Read>,
+        schema: &Schema,
+    ) -> Result<Option<Record<'static>>, LogError> {
+        let mut text = Cursor { lines, offset: &mut self.offset };
+        match self.place {
+            Place::BeforeStates => {
+                while let Some(value) = text.member_other_than_states()? {
+                    let description = value["description"].as_str();
+                    self.is_saved |= description.is_some_and(|it| it.ends_with(SIGNATURE));
+                    if text.take_one_of(",}")? == b'}' {
+                        return Err(LogError::Empty);
+                    }
+                }
+                text.take_one_of("[")?;
+                if text.peek()? == Some(b']') {
+                    return Err(LogError::Empty);
+                }
+                self.place = Place::AfterAState;
+            }
+            Place::AfterAState if text.take_one_of(",]")? == b',' => {}
+            Place::AfterAState => {
+                self.place = Place::End;
+                return text.finish().map(|()| None);
+            }
+            Place::End => return Ok(None),
+        }
+        text.peek()?;
+        self.line = text.lines.line().number;
+        let mut state: Record = text.value()?;
+        for (name, value) in &mut state.0 {
+            if let Some(plain) = schema.decl(name).and_then(|decl| plain(&decl.ty, value)) {
+                *value = plain;
+            }
+        }
+        Ok(Some(state))
+    }
+
+    /// A line that shows the last state, for an error to point into.
+    pub fn quote(&self, lines: &Lines<impl Read>, state: Record) -> Line {
+        if lines.line().number == self.line {
+            return lines.line().clone();
+        }
+        Line { number: self.line, text: Json::from_iter(state.0).to_string() }
+    }
+}
+
+/// A `#bigint` as a number and a `#map` as an array. None for a value that stays as it is.
+fn plain(ty: &Type, value: &Json) -> Option<Json> {
+    let Type::Array { index, element } = ty else { return big_integer(value) };
+    let pairs = value["#map"].as_array()?;
+    let mut items = vec![None; pairs.len()];
+    for pair in pairs {
+        let [key, item] = &pair.as_array()?[..] else { return None };
+        let item = plain(element, item).unwrap_or_else(|| item.clone());
+        *items.get_mut(position(index, key)?)? = Some(item);
+    }
+    // A key that is given twice leaves a gap.
+    items.into_iter().collect()
+}
+
+fn big_integer(value: &Json) -> Option<Json> {
+    value["#bigint"].as_str()?.parse().ok().map(Json::Number)
+}
+
+fn position(index: &Sort, key: &Json) -> Option<usize> {
+    scalar(index, big_integer(key).as_ref().unwrap_or(key))?.try_into().ok()
+}
+
+/// The rest of the lines, as one text. `serde_json` reads the values, and this what is between them.
+struct Cursor<'a, R> {
+    lines: &'a mut Lines<R>,
+    /// One past the end of a line stands for its line break.
+    offset: &'a mut usize,
+}
+
+impl<R: Read> Cursor<'_, R> {
+    fn byte(&mut self) -> io::Result<Option<u8>> {
+        if *self.offset > self.lines.line().text.len() {
+            if !self.lines.advance()? {
+                return Ok(None);
+            }
+            *self.offset = 0;
+        }
+        Ok(Some(*self.lines.line().text.as_bytes().get(*self.offset).unwrap_or(&b'\n')))
+    }
+
+    /// The next byte that is not blank.
+    fn peek(&mut self) -> Result<Option<u8>, LogError> {
+        loop {
+            match self.byte().map_err(LogError::Unreadable)? {
+                Some(byte) if byte.is_ascii_whitespace() => *self.offset += 1,
+                next => return Ok(next),
+            }
+        }
+    }
+
+    fn take_one_of(&mut self, wanted: &str) -> Result<u8, LogError> {
+        let Some(byte) = self.peek()?.filter(|byte| wanted.as_bytes().contains(byte)) else {
+            let wanted: Vec<String> = wanted.chars().map(|it| format!("`{it}`")).collect();
+            return Err(self.broken(&format!("expected {}", wanted.join(" or "))));
+        };
+        *self.offset += 1;
+        Ok(byte)
+    }
+
+    fn value<T: Deserialize<'static>>(&mut self) -> Result<T, LogError> {
+        let is_number = self.peek()?.is_some_and(|byte| byte == b'-' || byte.is_ascii_digit());
+        let value = T::deserialize(&mut serde_json::Deserializer::from_reader(&mut *self));
+        // Only a number takes the byte after it to end.
+        *self.offset -= usize::from(is_number);
+        value.map_err(|error| match error.is_io() {
+            true => LogError::Unreadable(error.into()),
+            false => self.broken(&cause(&error)),
+        })
+    }
+
+    /// Its value. For `states` it gives none, and stops before the value.
+    fn member_other_than_states(&mut self) -> Result<Option<Json>, LogError> {
+        let name: String = self.value()?;
+        self.take_one_of(":")?;
+        (name != "states").then(|| self.value()).transpose()
+    }
+
+    /// Reads what follows the states, so that a file that was cut short does not pass.
+    fn finish(&mut self) -> Result<(), LogError> {
+        while self.take_one_of(",}")? == b',' {
+            self.member_other_than_states()?.ok_or_else(|| self.broken("it has `states` twice"))?;
+        }
+        self.peek()?.map_or(Ok(()), |_| Err(self.broken("more text follows it")))
+    }
+
+    fn broken(&self, cause: &str) -> LogError {
+        let error = Diagnostic::error("log::syntax", format!("this ITF trace is broken: {cause}"))
+            .help("a trace is one whole JSON object, with an object for each round in `states`");
+        LogError::Flawed(self.lines.line().clone(), Flaw::at_byte(error, *self.offset))
+    }
+}
+
+impl<R: Read> Read for Cursor<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let (Some(first), Some(byte)) = (buffer.first_mut(), self.byte()?) else { return Ok(0) };
+        *first = byte;
+        *self.offset += 1;
+        Ok(1)
+    }
+}
