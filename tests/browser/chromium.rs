@@ -13,6 +13,8 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::needs::{find_program, need};
+
 /// Only a browser that hangs takes this long.
 const PATIENCE: Duration = Duration::from_secs(300);
 const FLAGS: &str = "--headless --remote-debugging-pipe --disable-gpu --disable-quic --no-first-run \
@@ -28,22 +30,14 @@ pub struct Browser {
 }
 
 fn find() -> Option<PathBuf> {
-    let folders: Vec<PathBuf> = env::split_paths(&env::var_os("PATH")?).collect();
     let names = ["chromium", "chromium-browser", "google-chrome"];
-    let mut paths = names.iter().flat_map(|name| folders.iter().map(move |at| at.join(name)));
     let chosen = env::var_os("REFINE_BROWSER").filter(|name| !name.is_empty());
-    chosen.map(PathBuf::from).or_else(|| paths.find(|path| path.is_file()))
+    chosen.map(PathBuf::from).or_else(|| find_program(&names, None))
 }
 
 impl Browser {
-    /// Says that the test is skipped if there is no browser.
     pub fn start() -> Option<Self> {
-        let Some(program) = find() else {
-            // Unlike `println!`, this is not captured by the test runner.
-            let note = b"skipped: Chromium is not installed; run tests/browser/install\n";
-            std::io::stdout().write_all(note).unwrap();
-            return None;
-        };
+        let program = need(find(), "Chromium", "run tests/browser/install")?;
         let profile = tempfile::tempdir().unwrap();
         let is_root = fs::metadata(&profile).unwrap().uid() == 0;
         // The browser reads from descriptor 3 and writes to 4.

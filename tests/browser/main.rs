@@ -2,6 +2,8 @@
 #![cfg(unix)]
 
 mod chromium;
+#[path = "../support/needs.rs"]
+mod needs;
 
 use std::fs;
 use std::path::Path;

@@ -97,10 +97,7 @@ fn comments(path: &Path) -> Vec<String> {
 
 #[test]
 fn mochas_own_models_keep_their_states_and_comments() {
-    let mocha = folder("../shared/mocha");
-    if !mocha.is_dir() {
-        return println!("skipped: {} is absent", mocha.display());
-    }
+    let Some(mocha) = crate::needs::shared("mocha") else { return };
     let copy = tempfile::tempdir().unwrap();
     let entries =
         |path: &Path| fs::read_dir(path).into_iter().flatten().map(|it| it.unwrap().path());

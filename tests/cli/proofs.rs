@@ -251,9 +251,8 @@ fn a_partial_run_says_that_it_is() {
 #[test]
 fn gnu_parallel_spreads_a_proof() {
     let version = Command::new("parallel").arg("--version").output();
-    if !version.is_ok_and(|version| version.stdout.starts_with(b"GNU parallel")) {
-        return println!("skipped: GNU parallel is not installed");
-    }
+    let found = version.ok().filter(|version| version.stdout.starts_with(b"GNU parallel"));
+    let Some(_) = crate::needs::need(found, "GNU parallel", ".ci/run installs it") else { return };
     let scratch = tempfile::tempdir().unwrap();
     for (fault, failed_jobs) in [("Hasty=false", 0), ("Hasty=true", 1)] {
         let names = scratch.path().join("names");

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::harness::{Ran, folder, on_models, rows, run_in};
+use crate::harness::{Ran, on_models, rows, run_in};
 
 /// `n` stays at 0 as long as it likes, is 1 for one round, and then stays at 2.
 pub const STEPS: &str = "module M interface n : (0..2); go : bool
@@ -198,10 +198,7 @@ fn a_limit_keeps_the_verdicts_that_were_found() {
 
 #[test]
 fn mochas_property_files_give_mochas_results() {
-    let mocha = folder("../shared/mocha");
-    if !mocha.is_dir() {
-        return println!("skipped: {} is absent", mocha.display());
-    }
+    let Some(mocha) = crate::needs::shared("mocha") else { return };
     let mut rows = rows(&mocha.join("expected.tsv"));
     rows.retain(|row| row[0].starts_with("verify"));
     assert!(rows.len() >= 5);

@@ -75,10 +75,7 @@ fn anything_else_is_an_error_that_names_its_line() {
 
 #[test]
 fn mochas_scripts_run_and_give_the_verdicts_of_its_logs() {
-    let mocha = folder("../shared/mocha");
-    if !mocha.is_dir() {
-        return println!("skipped: {} is absent", mocha.display());
-    }
+    let Some(mocha) = crate::needs::shared("mocha") else { return };
     let codes = [
         ("msg", 0),
         ("pete", 1),

@@ -69,10 +69,7 @@ fn the_lowest_rung_that_can_decide_does() {
 
 #[test]
 fn mochas_own_models_give_mochas_results() {
-    let mocha = folder("../shared/mocha");
-    if !mocha.is_dir() {
-        return println!("skipped: {} is absent", mocha.display());
-    }
+    let Some(mocha) = crate::needs::shared("mocha") else { return };
     let mut ran = 0;
     for row in rows(&mocha.join("expected.tsv")) {
         let (call, expected) = (&row[0], &row[1]);

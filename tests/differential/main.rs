@@ -11,6 +11,8 @@ mod harness;
 mod known_answers;
 mod logic;
 mod logs;
+#[path = "../support/needs.rs"]
+mod needs;
 mod peers;
 mod reduction;
 mod reference;

@@ -5,23 +5,16 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use crate::harness::Fault;
+use crate::needs::{find_program, need};
 
-/// The first of the programs that is on the PATH or where the script puts it. If none is, this says
-/// that the test is skipped.
+/// The first of the programs that is on the PATH or where the script puts it.
 fn find(names: &[&str]) -> Option<PathBuf> {
     let folder =
         |name: &str| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let cache = folder("XDG_CACHE_HOME").or_else(|| Some(folder("HOME")?.join(".cache")));
     let peers = folder("REFINE_PEERS").or_else(|| Some(cache?.join("refine-peers")));
-    let mut folders: Vec<PathBuf> =
-        env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-    folders.extend(peers.map(|peers| peers.join("bin")));
-    let mut paths = names.iter().flat_map(|name| folders.iter().map(move |at| at.join(name)));
-    let found = paths.find(|path| path.is_file());
-    if found.is_none() {
-        println!("skipped: {} is not installed; run benches/install-peers", names[0]);
-    }
-    found
+    let found = find_program(names, peers.map(|peers| peers.join("bin")));
+    need(found, names[0], "run benches/install-peers")
 }
 
 /// What the command prints, on either stream, in a folder that holds just these files.

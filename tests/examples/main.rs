@@ -4,6 +4,8 @@ mod adapters;
 mod command;
 mod dhcp;
 mod families;
+#[path = "../support/needs.rs"]
+mod needs;
 mod pages;
 mod ppp;
 mod tutorial;

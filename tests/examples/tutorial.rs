@@ -2,9 +2,9 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use crate::command::{refine_in, root};
+use crate::needs::{find_program, need};
 use crate::pages::run_page;
 
 /// All files below `folder`, in order.
@@ -37,12 +37,11 @@ fn every_command_prints_what_its_page_shows() {
         fs::create_dir_all(target.parent().unwrap()).unwrap();
         fs::copy(model, target).unwrap();
     }
-    let has_python = Command::new("python3").arg("--version").output().is_ok();
+    let has_python =
+        need(find_program(&["python3"], None), "python3", ".ci/run installs it").is_some();
     for page in pages {
         if has_python || !fs::read_to_string(&page).unwrap().contains("-- python3") {
             run_page(&page, copy.path());
-        } else {
-            println!("skipped: {} needs python3", page.display());
         }
     }
     for written in ["light.svg", "report.html"] {

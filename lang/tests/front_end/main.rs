@@ -9,5 +9,7 @@ mod formatting;
 mod limits;
 mod loading;
 mod meaning;
+#[path = "../../../tests/support/needs.rs"]
+mod needs;
 mod round_trip;
 mod support;

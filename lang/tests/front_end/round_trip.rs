@@ -104,11 +104,9 @@ fn the_examples_load_without_warnings_and_survive_printing() {
 
 #[test]
 fn the_shared_models_load_and_survive_printing() {
-    for folder in ["cases", "bench", "mocha"] {
-        let paths = models_in(&workspace().join("../shared").join(folder));
-        if paths.is_empty() {
-            println!("skipped: there is no ../shared/{folder}");
-        }
+    for folder in ["cases", "mocha"].into_iter().filter_map(crate::needs::shared) {
+        let paths = models_in(&folder);
+        assert!(!paths.is_empty(), "{}", folder.display());
         for path in paths {
             let is_expected = |code| code == codes::WRAPPED && path.ends_with("swp.rm");
             assert!(check_file(&path).into_iter().all(is_expected), "{}", path.display());
