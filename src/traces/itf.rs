@@ -7,16 +7,13 @@ use serde_json::{Map, Value as Json, json};
 
 use super::write::{number, plain, shaped};
 
-/// How the description of our own traces ends.
-pub(super) const SIGNATURE: &str = ", written by refine";
-
 pub(super) fn write(
     module: &Module,
     states: impl Iterator<Item = impl AsRef<[Value]>>,
     loop_start: Option<usize>,
     mut out: impl Write,
 ) -> io::Result<()> {
-    let description = format!("A run of {}{SIGNATURE}", module.name);
+    let description = format!("A run of {}, written by refine", module.name);
     let meta = json!({"format": "ITF", "description": description});
     let vars: Json = module.decls.iter().map(|decl| decl.name.as_str()).collect();
     writeln!(out, "{{\"#meta\":{meta},\n\"vars\":{vars},")?;

@@ -7,7 +7,6 @@ use refine_lang::model::{Sort, Type};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::itf::SIGNATURE;
 use super::schema::{cause, scalar};
 use super::{Flaw, Line, Lines, LogError, Record, Schema};
 
@@ -21,8 +20,6 @@ pub(super) fn starts_a_trace(text: &str) -> bool {
 }
 
 pub(super) struct ItfReader {
-    /// Whether `refine` wrote the trace.
-    pub is_saved: bool,
     /// The line on which the last state began.
     pub line: usize,
     /// The bytes of the current line that have been read.
@@ -40,7 +37,7 @@ enum Place {
 impl ItfReader {
     /// `offset` is just after the first brace, or 0 if that stood on an earlier line.
     pub fn new(offset: usize) -> Self {
-        Self { is_saved: false, line: 1, offset, place: Place::BeforeStates }
+        Self { line: 1, offset, place: Place::BeforeStates }
     }
 
     /// The next state, with its values as a log has them.
@@ -52,9 +49,7 @@ impl ItfReader {
         let mut text = Cursor { lines, offset: &mut self.offset };
         match self.place {
             Place::BeforeStates => {
-                while let Some(value) = text.member_other_than_states()? {
-                    let description = value["description"].as_str();
-                    self.is_saved |= description.is_some_and(|it| it.ends_with(SIGNATURE));
+                while text.member_other_than_states()?.is_some() {
                     if text.take_one_of(",}")? == b'}' {
                         return Err(LogError::Empty);
                     }

@@ -72,7 +72,7 @@ impl<'a, R: Read> Log<'a, R> {
             Source::Itf(reader) => {
                 let state = reader.next_state(&mut self.lines, &self.schema)?;
                 let Some(state) = state else { return Ok(None) };
-                if is_first && reader.is_saved {
+                if is_first {
                     self.strangers = of_saved_run(&self.schema, |name| state.get(name));
                 }
                 (self.schema.read(&state, self.strangers))

@@ -92,7 +92,7 @@ fn what_is_left_out_is_unknown_unless_it_is_an_observable_event() {
 fn a_log_that_gives_no_value_is_refused() {
     let desk = Desk::new();
     let report = json!({"verdict": "fails", "stats": {}, "trace": [{"grant": true}]}).to_string();
-    let trace = r##"{"#meta":{"description":"A run of X, written by refine"},"states":[{"a":1}]}"##;
+    let trace = r#"{"vars": ["a"], "states": [{"a": 1}]}"#;
     for log in
         ["{\"grant\": true}\n{\"grant\": true}", "{}\n{}", "{\"door\": null}", &report, trace]
     {

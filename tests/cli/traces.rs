@@ -102,8 +102,9 @@ fn an_itf_trace_replays_however_it_is_laid_out() {
     trace["loop"] = 1.into();
     trace["states"][0]["regs"]["#map"].as_array_mut().unwrap().reverse();
     trace.sort_all_objects();
+    let states_first = json!({"states": trace["states"], "#meta": trace["#meta"]}).to_string();
     let windows = format!("\u{feff}{}", saved.replace('\n', "\r\n"));
-    for text in [saved, windows, trace.to_string(), format!("{trace:#}")] {
+    for text in [saved, windows, states_first, trace.to_string(), format!("{trace:#}")] {
         desk.write("trace", &text);
         let report = desk.json("replay types.rm:Impl trace");
         assert_eq!(json!([report["rounds"], report["unshown"]]), json!([3, []]), "{text}");
