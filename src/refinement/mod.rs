@@ -24,7 +24,7 @@ pub use outcome::{
     Attempt, AttemptResult, Counterexample, LostGame, Method, Outcome, Refutation, RelationChoice,
     Undecided, Verdict,
 };
-pub(crate) use pair::Joint;
 pub use pair::Pair;
+pub(crate) use pair::{Joint, type_mismatch};
 pub use tracker::{Belief, Impasse, Tracker};
 pub(crate) use witness::witnessed;

@@ -69,7 +69,7 @@ impl<'a> Pair<'a> {
     }
 }
 
-pub(super) fn type_mismatch(wanted: &Decl, found: &Decl) -> Diagnostic {
+pub(crate) fn type_mismatch(wanted: &Decl, found: &Decl) -> Diagnostic {
     Diagnostic::error("check::type-mismatch", format!("`{}` has two different types", wanted.name))
         .label(wanted.span, format!("here it is `{}`", wanted.ty))
         .label(found.span, format!("and here `{}`", found.ty))

@@ -36,7 +36,7 @@ pub use lemmas::{LemmaResult, Lemmas};
 pub use objection::Objection;
 pub use partition::Notation;
 pub use review::{Formatting, Review, Rewrite};
-pub use script::{Script, ScriptStep};
+pub use script::{AtomStep, Script, ScriptStep};
 pub use steps::{Step, explain};
 pub use table::{Detail, Entry, Table};
 pub use trace::{Move, Origin, Trace};

@@ -1,6 +1,7 @@
 //! What the commands of a Mocha script found.
 
 use refine_lang::source::Span;
+use serde::Serialize;
 
 use super::{Finding, Status};
 
@@ -13,7 +14,19 @@ pub struct Script {
 #[derive(Debug)]
 pub struct ScriptStep {
     pub span: Span,
+    /// For `check_refine_atom`.
+    pub atom: Option<AtomStep>,
     pub finding: Finding,
+}
+
+/// One step of an assume-guarantee proof. Its atoms are given by the scalars that they control.
+#[derive(Clone, Debug, Serialize)]
+pub struct AtomStep {
+    pub guarantees: Vec<String>,
+    /// From Impl.
+    pub uses: Vec<String>,
+    /// From Spec.
+    pub assumes: Vec<String>,
 }
 
 impl Script {

@@ -110,6 +110,45 @@ fn operators_group_as_documented() {
 }
 
 #[test]
+fn mixed_operators_are_refused_or_bind_as_in_mocha() {
+    let model = "module M external a, b, c : bool endmodule";
+    let readings = [
+        ("a => b <=> c", "a => (b <=> c)"),
+        ("a <=> b => c", "(a <=> b) => c"),
+        ("a => b => c", "(a => b) => c"),
+        ("a ^ b & c", "a ^ (b & c)"),
+        ("a & b ^ c", "(a & b) ^ c"),
+        ("a ^ b | c", "a ^ (b | c)"),
+        ("a | b ^ c", "(a | b) ^ c"),
+        ("c ^ a | b & c <=> a => b => c <=> a", "(((c ^ (a | (b & c))) <=> a) => b) => (c <=> a)"),
+    ];
+    for (mixed, meant) in readings {
+        // With `=` the brackets hold expressions, and with `<=>` formulas.
+        for same in ["<=>", "="] {
+            let property = format!("inv ({mixed}) {same} ({meant});");
+            let refused = verify(model, &property, "").json();
+            assert_eq!(refused["diagnostics"][0]["code"], "lang::precedence", "{property}");
+            assert_eq!(
+                verdicts(&verify(model, &property, "--mocha").json()),
+                ["holds"],
+                "{property}"
+            );
+        }
+    }
+    assert_verdicts(
+        model,
+        &[("inv (a ^ b <=> c | a & b) <=> ((a ^ b) <=> (c | (a & b)));", "holds")],
+    );
+}
+
+#[test]
+fn a_def_of_the_model_groups_as_in_the_model() {
+    let model = "def p = a | b & c module M external a, b, c : bool endmodule";
+    assert_eq!(verdicts(&verify(model, "inv p => c;", "--mocha").json()), ["holds"]);
+    assert_eq!(verify(model, "inv p => c;", "").code, 2);
+}
+
+#[test]
 fn what_cannot_be_checked_soundly_is_refused_with_its_place() {
     let cases = [
         ("fair n = 1; ltl G n = 0;", "property::no-fair-run"),
@@ -136,7 +175,9 @@ fn what_cannot_be_checked_soundly_is_refused_with_its_place() {
         let error = &verify(STEPS, properties, "").json()["diagnostics"][0];
         assert_eq!((&error["code"], &error["line"]), (&code.into(), &1.into()), "{properties}");
     }
-    for (properties, names) in [("", ""), ("inv \"a\" go;", "b")] {
+    for (properties, names) in
+        [("", ""), ("fair go; -- inv go;", ""), ("inv \"a\" go;", "b"), ("inv go;", "inv1")]
+    {
         let object = verify(STEPS, properties, names).json();
         assert_eq!(object["diagnostics"][0]["code"], "property::unknown");
     }

@@ -79,8 +79,9 @@ fn type_properties(case: &Case, loader: &mut Loader, rng: &mut Rng) -> Option<()
     let module =
         loader.module(model, None).or_else(|| loader.module(model, Some(rng.choice(&names)?)))?;
     let file = loader.property_file(&case.path)?;
-    let each =
-        file.names().map(|name| loader.properties(&file, &file.named(name).ok()?, model, &module));
+    let each = file
+        .names()
+        .map(|name| loader.properties(&file, &file.named(name, |_| true).ok()?, model, &module));
     (each.flatten().count() > 0).then_some(())
 }
 

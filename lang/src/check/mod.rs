@@ -8,6 +8,7 @@ mod leaf;
 mod names;
 mod operators;
 mod place;
+mod precedence;
 mod scope;
 mod term;
 mod types;
@@ -17,6 +18,7 @@ pub(crate) use env::{Binding, Env, Frame, Locals};
 pub(crate) use leaf::{await_cycle, check_leaf};
 pub use operators::Grouping;
 pub(crate) use place::dimension;
+pub(crate) use precedence::Joint;
 pub(crate) use scope::{Constant, Scope, duplicate};
 pub(crate) use types::scalar_count;
 pub(crate) use variables::Key;
@@ -27,7 +29,7 @@ use std::collections::BTreeMap;
 use crate::Dialect;
 use crate::diagnostic::{Diagnostic, Log};
 use crate::limits::{self, Meter};
-use crate::source::Span;
+use crate::source::{FileId, Span};
 use access::Access;
 
 type Checked<T> = Result<T, Diagnostic>;
@@ -39,7 +41,8 @@ pub(crate) struct Context {
     /// Warnings that only the linter shows.
     pub remarks: Log,
     pub dialect: Dialect,
-    pub grouping: Grouping,
+    /// The file whose operators bind as in a property. A `def` from a model keeps its own reading.
+    pub property_file: Option<FileId>,
     /// The ranges that binders have gone through, and whether each ever had a value.
     pub ranges: BTreeMap<Span, bool>,
     pub terms: Meter,
@@ -53,7 +56,7 @@ impl Context {
             log: Log::default(),
             remarks: Log::default(),
             dialect,
-            grouping: Grouping::Model,
+            property_file: None,
             ranges: BTreeMap::new(),
             terms: Meter::new(limits::TERMS),
             scalars: Meter::new(limits::SCALARS),

@@ -1,7 +1,7 @@
 //! Binary operators: how chains group, which sorts they take, and their values on constants.
 
 use super::term::{Role, Term, TermKind, constant, value_of};
-use super::{Checked, Checker, Env};
+use super::{Checked, Checker, Env, Joint};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::model::BinaryOp::{self, *};
 use crate::model::{Expr, Sort, Value};
@@ -19,6 +19,14 @@ pub enum Grouping {
 
 fn is_associative(operator: Operator) -> bool {
     matches!(operator, Operator::Binary(And | Or | Xor))
+}
+
+fn joints(links: &[Link]) -> Vec<Joint> {
+    let joint = |link: &Link| match link.operator {
+        Operator::Binary(op) => Some((op, link.span)),
+        _ => None,
+    };
+    links.iter().filter_map(joint).collect()
 }
 
 /// Whether the second link continues a run that can be made a balanced tree.
@@ -89,20 +97,13 @@ impl Checker<'_> {
         hint: Option<&Sort>,
         env: Env<'_>,
     ) -> Checked<Term> {
-        let has = |op| links.iter().any(|link| link.operator == Operator::Binary(op));
-        if self.context.grouping == Grouping::AndFirst && has(And) && has(Or) && !has(Xor) {
-            let span = first.span;
-            let mut disjuncts = Vec::new();
-            let mut head = first;
-            let mut rest = links;
-            while let Some(or) = rest.iter().position(|l| l.operator == Operator::Binary(Or)) {
-                disjuncts.push(self.chain(head, &rest[..or], hint, env)?);
-                (head, rest) = (&rest[or].operand, &rest[or + 1..]);
-            }
-            disjuncts.push(self.chain(head, rest, hint, env)?);
-            return self.balanced(Or, disjuncts, span);
+        if self.context.property_file != Some(first.span.file) {
+            self.check_grouping(links)?;
+        } else if let Some(loosest) = self.loosest(&joints(links))?
+            && links.iter().any(|link| link.operator != Operator::Binary(loosest))
+        {
+            return self.split_chain(loosest, first, links, hint, env);
         }
-        self.check_grouping(links)?;
         let levels = links.chunk_by(same_run).count().saturating_sub(1);
         self.deeper(levels, first.span, |checker| {
             let mut left = checker.term(first, None, env)?;
@@ -118,6 +119,29 @@ impl Checker<'_> {
                 };
             }
             Ok(left)
+        })
+    }
+
+    /// A chain in a property, whose other operators bind tighter than `loosest`.
+    fn split_chain(
+        &mut self,
+        loosest: BinaryOp,
+        first: &ast::Expr,
+        links: &[Link],
+        hint: Option<&Sort>,
+        env: Env<'_>,
+    ) -> Checked<Term> {
+        let is_cut = |link: &Link| link.operator == Operator::Binary(loosest);
+        let heads = links.iter().filter(|link| is_cut(link)).map(|link| &link.operand);
+        let sides = std::iter::once(first).chain(heads).zip(links.split(is_cut));
+        let sides = sides.map(|(head, rest)| self.chain(head, rest, hint, env));
+        let mut sides = sides.collect::<Checked<Vec<Term>>>()?;
+        if loosest != Implies {
+            return self.balanced(loosest, sides, first.span);
+        }
+        self.deeper(sides.len(), first.span, |checker| {
+            let premise = sides.remove(0);
+            sides.into_iter().try_fold(premise, |left, right| checker.binary(Implies, left, right))
         })
     }
 

@@ -36,6 +36,8 @@ pub struct Entry<T> {
     pub span: Span,
     /// The scope of the file that defines it, if that is another.
     home: Option<Rc<Scope>>,
+    /// Whether it is from a file that a script has read before, so that a definition may hide it.
+    is_inherited: bool,
 }
 
 impl<T> Entry<T> {
@@ -46,6 +48,12 @@ impl<T> Entry<T> {
 
     pub fn shared_home(&self, found_in: &Rc<Scope>) -> Rc<Scope> {
         self.home.as_ref().unwrap_or(found_in).clone()
+    }
+}
+
+impl<T: Clone> Entry<T> {
+    fn taken_from(&self, scope: &Rc<Scope>, is_inherited: bool) -> Self {
+        Self { home: Some(self.shared_home(scope)), is_inherited, ..self.clone() }
     }
 }
 
@@ -74,25 +82,37 @@ impl<T: Clone> Table<T> {
         self.0.keys().map(|name| &**name)
     }
 
+    /// The names that are not inherited.
+    pub fn own_names(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.0.iter().filter(|(_, entry)| !entry.is_inherited).map(|(name, _)| name)
+    }
+
+    fn own(&self, name: &str) -> Option<&Entry<T>> {
+        self.get(name).filter(|entry| !entry.is_inherited)
+    }
+
     pub fn define(&mut self, name: &Name, value: T, log: &mut Log) {
-        match self.get(&name.text) {
+        match self.own(&name.text) {
             Some(first) => log.add(duplicate(&name.text, name.span, first.span)),
             None => {
-                self.0.insert(name.text.clone(), Entry { value, span: name.span, home: None });
+                let entry = Entry { value, span: name.span, home: None, is_inherited: false };
+                self.0.insert(name.text.clone(), entry);
             }
         }
     }
 
     fn import(&mut self, other: &Self, home: &Rc<Scope>, log: &mut Log) {
         for (name, entry) in &other.0 {
-            let first = self.0.entry(name.clone()).or_insert_with(|| Entry {
-                home: entry.home.clone().or_else(|| Some(home.clone())),
-                ..entry.clone()
-            });
-            if first.span != entry.span {
-                log.add(duplicate(name, entry.span, first.span));
+            match self.own(name) {
+                Some(first) if first.span == entry.span => {}
+                Some(first) => log.add(duplicate(name, entry.span, first.span)),
+                None => drop(self.0.insert(name.clone(), entry.taken_from(home, false))),
             }
         }
+    }
+
+    fn inherited(&self, home: &Rc<Scope>) -> Self {
+        Self(self.0.iter().map(|(name, it)| (name.clone(), it.taken_from(home, true))).collect())
     }
 }
 
@@ -117,12 +137,25 @@ impl Scope {
         self.members.extend(other.members.iter().cloned());
     }
 
+    /// These names, as the start of a file that may hide them.
+    pub fn inherited(self: &Rc<Self>) -> Self {
+        Self {
+            constants: self.constants.inherited(self),
+            types: self.types.inherited(self),
+            macros: self.macros.inherited(self),
+            modules: self.modules.inherited(self),
+            lemmas: self.lemmas.inherited(self),
+            members: self.members.clone(),
+        }
+    }
+
     /// These names and one more module, whose own text is read in `home`.
     pub fn with_module(self: &Rc<Self>, module: Rc<Definition>, home: &Rc<Scope>) -> Self {
         let mut scope = Self::default();
         scope.import(self, &mut Log::default());
         let Name { text, span } = module.name.clone();
-        scope.modules.0.insert(text, Entry { value: module, span, home: Some(home.clone()) });
+        let entry = Entry { value: module, span, home: Some(home.clone()), is_inherited: false };
+        scope.modules.0.insert(text, entry);
         scope
     }
 

@@ -94,7 +94,9 @@ impl<'a> Variables<'a> {
         dialect: Dialect,
         log: &mut Log,
     ) -> Option<Expr> {
-        let mut context = Context { grouping, log: std::mem::take(log), ..Context::new(dialect) };
+        let property_file = (grouping == Grouping::AndFirst).then_some(expr.span.file);
+        let mut context =
+            Context { property_file, log: std::mem::take(log), ..Context::new(dialect) };
         let mut checker = Checker::new(&mut context, Some(self), Access::Any);
         let truths = [("TRUE", true), ("FALSE", false)]
             .into_iter()

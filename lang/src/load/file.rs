@@ -70,9 +70,7 @@ impl Loader {
             Ok(bytes) => {
                 let key = (normalized(path), bytes);
                 self.by_content.get(&key).cloned().unwrap_or_else(|| {
-                    self.importing.push(key.0.clone());
-                    let file = self.load(path, &key.1).map(Rc::new);
-                    self.importing.pop();
+                    let file = self.load(path, &key.1, Scope::default()).map(Rc::new);
                     self.by_content.insert(key, file.clone());
                     file
                 })
@@ -85,6 +83,14 @@ impl Loader {
         };
         self.saw_all_defines &= file.is_some();
         self.loaded.insert(path.to_owned(), file.clone());
+        file
+    }
+
+    /// The file as it reads after others, whose names it may use and hide.
+    pub(super) fn file_after(&mut self, path: &Path, earlier: &Rc<Scope>) -> Option<File> {
+        let bytes = self.logging(|loader, log| log.ok(loader.read(path, None)));
+        let file = bytes.and_then(|bytes| self.load(path, &bytes, earlier.inherited()));
+        self.saw_all_defines &= file.is_some();
         file
     }
 
@@ -119,12 +125,15 @@ impl Loader {
         Ok(bytes)
     }
 
-    fn load(&mut self, path: &Path, bytes: &[u8]) -> Option<File> {
+    fn load(&mut self, path: &Path, bytes: &[u8], scope: Scope) -> Option<File> {
         let id = self.sources.add(&path.display().to_string(), bytes);
         let items = self.logging(|loader, log| parser::file(&loader.tokens(id, log)?, log))?;
         let mut context = Context::new(self.dialect);
-        let file =
-            self.declare(id, path, items, &mut context).filter(|_| context.log.errors() == 0);
+        self.importing.push(normalized(path));
+        let file = self
+            .declare(id, path, items, scope, &mut context)
+            .filter(|_| context.log.errors() == 0);
+        self.importing.pop();
         if let Some(file) = &file {
             self.check_modules(file, &mut context);
         }
@@ -138,9 +147,9 @@ impl Loader {
         id: FileId,
         path: &Path,
         items: Vec<Item>,
+        mut scope: Scope,
         context: &mut Context,
     ) -> Option<File> {
-        let mut scope = Scope::default();
         let (mut definitions, mut lemmas) = (Vec::new(), Vec::new());
         for item in items {
             match item {

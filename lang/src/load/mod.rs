@@ -3,6 +3,7 @@
 mod file;
 mod induction;
 mod lemmas;
+mod namespace;
 mod properties;
 mod reference;
 mod survey;
@@ -13,7 +14,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::check::Context;
+use crate::check::{Context, Scope};
 use crate::diagnostic::{Diagnostic, Log};
 use crate::elaborate::{Elaborator, Leaves};
 use crate::model::Module;
@@ -21,6 +22,7 @@ use crate::source::{FileId, Sources};
 use crate::syntax::ast::ModuleExpr;
 use crate::syntax::{Defines, Tokens, parser, preprocess};
 use file::File;
+pub use namespace::Namespace;
 pub use survey::{Survey, Written};
 
 /// What becomes of text that Mocha reads in a surprising way.
@@ -117,9 +119,12 @@ impl Loader {
     /// Unless it is the use of one definition, its private paths start with `name`.
     pub fn elaborate(&mut self, path: &Path, name: &str, expr: &ModuleExpr) -> Option<Module> {
         let file = self.file(path, None)?;
+        self.elaborate_in(&file.scope, name, expr)
+    }
+
+    fn elaborate_in(&mut self, scope: &Scope, name: &str, expr: &ModuleExpr) -> Option<Module> {
         let mut context = Context::new(self.dialect);
-        let module =
-            Elaborator::new(&mut context, &mut self.leaves).module(name, expr, &file.scope);
+        let module = Elaborator::new(&mut context, &mut self.leaves).module(name, expr, scope);
         self.keep(context.log);
         module
     }

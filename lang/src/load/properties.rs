@@ -1,9 +1,10 @@
 //! Loading property files.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use super::Loader;
-use crate::check::{Constant, Context, Env, Grouping, Scope};
+use crate::check::{Constant, Context, Env, Scope};
 use crate::model::Module;
 use crate::property::{Property, PropertyFile, Selection, check_properties, parse_file};
 use crate::source::FileId;
@@ -38,7 +39,18 @@ impl Loader {
         model: &Path,
         module: &Module,
     ) -> Option<Vec<Property>> {
-        let mut context = Context { grouping: Grouping::AndFirst, ..Context::new(self.dialect) };
+        let model = self.file(model, None)?;
+        self.properties_over(file, selection, &model.scope, module)
+    }
+
+    pub(super) fn properties_over(
+        &mut self,
+        file: &PropertyFile,
+        selection: &Selection,
+        model: &Rc<Scope>,
+        module: &Module,
+    ) -> Option<Vec<Property>> {
+        let mut context = Context { property_file: Some(file.id), ..Context::new(self.dialect) };
         let scope = self.property_scope(file, model, module, &mut context);
         self.saw_all_defines &= scope.is_some();
         let properties =
@@ -56,12 +68,12 @@ impl Loader {
     fn property_scope(
         &mut self,
         file: &PropertyFile,
-        model: &Path,
+        model: &Rc<Scope>,
         module: &Module,
         context: &mut Context,
     ) -> Option<Scope> {
         let mut scope = Scope::default();
-        scope.import(&self.file(model, None)?.scope, &mut context.log);
+        scope.import(model, &mut context.log);
         for (text, value) in [("TRUE", true), ("FALSE", false)] {
             if scope.constants.get(text).is_none() {
                 let name = Name { text: text.into(), span: module.span() };

@@ -5,15 +5,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::codes::{FAIRNESS, LOGIC};
-use super::grouping::{Joint, group};
+use super::grouping::group;
 use super::shape::{check_shape, check_under_fairness};
 use super::syntax::{About, Brackets, Fair, Phrase, PhraseKind, Player, PropertyFile, Statement};
 use super::{Fairness, Formula, Logic, Op, Property, Selection, Subject, players};
-use crate::check::{Binding, Context, Env, Frame, Scope, Variables};
+use crate::check::{Binding, Context, Env, Frame, Joint, Scope, Variables};
 use crate::diagnostic::{Diagnostic, codes};
-use crate::model::{AtomId, Expr, ExprKind, Module, Sort, Time};
+use crate::model::{AtomId, BinaryOp, Expr, ExprKind, Module, Sort, Time};
 use crate::source::Span;
-use crate::syntax::Token;
 use crate::syntax::ast::{self, Binder, Mark, Quantifier};
 
 type Checked<T> = Result<T, Diagnostic>;
@@ -239,7 +238,7 @@ impl Checker<'_> {
     }
 
     fn leads_to(&mut self, cause: &Phrase, effect: &Phrase, env: Env<'_>) -> Checked<Formula> {
-        refuse_loose_chains([cause, effect], |token| matches!(token, Token::Implies | Token::Iff))?;
+        refuse_loose_chains([cause, effect], |op| matches!(op, BinaryOp::Implies | BinaryOp::Iff))?;
         let is_branching = !matches!(self.logic, Logic::Ltl | Logic::CtlStar);
         let quantified = |path: Formula| if is_branching { path.under(Op::AllPaths) } else { path };
         let span = cause.span.to(effect.span);
@@ -287,7 +286,7 @@ impl Checker<'_> {
 }
 
 /// People disagree on how `a & b U c` groups, and so do other checkers.
-fn refuse_loose_chains(sides: [&Phrase; 2], is_unclear: impl Fn(Token) -> bool) -> Checked<()> {
+fn refuse_loose_chains(sides: [&Phrase; 2], is_unclear: impl Fn(BinaryOp) -> bool) -> Checked<()> {
     for side in sides {
         if let PhraseKind::Chain(_, links) = &side.kind
             && let Some(link) = links.iter().find(|link| is_unclear(link.operator))

@@ -7,6 +7,7 @@ mod check;
 pub mod codes;
 mod formula;
 mod grouping;
+mod lookahead;
 mod parser;
 mod players;
 mod select;

@@ -4,21 +4,17 @@ use std::rc::Rc;
 
 use chumsky::prelude::*;
 
+use super::lookahead::{INFIXES, formula_starts, letters};
 use super::syntax::{
     About, Brackets, Fair, Link, Phrase, PhraseKind, Player, PropertyFile, Statement,
 };
 use super::{Logic, Op, Strength};
 use crate::diagnostic::{Diagnostic, Log, codes};
+use crate::model::BinaryOp;
 use crate::source::Span;
 use crate::syntax::ast::{self, Name, Quantifier};
 use crate::syntax::parser::{Grammar, Rule, after, list, parens, parse, recovering};
 use crate::syntax::{Token, Tokens};
-
-/// These make an expression of the bracket before them, as in `(a & b) = c`.
-const CONTINUES: [Token; 12] = {
-    use Token::*;
-    [Eq, Ne, Lt, Le, Gt, Ge, Plus, Minus, Times, Divide, Remainder, OpenSquare]
-};
 
 enum Item {
     Definition(ast::Item),
@@ -37,6 +33,7 @@ struct Written {
 
 pub fn parse_file(name: &str, tokens: &Tokens, log: &mut Log) -> Option<PropertyFile> {
     let mut file = PropertyFile {
+        id: tokens.span(0..1).file,
         name: name.to_owned(),
         definitions: Vec::new(),
         fairness: Vec::new(),
@@ -51,20 +48,17 @@ pub fn parse_file(name: &str, tokens: &Tokens, log: &mut Log) -> Option<Property
         return None;
     }
     let mark = log.mark();
-    let only_formulas = only_formulas(tokens);
-    let items = parse(tokens, log, |grammar| items(grammar, only_formulas));
+    let starts = formula_starts(tokens);
+    let items = parse(tokens, log, |grammar| items(grammar, starts));
     log.since(mark).iter_mut().for_each(reword);
     for item in items? {
         match item {
             Item::Definition(definition) => file.definitions.push(definition),
             Item::Fair(fair) => file.fairness.push(fair),
-            Item::Property(written) => {
-                let statement = statement(written, file.properties.len() + 1);
-                file.properties.extend(log.ok(statement));
-            }
+            Item::Property(written) => file.properties.extend(log.ok(statement(written))),
         }
     }
-    Some(file)
+    Some(file.numbered_after(&[]))
 }
 
 /// Replaces the hints that are meant for models.
@@ -78,7 +72,7 @@ fn reword(error: &mut Diagnostic) {
     }
 }
 
-fn statement(written: Written, position: usize) -> Result<Statement, Diagnostic> {
+fn statement(written: Written) -> Result<Statement, Diagnostic> {
     let Written { keyword, name, formula, fairness, text } = written;
     let keywords = Logic::ALL.map(Logic::keyword);
     let Some(logic) = Logic::ALL.into_iter().find(|logic| logic.keyword() == &*keyword.text) else {
@@ -98,55 +92,23 @@ fn statement(written: Written, position: usize) -> Result<Statement, Diagnostic>
         .help(format!("write `{} \"name\"{rest};`", keyword.text)));
     }
     let span = keyword.span.to(name.as_ref().map_or(keyword.span, |name| name.span));
-    let name = name.map_or_else(|| format!("{}{position}", keyword.text), |n| n.text.to_string());
-    Ok(Statement { name, logic, formula, fairness, span, text })
+    let (is_named, name) = (name.is_some(), name.map(|name| name.text.to_string()));
+    Ok(Statement { name: name.unwrap_or_default(), is_named, logic, formula, fairness, span, text })
 }
 
-/// For each token, whether no expression needs to be tried there if no formula starts there.
-/// Otherwise an error behind deep brackets would be met again from each of them.
-fn only_formulas(tokens: &Tokens) -> Rc<[bool]> {
-    let kinds = tokens.kinds();
-    let mut only: Vec<bool> = kinds.iter().map(|&token| token == Token::Not).collect();
-    // Each open bracket, and whether it may be that of `(value : type)`.
-    let mut open: Vec<(usize, bool)> = Vec::new();
-    let mut settle = |(at, is_typed): (usize, bool), goes_on: bool| {
-        only[at] = !is_typed && !goes_on;
-        if let Some(before) = at.checked_sub(1).filter(|&at| letters(tokens.text(at)).is_some()) {
-            only[before] = true;
-        }
-    };
-    for (at, token) in kinds.iter().enumerate() {
-        match (token, open.last_mut()) {
-            (Token::Open, _) => open.push((at, false)),
-            (Token::Colon, Some((_, is_typed))) => *is_typed = true,
-            (Token::Close, Some(&mut bracket)) => {
-                open.pop();
-                settle(bracket, kinds.get(at + 1).is_some_and(|next| CONTINUES.contains(next)));
-            }
-            _ => {}
-        }
-    }
-    open.into_iter().for_each(|bracket| settle(bracket, false));
-    only.into()
-}
-
-fn items(grammar: Grammar<'_>, only_formulas: Rc<[bool]>) -> Rule<'_, Vec<Item>> {
+fn items(grammar: Grammar<'_>, starts: Rc<[bool]>) -> Rule<'_, Vec<Item>> {
     let fair = fair(grammar);
     let own_fairness = word(grammar, "with").ignore_then(fair.clone()).repeated().collect();
     let keyword = grammar.name().filter(|name| !["fair", "weak", "strong"].contains(&&*name.text));
-    let property = group((
-        keyword,
-        grammar.text().or_not(),
-        phrase(grammar, only_formulas).or_not(),
-        own_fairness,
-    ))
-    .map_with(move |(keyword, name, formula, fairness), extra| Written {
-        keyword,
-        name,
-        formula,
-        fairness,
-        text: grammar.span(extra.span()),
-    });
+    let property =
+        group((keyword, grammar.text().or_not(), phrase(grammar, starts).or_not(), own_fairness))
+            .map_with(move |(keyword, name, formula, fairness), extra| Written {
+                keyword,
+                name,
+                formula,
+                fairness,
+                text: grammar.span(extra.span()),
+            });
     let starts_definition = one_of([Token::Const, Token::Type, Token::Def]);
     let end = just(Token::Semicolon);
     let definition = starts_definition.rewind().ignore_then(grammar.item());
@@ -188,35 +150,30 @@ fn player(grammar: Grammar<'_>) -> Rule<'_, Player> {
     controls.or(grammar.name().map(Player::Named)).boxed()
 }
 
-/// The operators that a word such as `AG` or `GF` spells.
-fn letters(word: &str) -> Option<Vec<Op>> {
-    const LONGEST: usize = 4;
-    let op = |letter: char| match letter {
-        'A' => Some(Op::AllPaths),
-        'E' => Some(Op::SomePath),
-        'X' | 'N' => Some(Op::Next),
-        'F' => Some(Op::Eventually),
-        'G' => Some(Op::Always),
-        _ => None,
-    };
-    word.chars().map(op).collect::<Option<Vec<Op>>>().filter(|ops| ops.len() <= LONGEST)
-}
-
 fn binary_operator(grammar: Grammar<'_>) -> Rule<'_, Op> {
-    let ops = [("U", Op::Until), ("W", Op::WeakUntil), ("R", Op::Release)];
-    choice(ops.map(|(text, op)| word(grammar, text).to(op).boxed())).boxed()
+    choice(INFIXES.map(|(text, op)| word(grammar, text).to(op).boxed())).boxed()
 }
 
-fn phrase(grammar: Grammar<'_>, only_formulas: Rc<[bool]>) -> Rule<'_, Phrase> {
+fn phrase(grammar: Grammar<'_>, starts: Rc<[bool]>) -> Rule<'_, Phrase> {
     recursive(|phrase| {
-        let operand = operand(grammar, &phrase.boxed(), only_formulas);
-        let operators = [Token::And, Token::Or, Token::Xor, Token::Implies, Token::Iff];
-        let link = (grammar.spanned(one_of(operators).boxed()).then(operand.clone()))
+        let operand = operand(grammar, &phrase.boxed(), starts);
+        let operators = [
+            (Token::And, BinaryOp::And),
+            (Token::Or, BinaryOp::Or),
+            (Token::Xor, BinaryOp::Xor),
+            (Token::Implies, BinaryOp::Implies),
+            (Token::Iff, BinaryOp::Iff),
+        ];
+        let operator = choice(operators.map(|(token, op)| just(token).to(op))).boxed();
+        let link = (grammar.spanned(operator.clone()).then(operand.clone()))
             .map(|((operator, span), operand)| Link { operator, span, operand });
-        let chain = operand.then(link.repeated().collect()).map(chain).boxed();
+        // An operator whose operand has an error must not be left to the quantifiers around.
+        let chain =
+            operand.then(link.repeated().collect()).then_ignore(operator.not()).map(chain).boxed();
         let leads_to = just([Token::Not, Token::Gt]).to(None);
-        let tail = binary_operator(grammar).map(Some).or(leads_to).then(chain.clone());
-        chain.then(tail.or_not()).map(|(left, tail)| {
+        let infix = binary_operator(grammar).map(Some).or(leads_to).boxed();
+        let tail = infix.clone().then(chain.clone()).map(Some).or(infix.not().to(None));
+        chain.then(tail).map(|(left, tail)| {
             let Some((op, right)) = tail else { return left };
             let span = left.span.to(right.span);
             let kind = match op {
@@ -240,7 +197,7 @@ fn chain((first, links): (Phrase, Vec<Link>)) -> Phrase {
 fn operand<'a>(
     grammar: Grammar<'a>,
     phrase: &Rule<'a, Phrase>,
-    only_formulas: Rc<[bool]>,
+    starts: Rc<[bool]>,
 ) -> Rule<'a, Phrase> {
     use Token::*;
     let expr = grammar.expr();
@@ -253,11 +210,14 @@ fn operand<'a>(
         .then(grammar.name())
         .then(after(Colon, body.clone()))
         .map(|((op, name), body)| PhraseKind::Fixpoint(op, name, body));
-    let bracketed = parens(body.clone()).then_ignore(one_of(CONTINUES).not());
-    let squared = (body.delimited_by(just(OpenSquare), just(CloseSquare)))
+    let is_formula =
+        any().to_span().filter(move |at: &SimpleSpan| starts[at.start]).rewind().boxed();
+    let bracketed = is_formula.clone().ignore_then(parens(body.clone()));
+    let squared = (is_formula.clone())
+        .ignore_then(body.delimited_by(just(OpenSquare), just(CloseSquare)))
         .filter(|inner| matches!(inner.kind, PhraseKind::Binary(..)));
-    let barred = any().to_span().filter(move |at: &SimpleSpan| only_formulas[at.start]);
-    let condition = barred.not().ignore_then(grammar.comparison(&expr)).map(PhraseKind::Condition);
+    let condition =
+        is_formula.not().ignore_then(grammar.comparison(&expr)).map(PhraseKind::Condition);
     recursive(|operand| {
         let operand = operand.map(std::boxed::Box::new).boxed();
         let prefixed = prefix(grammar).then(squared.or(operand.clone()));

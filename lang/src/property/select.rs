@@ -28,16 +28,40 @@ impl PropertyFile {
         self.properties.iter().map(|property| property.name.as_str())
     }
 
-    /// The properties of the kinds that `wanted` accepts.
-    pub fn of_kind(&self, wanted: impl Fn(Logic) -> bool) -> Selection {
-        Selection(self.positions(|property| wanted(property.logic)))
+    pub fn names_in<'a>(&'a self, selection: &Selection) -> impl Iterator<Item = &'a str> {
+        selection.0.iter().map(|&at| self.properties[at].name.as_str())
     }
 
-    /// The properties of that name. A letter in Latin-1 stands for any letter outside ASCII.
-    pub fn named(&self, name: &str) -> Result<Selection, Diagnostic> {
-        let mut found = self.positions(|property| property.name == name);
+    /// Names the properties that have no name as Mocha does: those of each kind are counted from 0,
+    /// through the files that were read before.
+    pub fn numbered_after(mut self, earlier: &[PropertyFile]) -> Self {
+        for logic in Logic::ALL {
+            let counts = |property: &Statement| !property.is_named && property.logic == logic;
+            let first =
+                earlier.iter().flat_map(|file| &file.properties).filter(|it| counts(it)).count();
+            for (number, property) in
+                (first..).zip(self.properties.iter_mut().filter(|it| counts(it)))
+            {
+                property.name = format!("{}{number}", logic.keyword());
+            }
+        }
+        self
+    }
+
+    /// The properties whose name and kind `wanted` accepts.
+    pub fn those(&self, wanted: impl Fn(&str, Logic) -> bool) -> Selection {
+        Selection(self.positions(|property| wanted(&property.name, property.logic)))
+    }
+
+    /// The properties of that name, among some kinds. A letter in Latin-1 stands for any letter outside ASCII.
+    pub fn named(
+        &self,
+        name: &str,
+        among: impl Fn(Logic) -> bool,
+    ) -> Result<Selection, Diagnostic> {
+        let Selection(mut found) = self.those(|own, logic| among(logic) && own == name);
         if found.is_empty() {
-            found = self.positions(|property| resemble(&property.name, name));
+            Selection(found) = self.those(|own, logic| among(logic) && resemble(own, name));
         }
         if found.len() > 1 && !name.is_ascii() {
             let message = format!("`{name}` fits several properties of `{}`", self.name);
@@ -57,7 +81,7 @@ impl PropertyFile {
         }
         let mut positions = self.positions(|_| names.is_empty());
         for name in names {
-            let Selection(found) = self.named(name)?;
+            let Selection(found) = self.named(name, |_| true)?;
             if found.is_empty() {
                 let message = format!("`{}` has no property `{name}`", self.name);
                 let error = Diagnostic::error(UNKNOWN_PROPERTY, message);

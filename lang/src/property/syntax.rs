@@ -1,13 +1,14 @@
 //! The syntax tree of a property file.
 
 use super::{Logic, Op, Strength};
-use crate::source::Span;
-use crate::syntax::Token;
+use crate::model::BinaryOp;
+use crate::source::{FileId, Span};
 use crate::syntax::ast::{self, Binder, Name, Quantifier};
 
 /// A property file without syntax errors.
 #[derive(Clone, Debug)]
 pub struct PropertyFile {
+    pub(crate) id: FileId,
     pub(crate) name: String,
     /// Its `const`, `type` and `def`.
     pub(crate) definitions: Vec<ast::Item>,
@@ -18,6 +19,8 @@ pub struct PropertyFile {
 #[derive(Clone, Debug)]
 pub struct Statement {
     pub name: String,
+    /// Whether the name is the user's, and no number.
+    pub is_named: bool,
     pub logic: Logic,
     pub formula: Option<Phrase>,
     pub fairness: Vec<Fair>,
@@ -81,7 +84,7 @@ pub enum Brackets {
 
 #[derive(Clone, Debug)]
 pub struct Link {
-    pub operator: Token,
+    pub operator: BinaryOp,
     pub span: Span,
     pub operand: Phrase,
 }

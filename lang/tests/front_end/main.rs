@@ -11,5 +11,6 @@ mod loading;
 mod meaning;
 #[path = "../../../tests/support/needs.rs"]
 mod needs;
+mod properties;
 mod round_trip;
 mod support;

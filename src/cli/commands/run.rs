@@ -42,9 +42,11 @@ impl Args {
             counts: FxHashMap::default(),
             outcomes: FxHashMap::default(),
         };
-        let steps = plan.steps.iter();
-        let steps =
-            steps.map(|(span, work)| Ok(ScriptStep { span: *span, finding: runner.work(work)? }));
+        let steps = plan.steps.iter().map(|(span, work)| {
+            let atom =
+                if let Work::CheckAtom { step, .. } = work { Some(step.clone()) } else { None };
+            Ok(ScriptStep { span: *span, atom, finding: runner.work(work)? })
+        });
         Ok(Finding::Script(Script { steps: steps.collect::<Result<_, Error>>()? }))
     }
 }
@@ -86,6 +88,9 @@ impl Runner<'_> {
             }
             Work::Check { imp, spec, relation } => {
                 self.check(&modules[imp].0, &modules[spec].0, relation)
+            }
+            Work::CheckAtom { imp, spec, .. } => {
+                self.check(&modules[imp].0, &modules[spec].0, Relation::Trace)
             }
         }
     }

@@ -5,19 +5,24 @@ use std::path::{Path, PathBuf};
 
 use refine_lang::diagnostic::Log;
 use refine_lang::model::Module;
-use refine_lang::property::{Logic, Property, PropertyFile, Selection};
+use refine_lang::property::{Property, PropertyFile};
 use refine_lang::source::Span;
-use refine_lang::{Diagnostic, Loader};
+use refine_lang::syntax::ast::{ModuleExpr, ModuleExprKind};
+use refine_lang::{Diagnostic, Loader, Namespace};
 use rustc_hash::FxHashMap;
 
-use super::CODE;
 use super::command::{self, Command, Verb};
+use super::premise::Premise;
+use super::words::Word;
+use super::{error, expression, selection};
 use crate::refinement::Relation;
+use crate::report::AtomStep;
 
 #[derive(Default)]
 pub struct Plan {
     /// Each module that is used, with all the properties that any command asks of it.
     pub modules: Vec<(Module, Vec<Property>)>,
+    /// Never empty.
     pub steps: Vec<(Span, Work)>,
 }
 
@@ -26,6 +31,7 @@ pub enum Work {
     Count { module: usize },
     Verify { module: usize, properties: Range<usize> },
     Check { imp: usize, spec: usize, relation: Relation },
+    CheckAtom { imp: usize, spec: usize, step: AtomStep },
 }
 
 struct Planner<'a> {
@@ -33,10 +39,10 @@ struct Planner<'a> {
     log: Log,
     folder: &'a Path,
     plan: Plan,
-    /// The file of each module that has been read. The latest stands.
-    homes: FxHashMap<String, PathBuf>,
+    namespace: Namespace,
     property_files: Vec<PropertyFile>,
-    loaded: FxHashMap<(PathBuf, String), usize>,
+    /// By the place of a module's definition and its name.
+    loaded: FxHashMap<(Span, String), usize>,
 }
 
 impl Plan {
@@ -50,125 +56,132 @@ impl Plan {
             log,
             folder: script.parent().unwrap_or(script),
             plan: Self::default(),
-            homes: FxHashMap::default(),
+            namespace: Namespace::default(),
             property_files: Vec::new(),
             loaded: FxHashMap::default(),
         };
         let is_whole =
             planner.log.errors() == 0 && commands.iter().all(|line| planner.add(line).is_some());
-        planner.loader.keep(planner.log);
-        is_whole.then_some(planner.plan)
+        let Planner { loader, mut log, plan, .. } = planner;
+        if is_whole && plan.steps.is_empty() {
+            let end = commands.last().map_or(Span::new(file, 0..0), |last| last.span);
+            log.add(
+                Diagnostic::error(super::CODE, "the script checks nothing")
+                    .label(end, "it ends here")
+                    .help("add a command such as `check_refine`, `inv_check` or `sym_search`, before any `exit`"),
+            );
+        }
+        loader.keep(log);
+        (is_whole && !plan.steps.is_empty()).then_some(plan)
     }
 }
 
 impl Planner<'_> {
     fn add(&mut self, command: &Command) -> Option<()> {
-        let Command { verb, ref arguments, span } = *command;
+        let Command { verb, ref arguments, span, .. } = *command;
         let work = match verb {
             Verb::ReadModule => {
-                let path = self.path(&arguments[0], span)?;
-                let names = self.loader.module_names(&path)?;
-                self.homes.extend(names.into_iter().map(|name| (name, path.clone())));
-                return Some(());
+                let path = self.log.ok(beside(self.folder, &arguments[0]))?;
+                return self.loader.read_into(&mut self.namespace, &path);
             }
             Verb::ReadSpec => {
-                let path = self.path(&arguments[0], span)?;
-                self.property_files.push(self.loader.property_file(&path)?);
+                let path = self.log.ok(beside(self.folder, &arguments[0]))?;
+                let file = self.loader.property_file(&path)?.numbered_after(&self.property_files);
+                self.property_files.push(file);
                 return Some(());
             }
+            Verb::Let => {
+                let name = self.log.ok(expression::name(&arguments[0]))?;
+                let expr = self.expression(&arguments[2])?;
+                return self.loader.define(&mut self.namespace, name, expr);
+            }
+            Verb::Compose | Verb::Hide | Verb::Rename => {
+                let expr = self.log.ok(expression::of_command(command, &self.namespace))?;
+                return self.elaborate(&expr).map(drop);
+            }
             Verb::Reinit | Verb::Exit => {
-                self.homes.clear();
+                self.namespace = Namespace::default();
                 self.property_files.clear();
                 return Some(());
             }
+            Verb::PassOver => return Some(()),
             // Each search builds what it needs.
-            Verb::SymTrans => return self.module(&arguments[0], span).map(drop),
-            Verb::Search => Work::Count { module: self.module(&arguments[0], span)? },
+            Verb::SymTrans => return self.module(&arguments[0]).map(drop),
+            Verb::Search => Work::Count { module: self.module(&arguments[0])? },
             Verb::InvCheck | Verb::AtlCheck => self.verification(command)?,
             Verb::CheckRefine | Verb::CheckSimulation => Work::Check {
-                imp: self.module(&arguments[0], span)?,
-                spec: self.module(&arguments[1], span)?,
+                imp: self.module(&arguments[0])?,
+                spec: self.module(&arguments[1])?,
                 relation: match verb {
                     Verb::CheckRefine => Relation::Trace,
                     _ => Relation::Simulation,
                 },
             },
+            Verb::CheckRefineAtom => {
+                let (imp, spec) = (self.module(&arguments[0])?, self.module(&arguments[1])?);
+                let [imp, spec] = [imp, spec].map(|at| &self.plan.modules[at].0);
+                let Premise { imp, spec, step } = self.log.ok(Premise::new(imp, spec, command))?;
+                Work::CheckAtom { imp: self.keep(imp), spec: self.keep(spec), step }
+            }
         };
         self.plan.steps.push((span, work));
         Some(())
     }
 
-    fn refuse<T>(&mut self, error: Diagnostic, span: Span) -> Option<T> {
-        let labels = [(span, "in this line".to_owned())].into_iter().chain(error.labels).collect();
-        self.log.ok(Err(Diagnostic { labels, ..error }))
+    fn keep(&mut self, module: Module) -> usize {
+        self.plan.modules.push((module, Vec::new()));
+        self.plan.modules.len() - 1
     }
 
-    fn path(&mut self, name: &str, span: Span) -> Option<PathBuf> {
-        let path = self.folder.join(name);
-        if !path.is_file() {
-            let error = Diagnostic::error(CODE, format!("there is no file `{}`", path.display()));
-            return self.refuse(error.help("files are found beside the script"), span);
-        }
-        Some(path)
+    fn expression(&mut self, word: &Word) -> Option<ModuleExpr> {
+        self.log.ok(expression::of_word(word, &self.namespace))
     }
 
-    fn module(&mut self, name: &str, span: Span) -> Option<usize> {
-        let Some(path) = self.homes.get(name) else {
-            let error = Diagnostic::error(CODE, format!("no module `{name}` has been read"));
-            let known = self.homes.keys().map(String::as_str);
-            return self.refuse(error.suggesting(name, known, "`read_module` comes first"), span);
+    fn module(&mut self, word: &Word) -> Option<usize> {
+        let expr = self.expression(word)?;
+        self.elaborate(&expr)
+    }
+
+    /// A module without a name is called by its text.
+    fn elaborate(&mut self, expr: &ModuleExpr) -> Option<usize> {
+        let key = match &expr.kind {
+            ModuleExprKind::Use(name, _) => {
+                (self.namespace.definition(&name.text)?, name.text.to_string())
+            }
+            _ => (expr.span, self.loader.sources().snippet(expr.span).to_owned()),
         };
-        let key = (path.clone(), name.to_owned());
-        if !self.loaded.contains_key(&key) {
-            self.plan.modules.push((self.loader.module(path, Some(name))?, Vec::new()));
+        if let Some(&known) = self.loaded.get(&key) {
+            return Some(known);
         }
-        Some(*self.loaded.entry(key).or_insert(self.plan.modules.len() - 1))
+        let module = self.loader.module_in(&self.namespace, &key.1, expr)?;
+        let at = self.keep(module);
+        self.loaded.insert(key, at);
+        Some(at)
     }
 
     fn verification(&mut self, command: &Command) -> Option<Work> {
-        let (name, names) = command.arguments.split_first()?;
-        let module = self.module(name, command.span)?;
-        let selections = match self.selections(command.verb, names) {
-            Ok(selections) => selections,
-            Err(error) => return self.refuse(error, command.span),
-        };
+        let expr = self.expression(&command.arguments[0])?;
+        let module = self.elaborate(&expr)?;
         let (flat, properties) = &mut self.plan.modules[module];
         let first = properties.len();
-        for (file, selection) in selections {
-            let file = &self.property_files[file];
-            properties.extend(self.loader.properties(file, &selection, &self.homes[name], flat)?);
+        for (file, selection) in self.log.ok(selection::select(&self.property_files, command))? {
+            properties.extend(self.loader.properties_in(
+                file,
+                &selection,
+                &self.namespace,
+                &expr,
+                flat,
+            )?);
         }
         Some(Work::Verify { module, properties: first..properties.len() })
     }
+}
 
-    /// The properties that a command names, each from the latest file that has it; or without names,
-    /// all of the command's kind.
-    fn selections(
-        &self,
-        verb: Verb,
-        names: &[String],
-    ) -> Result<Vec<(usize, Selection)>, Diagnostic> {
-        let files = self.property_files.iter().enumerate();
-        let mut found = Vec::new();
-        if names.is_empty() {
-            let is_wanted = |logic: Logic| logic.is_temporal() == (verb == Verb::AtlCheck);
-            found.extend(files.clone().map(|(at, file)| (at, file.of_kind(is_wanted))));
-            if found.iter().all(|(_, selection)| selection.is_empty()) {
-                let error = Diagnostic::error(CODE, "no property of this kind has been read");
-                return Err(error.help("`read_spec` comes first"));
-            }
-        }
-        for name in names {
-            let named = files.clone().map(|(at, file)| Ok((at, file.named(name)?)));
-            let named = named.collect::<Result<Vec<_>, Diagnostic>>()?.into_iter();
-            found.push(named.rev().find(|(_, selection)| !selection.is_empty()).ok_or_else(
-                || {
-                    let known = self.property_files.iter().flat_map(PropertyFile::names);
-                    Diagnostic::error(CODE, format!("no property `{name}` has been read"))
-                        .suggesting(name, known, "`read_spec` comes first")
-                },
-            )?);
-        }
-        Ok(found)
+fn beside(folder: &Path, name: &Word) -> Result<PathBuf, Diagnostic> {
+    let path = folder.join(name.text()?);
+    if !path.is_file() {
+        let error = error(format!("there is no file `{}`", path.display()), name.span);
+        return Err(error.help("files are found beside the script"));
     }
+    Ok(path)
 }

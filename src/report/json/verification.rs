@@ -27,6 +27,9 @@ impl<'a> Object<'a> {
             let mut object = Self::blank();
             object.set("command", sources.snippet(step.span));
             object.set("line", sources.locate(step.span).line);
+            if let Some(atom) = &step.atom {
+                object.set("atom", json!(atom));
+            }
             object.finding(&step.finding, sources);
             let mut step = json!(object);
             step.as_object_mut().map(|fields| fields.shift_remove("stats"));

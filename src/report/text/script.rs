@@ -2,12 +2,21 @@
 
 use super::page::{Ink, Page, counted};
 use super::{headline, write_finding};
-use crate::report::{Script, Stats, Status};
+use crate::report::{AtomStep, Script, Stats, Status};
 
 pub fn write(page: &mut Page<'_>, script: &Script, stats: Stats) {
     for step in &script.steps {
         page.put(Ink::Faint, &format!("{}: ", page.place(step.span)));
         page.line(Ink::Plain, page.sources.snippet(step.span));
+        if let Some(AtomStep { guarantees, uses, assumes }) = &step.atom {
+            let rows = [
+                ("  one step, for the specification's atom of ", guarantees),
+                ("  from the implementation's atoms of ", uses),
+                ("  assuming the specification's atoms of ", assumes),
+            ];
+            rows.into_iter()
+                .for_each(|(lead, names)| page.hang(lead, Ink::Plain, page.list(names)));
+        }
         write_finding(page, &step.finding, stats);
         page.end_line();
     }
@@ -15,7 +24,6 @@ pub fn write(page: &mut Page<'_>, script: &Script, stats: Stats) {
     let like = script.steps.iter().filter(|step| step.finding.status() == status).count();
     let all = counted(script.steps.len(), "command");
     let claim = match status {
-        Status::Holds if like == 0 => "the script checks nothing".to_owned(),
         Status::Holds => format!("{all} of the script, and no failure"),
         _ => format!("{like} of the script's {all}"),
     };

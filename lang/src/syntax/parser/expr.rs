@@ -75,7 +75,13 @@ impl<'a> Grammar<'a> {
                 kind: ExprKind::Chain(first.into(), links),
             },
         };
-        operand.then(link.repeated().collect()).map(join).boxed()
+        // An operator whose operand has an error must not be left to the `~` or quantifier around,
+        // which would try it again.
+        operand
+            .then(link.repeated().collect())
+            .then_ignore(one_of(operators).not())
+            .map(join)
+            .boxed()
     }
 
     fn primary(self, expr: &Rule<'a, Expr>) -> Rule<'a, ExprKind> {
