@@ -38,7 +38,10 @@ limits! {
         "a recursive definition needs an `if` that ends it";
     INSTANCES = 250_000, "instances in the modules of a file", "use a smaller instance";
     LEMMAS = 10_000, "lemmas in a proof", "one lemma serves all parts that are equal up to renaming";
-    CASES = 256, "cases in an induction", "use fewer `if`s on the sizes";
+    CASES = 256, "cases in an induction",
+        "use fewer `if`s on the sizes, and give the network one interface at all sizes";
+    INTERFACES = 16, "interfaces of a network in an induction",
+        "hide what each step adds, so that the interface does not grow with the size";
     FLAT_SIZE = 30_000_000, "terms, list entries and path characters in the flat modules of a file",
         "use a smaller instance";
 }

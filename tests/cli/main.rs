@@ -9,6 +9,7 @@ mod formatting;
 mod graph;
 mod harness;
 mod html;
+mod induction;
 mod json;
 mod limits;
 mod lints;

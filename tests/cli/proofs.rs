@@ -1,7 +1,8 @@
 //! `refine prove`, and `refine check` by assume-guarantee.
 
-use std::fs;
+use std::path::Path;
 use std::process::Command;
+use std::{env, fs};
 
 use serde_json::{Value, json};
 
@@ -17,13 +18,13 @@ fn on_proofs(line: &str) -> Ran {
 }
 
 /// Runs a command beside `proof.rm`, which holds the modules `Low` and `Any`, and `text`.
-fn on_text(text: &str, line: &str) -> Ran {
+pub fn on_text(text: &str, line: &str) -> Ran {
     let scratch = tempfile::tempdir().unwrap();
     fs::write(scratch.path().join("proof.rm"), format!("{LOW}{text}")).unwrap();
     run_in(scratch.path(), line)
 }
 
-fn column(object: &Value, field: &str) -> Value {
+pub fn column(object: &Value, field: &str) -> Value {
     object["results"].as_array().unwrap().iter().map(|result| result[field].clone()).collect()
 }
 
@@ -224,11 +225,35 @@ fn slips_in_a_proof_are_errors_with_a_place_and_a_hint() {
         assert!(error["line"].is_u64() && error["help"].is_string(), "{text}");
         assert!(error.to_string().contains(words), "{text}: {error}");
     }
-    assert_eq!(
-        on_text("", "prove proof.rm --json").json()["diagnostics"][0]["code"],
-        "lang::unknown-lemma"
-    );
     assert!(on_proofs("prove dme.rm --only rings").stderr.contains("did you mean `ring`"));
+}
+
+#[test]
+fn nothing_to_prove_is_an_error() {
+    let scratch = tempfile::tempdir().unwrap();
+    let files = [
+        ("empty.rm", "", "lang::unknown-lemma"),
+        ("modules.rm", LOW, "lang::unknown-lemma"),
+        ("remark.rm", "-- lemma a: Low refines Any", "lang::unknown-lemma"),
+        (
+            "loop.rm",
+            "#foreach i = (1..0)\nlemma a$i: A refines B\n#endforeach",
+            "lang::unknown-lemma",
+        ),
+        ("importer.rm", "import \"library.rm\"", "lang::unknown-lemma"),
+        ("remark.script", "# no command\n", "lang::"),
+        ("reader.script", "read_module modules.rm\n", "lang::syntax"),
+    ];
+    fs::write(scratch.path().join("library.rm"), format!("{LOW} lemma a: Low refines Any"))
+        .unwrap();
+    for (name, text, code) in files {
+        fs::write(scratch.path().join(name), text).unwrap();
+        for option in ["", "--list"] {
+            let ran = run_in(scratch.path(), &format!("prove {name} {option}"));
+            assert_eq!((ran.code, &*ran.stdout), (2, ""), "{name}");
+            assert!(ran.stderr.contains(code), "{name}: {}", ran.stderr);
+        }
+    }
 }
 
 #[test]
@@ -253,25 +278,29 @@ fn gnu_parallel_spreads_a_proof() {
     let version = Command::new("parallel").arg("--version").output();
     let found = version.ok().filter(|version| version.stdout.starts_with(b"GNU parallel"));
     let Some(_) = crate::needs::need(found, "GNU parallel", ".ci/run installs it") else { return };
-    let scratch = tempfile::tempdir().unwrap();
-    for (fault, failed_jobs) in [("Hasty=false", 0), ("Hasty=true", 1)] {
-        let names = scratch.path().join("names");
-        fs::write(&names, on_proofs("prove parity.rm --list").stdout).unwrap();
-        let mut parallel = Command::new("parallel");
-        parallel.args([
-            "--quote",
-            "--keep-order",
-            env!("CARGO_BIN_EXE_refine"),
-            "prove",
-            "parity.rm",
-        ]);
-        parallel.args(["--json", "-D", fault, "--only", "{}", "::::"]).arg(&names);
-        parallel.current_dir(folder("tests/cli/proofs")).env("PARALLEL_HOME", scratch.path());
-        let ran = Ran::from(parallel.output().unwrap());
-        assert_eq!(ran.code, failed_jobs, "{}", ran.stderr);
-        let name =
-            |line: &str| serde_json::from_str::<Value>(line).unwrap()["results"][0]["name"].take();
-        let whole = on_proofs("prove parity.rm --json").json();
-        assert_eq!(ran.stdout.lines().map(name).collect::<Value>(), column(&whole, "name"));
+    let page = fs::read_to_string(folder("docs/proofs.md")).unwrap();
+    let line = page.lines().find(|line| line.contains("parallel --")).unwrap();
+    let binary = Path::new(env!("CARGO_BIN_EXE_refine"));
+    let path = format!("{}:{}", binary.parent().unwrap().display(), env::var("PATH").unwrap());
+    let proof = |base: &str| {
+        format!(
+            "{LOW} Net(n) := if n = 0 then {base} else Net(n - 1) fi
+             lemma all: Net(n) refines Low by induction on n
+             lemma two: Net(2) refines Low by hiding all(2)"
+        )
+    };
+    // The text, the exit code, and how many of its five lemmas pass.
+    for (text, code, passed) in
+        [(proof("Low"), 0, 5), (proof("Any"), 1, 4), (proof("Ani"), 2, 0), (LOW.to_owned(), 2, 0)]
+    {
+        let scratch = tempfile::tempdir().unwrap();
+        fs::write(scratch.path().join("proof.rm"), &text).unwrap();
+        // To GNU parallel, `:` is this machine, without `ssh`.
+        fs::write(scratch.path().join("hosts"), ":\n").unwrap();
+        let mut shell = Command::new("sh");
+        shell.args(["-c", line]).current_dir(&scratch).env("PATH", &path);
+        let ran = Ran::from(shell.env("PARALLEL_HOME", scratch.path()).output().unwrap());
+        let passes = ran.stdout.matches("holds: 1 lemma of a larger proof").count();
+        assert_eq!((ran.code, passes), (code, passed), "{text}\n{}", ran.stderr);
     }
 }

@@ -8,6 +8,7 @@ mod exports;
 mod generator;
 mod graphs;
 mod harness;
+mod inductions;
 mod known_answers;
 mod logic;
 mod logs;

@@ -9,11 +9,11 @@ use refine::monitor::Monitor;
 use refine::refinement::{Options, Relation};
 use refine_lang::model::{Atom, AtomKind, Class, Module, NodeId, VarId};
 use refine_lang::proof::{self, Argument, Claim, Lemma, Rule};
-use refine_lang::{Files, Loader, Settings};
+use refine_lang::{Diagnostic, Files, Loader, Settings};
 
 use crate::generator::network_pair;
-use crate::harness::{Fault, Subject, Tally, ensure, for_all_pairs, load, seeds, tests_folder};
-use crate::reference::{Answers, Reference};
+use crate::harness::{Fault, Subject, Tally, ensure, for_all_pairs, tests_folder};
+use crate::reference::Answers;
 
 const STATED: [Option<proof::Relation>; 5] = [
     None,
@@ -23,15 +23,15 @@ const STATED: [Option<proof::Relation>; 5] = [
     Some(proof::Relation::Simulation),
 ];
 
-fn one_of<T: Clone>(rng: &mut Rng, items: &[T]) -> T {
+pub fn one_of<T: Clone>(rng: &mut Rng, items: &[T]) -> T {
     items[rng.u32(0..items.len() as u32) as usize].clone()
 }
 
-fn percent(rng: &mut Rng, chance: u32) -> bool {
+pub fn percent(rng: &mut Rng, chance: u32) -> bool {
     rng.u32(0..100) < chance
 }
 
-fn holds(answers: Answers, relation: Relation) -> bool {
+pub fn holds(answers: Answers, relation: Relation) -> bool {
     match relation {
         Relation::Trace => answers.trace_fails_in.is_none(),
         Relation::Stutter => answers.stutter_fails_in.is_none(),
@@ -40,14 +40,14 @@ fn holds(answers: Answers, relation: Relation) -> bool {
 }
 
 /// The standing of each lemma, with its relation.
-fn standings(lemmas: &[Lemma]) -> Result<Vec<(Standing, Relation)>, Fault> {
+pub fn standings(lemmas: &[Lemma]) -> Result<Vec<(Standing, Relation)>, Fault> {
     let rulings =
         prove(lemmas, &vec![true; lemmas.len()], &Options::default(), &Monitor::default());
     let rulings = rulings.map_err(|error| format!("the proof was refused: {error}"))?;
     Ok(rulings.into_iter().map(|ruling| (ruling.standing, ruling.relation)).collect())
 }
 
-fn lemmas_of(text: &str) -> Vec<Lemma> {
+pub fn lemmas_of(text: &str) -> Result<Vec<Lemma>, Vec<Diagnostic>> {
     struct Text(String);
     impl Files for Text {
         fn read(&self, _: &Path) -> io::Result<Vec<u8>> {
@@ -55,9 +55,7 @@ fn lemmas_of(text: &str) -> Vec<Lemma> {
         }
     }
     let mut loader = Loader::new(Settings::default(), Box::new(Text(text.to_owned())));
-    loader
-        .lemmas(Path::new("proof.rm"))
-        .unwrap_or_else(|| panic!("{:?}\n{text}", loader.finish().1))
+    loader.lemmas(Path::new("proof.rm")).ok_or_else(|| loader.finish().1)
 }
 
 fn lemma(claim: Claim, rule: Rule, relation: Option<proof::Relation>, cited: usize) -> Lemma {
@@ -236,52 +234,6 @@ fn random_proofs_prove_nothing_false() {
     }
 }
 
-/// A module with the output `out`, which may look at `inputs` and at a private flag.
-fn random_stage(rng: &mut Rng, name: &str, inputs: &[&str]) -> String {
-    let seen: Vec<&str> = inputs.iter().copied().chain(["out"]).collect();
-    let mut commands = String::new();
-    for _ in 0..rng.u32(1..4) {
-        let (var, value) = (one_of(rng, &seen), rng.u32(0..3));
-        let guard =
-            [format!("{var} = {value}"), format!("{var} != {value}"), "flag".into(), "true".into()];
-        let effect =
-            [format!("out' := {value}"), format!("out' := {var}"), "flag' := ~flag".into()];
-        commands += &format!("[] {} -> {}\n", one_of(rng, &guard), one_of(rng, &effect));
-    }
-    let declared: String =
-        inputs.iter().map(|input| format!("external {input} : (0..2) ")).collect();
-    format!(
-        "module {name} {declared} interface out : (0..2) private flag : bool
-           {} atom controls out, flag reads flag, {}
-             init [] true -> out' := 0; flag' := false update {commands} endatom endmodule\n",
-        one_of(rng, &["", "lazy", "lazy"]),
-        seen.join(", "),
-    )
-}
-
-#[test]
-fn random_inductions_hold_for_the_first_sizes() {
-    let mut tally = Tally::default();
-    for seed in seeds() {
-        let rng = &mut Rng::with_seed(seed);
-        let mut text = random_stage(rng, "Inv", &[]) + &random_stage(rng, "Cell", &["mid"]);
-        text += &if rng.bool() { random_stage(rng, "Base", &[]) } else { "Base := Inv\n".into() };
-        text += "Net(n) := if n = 0 then Base else hide mid in Net(n - 1)[out := mid] || Cell endhide fi\n";
-        let relation = one_of(rng, &["trace", "stutter", "stutter", "simulation"]);
-        text += &format!("lemma all: Net(n) refines Inv under {relation} by induction on n");
-        let (standing, relation) = standings(&lemmas_of(&text)).unwrap().pop().unwrap();
-        let is_proved = matches!(standing, Standing::Proved);
-        for size in (0..3).filter(|_| is_proved) {
-            let (net, inv) = (load(&text, &format!("Net({size})")), load(&text, "Inv"));
-            let answers = Reference::new(&net.unwrap(), &inv.unwrap()).unwrap().answers();
-            assert!(holds(answers, relation), "seed {seed}, size {size}:\n{text}");
-        }
-        tally.add([is_proved]);
-    }
-    tally.expect(true, 10);
-    tally.expect(false, 10);
-}
-
 /// In each file every lemma by `check` holds, and every other must be rejected for the reason that
 /// a comment gives. Unless the file says otherwise, what it would prove of Impl and Spec is false.
 #[test]
@@ -292,7 +244,7 @@ fn each_side_condition_stops_a_proof() {
         let text = std::fs::read_to_string(&path).unwrap();
         let mut reasons = text.lines().filter_map(|line| line.strip_prefix("-- rejected: "));
         let answers = Subject::new(text.clone(), 0).unwrap().answers;
-        let lemmas = lemmas_of(&text);
+        let lemmas = lemmas_of(&text).unwrap();
         for (lemma, (standing, relation)) in lemmas.iter().zip(standings(&lemmas).unwrap()) {
             match (lemma.rule_name(), standing) {
                 ("check", Standing::Proved) => {}

@@ -50,7 +50,7 @@ impl<'a> Locals<'a> {
     }
 }
 
-pub(super) fn distinct<'a>(
+pub fn distinct<'a>(
     names: impl IntoIterator<Item = &'a Name>,
 ) -> Checked<FxHashMap<&'a str, Span>> {
     let mut seen = FxHashMap::default();
@@ -88,7 +88,7 @@ impl<'a> Env<'a> {
     }
 
     /// A `def`, with the names that its body sees.
-    pub(super) fn find_macro(self, name: &str) -> Option<(&'a Macro, Env<'a>)> {
+    pub fn find_macro(self, name: &str) -> Option<(&'a Macro, Env<'a>)> {
         if let Some(local) = self.locals.and_then(|locals| locals.macros.get(name)) {
             return Some((local, Env { frame: None, ..self }));
         }

@@ -21,6 +21,10 @@ impl Checker<'_> {
         term.constant().ok_or_else(|| not_constant(expr.span, "a constant"))
     }
 
+    pub fn arguments(&mut self, exprs: &[ast::Expr], env: Env<'_>) -> Checked<Vec<Constant>> {
+        exprs.iter().map(|expr| self.constant(expr, env)).collect()
+    }
+
     pub fn number(&mut self, expr: &ast::Expr, env: Env<'_>) -> Checked<i128> {
         match self.constant(expr, env)? {
             Constant::Number(number) => Ok(number),

@@ -14,7 +14,7 @@ mod term;
 mod types;
 mod variables;
 
-pub(crate) use env::{Binding, Env, Frame, Locals};
+pub(crate) use env::{Binding, Env, Frame, Locals, distinct};
 pub(crate) use leaf::{await_cycle, check_leaf};
 pub use operators::Grouping;
 pub(crate) use place::dimension;

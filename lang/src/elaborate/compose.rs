@@ -7,7 +7,7 @@ use super::netlist::Netlist;
 use super::ports::Ports;
 use crate::diagnostic::Diagnostic;
 use crate::limits::{self, Meter};
-use crate::model::{Module, NodeId, NodeKind};
+use crate::model::{Module, NodeKind};
 
 /// `left || right`, for modules that may come from different files.
 ///
@@ -18,11 +18,7 @@ pub fn compose(left: &Module, right: &Module) -> Result<Module, Diagnostic> {
     let top = netlist.add_node(NodeKind::Group, None, left.span());
     let mut ports = Ports::default();
     for module in [left, right] {
-        let root = NodeId::new(netlist.nodes.len());
-        for node in &module.nodes {
-            let parent = node.parent.map_or(top, |at| NodeId::new(root.index() + at.index()));
-            netlist.add_node(node.kind.clone(), Some(parent), node.span);
-        }
+        let root = netlist.add_nodes(&module.nodes, Some(top));
         let own = netlist.place(Rc::new(module.clone()), root, module.span())?;
         ports = netlist.join(ports, own, module.span())?;
     }

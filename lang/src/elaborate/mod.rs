@@ -6,10 +6,16 @@
 
 mod compose;
 mod flatten;
+mod level;
 mod netlist;
+mod outline;
 mod ports;
 mod rewire;
+mod stand_in;
 mod walk;
 
 pub use compose::compose;
+pub(crate) use level::{Level, Supply};
+pub(crate) use outline::Outline;
+pub(crate) use stand_in::StandIn;
 pub(crate) use walk::{Elaborator, Leaves};

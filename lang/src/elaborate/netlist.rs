@@ -53,10 +53,31 @@ impl Netlist {
         NodeId::new(self.nodes.len() - 1)
     }
 
+    /// Adds a copy of a whole hierarchy, and gives its root.
+    pub fn add_nodes(&mut self, nodes: &[Node], parent: Option<NodeId>) -> NodeId {
+        let root = NodeId::new(self.nodes.len());
+        for node in nodes {
+            let within = node.parent.map(|at| NodeId::new(root.index() + at.index()));
+            self.add_node(node.kind.clone(), within.or(parent), node.span);
+        }
+        root
+    }
+
     /// Adds a copy of a module, whose nodes are already there, and gives its observable variables.
     pub fn place(
         &mut self,
         module: Rc<Module>,
+        root: NodeId,
+        span: Span,
+    ) -> Result<Ports, Diagnostic> {
+        self.place_declared(&module, &module.decls, root, span)
+    }
+
+    /// The same, but only the variables `decls` get their names.
+    pub fn place_declared<'d>(
+        &mut self,
+        module: &Rc<Module>,
+        decls: impl IntoIterator<Item = &'d Decl>,
         root: NodeId,
         span: Span,
     ) -> Result<Ports, Diagnostic> {
@@ -67,7 +88,7 @@ impl Netlist {
         }
         self.placed.push(Placed { module: module.clone(), first_wire, root });
         let (mut ports, mut private) = (Ports::default(), Ports::default());
-        for decl in &module.decls {
+        for decl in decls {
             let (name, keys) = Key::split(&decl.name);
             let mut wires = decl.vars.iter().map(|var| first_wire + var.index());
             let shape = Shape::of(&decl.ty, &mut wires).under(&keys);

@@ -12,7 +12,7 @@ use crate::model::{Sort, Type};
 pub type Wire = usize;
 
 /// A variable, some of whose parts may be missing.
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Shape {
     Scalar(Wire),
     Parts {
@@ -58,6 +58,22 @@ impl Shape {
         match self {
             Shape::Scalar(wire) => visit(*wire),
             Shape::Parts { parts, .. } => parts.values().for_each(|part| part.for_each_wire(visit)),
+        }
+    }
+
+    /// The same variable over other wires. `map` is given the name of each scalar too.
+    pub fn map_wires(&self, name: &str, map: &mut impl FnMut(&str, Wire) -> Wire) -> Self {
+        match self {
+            Shape::Scalar(wire) => Shape::Scalar(map(name, *wire)),
+            Shape::Parts { declared, parts } => {
+                let mapped = |(key, part): (&Key, &Shape)| {
+                    (key.clone(), part.map_wires(&format!("{name}[{key}]"), map))
+                };
+                Shape::Parts {
+                    declared: declared.clone(),
+                    parts: parts.iter().map(mapped).collect(),
+                }
+            }
         }
     }
 

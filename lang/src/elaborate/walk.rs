@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flatten::Paths;
+use super::level::Recursion;
 use super::netlist::Netlist;
 use super::ports::Ports;
 use crate::check::{Binding, Constant, Context, Env, Frame, Locals, Scope, check_leaf};
@@ -39,6 +40,7 @@ pub struct Elaborator<'a> {
     pub(super) context: &'a mut Context,
     leaves: &'a mut Leaves,
     pub(super) netlist: Netlist,
+    pub(super) recursion: Recursion,
     open: FxHashSet<Instance>,
     /// The definitions without parameters that some walk has been through.
     visited: FxHashSet<Instance>,
@@ -46,7 +48,7 @@ pub struct Elaborator<'a> {
     named: FxHashSet<usize>,
     depth: usize,
     instances: Meter,
-    scalars: Meter,
+    pub(super) scalars: Meter,
     size: Meter,
 }
 
@@ -60,6 +62,7 @@ impl<'a> Elaborator<'a> {
             context,
             leaves,
             netlist: Netlist::default(),
+            recursion: Recursion::Ignored,
             open: FxHashSet::default(),
             visited: FxHashSet::default(),
             named: FxHashSet::default(),
@@ -76,12 +79,21 @@ impl<'a> Elaborator<'a> {
 
     /// A use of a definition is its own root. Any other expression gets a root called `name`.
     pub fn module(&mut self, name: &str, expr: &ModuleExpr, scope: &Scope) -> Option<Module> {
+        let ports = self.wire(name, expr, Env::of(scope))?;
+        self.flatten(name, ports)
+    }
+
+    /// Starts a netlist with `expr`.
+    pub(super) fn wire(&mut self, name: &str, expr: &ModuleExpr, env: Env<'_>) -> Option<Ports> {
         self.netlist = Netlist::default();
         let root = match &expr.kind {
             Kind::Use(..) => None,
             _ => Some(self.netlist.add_node(instance_node(name), None, expr.span)),
         };
-        let ports = self.walk(expr, root, Env::of(scope))?;
+        self.walk(expr, root, env)
+    }
+
+    pub(super) fn flatten(&mut self, name: &str, ports: Ports) -> Option<Module> {
         let netlist = std::mem::take(&mut self.netlist);
         self.context.log.ok(netlist.flatten(name, ports, Paths::FromOwners, &mut self.size))
     }
@@ -114,6 +126,10 @@ impl<'a> Elaborator<'a> {
         let charged = self.context.terms.charge(1, expr.span);
         self.ok(charged)?;
         match &expr.kind {
+            Kind::Use(name, arguments) if self.open.is_empty() && self.recursion.replaces(name) => {
+                let ports = self.stand_in(name, arguments, parent, env);
+                self.ok(ports)
+            }
             Kind::Use(name, arguments) => self.instantiate(name, arguments, parent, env),
             Kind::Parens(inner) | Kind::Next(inner) => {
                 let kind =
@@ -183,8 +199,7 @@ impl<'a> Elaborator<'a> {
         let entry = self.ok(entry.ok_or_else(|| unknown_module(name, env.scope)))?;
         let definition = &*entry.value;
         self.ok(Env::check_arity(name, &definition.parameters, arguments.len()))?;
-        let values = arguments.iter().map(|value| self.context.constants().constant(value, env));
-        let values: Result<Vec<Constant>, Diagnostic> = values.collect();
+        let values = self.context.constants().arguments(arguments, env);
         let key = instance(definition, self.ok(values)?);
         let charged = self.instances.charge(1, name.span);
         self.ok(charged.and(limits::HIERARCHY.check(self.open.len() + 1, name.span)))?;
@@ -196,6 +211,9 @@ impl<'a> Elaborator<'a> {
         let mark = self.context.log.mark();
         let ports = self.body(definition, &key, node, entry.home(env.scope));
         self.open.remove(&key);
+        if let Some(ports) = &ports {
+            self.recursion.record(name, &key.2, ports, &self.netlist);
+        }
         if key.2.is_empty() {
             self.visited.insert(key);
         } else {
@@ -255,7 +273,7 @@ impl<'a> Elaborator<'a> {
     }
 }
 
-fn instance_node(name: &str) -> NodeKind {
+pub(super) fn instance_node(name: &str) -> NodeKind {
     NodeKind::Instance { definition: name.to_owned(), label: name.to_owned() }
 }
 

@@ -1,48 +1,55 @@
 //! Elaborates the cases of a lemma by induction.
+//!
+//! How a step wires a smaller network depends on that network's outline, and on nothing else of it.
+//! So a case is a form of the definition, with one of the possible outlines for each use in it.
 
 use std::rc::Rc;
 
-use super::lemmas::Reader;
-use crate::check::Scope;
-use crate::diagnostic::{Diagnostic, codes};
-use crate::model::{Module, NodeId, NodeKind};
-use crate::proof::cases::{self, INVARIANT, Recursion};
-use crate::proof::{Argument, Case, Claim, Lemma, Rule};
-use crate::syntax::ast::{Body, Definition, ModuleExpr, ModuleExprKind, Name};
-use crate::syntax::lemma::{self as written, Induction};
+use itertools::Itertools;
 
-/// A case before it is elaborated: `imp`, read in `scope`, is to refine `spec`.
-struct Written<'a> {
-    imp: ModuleExpr,
-    scope: Rc<Scope>,
-    spec: &'a ModuleExpr,
+use super::lemmas::{Reader, module_name};
+use super::network::Network;
+use crate::check::{Env, Scope};
+use crate::elaborate::{Level, Outline, StandIn, Supply};
+use crate::limits;
+use crate::proof::sizes::Evaluator;
+use crate::proof::{Argument, Case, Claim, Lemma, Rule};
+use crate::syntax::ast::ModuleExpr;
+
+/// A form, with a stand-in for each of its uses of the network.
+struct Filled<'a> {
+    form: &'a ModuleExpr,
+    scope: &'a Scope,
+    /// Positions among the outlines.
+    choice: Vec<usize>,
 }
 
 impl Reader<'_> {
     /// The argument and its premises. Unless the lemma cites some, each case becomes one.
-    pub(super) fn induction(
-        &mut self,
-        lemma: &written::Lemma,
-        induction: &Induction,
-        scope: &Rc<Scope>,
-    ) -> Option<(Argument, Vec<usize>)> {
-        let written = self.ok(written_cases(lemma, induction, scope))?;
-        let invariant = Rc::new(Definition {
-            name: Name { text: INVARIANT.into(), span: lemma.name.span },
-            parameters: Vec::new(),
-            body: Body::Composed(induction.invariant.as_ref().unwrap_or(&lemma.spec).clone()),
-        });
+    pub(super) fn induction(&mut self, network: &Network<'_>) -> Option<(Argument, Vec<usize>)> {
+        let Network { lemma, induction, scope, .. } = *network;
         let mut premises = self.citations(&induction.from, scope)?;
+        let invariant = self.module(&network.spec_name(), network.invariant(), scope)?;
+        let spec = self.module(&network.spec_name(), &lemma.spec, scope)?;
+        let outlines = self.outlines(network)?;
+        let steps = self.fill(network, &network.body_forms, network.body.scope, outlines.len())?;
+        let tops = self.fill(network, &network.top_forms, scope, outlines.len())?;
+        self.ok(limits::CASES.check(steps.len() + tops.len(), lemma.imp.span))?;
+        // The invariant may await less than the network, and so hide a cycle.
+        self.bare_outlines(network, &tops, &outlines)?;
+
+        let behaving = |outline| StandIn::behaving(network.name, outline, &invariant).map(Rc::new);
+        let stand_ins: Vec<Rc<StandIn>> = self.ok(outlines.iter().map(behaving).collect())?;
+        let steps = steps.iter().map(|step| (step, &invariant, network.invariant().span));
+        let tops = tops.iter().map(|top| (top, &spec, lemma.spec.span));
         let mut cases = Vec::new();
-        for (number, case) in (1..).zip(written) {
+        for (number, (filled, spec, spec_span)) in (1..).zip(steps.chain(tops)) {
             let name = format!("{}:{number}", lemma.name.text);
-            let names = case.scope.with_module(invariant.clone(), scope);
-            let imp = self.module(&name, &case.imp, &names)?;
-            let spec = self.module(&format!("{}.spec", lemma.name.text), case.spec, scope)?;
-            let (copies, span) = (copies(&imp), case.imp.span);
-            let claim = Claim { imp, spec };
+            let Level { module: imp, copies, .. } =
+                self.level(&name, network, filled, &stand_ins)?;
+            let (claim, span) = (Claim { imp, spec: spec.clone() }, filled.form.span);
             if induction.from.is_empty() {
-                let mut statement = self.statement(span, case.spec.span);
+                let mut statement = self.statement(span, spec_span);
                 if !copies.is_empty() {
                     statement += ", with the invariant for each smaller network";
                 }
@@ -55,53 +62,78 @@ impl Reader<'_> {
         }
         Some((Argument::Induction(cases), premises))
     }
-}
 
-/// Each way to build a network refines the invariant, and with it the lemma's own claim holds.
-fn written_cases<'a>(
-    lemma: &'a written::Lemma,
-    induction: &'a Induction,
-    scope: &Rc<Scope>,
-) -> Result<Vec<Written<'a>>, Diagnostic> {
-    let sizes = &induction.sizes;
-    let invariant = induction.invariant.as_ref().unwrap_or(&lemma.spec);
-    cases::require_fixed(&lemma.spec, sizes)?;
-    cases::require_fixed(invariant, sizes)?;
-    let used = cases::network(&lemma.imp, sizes).ok_or_else(|| no_network(lemma, &sizes[0]))?;
-    let entry = scope.modules.get(&used.text).ok_or_else(|| not_composed(used, scope))?;
-    let Definition { parameters, body: Body::Composed(body), .. } = &*entry.value else {
-        return Err(not_composed(used, scope));
-    };
-    let network = &used.text;
-    let steps = Recursion { network, sizes: parameters }.cases(body)?.into_iter();
-    let mut written: Vec<Written> = steps
-        .map(|imp| Written { imp, scope: entry.shared_home(scope), spec: invariant })
-        .collect();
-    if induction.invariant.is_some() || !matches!(lemma.imp.kind, ModuleExprKind::Use(..)) {
-        let tops = Recursion { network, sizes }.cases(&lemma.imp)?.into_iter();
-        written.extend(tops.map(|imp| Written { imp, scope: scope.clone(), spec: &lemma.spec }));
+    /// The outlines that the network can have: those of the forms without smaller networks, and
+    /// those that the other forms make of known ones.
+    fn outlines(&mut self, network: &Network<'_>) -> Option<Vec<Outline>> {
+        let mut known: Vec<Outline> = Vec::new();
+        loop {
+            let steps = self.fill(network, &network.body_forms, network.body.scope, known.len())?;
+            let mut has_grown = false;
+            for outline in self.bare_outlines(network, &steps, &known)? {
+                match known.iter_mut().find(|other| other.is_wired_like(&outline)) {
+                    Some(same) => has_grown |= same.add_awaits(outline),
+                    None => {
+                        known.push(outline);
+                        has_grown = true;
+                    }
+                }
+            }
+            if !has_grown {
+                return Some(known);
+            }
+            self.ok(limits::INTERFACES.check(known.len(), network.name.span))?;
+        }
     }
-    Ok(written)
-}
 
-fn copies(module: &Module) -> Vec<NodeId> {
-    let is_copy = |node: &NodeId| matches!(&module[*node].kind, NodeKind::Instance { definition, .. } if definition == INVARIANT);
-    (0..module.nodes.len()).map(NodeId::new).filter(is_copy).collect()
-}
+    /// Each form with each choice among so many outlines.
+    fn fill<'a>(
+        &mut self,
+        network: &Network<'_>,
+        forms: &'a [ModuleExpr],
+        scope: &'a Scope,
+        outlines: usize,
+    ) -> Option<Vec<Filled<'a>>> {
+        self.evaluating(|context| {
+            let mut all = Vec::new();
+            for form in forms {
+                let uses = Evaluator::new(context, network.name).uses(form, &[], scope)?.len();
+                for choice in std::iter::repeat_n(0..outlines, uses).multi_cartesian_product() {
+                    all.push(Filled { form, scope, choice });
+                    limits::CASES.check(all.len(), form.span)?;
+                }
+            }
+            Ok(all)
+        })
+    }
 
-fn no_network(lemma: &written::Lemma, size: &Name) -> Diagnostic {
-    Diagnostic::error(codes::INDUCTION, format!("no module here takes `{}`", size.text))
-        .label(lemma.imp.span, "this is the same for every size")
-        .help(format!("give the size to a recursive definition, as in `Tree({})`", size.text))
-}
+    /// The outline of each form. Fails where smaller networks with these outlines do not compose.
+    fn bare_outlines(
+        &mut self,
+        network: &Network<'_>,
+        forms: &[Filled<'_>],
+        outlines: &[Outline],
+    ) -> Option<Vec<Outline>> {
+        let bare = |outline| Rc::new(StandIn::bare(network.name, outline));
+        let stand_ins: Vec<Rc<StandIn>> = outlines.iter().map(bare).collect();
+        let name = &network.name.text;
+        forms
+            .iter()
+            .map(|form| Some(self.level(name, network, form, &stand_ins)?.outline))
+            .collect()
+    }
 
-fn not_composed(used: &Name, scope: &Scope) -> Diagnostic {
-    let message = format!("`{}` is not defined as a composition", used.text);
-    Diagnostic::error(codes::INDUCTION, message)
-        .label(used.span, "the induction is on this")
-        .suggesting(
-            &used.text,
-            scope.modules.names().filter(|_| scope.modules.get(&used.text).is_none()),
-            format!("write `{}(n) := if n = 0 then … else … fi`", used.text),
-        )
+    fn level(
+        &mut self,
+        name: &str,
+        network: &Network<'_>,
+        Filled { form, scope, choice }: &Filled<'_>,
+        stand_ins: &[Rc<StandIn>],
+    ) -> Option<Level> {
+        let chosen: Vec<Rc<StandIn>> = choice.iter().map(|&at| stand_ins[at].clone()).collect();
+        let (name, supply) = (module_name(name, form), Supply::InTurn(chosen.into_iter()));
+        self.elaborating(|elaborator| {
+            elaborator.level(name, form, Env::of(scope), network.name, supply)
+        })
+    }
 }

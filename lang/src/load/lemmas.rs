@@ -3,17 +3,19 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Loader;
-use crate::check::{Constant, Context, Env, Scope};
+use super::network::Network;
+use crate::check::{Context, Env, Scope};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::elaborate::Elaborator;
 use crate::limits;
 use crate::model::Module;
 use crate::proof::{Argument, Claim, Lemma, Relation, Rule};
 use crate::source::Span;
-use crate::syntax::ast::{Body, Definition, ModuleExpr, ModuleExprKind, Name};
+use crate::syntax::ast::{ModuleExpr, ModuleExprKind, Name};
 use crate::syntax::lemma::{self as written, Citation, Step};
 
 const RELATIONS: [(&str, Relation); 3] = [
@@ -88,9 +90,10 @@ impl Reader<'_> {
                 (self.single(lemma, rule, scope)?, premises)
             }
             Step::Induction(induction) => {
-                let sizes: Vec<&str> = induction.sizes.iter().map(|size| &*size.text).collect();
-                statement = format!("{statement}, for every {}", sizes.join(", "));
-                self.induction(lemma, induction, scope)?
+                let network = self.ok(Network::new(lemma, induction, scope))?;
+                let sizes = self.evaluating(|context| network.sizes(context))?;
+                statement = format!("{statement}, for every {sizes}");
+                self.induction(&network)?
             }
         };
         self.open.pop();
@@ -127,62 +130,58 @@ impl Reader<'_> {
         }
         let (lemma, home) = (&*entry.value, entry.shared_home(scope));
         let position = self.lemma(lemma, &home)?;
-        let sizes = match &lemma.step {
-            Step::Induction(induction) => &induction.sizes[..],
-            Step::Check | Step::Witness(_) | Step::From(..) => &[],
+        let Step::Induction(induction) = &lemma.step else {
+            return self.ok(Env::check_arity(name, &[], citation.sizes.len()).map(|()| position));
         };
-        self.ok(Env::check_arity(name, sizes, citation.sizes.len()))?;
-        if sizes.is_empty() {
-            return Some(position);
-        }
-        let values = self.values(citation, scope)?.join(",");
-        let label = format!("{}({values})", name.text);
+        self.ok(Env::check_arity(name, &induction.sizes, citation.sizes.len()))?;
+        let values = self
+            .evaluating(|context| context.constants().arguments(&citation.sizes, Env::of(scope)))?;
+        let listed = values.iter().join(",");
+        let label = format!("{}({listed})", name.text);
         if let Some(&known) = self.positions.get(&label) {
             return Some(known);
         }
-        let own = Name { text: format!("({})", name.text).into(), span: name.span };
-        let body = Body::Composed(lemma.imp.clone());
-        let family = Definition { name: own.clone(), parameters: sizes.to_vec(), body };
-        let kind = ModuleExprKind::Use(own, citation.sizes.clone());
-        let sized = ModuleExpr { kind, span: citation.span };
-        let imp = self.module(&label, &sized, &scope.with_module(family.into(), &home))?;
-        let spec = self.module(&format!("{}.spec", name.text), &lemma.spec, &home)?;
-        let sizes: Vec<&str> = sizes.iter().map(|size| &*size.text).collect();
+        let network = self.ok(Network::new(lemma, induction, &home))?;
+        let argument = self.instance(&label, &network, &values)?;
+        let sizes = induction.sizes.iter().map(|size| &size.text).join(",");
         let statement = self.statement(lemma.imp.span, lemma.spec.span);
         self.add(Lemma {
             name: label,
             span: citation.span,
-            statement: format!("{statement}, for {} = {values}", sizes.join(",")),
+            statement: format!("{statement}, for {sizes} = {listed}"),
             relation: None,
-            argument: Argument::Single(Claim { imp, spec }.into(), Rule::Instance),
+            argument,
             premises: vec![position],
         })
     }
 
-    fn values(&mut self, citation: &Citation, scope: &Scope) -> Option<Vec<String>> {
-        let mut context = Context::new(self.loader.dialect);
-        let value = |size| context.constants().constant(size, Env::of(scope));
-        let values: Result<Vec<Constant>, _> = citation.sizes.iter().map(value).collect();
-        Some(self.ok(values)?.iter().map(Constant::to_string).collect())
-    }
-
-    /// It is called `name`, unless it is the plain use of a definition.
     pub(super) fn module(
         &mut self,
         name: &str,
         expr: &ModuleExpr,
         scope: &Scope,
     ) -> Option<Module> {
-        let name = match &expr.kind {
-            ModuleExprKind::Use(own, arguments) if arguments.is_empty() => &own.text,
-            _ => name,
-        };
+        self.elaborating(|mut elaborator| elaborator.module(module_name(name, expr), expr, scope))
+    }
+
+    pub(super) fn elaborating<T>(
+        &mut self,
+        stage: impl FnOnce(Elaborator<'_>) -> Option<T>,
+    ) -> Option<T> {
         let mut context = Context::new(self.loader.dialect);
-        let module =
-            Elaborator::new(&mut context, &mut self.loader.leaves).module(name, expr, scope);
-        let module = module.filter(|_| context.log.errors() == 0);
+        let result = stage(Elaborator::new(&mut context, &mut self.loader.leaves));
+        let result = result.filter(|_| context.log.errors() == 0);
         self.loader.keep(context.log);
-        module
+        result
+    }
+
+    /// Works on constants, and drops the warnings.
+    pub(super) fn evaluating<T>(
+        &mut self,
+        stage: impl FnOnce(&mut Context) -> Result<T, Diagnostic>,
+    ) -> Option<T> {
+        let result = stage(&mut Context::new(self.loader.dialect));
+        self.ok(result)
     }
 
     pub(super) fn statement(&self, imp: Span, spec: Span) -> String {
@@ -192,6 +191,14 @@ impl Reader<'_> {
             code.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
         };
         format!("{} refines {}", line(imp), line(spec))
+    }
+}
+
+/// `name`, unless `expr` is the plain use of a definition.
+pub(super) fn module_name<'a>(name: &'a str, expr: &'a ModuleExpr) -> &'a str {
+    match &expr.kind {
+        ModuleExprKind::Use(own, arguments) if arguments.is_empty() => &own.text,
+        _ => name,
     }
 }
 

@@ -2,8 +2,10 @@
 
 mod file;
 mod induction;
+mod instance;
 mod lemmas;
 mod namespace;
+mod network;
 mod properties;
 mod reference;
 mod survey;

@@ -42,7 +42,7 @@ impl Mentions<'_> {
         exprs.into_iter().find_map(|expr| self.in_expr(expr))
     }
 
-    fn in_expr(self, expr: &Expr) -> Option<&Name> {
+    pub fn in_expr(self, expr: &Expr) -> Option<&Name> {
         use ExprKind::*;
         match &expr.kind {
             Number(_) | Truth(_) => None,

@@ -2,8 +2,14 @@
 //!
 //! Nothing here is taken to be true. The front end only finds the modules that a lemma speaks of.
 
-pub(crate) mod cases;
+mod call_graph;
+mod descent;
+mod estimate;
+pub(crate) mod forms;
 mod mentions;
+pub(crate) mod sizes;
+pub(crate) mod termination;
+mod value;
 
 use crate::model::{Module, NodeId};
 use crate::source::Span;
@@ -51,11 +57,13 @@ pub enum Rule {
     AssumeGuarantee,
     Transitivity,
     Hiding,
-    /// The one premise is by induction, and this is its claim for some size.
-    Instance,
+    /// The one premise is by induction, and this is its claim for some size. These are the levels
+    /// of that network: each must be one of the premise's cases.
+    Instance(Vec<Case>),
 }
 
-/// One way to build a network, with the invariant in the place of each smaller network.
+/// One way to build a network, with the invariant on the wires of each smaller network. What such a
+/// network controls and the invariant does not, takes any value.
 #[derive(Clone, Debug)]
 pub struct Case {
     pub claim: Claim,
@@ -82,7 +90,7 @@ impl Lemma {
             Argument::Single(_, Rule::AssumeGuarantee) => "assume-guarantee",
             Argument::Single(_, Rule::Transitivity) => "transitivity",
             Argument::Single(_, Rule::Hiding) => "hiding",
-            Argument::Single(_, Rule::Instance) => "instance",
+            Argument::Single(_, Rule::Instance(_)) => "instance",
             Argument::Induction(_) => "induction",
         }
     }

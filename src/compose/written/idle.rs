@@ -49,8 +49,12 @@ impl<'a> Idling<'a> {
         Ok(Some(Rejection { reason, span: Some(part[atom].span) }))
     }
 
-    /// Each copy of the invariant must be able to idle, and so must the cell around them.
-    pub fn obstacle_in(&mut self, case: &Case) -> Result<Option<Rejection>, Abort> {
+    /// In each case, each copy of the invariant must be able to idle, and so must the cell around them.
+    pub fn obstacle_in(&mut self, cases: &[Case]) -> Result<Option<Rejection>, Abort> {
+        cases.iter().find_map(|case| self.obstacle_in_case(case).transpose()).transpose()
+    }
+
+    fn obstacle_in_case(&mut self, case: &Case) -> Result<Option<Rejection>, Abort> {
         if case.copies.is_empty() {
             return Ok(None);
         }

@@ -32,7 +32,13 @@ pub fn judge(
         Argument::Induction(cases) => return step.induction(cases, idling),
     };
     match rule {
-        Rule::Check | Rule::Witness(_) | Rule::Instance => Ok(Judgement::Valid),
+        Rule::Check | Rule::Witness(_) => Ok(Judgement::Valid),
+        Rule::Instance(levels) => match premises {
+            [Lemma { name, argument: Argument::Induction(cases), .. }] => {
+                instance(levels, name, cases, relation, idling)
+            }
+            _ => Err(Abort::fault("an instance is of no induction")),
+        },
         Rule::Hiding | Rule::Transitivity => {
             Ok(step.chain(claim).map_or_else(Judgement::Rejected, |()| Judgement::Valid))
         }
@@ -104,22 +110,49 @@ impl Step<'_> {
     }
 
     fn induction(&self, cases: &[Case], idling: &mut Idling) -> Result<Judgement, Abort> {
-        for (number, Case { claim, span, .. }) in (1..).zip(cases) {
-            let mut reasons = Vec::new();
-            let is_covered = self.known.iter().any(|(name, known)| {
-                let fit = entails(name, known, &claim.imp, &claim.spec);
-                fit.map_err(|rejection| reasons.push(rejection.reason)).is_ok()
-            });
-            if !is_covered {
-                let reason = format!("no lemma proves case {number}: {}", reasons.join("; "));
-                return Ok(Judgement::Rejected(Rejection { reason, span: Some(*span) }));
+        for (number, case) in (1..).zip(cases) {
+            if let Err(reasons) = self.find_lemma(&case.claim) {
+                let reason = format!("no lemma proves case {number}: {reasons}");
+                return Ok(Judgement::Rejected(Rejection { reason, span: Some(case.span) }));
             }
         }
-        for case in cases.iter().filter(|_| self.relation == Relation::Stutter) {
-            if let Some(obstacle) = idling.obstacle_in(case)? {
-                return Ok(Judgement::NeedsTrace(obstacle));
-            }
+        if self.relation != Relation::Stutter {
+            return Ok(Judgement::Valid);
         }
-        Ok(Judgement::Valid)
+        Ok(idling.obstacle_in(cases)?.map_or(Judgement::Valid, Judgement::NeedsTrace))
     }
+
+    /// Fails, with a reason for each known lemma, unless one of them entails the claim.
+    fn find_lemma(&self, claim: &Claim) -> Result<(), String> {
+        let mut reasons = Vec::new();
+        for (name, known) in self.known {
+            match entails(name, known, &claim.imp, &claim.spec) {
+                Ok(()) => return Ok(()),
+                Err(rejection) => reasons.push(rejection.reason),
+            }
+        }
+        Err(reasons.join("; "))
+    }
+}
+
+/// Repeats the induction `name` for one network: each of its levels must be one of the cases.
+fn instance(
+    levels: &[Case],
+    name: &str,
+    cases: &[Case],
+    relation: Relation,
+    idling: &mut Idling,
+) -> Result<Judgement, Abort> {
+    let known: Vec<(&str, &Claim)> = cases.iter().map(|case| (name, &case.claim)).collect();
+    let step = Step { known: &known, relation };
+    if let Some(level) = levels.iter().find(|level| step.find_lemma(&level.claim).is_err()) {
+        let reason =
+            format!("`{}` is built in a way that is no case of `{name}`", level.claim.imp.name);
+        return Ok(Judgement::Rejected(Rejection { reason, span: Some(level.span) }));
+    }
+    // Where a case cannot idle, the induction already has them all under `trace`.
+    if relation != Relation::Stutter || idling.obstacle_in(cases)?.is_some() {
+        return Ok(Judgement::Valid);
+    }
+    Ok(idling.obstacle_in(levels)?.map_or(Judgement::Valid, Judgement::NeedsTrace))
 }

@@ -5,6 +5,7 @@ mod edit;
 mod network;
 pub mod print;
 mod recipes;
+pub mod recursive;
 pub mod shrink;
 pub mod syntax;
 mod terms;

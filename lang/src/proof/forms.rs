@@ -1,16 +1,15 @@
-//! The cases of an induction: all the ways in which a recursive definition builds a network.
+//! All the forms in which a recursive definition builds a network.
 //!
 //! If the sizes do nothing but steer `if` and go into the recursive uses, then every network is one
 //! of finitely many expressions over smaller networks, whatever the arithmetic on the sizes is.
+
+use itertools::Itertools;
 
 use super::mentions::Mentions;
 use crate::diagnostic::{Diagnostic, codes};
 use crate::limits;
 use crate::source::Span;
 use crate::syntax::ast::{ModuleExpr, ModuleExprKind as Kind, Name};
-
-/// What stands for a smaller network. No definition of the user's can have this name.
-pub const INVARIANT: &str = "(invariant)";
 
 #[derive(Clone, Copy)]
 pub struct Recursion<'a> {
@@ -45,21 +44,18 @@ pub fn require_fixed(expr: &ModuleExpr, sizes: &[Name]) -> Result<(), Diagnostic
 }
 
 impl Recursion<'_> {
-    /// Each form that `expr` can take, with [`INVARIANT`] for every use of the network.
-    pub fn cases(self, expr: &ModuleExpr) -> Result<Vec<ModuleExpr>, Diagnostic> {
+    /// Each form that `expr` can take. Only the uses of the network still mention the sizes.
+    pub fn forms(self, expr: &ModuleExpr) -> Result<Vec<ModuleExpr>, Diagnostic> {
         let size = Mentions(self.sizes).in_heading(expr);
         let at = |kind: Kind| ModuleExpr { kind, span: expr.span };
         let around = |inner: &ModuleExpr, wrap: &dyn Fn(Box<ModuleExpr>) -> Kind| {
-            Ok(self.cases(inner)?.into_iter().map(|case| at(wrap(case.into()))).collect())
+            Ok(self.forms(inner)?.into_iter().map(|form| at(wrap(form.into()))).collect())
         };
         match (&expr.kind, size) {
-            (Kind::Use(name, _), _) if *name.text == *self.network => {
-                let name = Name { text: INVARIANT.into(), span: name.span };
-                Ok(vec![at(Kind::Use(name, Vec::new()))])
-            }
+            (Kind::Use(name, _), _) if *name.text == *self.network => Ok(vec![expr.clone()]),
             (Kind::If { then, otherwise, .. }, Some(_)) => {
-                let cases = [self.cases(then)?, self.cases(otherwise)?].concat();
-                limits::CASES.check(cases.len(), expr.span).map(|()| cases)
+                let forms = [self.forms(then)?, self.forms(otherwise)?].concat();
+                limits::CASES.check(forms.len(), expr.span).map(|()| forms)
             }
             (_, Some(size)) => Err(self.misused(size)),
             (Kind::Use(..), None) => Ok(vec![expr.clone()]),
@@ -71,7 +67,7 @@ impl Recursion<'_> {
             (Kind::Rename { inner, old, new }, None) => {
                 around(inner, &|inner| Kind::Rename { inner, old: old.clone(), new: new.clone() })
             }
-            (Kind::For(binder, body), None) => match <[_; 1]>::try_from(self.cases(body)?) {
+            (Kind::For(binder, body), None) => match <[_; 1]>::try_from(self.forms(body)?) {
                 Ok([body]) => Ok(vec![at(Kind::For(binder.clone(), body.into()))]),
                 Err(_) => Err(varies_within_loop(expr.span)),
             },
@@ -91,20 +87,16 @@ impl Recursion<'_> {
         }
     }
 
-    /// One case of each part, in every way.
+    /// One form of each part, in every way.
     fn combinations<'e>(
         self,
         parts: impl IntoIterator<Item = &'e ModuleExpr>,
         span: Span,
     ) -> Result<Vec<Vec<ModuleExpr>>, Diagnostic> {
-        let mut all = vec![Vec::new()];
-        for part in parts {
-            let cases = self.cases(part)?;
-            limits::CASES.check(all.len() * cases.len(), span)?;
-            all = all.into_iter().flat_map(|one| std::iter::repeat_n(one, cases.len())).collect();
-            all.iter_mut().zip(cases.iter().cycle()).for_each(|(one, case)| one.push(case.clone()));
-        }
-        Ok(all)
+        let forms: Vec<_> = parts.into_iter().map(|part| self.forms(part)).try_collect()?;
+        let count = forms.iter().map(Vec::len).fold(1, usize::saturating_mul);
+        limits::CASES.check(count, span)?;
+        Ok(forms.into_iter().multi_cartesian_product().collect())
     }
 
     fn misused(self, size: &Name) -> Diagnostic {

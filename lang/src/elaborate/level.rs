@@ -1,0 +1,139 @@
+//! One level of a recursive definition: its body, with a stand-in for each smaller network.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Elaborator;
+use super::netlist::Netlist;
+use super::outline::Outline;
+use super::ports::Ports;
+use super::stand_in::{StandIn, check_merges};
+use crate::check::{Constant, Env};
+use crate::diagnostic::{Diagnostic, codes};
+use crate::model::{Module, NodeId};
+use crate::syntax::ast::{Expr, ModuleExpr, Name};
+
+/// The instances of a definition by their arguments, each after those that it contains.
+pub type Outlines = Vec<(Vec<Constant>, Outline)>;
+
+/// Which stand-in each use of the network gets.
+pub enum Supply {
+    /// One after the other. The arguments are not looked at.
+    InTurn(std::vec::IntoIter<Rc<StandIn>>),
+    ByArguments(Rc<FxHashMap<Vec<Constant>, Rc<StandIn>>>),
+}
+
+pub struct Level {
+    pub module: Module,
+    pub outline: Outline,
+    /// The stand-ins, in the hierarchy of `module`.
+    pub copies: Vec<NodeId>,
+}
+
+/// What a walk does at the uses of the definition `network`.
+pub(super) enum Recursion {
+    Ignored,
+    Recorded {
+        network: Arc<str>,
+        outlines: Outlines,
+        seen: FxHashSet<Vec<Constant>>,
+    },
+    /// `copies` are positions among the netlist's placed modules.
+    Replaced {
+        network: Arc<str>,
+        supply: Supply,
+        copies: Vec<usize>,
+    },
+}
+
+impl Recursion {
+    pub fn replaces(&self, used: &Name) -> bool {
+        matches!(self, Recursion::Replaced { network, .. } if *network == used.text)
+    }
+
+    pub fn record(
+        &mut self,
+        used: &Name,
+        arguments: &[Constant],
+        ports: &Ports,
+        netlist: &Netlist,
+    ) {
+        if let Recursion::Recorded { network, outlines, seen } = self
+            && *network == used.text
+            && seen.insert(arguments.to_vec())
+        {
+            outlines.push((arguments.to_vec(), Outline::of(ports, netlist)));
+        }
+    }
+}
+
+impl Elaborator<'_> {
+    /// A whole module, and the outline of each instance of `network` in it.
+    pub fn with_outlines(
+        mut self,
+        name: &str,
+        expr: &ModuleExpr,
+        env: Env<'_>,
+        network: &Name,
+    ) -> Option<(Module, Outlines)> {
+        let (network, outlines, seen) = (network.text.clone(), Vec::new(), FxHashSet::default());
+        self.recursion = Recursion::Recorded { network, outlines, seen };
+        let ports = self.wire(name, expr, env)?;
+        let module = self.flatten(name, ports)?;
+        let Recursion::Recorded { outlines, .. } = self.recursion else { return None };
+        Some((module, outlines))
+    }
+
+    /// `expr`, with a stand-in for each use of `network` in its own text.
+    pub fn level(
+        mut self,
+        name: &str,
+        expr: &ModuleExpr,
+        env: Env<'_>,
+        network: &Name,
+        supply: Supply,
+    ) -> Option<Level> {
+        let network = network.text.clone();
+        self.recursion = Recursion::Replaced { network, supply, copies: Vec::new() };
+        let ports = self.wire(name, expr, env)?;
+        let Recursion::Replaced { copies, .. } = &self.recursion else { return None };
+        let merges = copies.iter().try_for_each(|&copy| check_merges(&self.netlist, copy));
+        self.context.log.ok(merges)?;
+        let copies = copies.iter().map(|&copy| self.netlist.placed[copy].root).collect();
+        let mut outline = Outline::of(&ports, &self.netlist);
+        let module = self.flatten(name, ports)?;
+        outline.trace_awaits(&module);
+        Some(Level { module, outline, copies })
+    }
+
+    pub(super) fn stand_in(
+        &mut self,
+        used: &Name,
+        arguments: &[Expr],
+        parent: Option<NodeId>,
+        env: Env<'_>,
+    ) -> Result<Ports, Diagnostic> {
+        let unforeseen = || {
+            Diagnostic::error(
+                codes::INDUCTION,
+                format!("induction cannot cover this use of `{}`", used.text),
+            )
+            .label(used.span, "here")
+        };
+        let Recursion::Replaced { supply, copies, .. } = &mut self.recursion else {
+            return Err(unforeseen());
+        };
+        let stand_in = match supply {
+            Supply::InTurn(rest) => rest.next(),
+            Supply::ByArguments(all) => {
+                all.get(&self.context.constants().arguments(arguments, env)?).cloned()
+            }
+        };
+        let stand_in = stand_in.ok_or_else(unforeseen)?;
+        self.scalars.charge(stand_in.module.vars.len(), used.span)?;
+        copies.push(self.netlist.placed.len());
+        stand_in.place(&mut self.netlist, used, parent)
+    }
+}
