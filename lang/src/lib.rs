@@ -20,4 +20,7 @@ pub mod syntax;
 
 pub use diagnostic::{Diagnostic, Severity, suggest, visible};
 pub use elaborate::compose;
-pub use load::{Dialect, Files, Loader, Namespace, Settings, Survey, Written, module_from_text};
+pub use load::{
+    Dialect, Files, Loader, Namespace, Settings, Survey, Written, module_from_text,
+    module_in_dialect,
+};

@@ -14,7 +14,7 @@ pub struct Shared {
     /// Print the result as one JSON object, even if it is an error
     #[arg(long)]
     pub json: bool,
-    /// Read `a | b & c` and literals out of range as Mocha does, with a warning
+    /// Read `a | b & c`, silent wrapping and the like as Mocha does, with a warning
     #[arg(long)]
     mocha: bool,
     /// Override a `#define`

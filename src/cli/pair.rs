@@ -40,7 +40,7 @@ impl PairArgs {
     /// Reads every file even after an error, so that one run tells of all.
     pub fn load(&self, loader: &mut Loader) -> Option<Parts> {
         let imp = self.imp.load(loader);
-        let spec = self.spec.load(loader);
+        let spec = self.spec.load_spec(loader);
         let environment = Reference::load_optional(self.assume.as_ref(), loader);
         Some(Parts { imp: imp?, spec: spec?, environment: environment? })
     }

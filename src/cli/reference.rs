@@ -37,9 +37,18 @@ impl Reference {
         loader.module(&self.path, self.module.as_deref())
     }
 
-    /// The same for an option that may be left out, which gives `Some(None)`.
+    /// The same for a module that something is checked against.
+    pub fn load_spec(&self, loader: &mut Loader) -> Option<Module> {
+        self.load(loader).filter(|spec| loader.require_outputs(spec).is_some())
+    }
+
+    /// Loads an option that may be left out, which gives `Some(None)`.
     pub fn load_optional(reference: Option<&Self>, loader: &mut Loader) -> Option<Option<Module>> {
         reference.map_or(Some(None), |reference| reference.load(loader).map(Some))
+    }
+
+    pub fn load_optional_spec(spec: Option<&Self>, loader: &mut Loader) -> Option<Option<Module>> {
+        spec.map_or(Some(None), |spec| spec.load_spec(loader).map(Some))
     }
 }
 

@@ -1,12 +1,15 @@
 //! Each row of the language's table for a round, and the functions built on it.
 
+use refine_lang::Dialect;
 use refine_lang::model::{AtomId, Module, Value};
 
 use super::Effect::{Any, Is};
 use super::*;
 
+/// Mocha's dialect has the rows that are errors without it.
 fn module(body: &str) -> Module {
-    refine_lang::module_from_text(&format!("module M {body} endmodule"), "M").unwrap()
+    refine_lang::module_in_dialect(&format!("module M {body} endmodule"), "M", Dialect::Mocha)
+        .unwrap()
 }
 
 /// What the first atom may do.

@@ -1,5 +1,6 @@
 //! Guards that no values make true.
 
+use refine_lang::check::enabling;
 use refine_lang::model::{BinaryOp, Command, ExprKind, Guard, Phase};
 use refine_lang::source::{Sources, Span};
 use refine_lang::syntax::ast;
@@ -7,7 +8,7 @@ use refine_lang::{Diagnostic, Written};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::codes;
-use super::solver::{Ration, Solver, enabling};
+use super::solver::{Ration, Solver};
 use super::tally::Tally;
 use super::usage::Reader;
 use crate::monitor::Stop;

@@ -43,18 +43,6 @@ pub fn written_guards(commands: &[Command]) -> impl Iterator<Item = &Expr> {
     })
 }
 
-/// When `default` is enabled or, without one, when nothing is.
-pub fn no_guard_holds(commands: &[Command]) -> Expr {
-    Expr::any(written_guards(commands).cloned()).negated()
-}
-
-pub fn enabling(command: &Command, section: &[Command]) -> Expr {
-    match &command.guard {
-        Guard::When(guard) => guard.clone(),
-        Guard::Default => no_guard_holds(section),
-    }
-}
-
 impl<'a> Solver<'a> {
     pub fn new(module: &'a Module, ration: &'a mut Ration) -> Self {
         Self { module, ration, space: None }

@@ -1,6 +1,6 @@
 //! What sort of name fits at a place, told from the pieces of its statement before it.
 
-use refine_lang::sketch::{Piece, StatementKind};
+use refine_lang::sketch::{Piece, StatementKind, ends_in_ascription};
 use refine_lang::syntax::Token::{self, *};
 
 use super::outline::Role;
@@ -37,6 +37,9 @@ pub fn wanted(statement: StatementKind, before: &[Piece<'_>]) -> Wanted {
     if let [.., binder, _, Piece { kind: In, .. }] = before
         && matches!(binder.kind, For | Forall | Exists)
     {
+        return Wanted::Type;
+    }
+    if ends_in_ascription(before) {
         return Wanted::Type;
     }
     let open = open_brackets(before);

@@ -1,5 +1,6 @@
 //! The result of `refine check`, with its failure explained.
 
+use refine_lang::check::free_outputs;
 use refine_lang::model::{Module, VarId};
 use refine_lang::source::Span;
 
@@ -29,6 +30,8 @@ pub struct Check {
     /// How it was decided, if that was asked for.
     pub steps: Vec<Step>,
     pub vacuity: Vacuity,
+    /// If it holds, the outputs that Spec leaves to chance in some update.
+    pub free: Vec<String>,
 }
 
 /// The environment that Impl was composed with.
@@ -92,6 +95,8 @@ impl Check {
         let relation = outcome.relation.map(|choice| RelationUsed::new(choice, &spec));
         let imp_name = assumption.as_ref().map_or(&imp.name, |assumed| &assumed.around).clone();
         let spec_name = spec.name.clone();
+        let holds = matches!(outcome.verdict, Verdict::Holds);
+        let free = if holds { free_outputs(&spec) } else { Vec::new() };
         let conclusion = match outcome.verdict {
             Verdict::Holds => Conclusion::Holds,
             Verdict::Fails(refutation) => {
@@ -112,6 +117,7 @@ impl Check {
             method,
             attempts,
             vacuity: Vacuity::default(),
+            free,
             conclusion,
             proof,
             steps: Vec::new(),

@@ -108,6 +108,9 @@ impl<'a> Object<'a> {
         if let Some(proof) = &check.proof {
             self.set("proof", super::proof::json(proof));
         }
+        if !check.free.is_empty() {
+            self.set("free", &check.free[..]);
+        }
         self.vacuity(&check.vacuity, sources);
         if !check.steps.is_empty() {
             self.set("steps", json!(check.steps));

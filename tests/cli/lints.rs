@@ -51,7 +51,7 @@ fn an_error_in_one_file_hides_no_warning_of_another() {
 #[test]
 fn guards_are_decided_within_their_types() {
     expect(&plain("", "reads x update [] x != 0 & x != 1 & x != 2 ->"), &["never-true"]);
-    expect(&plain("", "reads x update [] x + 1 < x ->"), &[]);
+    expect(&plain("", "reads x update [] (x + 1 : (0..2)) < x ->"), &[]);
     expect(&plain("", "reads x update [] x < 2 -> [] x = 2 -> [] default ->"), &["never-true"]);
     expect(&plain("", "reads x update [] x < 2 -> [] default ->"), &[]);
     let event = "external e : event";
@@ -107,7 +107,6 @@ fn a_variable_is_arbitrary_only_by_oversight() {
     expect(&plain("", "update"), &[]);
     expect(&plain(input, "awaits y update [] y' -> x' := 0 [] default ->"), &["arbitrary"]);
     expect(&plain("", "init [] true -> x' := 0 update"), &["arbitrary"]);
-    expect(&with_atom("module M", "", "lazy", "update [] true -> x' := 0"), &["arbitrary"]);
     expect(&plain("", "update [] true -> x' := 0 [] false ->"), &["never-true"]);
 }
 
@@ -134,8 +133,10 @@ fn a_comment_allows_its_codes_on_one_line() {
 #[test]
 fn a_guard_beyond_the_ration_is_counted_and_not_blamed() {
     let externals = "external a : array (0..63) of bitvector 32; i, j : (0..63)";
-    let text =
-        plain(externals, "reads x, a, i, j update [] a[i] + a[j] < a[i + j] & a[i] != a[i] ->");
+    let text = plain(
+        externals,
+        "reads x, a, i, j update [] (a[i] + a[j] : bitvector 32) < a[i + j] & a[i] != a[i] ->",
+    );
     let object = run_in(folder_with(&[("m.rm", &text)]).path(), "lint m.rm --json").json();
     assert_eq!((&object["verdict"], &object["undecided"]), (&"holds".into(), &1.into()));
 }

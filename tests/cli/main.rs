@@ -3,6 +3,7 @@
 mod arguments;
 mod caveats;
 mod coverage;
+mod empty_specs;
 mod explain;
 mod export;
 mod formatting;
@@ -19,6 +20,7 @@ mod manuals;
 mod needs;
 mod outputs;
 mod partition;
+mod past_faults;
 mod programs;
 mod proofs;
 mod properties;

@@ -81,7 +81,7 @@ fn a_team_knows_only_what_it_awaits() {
 #[test]
 fn a_position_has_one_choice_whatever_events_led_to_it() {
     let model = "module M interface e : event; n : (0..2); b : bool
-      atom controls e update endatom atom Team controls n update endatom
+      atom controls e update [] true -> e? := nondet endatom atom Team controls n update endatom
       atom controls b update endatom endmodule";
     let object = verify(model, "atl <<Team>> G (b | ~b); ctl EX e?;", "").json();
     let choices = object["results"][0]["witness"]["choices"].as_array().unwrap();

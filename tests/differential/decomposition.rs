@@ -8,7 +8,7 @@ use refine::refinement::{Decompose, Engine, Ladder, Method, Options, Relation, V
 use crate::agreement::{each_relation, judge};
 use crate::generator::witness::{Intent, witness};
 use crate::generator::{any_pair, network_pair};
-use crate::harness::{Fault, Subject, Tally, ensure, for_all_pairs, load, tests_folder};
+use crate::harness::{AS_MOCHA, Fault, Subject, Tally, ensure, for_all_pairs, load, tests_folder};
 use crate::refutation;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -190,7 +190,8 @@ fn premises_that_differ_in_one_detail_are_told_apart() {
             + &module("Zero", "atom controls x init update [] true -> x' := 0")
             + "Spec := Zero || Zero[x := y]\n";
         for (second, holds) in [("Good", true), ("Bad", false)] {
-            let subject = Subject::new(format!("{modules} Impl := Good || {second}[x := y]"), 0);
+            let subject =
+                Subject::new(format!("{AS_MOCHA}\n{modules} Impl := Good || {second}[x := y]"), 0);
             let checked =
                 agrees(&subject.unwrap(), &always()).unwrap_or_else(|it| panic!("{bad}: {it}"));
             assert_eq!(

@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use refine_lang::Dialect;
 use refine_lang::model::Module;
 
 use crate::generator::shrink::shrink;
@@ -16,6 +17,9 @@ use crate::reference::{Answers, Reference};
 /// With fewer pairs than this, nothing is claimed about how often something happened.
 const ENOUGH_PAIRS: u64 = 300;
 const DEFAULT_PAIRS: u64 = 320;
+
+/// A text that starts so is loaded as under `--mocha`.
+pub const AS_MOCHA: &str = "-- As Mocha reads it";
 
 /// What went wrong, in words.
 pub type Fault = String;
@@ -58,7 +62,9 @@ impl Subject {
 }
 
 pub fn load(text: &str, name: &str) -> Result<Module, Fault> {
-    refine_lang::module_from_text(text, name).map_err(|errors| format!("{name}: {errors:?}"))
+    let dialect = if text.starts_with(AS_MOCHA) { Dialect::Mocha } else { Dialect::Strict };
+    refine_lang::module_in_dialect(text, name, dialect)
+        .map_err(|errors| format!("{name}: {errors:?}"))
 }
 
 /// `REFINE_PAIRS` seeds, from `REFINE_SEED` on.

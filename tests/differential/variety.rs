@@ -37,7 +37,7 @@ const HARD_KINDS: [Kind; 4] = [
     }),
 ];
 
-const CONSTRUCTS: [Kind; 17] = [
+const CONSTRUCTS: [Kind; 18] = [
     ("private event of Spec", 2, |it| has(&it.spec, Class::Private, &Sort::Event)),
     ("interface event", 8, |it| has(&it.spec, Class::Interface, &Sort::Event)),
     ("external event", 2, |it| has(&it.spec, Class::External, &Sort::Event)),
@@ -49,6 +49,10 @@ const CONSTRUCTS: [Kind; 17] = [
     ("enumeration", 15, |it| it.text.contains('{')),
     ("(0..0)", 1, |it| it.text.contains("(0..0)")),
     ("bitvector", 5, |it| it.text.contains("bitvector")),
+    ("comparison of a sum that wraps", 2, |it| {
+        let mut commands = it.text.lines().filter(|line| line.contains("[]"));
+        commands.any(|line| line.contains(" + ") && line.contains(" : "))
+    }),
     ("forall", 2, |it| it.text.contains("forall")),
     ("computed index", 2, |it| ["[i", "[o", "[h"].iter().any(|index| it.text.contains(index))),
     ("variable shared between atoms", 2, |it| {

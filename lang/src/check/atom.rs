@@ -40,11 +40,13 @@ impl Checker<'_> {
             let guard = self.context.log.ok(guard);
             let mut assigns =
                 Assigns { module, atom, list: Vec::new(), places: FxHashMap::default() };
+            let is_off = guard == Some(Guard::When(Expr::truth(false)));
             for assign in &command.assigns {
                 if self.context.log.should_stop() {
                     break;
                 }
-                let result = self.assign(assign, &assign.binders, &mut assigns, env);
+                let result = self
+                    .moot_if(is_off, |it| it.assign(assign, &assign.binders, &mut assigns, env));
                 self.context.log.ok(result);
             }
             if self.context.log.should_stop() {

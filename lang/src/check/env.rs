@@ -96,6 +96,17 @@ impl<'a> Env<'a> {
         Some((&entry.value, Env::of(entry.home(self.scope))))
     }
 
+    /// Where the file defines a name that stands outside all modules, as in a `def` at the top
+    /// level. For a property file, the constants and `def`s of the model do not count.
+    pub(super) fn top_level(self, name: &Name) -> Option<Span> {
+        let Scope { constants, macros, is_of_properties, .. } = self.scope;
+        let constant = constants.get(&name.text).map(|entry| entry.span);
+        let plain_def = macros.get(&name.text).filter(|entry| entry.value.parameters.is_empty());
+        let span = constant.or(plain_def.map(|entry| entry.span))?;
+        let counts = !is_of_properties || span.file == name.span.file;
+        (self.locals.is_none() && counts).then_some(span)
+    }
+
     /// Every name but the variables, for suggestions.
     pub(super) fn names(self) -> impl Iterator<Item = &'a str> {
         let frames = std::iter::successors(self.frame, |frame| frame.outer);

@@ -1,7 +1,8 @@
 //! The typing of expressions.
 
 use super::operators::{check_operator, no_sort, overflow};
-use super::term::{Role, Term, TermKind, choose, value_of};
+use super::term::{Term, TermKind, choose, value_of};
+use super::wrapping::{Role, Typed};
 use super::{Binding, Checked, Checker, Constant, Env, Frame, Key};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::limits;
@@ -13,7 +14,7 @@ impl Checker<'_> {
     /// An expression that must have the given sort.
     pub fn typed(&mut self, expr: &ast::Expr, sort: &Sort, env: Env<'_>) -> Checked<Expr> {
         let term = self.term(expr, Some(sort), env)?;
-        self.coerce(term, sort, Role::Assigned)
+        Ok(self.coerce(term, sort, Role::Assigned)?.expr)
     }
 
     pub fn constant(&mut self, expr: &ast::Expr, env: Env<'_>) -> Checked<Constant> {
@@ -127,7 +128,7 @@ impl Checker<'_> {
             ExprKind::Typed(inner, ty) => Ok(Term::typed(self.ascribed(inner, ty, env)?, span)),
             ExprKind::Not(inner) => {
                 let inner = self.term(inner, None, env)?;
-                let TermKind::Typed(inner) = &inner.kind else {
+                let TermKind::Typed(Typed { expr: inner, .. }) = &inner.kind else {
                     return Ok(Term { kind: TermKind::Not(inner.into()), span });
                 };
                 check_operator(BinaryOp::And, "~", inner.sort(), span)?;
@@ -155,7 +156,7 @@ impl Checker<'_> {
         }
     }
 
-    fn ascribed(&mut self, inner: &ast::Expr, ty: &ast::Type, env: Env<'_>) -> Checked<Expr> {
+    fn ascribed(&mut self, inner: &ast::Expr, ty: &ast::Type, env: Env<'_>) -> Checked<Typed> {
         let sort = match self.ty(ty, env)? {
             Type::Plain(sort) if sort != Sort::Event => sort,
             other => {
@@ -168,12 +169,16 @@ impl Checker<'_> {
         if let (ExprKind::Name { name, mark: Mark::None, indices }, Sort::Enum(names)) =
             (&inner.kind, &sort)
             && indices.is_empty()
+            && env.binding(&name.text).is_none()
+            && env.top_level(name).is_none()
             && names.iter().any(|member| *member == *name.text)
         {
             let member = Term::of(Constant::Member(name.text.clone()), inner.span);
             return self.coerce(member, &sort, Role::Assigned);
         }
-        self.typed(inner, &sort, env)
+        let term = self.term(inner, Some(&sort), env)?;
+        let Typed { expr, exact } = self.coerce(term, &sort, Role::Ascribed)?;
+        Ok(Typed { exact: exact.wrapped(&expr), expr })
     }
 
     fn conditional(
@@ -192,20 +197,21 @@ impl Checker<'_> {
         {
             return self.term(if value != 0 { then } else { otherwise }, hint, env);
         }
-        let then = self.term(then, hint, env)?;
-        let otherwise = self.term(otherwise, then.sort().or(hint), env)?;
+        let value = value_of(&condition);
+        let then = self.moot_if(value == Some(0), |it| it.term(then, hint, env))?;
+        let hint = then.sort().or(hint);
+        let otherwise = self.moot_if(value == Some(1), |it| it.term(otherwise, hint, env))?;
         let Some(sort) = then.shared_sort(&otherwise) else {
             return Ok(Term { kind: TermKind::If(condition, then.into(), otherwise.into()), span });
         };
-        let then = self.coerce(then, &sort, Role::Assigned)?;
-        let otherwise = self.coerce(otherwise, &sort, Role::Assigned)?;
+        let (then, otherwise) = (self.in_sort(then, &sort)?, self.in_sort(otherwise, &sort)?);
         Ok(Term::typed(choose(condition, then, otherwise), span))
     }
 
     /// The term as an expression of its own sort.
     pub(super) fn settled(term: Term) -> Checked<Expr> {
         match term.kind {
-            TermKind::Typed(expr) => Ok(expr),
+            TermKind::Typed(value) => Ok(value.expr),
             _ => Err(no_sort(term.span)),
         }
     }

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::freedom::accidents;
 use super::types::{scalar_count, unsupported};
 use super::{Access, Checked, Checker, Context, Env, Key, Variables, duplicate};
 use crate::diagnostic::{Diagnostic, codes};
@@ -118,6 +119,7 @@ impl Atoms<'_> {
             node: NodeId::new(0),
             span: atom.heading,
         };
+        let errors = self.context.log.errors();
         let mut section = |commands: &[ast::Command], phase: Phase| {
             Checker::new(self.context, Some(self.variables), Access::Within(&heading, phase))
                 .section(commands, module, &heading, env)
@@ -131,7 +133,16 @@ impl Atoms<'_> {
                 (section(init.unwrap_or(&[]), Phase::Init), section(&atom.update, Phase::Update))
             }
         };
-        Some(Atom { init, update, ..heading })
+        let atom = Atom { init, update, ..heading };
+        // A command with an error is missing, or lacks assignments.
+        if self.context.log.errors() == errors {
+            let entry = |var: VarId| self.controllers[var.index()].map_or(atom.span, |it| it.1);
+            for error in accidents(module, &atom, entry) {
+                let refused = self.context.surprise(error);
+                self.context.log.ok(refused);
+            }
+        }
+        Some(atom)
     }
 
     /// The scalars of a list, each of which has passed `rule`.

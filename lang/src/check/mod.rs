@@ -2,8 +2,11 @@
 
 mod access;
 mod atom;
+mod cases;
 mod env;
 mod expr;
+mod freedom;
+mod gaps;
 mod leaf;
 mod names;
 mod operators;
@@ -13,8 +16,12 @@ mod scope;
 mod term;
 mod types;
 mod variables;
+mod wrapping;
 
 pub(crate) use env::{Binding, Env, Frame, Locals, distinct};
+pub(crate) use freedom::allows_everything;
+pub use freedom::free_outputs;
+pub use gaps::{Gap, enabling, gaps};
 pub(crate) use leaf::{await_cycle, check_leaf};
 pub use operators::Grouping;
 pub(crate) use place::dimension;
@@ -45,6 +52,8 @@ pub(crate) struct Context {
     pub property_file: Option<FileId>,
     /// The ranges that binders have gone through, and whether each ever had a value.
     pub ranges: BTreeMap<Span, bool>,
+    /// Constants have switched off the text at hand, so nothing in it wraps.
+    pub is_moot: bool,
     pub terms: Meter,
     pub scalars: Meter,
     pub list_entries: Meter,
@@ -58,9 +67,26 @@ impl Context {
             dialect,
             property_file: None,
             ranges: BTreeMap::new(),
+            is_moot: false,
             terms: Meter::new(limits::TERMS),
             scalars: Meter::new(limits::SCALARS),
             list_entries: Meter::new(limits::FLAT_SIZE),
+        }
+    }
+
+    /// Refuses what Mocha reads in a surprising way, unless its reading is asked for. The error's
+    /// hint is the way out.
+    pub fn surprise(&mut self, error: Diagnostic) -> Checked<()> {
+        match self.dialect {
+            Dialect::Strict => {
+                let way_out = error.help.clone().unwrap_or_default();
+                let joint = if way_out.ends_with('?') { "" } else { ";" };
+                Err(error.help(format!("{way_out}{joint} `--mocha` takes Mocha's reading")))
+            }
+            Dialect::Mocha => {
+                self.log.add(error.into_warning());
+                Ok(())
+            }
         }
     }
 
@@ -92,5 +118,14 @@ impl<'a> Checker<'a> {
         access: Access<'a>,
     ) -> Self {
         Self { context, variables, access, depth: 0, static_uses: 0 }
+    }
+
+    /// Checks text that constants may have switched off, as `i > 0` does the `a[i - 1]` behind it.
+    fn moot_if<T>(&mut self, is_off: bool, run: impl FnOnce(&mut Self) -> T) -> T {
+        let was_moot = self.context.is_moot;
+        self.context.is_moot |= is_off;
+        let result = run(self);
+        self.context.is_moot = was_moot;
+        result
     }
 }

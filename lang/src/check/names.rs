@@ -3,7 +3,8 @@
 use super::env::distinct;
 use super::place::Index;
 use super::term::{Term, is_same_sort};
-use super::{Binding, Checked, Checker, Constant, Env, Frame};
+use super::wrapping::{Exact, Typed};
+use super::{Binding, Checked, Checker, Constant, Env, Frame, duplicate};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::model::{Sort, Type};
 use crate::source::Span;
@@ -11,6 +12,7 @@ use crate::syntax::ast::{self, ExprKind, Mark, Name};
 
 impl Checker<'_> {
     /// Looks at binders and parameters, variables, constants, `def`s and enumerations, in turn.
+    /// In a `def` at the top level, the names of its file come before the variables.
     pub(super) fn named(
         &mut self,
         name: &Name,
@@ -25,7 +27,9 @@ impl Checker<'_> {
         let member = || Term::of(Constant::Member(name.text.clone()), span);
         let term = match env.binding(text) {
             Some(Binding::Constant(value)) => self.static_value(value, span),
-            Some(Binding::Index(value)) => Term::typed(value, span),
+            Some(Binding::Index(expr)) => {
+                Term::typed(Typed { exact: Exact::of(&expr).varying(), expr }, span)
+            }
             Some(Binding::Argument(argument, caller)) => match &argument.kind {
                 // The mark and the indices pass through to the variable that is the argument.
                 ExprKind::Name { name, mark: own, indices: first }
@@ -41,17 +45,13 @@ impl Checker<'_> {
                     self.term(argument, hint, caller)?
                 }
             },
+            None if self.is_defined_by_file(name, env)? => self.defined(name, hint, span, env)?,
+            None if is_bare && self.is_member_of_file(name, hint, env) => member(),
             None if is_bare && self.is_hinted_member(text, hint) => member(),
             None if self.variables.is_some_and(|variables| variables.has(text)) => {
                 return self.variable(name, mark, indices, span);
             }
-            None => match env.scope.constants.get(text) {
-                Some(entry) => self.static_value(entry.value.clone(), span),
-                None if env.find_macro(text).is_some() => self.call(name, &[], hint, env)?,
-                None if env.scope.members.contains(text) => member(),
-                None if self.variables.is_some_and(|v| v.members.contains(text)) => member(),
-                None => return Err(self.unknown(name, env)),
-            },
+            None => self.defined(name, hint, span, env)?,
         };
         if mark != Mark::None {
             return Err(Diagnostic::error(
@@ -64,6 +64,50 @@ impl Checker<'_> {
         self.bits(term, indices)
     }
 
+    /// A constant, a `def` or a value of an enumeration.
+    fn defined(
+        &mut self,
+        name: &Name,
+        hint: Option<&Sort>,
+        span: Span,
+        env: Env<'_>,
+    ) -> Checked<Term> {
+        let text = &*name.text;
+        let is_member = env.scope.members.contains(text)
+            || self.variables.is_some_and(|variables| variables.members.contains(text));
+        match env.scope.constants.get(text) {
+            Some(entry) => Ok(self.static_value(entry.value.clone(), span)),
+            None if env.find_macro(text).is_some() => self.call(name, &[], hint, env),
+            None if is_member => Ok(Term::of(Constant::Member(name.text.clone()), span)),
+            None => Err(self.unknown(name, env)),
+        }
+    }
+
+    /// Whether the name is a constant or `def` that no name of a module can hide.
+    fn is_defined_by_file(&self, name: &Name, env: Env<'_>) -> Checked<bool> {
+        let Some(definition) = env.top_level(name) else { return Ok(false) };
+        match self.variables.and_then(|variables| variables.first_decl(&name.text)) {
+            // A property speaks of the variables and of its file's names alike.
+            Some(decl) if env.scope.is_of_properties => {
+                Err(duplicate(&name.text, definition, decl.span).label(name.span, "used here"))
+            }
+            _ => Ok(true),
+        }
+    }
+
+    /// Whether, in a `def` at the top level, a value of one of the file's enumerations is meant
+    /// and not a variable of that name. The variable is meant only if the same file declares it,
+    /// and the value cannot stand in its place.
+    fn is_member_of_file(&self, name: &Name, hint: Option<&Sort>, env: Env<'_>) -> bool {
+        let text = &*name.text;
+        if env.locals.is_some() || env.scope.is_of_properties || !env.scope.members.contains(text) {
+            return false;
+        }
+        self.variables.and_then(|variables| variables.first_decl(text)).is_some_and(|decl| {
+            decl.span.file != name.span.file || has_member(hint.unwrap_or(decl.ty.leaf()), text)
+        })
+    }
+
     fn static_value(&mut self, value: Constant, span: Span) -> Term {
         self.static_uses += 1;
         Term::of(value, span)
@@ -71,9 +115,9 @@ impl Checker<'_> {
 
     /// Whether the context wants an enumeration with this value, and no variable fits instead.
     fn is_hinted_member(&self, name: &str, hint: Option<&Sort>) -> bool {
-        let Some(sort @ Sort::Enum(names)) = hint else { return false };
+        let Some(sort) = hint else { return false };
         let decl = self.variables.and_then(|variables| variables.decls.get(name));
-        names.binary_search_by(|known| known.as_str().cmp(name)).is_ok()
+        has_member(sort, name)
             && !decl
                 .is_some_and(|decl| matches!(&decl.ty, Type::Plain(own) if is_same_sort(own, sort)))
     }
@@ -126,4 +170,8 @@ impl Checker<'_> {
             .label(name.span, "unknown name")
             .suggesting(text, known, otherwise)
     }
+}
+
+fn has_member(sort: &Sort, name: &str) -> bool {
+    matches!(sort, Sort::Enum(names) if names.binary_search_by(|it| it.as_str().cmp(name)).is_ok())
 }

@@ -1,7 +1,8 @@
 //! Binary operators: how chains group, which sorts they take, and their values on constants.
 
-use super::term::{Role, Term, TermKind, constant, value_of};
-use super::{Checked, Checker, Env, Joint};
+use super::term::{Term, TermKind, constant, value_of};
+use super::wrapping::{Exact, Role, Typed, reduced};
+use super::{Checked, Checker, Constant, Env, Joint};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::model::BinaryOp::{self, *};
 use crate::model::{Expr, Sort, Value};
@@ -66,27 +67,54 @@ fn evaluate(op: BinaryOp, left: i128, right: i128) -> Option<i128> {
     })
 }
 
-/// The operator on two constants of one sort.
-fn fold(op: BinaryOp, left: &Expr, right: &Expr) -> Option<Expr> {
-    let exact = evaluate(op, value_of(left)?.into(), value_of(right)?.into())?;
-    let sort = if op.is_comparison() { &Sort::Bool } else { left.sort() };
-    Some(constant(sort, exact.rem_euclid(i128::from(sort.max()) + 1) as Value))
+/// The operator on two values of one sort, for a result of `sort`.
+pub(super) fn fold_values(op: BinaryOp, left: Value, right: Value, sort: &Sort) -> Value {
+    reduced(evaluate(op, left.into(), right.into()).expect("values have 64 bits"), sort)
 }
 
 /// The operator on operands of one sort.
-pub(super) fn apply(op: BinaryOp, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
-    check_operator(op, op.symbol(), left.sort(), span)?;
-    if let Some(folded) = fold(op, &left, &right) {
-        return Ok(folded);
+pub(super) fn apply(op: BinaryOp, left: Typed, right: Typed, span: Span) -> Checked<Typed> {
+    check_operator(op, op.symbol(), left.expr.sort(), span)?;
+    let expr = folded(op, left.expr.clone(), right.expr.clone());
+    Ok(Typed { exact: Exact::binary(op, &left, &right, &expr, span), expr })
+}
+
+fn folded(op: BinaryOp, left: Expr, right: Expr) -> Expr {
+    if let (Some(a), Some(b)) = (value_of(&left), value_of(&right)) {
+        let sort = if op.is_comparison() { &Sort::Bool } else { left.sort() };
+        return constant(sort, fold_values(op, a, b, sort));
     }
     let truth = |expr: &Expr| value_of(expr).filter(|_| *expr.sort() == Sort::Bool);
-    Ok(match (op, truth(&left), truth(&right)) {
+    match (op, truth(&left), truth(&right)) {
         (And | Implies, Some(1), _) | (Or, Some(0), _) => right,
         (And, _, Some(1)) | (Or, _, Some(0)) => left,
         (Implies, Some(0), _) | (Or, Some(1), _) | (Or, _, Some(1)) => Expr::truth(true),
         (And, Some(0), _) | (And, _, Some(0)) => Expr::truth(false),
         _ => Expr::binary(op, left, right),
-    })
+    }
+}
+
+/// Whether `left` settles the result on its own, as `false` does before `&`.
+fn settles(left: &Term, operator: Operator) -> bool {
+    matches!(
+        (operator, left.constant()),
+        (Operator::Binary(And | Implies), Some(Constant::Truth(false)))
+            | (Operator::Binary(Or), Some(Constant::Truth(true)))
+    )
+}
+
+/// The integers that two operands stand for, unless they share a sort or one gives it to the other.
+fn integers(left: &Term, right: &Term) -> Option<(i128, i128)> {
+    match (left.sort(), right.sort(), left.constant()?, right.constant()?) {
+        (None, None, Constant::Number(a), Constant::Number(b)) => Some((a, b)),
+        (
+            Some(Sort::Range { max: one }),
+            Some(Sort::Range { max: other }),
+            Constant::Number(a),
+            Constant::Number(b),
+        ) if one != other => Some((a, b)),
+        _ => None,
+    }
 }
 
 impl Checker<'_> {
@@ -110,8 +138,11 @@ impl Checker<'_> {
             for run in links.chunk_by(same_run) {
                 let hint = left.sort().or(hint).cloned();
                 let mut operands = vec![left];
+                let mut is_settled = false;
                 for link in run {
-                    operands.push(checker.term(&link.operand, hint.as_ref(), env)?);
+                    is_settled |= operands.last().is_some_and(|it| settles(it, link.operator));
+                    let operand = |it: &mut Self| it.term(&link.operand, hint.as_ref(), env);
+                    operands.push(checker.moot_if(is_settled, operand)?);
                 }
                 left = match run[0].operator {
                     Operator::Binary(op) => checker.balanced(op, operands, run[0].span)?,
@@ -134,7 +165,12 @@ impl Checker<'_> {
         let is_cut = |link: &Link| link.operator == Operator::Binary(loosest);
         let heads = links.iter().filter(|link| is_cut(link)).map(|link| &link.operand);
         let sides = std::iter::once(first).chain(heads).zip(links.split(is_cut));
-        let sides = sides.map(|(head, rest)| self.chain(head, rest, hint, env));
+        let mut is_settled = false;
+        let sides = sides.map(|(head, rest)| {
+            let side = self.moot_if(is_settled, |it| it.chain(head, rest, hint, env))?;
+            is_settled |= settles(&side, Operator::Binary(loosest));
+            Ok(side)
+        });
         let mut sides = sides.collect::<Checked<Vec<Term>>>()?;
         if loosest != Implies {
             return self.balanced(loosest, sides, first.span);
@@ -162,8 +198,8 @@ impl Checker<'_> {
                 let error = Diagnostic::error(codes::PRECEDENCE, message)
                     .label(pair[1].span, format!("Mocha reads {mocha}"))
                     .label(pair[0].span, "");
-                return self
-                    .surprise(error, &format!("write {mocha} or `a {first} (b {second} c)`"));
+                let way_out = format!("write {mocha} or `a {first} (b {second} c)`");
+                return self.context.surprise(error.help(way_out));
             }
         }
         Ok(())
@@ -190,8 +226,8 @@ impl Checker<'_> {
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: Term, right: Term) -> Checked<Term> {
         let span = left.span.to(right.span);
-        if let (Some(a), Some(b), true) =
-            (left.number(), right.number(), op.is_comparison() || matches!(op, Add | Sub))
+        if (op.is_comparison() || matches!(op, Add | Sub))
+            && let Some((a, b)) = integers(&left, &right)
         {
             let exact = evaluate(op, a, b).ok_or_else(|| overflow(span))?;
             return Ok(match op {
@@ -204,9 +240,7 @@ impl Checker<'_> {
             None if op.is_comparison() => {
                 Term::default_sort(&[&left, &right]).ok_or_else(|| no_sort(span))?
             }
-            None => {
-                return Ok(Term { kind: TermKind::Binary(op, left.into(), right.into()), span });
-            }
+            None => return self.without_sort(op, left, right),
         };
         check_operator(op, op.symbol(), &sort, span)?;
         let role = match op {
@@ -217,11 +251,36 @@ impl Checker<'_> {
         let (left, right) = (self.coerce(left, &sort, role)?, self.coerce(right, &sort, role)?);
         Ok(Term::typed(apply(op, left, right, span)?, span))
     }
+
+    /// Arithmetic with a number goes into the branches of an `if`, where it makes constants that
+    /// can be held against their sort.
+    fn without_sort(&mut self, op: BinaryOp, left: Term, right: Term) -> Checked<Term> {
+        let span = left.span.to(right.span);
+        let (numbers, spans) = ((left.number(), right.number()), (left.span, right.span));
+        let literal = |number: i128, span: Span| Term::of(Constant::Number(number), span);
+        self.context.terms.charge(1, span)?;
+        let kind = match (op, left.kind, right.kind, numbers) {
+            (Add | Sub, TermKind::If(condition, then, otherwise), _, (_, Some(b))) => {
+                let mut branch = |a: Term| self.binary(op, a, literal(b, spans.1)).map(Box::new);
+                TermKind::If(condition, branch(*then)?, branch(*otherwise)?)
+            }
+            (Add | Sub, _, TermKind::If(condition, then, otherwise), (Some(a), _)) => {
+                let mut branch = |b: Term| self.binary(op, literal(a, spans.0), b).map(Box::new);
+                TermKind::If(condition, branch(*then)?, branch(*otherwise)?)
+            }
+            (_, left, right, _) => TermKind::Binary(
+                op,
+                Term { kind: left, span: spans.0 }.into(),
+                Term { kind: right, span: spans.1 }.into(),
+            ),
+        };
+        Ok(Term { kind, span })
+    }
 }
 
 fn multiply(operator: Operator, left: &Term, right: &Term) -> Checked<Term> {
     let number = |term: &Term| match term.constant() {
-        Some(super::Constant::Number(number)) => Ok(number),
+        Some(Constant::Number(number)) => Ok(number),
         _ => Err(Diagnostic::error(codes::NOT_CONSTANT, "`*`, `/` and `%` take constant numbers")
             .label(term.span, "this is none")
             .help("variables have `+` and `-`, which wrap around by themselves")),

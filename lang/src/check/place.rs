@@ -1,7 +1,8 @@
 //! Variables with indices: as values, and as the scalars that they name.
 
 use super::expr::not_constant;
-use super::term::{Role, Term, TermKind, constant, value_of};
+use super::term::{Term, constant, value_of};
+use super::wrapping::Role;
 use super::{Checked, Checker, Env, Variables};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::model::{Decl, Expr, ExprKind, Sort, Time, Type, VarId};
@@ -114,13 +115,14 @@ impl<'a> Checker<'a> {
         };
         let term = self.term(index, Some(&sort), env)?;
         if let (Type::Plain(_), Some(bit)) = (ty, term.number())
+            && !self.context.is_moot
             && !(0..=sort.max().into()).contains(&bit)
         {
             return Err(Diagnostic::error(codes::BAD_INDEX, format!("`{ty}` has no bit {bit}"))
                 .label(index.span, "here")
                 .help(format!("its bits are 0 to {}", sort.max())));
         }
-        self.coerce(term, &sort, Role::Index)
+        Ok(self.coerce(term, &sort, Role::Index)?.expr)
     }
 
     pub(super) fn variable(
@@ -210,7 +212,7 @@ impl<'a> Checker<'a> {
                     selection(&index, (0..=index.sort().max()).map(bit).collect())
                 }
             };
-            Ok(Term { kind: TermKind::Typed(expr), span })
+            Ok(Term::typed(expr, span))
         })
     }
 }

@@ -125,6 +125,8 @@ pub struct Scope {
     pub lemmas: Table<Rc<Lemma>>,
     /// The values of the named enumerations.
     pub members: FxHashSet<String>,
+    /// It is that of a property file, whose text stands among the variables of a module.
+    pub is_of_properties: bool,
 }
 
 impl Scope {
@@ -146,6 +148,7 @@ impl Scope {
             modules: self.modules.inherited(self),
             lemmas: self.lemmas.inherited(self),
             members: self.members.clone(),
+            is_of_properties: false,
         }
     }
 

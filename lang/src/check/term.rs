@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::operators::apply;
+use super::operators::{apply, check_operator};
+use super::wrapping::{Exact, Role, Typed, reduced};
 use super::{Checked, Checker, Constant};
-use crate::Dialect;
-use crate::diagnostic::{Diagnostic, Severity, codes};
+use crate::diagnostic::{Diagnostic, codes};
 use crate::limits;
 use crate::model::{BinaryOp, Expr, ExprKind, Sort, Value};
 use crate::source::Span;
@@ -16,7 +16,7 @@ pub struct Term {
 }
 
 pub enum TermKind {
-    Typed(Expr),
+    Typed(Typed),
     /// A number as it is written or named.
     Literal(i128),
     /// The exact result of arithmetic on numbers. Reducing it later gives what wrapping at each
@@ -26,16 +26,6 @@ pub enum TermKind {
     Not(Box<Term>),
     Binary(BinaryOp, Box<Term>, Box<Term>),
     If(Expr, Box<Term>, Box<Term>),
-}
-
-/// What a term is used for, which decides what becomes of a number outside its sort.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Operand,
-    Equated,
-    Ordered,
-    Assigned,
-    Index,
 }
 
 pub fn constant(sort: &Sort, value: Value) -> Expr {
@@ -54,12 +44,15 @@ pub fn is_same_sort(left: &Sort, right: &Sort) -> bool {
     matches!((left, right), (Sort::Enum(a), Sort::Enum(b)) if Arc::ptr_eq(a, b)) || left == right
 }
 
-pub fn choose(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
-    match value_of(&condition) {
+pub fn choose(condition: Expr, then: Typed, otherwise: Typed) -> Typed {
+    let exact = Exact::choice(&condition, then.exact, otherwise.exact);
+    let (then, otherwise) = (then.expr, otherwise.expr);
+    let expr = match value_of(&condition) {
         Some(0) => otherwise,
         Some(_) => then,
         None => Expr::new(then.sort().clone(), ExprKind::If { condition, then, otherwise }),
-    }
+    };
+    Typed { expr, exact }
 }
 
 pub fn mismatch(span: Span, wanted: &Sort, found: &str) -> Diagnostic {
@@ -68,14 +61,14 @@ pub fn mismatch(span: Span, wanted: &Sort, found: &str) -> Diagnostic {
 }
 
 impl Term {
-    pub fn typed(expr: Expr, span: Span) -> Self {
-        Self { kind: TermKind::Typed(expr), span }
+    pub fn typed(value: impl Into<Typed>, span: Span) -> Self {
+        Self { kind: TermKind::Typed(value.into()), span }
     }
 
     pub fn of(constant: Constant, span: Span) -> Self {
         let kind = match constant {
             Constant::Number(number) => TermKind::Literal(number),
-            Constant::Truth(truth) => TermKind::Typed(Expr::truth(truth)),
+            Constant::Truth(truth) => TermKind::Typed(Expr::truth(truth).into()),
             Constant::Member(name) => TermKind::Member(name),
         };
         Self { kind, span }
@@ -83,7 +76,7 @@ impl Term {
 
     pub fn sort(&self) -> Option<&Sort> {
         match &self.kind {
-            TermKind::Typed(expr) => Some(expr.sort()),
+            TermKind::Typed(value) => Some(value.expr.sort()),
             _ => None,
         }
     }
@@ -95,14 +88,19 @@ impl Term {
         }
     }
 
+    /// A number is given as it is before it wraps.
     pub fn constant(&self) -> Option<Constant> {
         match &self.kind {
             TermKind::Member(name) => Some(Constant::Member(name.clone())),
-            TermKind::Typed(expr) => value_of(expr).map(|value| match expr.sort() {
-                Sort::Bool | Sort::Event => Constant::Truth(value != 0),
-                Sort::Enum(names) => Constant::Member(names[value as usize].as_str().into()),
-                Sort::Range { .. } | Sort::Word { .. } => Constant::Number(value.into()),
-            }),
+            TermKind::Typed(Typed { expr, exact }) => {
+                value_of(expr).map(|value| match expr.sort() {
+                    Sort::Bool | Sort::Event => Constant::Truth(value != 0),
+                    Sort::Enum(names) => Constant::Member(names[value as usize].as_str().into()),
+                    Sort::Range { .. } | Sort::Word { .. } => {
+                        Constant::Number(exact.number().unwrap_or(value.into()))
+                    }
+                })
+            }
             _ => self.number().map(Constant::Number),
         }
     }
@@ -157,36 +155,37 @@ impl Term {
 
 impl Checker<'_> {
     /// Gives a term the sort of its context.
-    pub(super) fn coerce(&mut self, term: Term, sort: &Sort, role: Role) -> Checked<Expr> {
+    pub(super) fn coerce(&mut self, term: Term, sort: &Sort, role: Role) -> Checked<Typed> {
+        let span = term.span;
+        let value = self.in_sort(term, sort)?;
+        self.check_wrapping(&value, role, span)?;
+        Ok(value)
+    }
+
+    /// The same for a branch, which has the role of its whole `if`.
+    pub(super) fn in_sort(&mut self, term: Term, sort: &Sort) -> Checked<Typed> {
         let span = term.span;
         match term.kind {
-            TermKind::Typed(expr) if is_same_sort(expr.sort(), sort) => Ok(expr),
-            TermKind::Typed(expr) => match (expr.sort(), sort, value_of(&expr)) {
-                (Sort::Range { .. }, Sort::Range { .. } | Sort::Word { .. }, Some(index)) => {
-                    self.coerce(Term::of(Constant::Number(index.into()), span), sort, role)
+            TermKind::Typed(value) if is_same_sort(value.expr.sort(), sort) => Ok(value),
+            TermKind::Typed(Typed { expr, exact }) => {
+                match (expr.sort(), sort, value_of(&expr).and(exact.number())) {
+                    (Sort::Range { .. }, Sort::Range { .. } | Sort::Word { .. }, Some(number)) => {
+                        reduce(number, exact, sort, span)
+                    }
+                    (found, ..) => {
+                        Err(mismatch(span, sort, &format!("`{found}`")).help(match sort {
+                            Sort::Bool => "compare it with a value, as in `x = …`",
+                            _ => "types do not mix: give both one type, or convert with `if`",
+                        }))
+                    }
                 }
-                (found, ..) => Err(mismatch(span, sort, &format!("`{found}`")).help(match sort {
-                    Sort::Bool => "compare it with a value, as in `x = …`",
-                    _ => "types do not mix: give both one type, or convert with `if`",
-                })),
-            },
-            TermKind::Literal(number) => {
-                // In a range of one value, as a family's smallest member has, even `+ 1` wraps.
-                if role == Role::Operand && sort.max() > 0 && number > sort.max().into() {
-                    self.context.remarks.warn_with(|| wrapped(number, sort, span));
-                }
-                self.reduce(number, sort, role, span)
             }
-            TermKind::Computed(number) => {
-                if role == Role::Ordered && !(0..=sort.max().into()).contains(&number) {
-                    self.context.log.warn_with(|| wrapped(number, sort, span));
-                }
-                self.reduce(number, sort, Role::Operand, span)
-            }
+            TermKind::Literal(number) => reduce(number, Exact::written(number), sort, span),
+            TermKind::Computed(number) => reduce(number, Exact::computed(number), sort, span),
             TermKind::Member(name) => {
                 let names: &[String] = if let Sort::Enum(names) = sort { names } else { &[] };
                 match names.binary_search_by(|known| known.as_str().cmp(&name)) {
-                    Ok(at) => Ok(constant(sort, at as Value)),
+                    Ok(at) => Ok(constant(sort, at as Value).into()),
                     Err(_) => Err(mismatch(span, sort, &format!("`{name}`")).suggesting(
                         &name,
                         names.iter().map(String::as_str),
@@ -195,63 +194,29 @@ impl Checker<'_> {
                 }
             }
             TermKind::Not(inner) => {
-                super::operators::check_operator(BinaryOp::And, "~", sort, span)?;
-                Ok(self.coerce(*inner, sort, Role::Operand)?.negated())
+                check_operator(BinaryOp::And, "~", sort, span)?;
+                Ok(self.coerce(*inner, sort, Role::Operand)?.expr.negated().into())
             }
             TermKind::Binary(op, left, right) => {
                 let left = self.coerce(*left, sort, Role::Operand)?;
                 apply(op, left, self.coerce(*right, sort, Role::Operand)?, span)
             }
             TermKind::If(condition, then, otherwise) => {
-                let then = self.coerce(*then, sort, role)?;
-                Ok(choose(condition, then, self.coerce(*otherwise, sort, role)?))
-            }
-        }
-    }
-
-    fn reduce(&mut self, number: i128, sort: &Sort, role: Role, span: Span) -> Checked<Expr> {
-        let reduced = number.rem_euclid(i128::from(sort.max()) + 1);
-        match sort {
-            Sort::Enum(_) => {
-                return Err(mismatch(span, sort, "a number").help("write one of its names"));
-            }
-            _ if reduced == number => {}
-            Sort::Bool | Sort::Event => {
-                return Err(mismatch(span, sort, &format!("the number {number}"))
-                    .help("only 0 and 1 serve as `false` and `true`"));
-            }
-            _ if role == Role::Operand => {}
-            _ if matches!(role, Role::Assigned | Role::Index) => {
-                self.context.log.warn_with(|| wrapped(number, sort, span));
-            }
-            _ => {
-                let message = format!("{number} is outside `{sort}`, which it is compared with");
-                let error = Diagnostic::error(codes::OUT_OF_RANGE, message)
-                    .label(span, format!("Mocha reads this as {reduced}"));
-                self.surprise(error, "widen the type, or compare with a value within it")?;
-            }
-        }
-        Ok(constant(sort, reduced as Value))
-    }
-
-    /// Refuses what Mocha reads in a surprising way, unless its reading is asked for.
-    pub(super) fn surprise(&mut self, error: Diagnostic, way_out: &str) -> Checked<()> {
-        match self.context.dialect {
-            Dialect::Strict => {
-                Err(error.help(format!("{way_out}; `--mocha` takes Mocha's reading")))
-            }
-            Dialect::Mocha => {
-                let warning = Diagnostic { severity: Severity::Warning, ..error };
-                self.context.log.add(warning.help(way_out));
-                Ok(())
+                let then = self.in_sort(*then, sort)?;
+                Ok(choose(condition, then, self.in_sort(*otherwise, sort)?))
             }
         }
     }
 }
 
-fn wrapped(number: i128, sort: &Sort, span: Span) -> Diagnostic {
-    let reduced = number.rem_euclid(i128::from(sort.max()) + 1);
-    Diagnostic::warning(codes::WRAPPED, format!("{number} is outside `{sort}`, and wraps around"))
-        .label(span, format!("this is taken as {reduced}"))
-        .help("widen the type, or write a value within it")
+fn reduce(number: i128, exact: Exact, sort: &Sort, span: Span) -> Checked<Typed> {
+    let value = reduced(number, sort);
+    match sort {
+        Sort::Enum(_) => Err(mismatch(span, sort, "a number").help("write one of its names")),
+        Sort::Bool | Sort::Event if i128::from(value) != number => {
+            Err(mismatch(span, sort, &format!("the number {number}"))
+                .help("only 0 and 1 serve as `false` and `true`"))
+        }
+        _ => Ok(Typed { expr: constant(sort, value), exact: exact.entering(sort, span) }),
+    }
 }

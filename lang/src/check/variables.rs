@@ -81,6 +81,11 @@ impl<'a> Variables<'a> {
         self.decls.contains_key(name) || self.families.contains_key(name)
     }
 
+    /// The variable of that name, or the first of the elements that are declared under it.
+    pub(super) fn first_decl(&self, name: &str) -> Option<&'a Decl> {
+        self.decls.get(name).or_else(|| self.families.get(name)?.first()).copied()
+    }
+
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         self.decls.keys().chain(self.families.keys()).copied()
     }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Elaborator;
 use super::ports::Ports;
+use crate::Dialect;
 use crate::check::{Checker, Env, Key};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::model::NodeId;
@@ -23,7 +24,7 @@ impl Elaborator<'_> {
         for place in places {
             let (name, keys) = (&place.name.text, self.keys(place, env)?);
             let Some(shape) = ports.take(name, &keys) else {
-                self.warn_absent(place, &keys, &ports, "hidden");
+                self.refuse_absent(place, &keys, &ports, "hidden")?;
                 continue;
             };
             let (controlled, inputs) = shape.partition(&|wire| self.netlist.is_controlled(wire));
@@ -69,7 +70,7 @@ impl Elaborator<'_> {
                     let keys = self.context.constants().keys(new, Checker::key, env)?;
                     moved.push((new, shape.under(&keys)));
                 }
-                None => self.warn_absent(old, &keys, &ports, "renamed"),
+                None => self.refuse_absent(old, &keys, &ports, "renamed")?,
             }
         }
         for (new, shape) in moved {
@@ -82,18 +83,27 @@ impl Elaborator<'_> {
         self.context.constants().keys(place, Checker::loose_key, env)
     }
 
-    fn warn_absent(&mut self, place: &Place, keys: &[Key], ports: &Ports, done: &str) {
-        self.context.log.warn_with(|| {
+    fn refuse_absent(
+        &mut self,
+        place: &Place,
+        keys: &[Key],
+        ports: &Ports,
+        done: &str,
+    ) -> Result<(), Diagnostic> {
+        let error = || {
             let message =
                 format!("there is no `{}` to be {done}", Key::join(&place.name.text, keys));
-            Diagnostic::warning(codes::NO_SUCH_VARIABLE, message)
-                .label(place.span, "this has no effect")
-                .suggesting(
-                    &place.name.text,
-                    ports.0.keys().map(|name| &**name),
-                    "it is no interface or external variable of this module",
-                )
-        });
+            Diagnostic::error(codes::NO_SUCH_VARIABLE, message)
+                .label(place.span, "no interface or external variable has this name")
+                .suggesting(&place.name.text, ports.0.keys().map(|name| &**name), "leave it out")
+        };
+        match self.context.dialect {
+            Dialect::Strict => self.context.surprise(error()),
+            Dialect::Mocha => {
+                self.context.log.warn_with(|| error().into_warning());
+                Ok(())
+            }
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Whether a space stands between two pieces of a line.
 
-use crate::sketch::{Piece, StatementKind};
+use crate::sketch::{Piece, StatementKind, ends_in_ascription};
 use crate::syntax::Token::{self, *};
 use crate::syntax::lex;
 
@@ -24,7 +24,9 @@ pub fn spaces(kind: StatementKind, pieces: &[Piece<'_>]) -> Vec<bool> {
             (Open | OpenSquare | OpenCurly | Not | Dots, _) => false,
             (Minus, _) if negates => false,
             (_, Colon) if heading_colon == Some(at) => false,
-            (_, Colon) if kind == StatementKind::Property => as_written,
+            (_, Colon) if kind == StatementKind::Property => {
+                as_written || ends_in_ascription(&pieces[..=at])
+            }
             (_, Minus) if left.text == "assume" => as_written,
             (Minus, _) if right.text == "guarantee" => as_written,
             _ if in_range[at] && (is_arithmetic(left.kind) || is_arithmetic(right.kind)) => {

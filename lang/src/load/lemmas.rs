@@ -49,7 +49,9 @@ impl Loader {
         for lemma in &file.lemmas {
             reader.lemma(lemma, &file.scope)?;
         }
-        Some(reader.lemmas)
+        let lemmas = reader.lemmas;
+        lemmas.iter().flat_map(Lemma::specs).try_for_each(|spec| self.require_outputs(spec))?;
+        Some(lemmas)
     }
 }
 

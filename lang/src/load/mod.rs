@@ -16,7 +16,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::check::{Context, Scope};
+use crate::check::{Context, Scope, allows_everything};
 use crate::diagnostic::{Diagnostic, Log};
 use crate::elaborate::{Elaborator, Leaves};
 use crate::model::Module;
@@ -96,6 +96,16 @@ impl Loader {
         module
     }
 
+    /// Refuses a specification that constrains nothing, against which every check would hold.
+    pub fn require_outputs(&mut self, spec: &Module) -> Option<()> {
+        let Some(error) = allows_everything(spec) else { return Some(()) };
+        let mut context = Context::new(self.dialect);
+        let refused = context.surprise(error);
+        let accepted = context.log.ok(refused);
+        self.keep(context.log);
+        accepted
+    }
+
     fn referenced(&mut self, path: &Path, name: Option<&str>) -> Option<Module> {
         let file = self.file(path, None)?;
         let expr = match name {
@@ -150,8 +160,9 @@ impl Loader {
         &self.sources
     }
 
-    /// The text that was read, and all errors and warnings, with those for an unused `-D`.
+    /// The text that was read, and all errors and warnings, with those for a wrong `-D`.
     pub fn finish(mut self) -> (Sources, Vec<Diagnostic>) {
+        self.diagnostics.extend(self.defines.repeated());
         if self.saw_all_defines {
             self.diagnostics.extend(self.defines.unused());
         }
@@ -173,6 +184,15 @@ impl Loader {
 
 /// The module `name` of a text that imports nothing. Warnings are dropped unless there is an error.
 pub fn module_from_text(text: &str, name: &str) -> Result<Module, Vec<Diagnostic>> {
+    module_in_dialect(text, name, Dialect::Strict)
+}
+
+/// The same, with a say in what becomes of Mocha's surprises.
+pub fn module_in_dialect(
+    text: &str,
+    name: &str,
+    dialect: Dialect,
+) -> Result<Module, Vec<Diagnostic>> {
     const PATH: &str = "text.rm";
     struct Text(Vec<u8>);
     impl Files for Text {
@@ -184,6 +204,7 @@ pub fn module_from_text(text: &str, name: &str) -> Result<Module, Vec<Diagnostic
             }
         }
     }
-    let mut loader = Loader::new(Settings::default(), Box::new(Text(text.into())));
+    let settings = Settings { dialect, ..Settings::default() };
+    let mut loader = Loader::new(settings, Box::new(Text(text.into())));
     loader.module(Path::new(PATH), Some(name)).ok_or_else(|| loader.finish().1)
 }

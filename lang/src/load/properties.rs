@@ -72,7 +72,7 @@ impl Loader {
         module: &Module,
         context: &mut Context,
     ) -> Option<Scope> {
-        let mut scope = Scope::default();
+        let mut scope = Scope { is_of_properties: true, ..Scope::default() };
         scope.import(model, &mut context.log);
         for (text, value) in [("TRUE", true), ("FALSE", false)] {
             if scope.constants.get(text).is_none() {

@@ -39,6 +39,17 @@ fn shows_sort(expr: &Expr) -> bool {
     }
 }
 
+/// Whether the value may be that of a sum or a difference, which only an ascription lets wrap
+/// everywhere.
+fn is_arithmetic(expr: &Expr) -> bool {
+    match expr.kind() {
+        ExprKind::Binary(op, ..) => matches!(op, Add | Sub),
+        ExprKind::If { then, otherwise, .. } => is_arithmetic(then) || is_arithmetic(otherwise),
+        ExprKind::Select { options, .. } => options.iter().any(is_arithmetic),
+        _ => false,
+    }
+}
+
 /// Appends to a text.
 pub struct Writer<'a> {
     pub spelling: Spelling<'a>,
@@ -62,6 +73,12 @@ impl<'a> Writer<'a> {
             ExprKind::Not(inner) => {
                 self.put("~");
                 self.at_least(Level::Operand, inner);
+            }
+            // Numbers alone would make a constant, which may lie outside the sort.
+            ExprKind::Binary(op @ (Add | Sub), left, right) if !shows_sort(expr) => {
+                self.put("(");
+                self.binary(*op, left, right);
+                self.put(&format!(" : {})", expr.sort()));
             }
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right),
             ExprKind::If { condition, then, otherwise } => {
@@ -126,12 +143,13 @@ impl<'a> Writer<'a> {
         if level(expr) >= least { self.expr(expr) } else { self.bracketed(expr, ")") }
     }
 
-    /// The left side of a comparison, which must tell the sort unless the right side does.
-    fn compared(&mut self, left: &'a Expr, is_sort_known: bool) {
-        if is_sort_known || shows_sort(left) {
-            self.at_least(Level::Sum, left)
+    /// A side of a comparison, which must tell the sort unless that is known.
+    fn compared(&mut self, op: BinaryOp, side: &'a Expr, is_sort_known: bool) {
+        let may_wrap = !matches!(op, Eq | Ne) && is_arithmetic(side);
+        if !may_wrap && (is_sort_known || shows_sort(side)) {
+            self.at_least(Level::Sum, side)
         } else {
-            self.with_sort(left)
+            self.with_sort(side)
         }
     }
 
@@ -144,13 +162,13 @@ impl<'a> Writer<'a> {
             Implies | Iff => (Level::Logic, Level::Logic),
             And | Or | Xor => (logical(left), logical(right)),
             Add | Sub => (Level::Sum, Level::Operand),
-            _ => (Level::Sum, Level::Sum),
+            Eq | Ne | Lt | Le | Gt | Ge => {
+                self.compared(op, left, shows_sort(right));
+                self.put(&format!(" {} ", op.symbol()));
+                return self.compared(op, right, true);
+            }
         };
-        if op.is_comparison() {
-            self.compared(left, shows_sort(right));
-        } else {
-            self.at_least(left_level, left);
-        }
+        self.at_least(left_level, left);
         self.put(&format!(" {} ", op.symbol()));
         self.at_least(right_level, right);
     }
@@ -179,8 +197,9 @@ impl<'a> Writer<'a> {
         let (lower, upper) = options.split_at(if is_ordered { options.len() / 2 } else { 1 });
         let next = first + lower.len() as Value;
         let test = |writer: &mut Self| {
-            writer.compared(index, false);
-            writer.put(if lower.len() == 1 { " = " } else { " <= " });
+            let op = if lower.len() == 1 { Eq } else { Le };
+            writer.compared(op, index, false);
+            writer.put(&format!(" {} ", op.symbol()));
             writer.constant(index.sort(), next - 1);
         };
         self.conditional(test, |w| w.cases(index, lower, first), |w| w.cases(index, upper, next));

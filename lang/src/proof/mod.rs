@@ -81,6 +81,14 @@ impl Lemma {
         }
     }
 
+    /// The specifications of its claim, or of its cases.
+    pub(crate) fn specs(&self) -> Vec<&Module> {
+        match &self.argument {
+            Argument::Single(claim, _) => vec![&claim.spec],
+            Argument::Induction(cases) => cases.iter().map(|case| &case.claim.spec).collect(),
+        }
+    }
+
     /// As it is written after `by`.
     pub fn rule_name(&self) -> &'static str {
         match &self.argument {

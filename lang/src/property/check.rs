@@ -211,8 +211,8 @@ impl Checker<'_> {
             }
             PhraseKind::Chain(first, links) => {
                 let phrases = std::iter::once(&**first).chain(links.iter().map(|l| &l.operand));
-                let operands = phrases.map(|p| self.formula(p, env)).collect::<Checked<_>>()?;
                 let joints: Vec<Joint> = links.iter().map(|l| (l.operator, l.span)).collect();
+                let operands = self.operands(phrases, &joints, env)?;
                 return group(operands, &joints, self.context);
             }
             PhraseKind::Binary(op, left, right) => {
@@ -235,6 +235,28 @@ impl Checker<'_> {
             }
         };
         Ok(Formula::new(op, operands, span))
+    }
+
+    /// Those of a chain. A constant may switch the later ones off, as in `i > 0 => a[i - 1]`.
+    fn operands<'p>(
+        &mut self,
+        phrases: impl Iterator<Item = &'p Phrase>,
+        joints: &[Joint],
+        env: Env<'_>,
+    ) -> Checked<Vec<Formula>> {
+        let only = |ops: &[BinaryOp]| joints.iter().all(|(op, _)| ops.contains(op));
+        let is_disjunction = only(&[BinaryOp::Or]);
+        let settling = (is_disjunction || only(&[BinaryOp::And, BinaryOp::Implies]))
+            .then(|| Op::Holds(Expr::truth(is_disjunction)));
+        let was_moot = self.context.is_moot;
+        let operand = |phrase| {
+            let formula = self.formula(phrase, env)?;
+            self.context.is_moot |= settling.as_ref() == Some(&formula.op);
+            Ok(formula)
+        };
+        let operands = phrases.map(operand).collect();
+        self.context.is_moot = was_moot;
+        operands
     }
 
     fn leads_to(&mut self, cause: &Phrase, effect: &Phrase, env: Env<'_>) -> Checked<Formula> {

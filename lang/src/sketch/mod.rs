@@ -48,3 +48,23 @@ impl<'a> Sketch<'a> {
         &self.code[statement.code.clone()]
     }
 }
+
+/// Whether the pieces end in the colon of `(value : type)`, and not in that of a binder.
+pub fn ends_in_ascription(pieces: &[Piece<'_>]) -> bool {
+    use Token::{Close, Colon, Exists, For, Forall, Name, Open};
+    let [rest @ .., Piece { kind: Colon, .. }] = pieces else { return false };
+    let (mut depth, mut colons) = (0, 0);
+    for piece in rest.iter().rev() {
+        match (piece.kind, piece.text) {
+            (Open, _) if depth == 0 => return true,
+            (Open, _) => depth -= 1,
+            (Close, _) => depth += 1,
+            _ if depth > 0 => {}
+            (Colon, _) => colons += 1,
+            (For | Forall | Exists, _) | (Name, "mu" | "nu") if colons == 0 => return false,
+            (For | Forall | Exists, _) => colons -= 1,
+            _ => {}
+        }
+    }
+    false
+}

@@ -1,5 +1,6 @@
 //! Mocha's preprocessor: `#define`, `#foreach` and `$name`.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -27,6 +28,19 @@ impl Defines {
     pub fn define(&mut self, name: &str) -> Option<&str> {
         self.defined.insert(name.to_owned());
         self.given.iter().rfind(|(given, _)| given == name).map(|(_, value)| value.as_str())
+    }
+
+    /// An error for each name that several options give.
+    pub fn repeated(&self) -> Vec<Diagnostic> {
+        let mut values: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        for (name, value) in &self.given {
+            values.entry(name).or_default().push(format!("`-D {name}={value}`"));
+        }
+        let error = |(name, options): (&str, Vec<String>)| {
+            Diagnostic::error(codes::REPEATED_DEFINE, format!("`{name}` has more than one `-D`"))
+                .help(format!("keep one of {}", options.join(", ")))
+        };
+        values.into_iter().filter(|(_, options)| options.len() > 1).map(error).collect()
     }
 
     /// An error for each option that no file has defined.

@@ -48,7 +48,11 @@ fn texts() -> Vec<(&'static str, String)> {
         ("indices", commands(&["a[0] ->", "v[2] ->", "t = t ->", "t[count] ->", "count * 2 = 0 ->"])),
         ("events", commands(&["go ->", "a? ->", "true -> count!"])),
         ("precedence", commands(&["a | b & a ->", "a => b => a ->"])),
-        ("outside_the_range", commands(&["count < 4 ->", "true -> count' := 4", "count < 3 + 1 ->"])),
+        ("outside_the_range", commands(&["count < 4 ->", "true -> count' := 4", "count < 3 + 1 ->", "t[-1] ->"])),
+        ("can_wrap", commands(&["count + 2 <= 3 ->", "count - 1 > 0 ->"])),
+        ("sleeps_unread", "module M interface x : bool\n  lazy atom controls x update [] true -> x' := true endatom\nendmodule".into()),
+        ("unset_event", "module M external a : bool interface e, f : event\n  atom controls e, f reads a update\n    \
+            [] a -> e? := true\n  endatom\nendmodule".into()),
         ("access", atom("controls count awaits b\n    init [] b ->\n    update\n      [] b ->\n      \
             [] a' ->\n      [] count' = 0 ->\n      [] true -> a' := true")),
         ("event_not_read", "module M interface e : event\n  atom controls e update [] true -> e! endatom\nendmodule".into()),
@@ -60,7 +64,7 @@ fn texts() -> Vec<(&'static str, String)> {
         ("interface_clash", wired("M := Wire || Wire[input := other]")),
         ("type_clash", wired("module Count external output : (0..3) endmodule\nM := Wire || Count")),
         ("renamings", wired("M := Wire[input, output := a]\nN := Wire[input, input := a, b]")),
-        ("absent_names", wired("M := hide ouptut in Wire[inptu := a] endhide")),
+        ("absent_names", wired("M := hide ouptut in Wire endhide\nN := Wire[other := a]")),
         ("hides_external", wired("M := hide input in Wire endhide")),
         ("unknown_module", wired("M := Wrie")),
         ("contains_itself", "A := B\nB := A".into()),
@@ -83,9 +87,12 @@ fn cases() -> Vec<(&'static str, String, Loaded)> {
         (name, text, loaded)
     };
     let plain = texts().into_iter().map(|(name, text)| case(name, text, Settings::default()));
+    let defines = ["2", "3"].map(|value| ("N".into(), value.into())).into();
+    let twice = Settings { defines, ..Settings::default() };
     let special = [
         case("as_mocha", commands(&["a | b & count < 4 ->"]), mocha()),
         case("unused_define", "const SIZE = 1\nmodule M endmodule".into(), defining("size", "2")),
+        case("repeated_define", "const N = 1\nmodule M endmodule".into(), twice),
         case("bad_define", "const SIZE = 1\nmodule M endmodule".into(), defining("SIZE", "two")),
     ];
     let proof = |(name, lemmas): (&'static str, &str)| {
@@ -97,6 +104,7 @@ fn cases() -> Vec<(&'static str, String, Loaded)> {
     let proofs = [
         ("unknown_lemma", "lemma first: M refines M\nlemma second: M refines M by hiding frist"),
         ("circular_lemma", "lemma a: M refines M by hiding b\nlemma b: M refines M by hiding a"),
+        ("no_observable", "lemma empty: M refines M"),
         ("induction", "lemma all: M refines M by induction on n"),
     ];
     plain.chain(special).chain(proofs.map(proof)).collect()
@@ -116,6 +124,8 @@ fn diagnostics_read_well() {
 fn every_code_has_a_snapshot() {
     let mut shown: Vec<&str> = cases().iter().flat_map(|(_, _, loaded)| loaded.codes()).collect();
     shown.extend(crate::formatting::refused(b"-- \xe9").codes());
+    // Only the linter shows this one.
+    shown.push(codes::WRAPPED);
     let missing: Vec<_> = codes::ALL.iter().filter(|code| !shown.contains(code)).collect();
     assert!(missing.is_empty(), "{missing:?}");
 }

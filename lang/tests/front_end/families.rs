@@ -133,7 +133,7 @@ fn quantifiers_and_definitions_are_written_out() {
             "forall i in (0..2) : a[i] => x = i",
             "(a[0] => x = 0) & (a[1] => x = 1) & (a[2] => x = 2)",
         ),
-        ("exists i in (1..2) : a[i + 1]", "a[2] | a[0]"),
+        ("exists i in (1..2) : a[(i + 1) % 3]", "a[2] | a[0]"),
         ("exists i in (1..0) : a[i]", "false"),
         ("forall i in (1..0) : a[i]", "true"),
         ("any(a, 2)", "a[0] | a[1] | a[2]"),

@@ -72,6 +72,12 @@ fn properties_keep_their_operators() {
 }
 
 #[test]
+fn an_ascription_is_spaced_in_a_property_too() {
+    let tidy = formatted_bytes(b"inv (forall i in T: (x+i:T)<y);", FileKind::Properties);
+    assert_eq!(String::from_utf8(tidy).unwrap(), "inv (forall i in T: (x + i : T) < y);\n");
+}
+
+#[test]
 fn a_definition_among_properties_needs_no_semicolon() {
     let tidy = "type t : (0..1)\nconst K = 1\ndef f = exists i in t : x[i]\ninv f;\n";
     let crammed = tidy.replace('\n', " ");

@@ -93,7 +93,7 @@ fn a_file_is_read_and_reported_once() {
         }
     }
     let reads = Rc::new(Cell::new(0));
-    let mut loader = Loader::new(Settings::default(), Box::new(Counting(reads.clone())));
+    let mut loader = Loader::new(mocha(), Box::new(Counting(reads.clone())));
     for name in ["A", "B", "C", "C"] {
         assert_eq!(loader.module(Path::new("m.rm"), Some(name)).unwrap().name, name);
     }

@@ -1,5 +1,6 @@
 //! The front end, tested from text to flat modules and back.
 
+mod accidents;
 mod composition;
 mod damage;
 mod diagnostics;
@@ -14,3 +15,4 @@ mod needs;
 mod properties;
 mod round_trip;
 mod support;
+mod wrapping;

@@ -92,11 +92,7 @@ fn surprises_are_errors_unless_mocha_is_asked_for() {
         ("v = 8", codes::OUT_OF_RANGE),
         ("x = if a then 9 else 0 fi", codes::OUT_OF_RANGE),
     ] {
-        let text = guarded(INPUTS, NAMES, text);
-        let strict = Loaded::text(&text);
-        assert_eq!((strict.codes(), strict.module.is_some()), (vec![code], false), "{text}");
-        let lenient = Loaded::new(&[("m.rm", &text)], None, mocha());
-        assert_eq!((lenient.codes(), lenient.module.is_some()), (vec![code], true), "{text}");
+        assert_refused(&guarded(INPUTS, NAMES, text), code);
     }
     for text in ["a & b | c", "a ^ b ^ c", "a <=> b <=> c", "x <= 5 - 1", "x + 5 = 0"] {
         load(&guarded(INPUTS, NAMES, text));
@@ -158,9 +154,10 @@ impl Sampler<'_> {
         }
         let (left, a) = self.number(size, depth - 1, false);
         let (right, b) = self.number(size, depth - 1, needs_variable);
+        let ty = if size == 5 { "(0..4)" } else { "bitvector 3" };
         match self.rng.u8(..4) {
-            0 => (format!("({left} + {right})"), (a + b) % size),
-            1 => (format!("({left} - {right})"), (a + size - b) % size),
+            0 => (format!("({left} + {right} : {ty})"), (a + b) % size),
+            1 => (format!("({left} - {right} : {ty})"), (a + size - b) % size),
             2 if size == 8 => (format!("({left} & ~{right})"), a & !b),
             _ => {
                 let (condition, value) = self.truth(depth - 1);

@@ -74,8 +74,8 @@ impl Files for Disk {
 }
 
 /// Loads and prints every module without parameters, and gives the codes of the warnings.
-fn check_file(path: &Path) -> Vec<&'static str> {
-    let mut loader = Loader::new(Settings::default(), Box::new(Disk));
+fn check_file(path: &Path, settings: Settings) -> Vec<&'static str> {
+    let mut loader = Loader::new(settings, Box::new(Disk));
     let tokens = loader.tokenize("names", &std::fs::read(path).unwrap());
     let items = tokens.and_then(|tokens| parser::file(&tokens, &mut Log::default()));
     let mut all_load = true;
@@ -98,7 +98,7 @@ fn the_examples_load_without_warnings_and_survive_printing() {
     let paths = models_in(&workspace().join("examples"));
     assert!(!paths.is_empty());
     for path in paths {
-        assert_eq!(check_file(&path), [""; 0], "{}", path.display());
+        assert_eq!(check_file(&path, Settings::default()), [""; 0], "{}", path.display());
     }
 }
 
@@ -108,8 +108,8 @@ fn the_shared_models_load_and_survive_printing() {
         let paths = models_in(&folder);
         assert!(!paths.is_empty(), "{}", folder.display());
         for path in paths {
-            let is_expected = |code| code == codes::WRAPPED && path.ends_with("swp.rm");
-            assert!(check_file(&path).into_iter().all(is_expected), "{}", path.display());
+            let is_expected = |code| code == codes::OUT_OF_RANGE && path.ends_with("swp.rm");
+            assert!(check_file(&path, mocha()).into_iter().all(is_expected), "{}", path.display());
         }
     }
 }
@@ -120,7 +120,7 @@ const RICH: &str = "
       external red : colour; i : (0..2); t : array colour of array (0..2) of bitvector 2;
         one : array (0..0) of bool; go : array (0..2) of event
       interface w : bitvector 2; c : colour; e, f : event
-      lazy atom Main controls w, c, e, f reads w, e, red, i, t, one awaits go
+      lazy atom Main controls w, c, e, f reads w, c, e, f, red, i, t, one awaits go
         init [] true -> w' := nondet
         update
           [] pick: t[red][i][1] & go[i]? -> w' := t[(red : colour)][i] + w; e!; f? := w[0]
@@ -143,9 +143,9 @@ fn variables_whose_scalars_differ_in_class_are_printed_in_pieces() {
         let mut module = whole.clone();
         if module[var].class == Class::External {
             module.vars[var.index()].class = Class::Interface;
-            let (reads, awaits, init, update) = Default::default();
-            let free =
-                Atom { controls: vec![var], reads, awaits, init, update, ..whole.atoms[0].clone() };
+            let (awaits, init, update) = Default::default();
+            let (controls, reads) = (vec![var], vec![var]);
+            let free = Atom { controls, reads, awaits, init, update, ..whole.atoms[0].clone() };
             module.atoms.insert(0, free);
         } else {
             module.vars[var.index()].class = Class::Private;
@@ -173,10 +173,13 @@ fn constants_keep_their_sort() {
             sides.push(Expr::binary(BinaryOp::Add, choice, constant(1)));
         }
         for (left, right) in sides.iter().flat_map(|left| sides.iter().map(move |r| (left, r))) {
-            let mut module = base.clone();
-            let guard = Expr::binary(BinaryOp::Eq, left.clone(), right.clone());
-            module.atoms[0].update[0].guard = Guard::When(guard);
-            assert_round_trip(&module);
+            let is_ordered = !matches!(sort, Sort::Enum(_));
+            for op in is_ordered.then_some(BinaryOp::Lt).into_iter().chain([BinaryOp::Eq]) {
+                let mut module = base.clone();
+                let guard = Expr::binary(op, left.clone(), right.clone());
+                module.atoms[0].update[0].guard = Guard::When(guard);
+                assert_round_trip(&module);
+            }
         }
     }
 }

@@ -73,6 +73,25 @@ pub fn load(text: &str) -> Module {
     Loaded::text(text).clean()
 }
 
+/// The text has just this error, which under `--mocha` is a warning.
+#[track_caller]
+pub fn assert_refused(text: &str, code: &str) {
+    for (settings, loads) in [(Settings::default(), false), (mocha(), true)] {
+        let loaded = Loaded::new(&[("m.rm", text)], Some("M"), settings);
+        assert_eq!((loaded.codes(), loaded.module.is_some()), (vec![code], loads), "{text}");
+    }
+}
+
+/// The codes of the diagnostics for a property file about the module `M` of a text.
+pub fn property_codes(model: &str, properties: &str, settings: Settings) -> Vec<&'static str> {
+    let mut loader = loader(&[("m.rm", model), ("m.spec", properties)], settings);
+    let module = loader.module(Path::new("m.rm"), Some("M")).expect("the model loads");
+    if let Some(file) = loader.property_file(Path::new("m.spec")) {
+        loader.properties(&file, &file.those(|_, _| true), Path::new("m.rm"), &module);
+    }
+    loader.finish().1.iter().map(|diagnostic| diagnostic.code).collect()
+}
+
 /// A module `M` whose one command has this guard over these inputs.
 pub fn guarded(inputs: &str, names: &str, guard: &str) -> String {
     format!(

@@ -111,7 +111,8 @@ impl Args {
         }
         let (imp, [spec, witness, environment]) = session.load(|loader| {
             let imp = self.imp.load(loader);
-            let [spec, witness, environment] = [&self.spec, &self.witness, &self.assume]
+            let spec = Reference::load_optional_spec(self.spec.as_ref(), loader);
+            let [witness, environment] = [&self.witness, &self.assume]
                 .map(|reference| Reference::load_optional(reference.as_ref(), loader));
             Some((imp?, [spec?, witness?, environment?]))
         })?;

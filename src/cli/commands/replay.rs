@@ -45,7 +45,7 @@ impl Args {
     }
 
     fn replay(&self, session: &Session) -> Result<Finding, Abort> {
-        let module = session.load(|loader| self.module.load(loader))?;
+        let module = session.load(|loader| self.module.load_spec(loader))?;
         let strangers = if self.ignore_unknown { Strangers::Ignored } else { Strangers::Refused };
         let mut log = LogFile::open(&self.log, &module, strangers, session)?;
         let monitor = session.monitor();

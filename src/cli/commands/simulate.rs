@@ -159,7 +159,7 @@ impl Args {
                 Some(path) => properties::load(loader, &self.module, path, &self.only),
                 None => self.module.load(loader).map(|module| (module, Vec::new())),
             };
-            module.zip(Reference::load_optional(self.spec.as_ref(), loader))
+            module.zip(Reference::load_optional_spec(self.spec.as_ref(), loader))
         })?;
         let watches = self.watches(&properties, session)?;
         let given =

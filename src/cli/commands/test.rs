@@ -91,7 +91,7 @@ impl Args {
         let most_deviations = if self.keep_going { MOST_DEVIATIONS } else { 1 };
         let logs = (1..=most_deviations).map_while(|number| self.log(number));
         let logs: Vec<Destination> = logs.collect::<Result<_, _>>()?;
-        let spec = session.load(|loader| self.spec.load(loader))?;
+        let spec = session.load(|loader| self.spec.load_spec(loader))?;
         let barred = barred(&self.never, &spec)?;
         let unobserved = unobserved(&self.unobserved, &spec)?;
         let schema = Schema::new(&spec).unknown_if_left_out(&unobserved);

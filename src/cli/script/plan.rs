@@ -111,7 +111,7 @@ impl Planner<'_> {
             Verb::InvCheck | Verb::AtlCheck => self.verification(command)?,
             Verb::CheckRefine | Verb::CheckSimulation => Work::Check {
                 imp: self.module(&arguments[0])?,
-                spec: self.module(&arguments[1])?,
+                spec: self.spec(&arguments[1])?,
                 relation: match verb {
                     Verb::CheckRefine => Relation::Trace,
                     _ => Relation::Simulation,
@@ -157,6 +157,11 @@ impl Planner<'_> {
         let at = self.keep(module);
         self.loaded.insert(key, at);
         Some(at)
+    }
+
+    fn spec(&mut self, word: &Word) -> Option<usize> {
+        let spec = self.module(word)?;
+        self.loader.require_outputs(&self.plan.modules[spec].0).map(|()| spec)
     }
 
     fn verification(&mut self, command: &Command) -> Option<Work> {

@@ -88,6 +88,12 @@ pub fn write_commands(page: &mut Page<'_>, notes: &[CommandNote]) {
     write_rest(page, groups.len() - shown);
 }
 
+/// What a "holds" says less about than it seems to.
+pub fn free_outputs(page: &Page<'_>, Check { spec, free, .. }: &Check) -> Option<String> {
+    let names = page.list(free).join(" ");
+    (!free.is_empty()).then(|| format!("{spec} may give any value to {names}"))
+}
+
 /// A row of the summary.
 pub fn write_inertia(page: &mut Page<'_>, Check { imp, spec, vacuity, .. }: &Check) {
     let warning = match vacuity.inertia {

@@ -1,5 +1,6 @@
 //! The lemmas of a written proof, and what became of each.
 
+use super::coverage::free_outputs;
 use super::page::{Ink, Page, WIDTH, counted, wrap};
 use super::{headline, write_check};
 use crate::compose::{Rejection, Standing};
@@ -78,6 +79,9 @@ pub fn write_reasons(page: &mut Page<'_>, lemmas: &Lemmas, lemma: &LemmaResult) 
         _ => how += &format!(" from {}", page.list(&lemmas.names(&lemma.premises)).join(" ")),
     }
     page.field("", &how);
+    if let Some(free) = lemma.search.as_ref().and_then(|search| free_outputs(page, search)) {
+        page.field("", &free);
+    }
     match &lemma.standing {
         Standing::ProvedInPart => page.field("", "provided that the lemmas left out hold"),
         Standing::Rejected(rejection) => write_condition(page, "", rejection),

@@ -89,6 +89,9 @@ fn write_check(page: &mut Page<'_>, check: &Check, stats: Stats) {
     };
     headline(page, conclusion.status(), &claim);
     write_summary(page, check);
+    if let Some(free) = coverage::free_outputs(page, check) {
+        page.field("free", &free);
+    }
     coverage::write_inertia(page, check);
     match conclusion {
         Conclusion::Holds => check.proof.iter().for_each(|proof| proof::write(page, proof)),

@@ -73,6 +73,23 @@ fn names_lead_to_their_definitions() {
 }
 
 #[test]
+fn an_ascription_ends_in_a_type() {
+    let mut client = client();
+    for (guard, definition) in [
+        ("(x + 1 : ‸n) < 2", "type n"),
+        ("(forall i in n : ‸n)", "; n"),
+        ("(if exists i in (0..1) : n then x else 0 fi : ‸n) < 2", "type n"),
+    ] {
+        let text = format!(
+            "type n : (0..3)\nmodule M interface x : n; n : bool\n\
+             atom controls x, n reads x, n update\n[] {guard} ->\nendatom endmodule"
+        );
+        let found = client.ask_at("definition", "m.rm", &text);
+        assert_eq!(found[0]["range"], range_of(&text, definition), "{guard}");
+    }
+}
+
+#[test]
 fn definitions_are_found_in_other_files() {
     let mut client = client();
     let library = client.uri("lib%20dir/lib.rm");

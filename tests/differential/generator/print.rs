@@ -191,6 +191,10 @@ impl Style {
             Expr::Not(_) | Expr::Minus(_) | Expr::Binary(..) => format!("({})", self.expr(expr)),
             _ => self.expr(expr),
         };
+        let ordered = |expr: &Expr| match expr.may_wrap() {
+            true => format!("({} : {})", self.expr(expr), expr.sort()),
+            false => operand(expr),
+        };
         match expr {
             Expr::Literal(sort, value) => sort.show(*value),
             Expr::Get(place, _) if place.is_event() => self.place(place, "?"),
@@ -202,6 +206,13 @@ impl Style {
             Expr::Bound(_) => "k".to_owned(),
             Expr::Not(inner) => format!("~{}", operand(inner)),
             Expr::Minus(inner) => format!("-{}", operand(inner)),
+            Expr::Binary(
+                op @ (BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge),
+                a,
+                b,
+            ) => {
+                format!("{} {} {}", ordered(a), symbol(*op), ordered(b))
+            }
             Expr::Binary(op, a, b) => format!("{} {} {}", operand(a), symbol(*op), operand(b)),
             Expr::If(a, b, c) => {
                 format!("if {} then {} else {} fi", self.expr(a), self.expr(b), self.expr(c))

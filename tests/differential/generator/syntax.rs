@@ -190,6 +190,16 @@ impl Expr {
         }
     }
 
+    /// Whether it may be a sum, or a difference that is no distance.
+    pub fn may_wrap(&self) -> bool {
+        match self {
+            Self::Binary(BinaryOp::Sub, _, right) => !matches!(**right, Self::Get(..)),
+            Self::Binary(op, ..) => *op == BinaryOp::Add,
+            Self::If(_, then, otherwise) => then.may_wrap() || otherwise.may_wrap(),
+            _ => false,
+        }
+    }
+
     pub fn operands(&self) -> Vec<&Self> {
         match self {
             Self::Literal(..) | Self::Get(..) | Self::Bound(_) => vec![],
@@ -231,9 +241,12 @@ impl Atom {
         init.iter_mut().chain(&mut self.update)
     }
 
-    /// What it must read (`Old`) or await (`New`). An event is read wherever it is used.
+    /// What it must read (`Old`) or await (`New`). An event is read wherever it is used or
+    /// controlled, and an atom that sleeps reads all that it controls.
     pub fn needs(&self, wanted: Time) -> Vec<Place> {
         let mut mentions = self.listed.clone();
+        let kept = self.controls.iter().filter(|it| it.is_event() || self.kind != AtomKind::Plain);
+        mentions.extend(kept.map(|place| (place.clone(), Time::Old)));
         for command in self.commands() {
             let values = command.assigns.iter().filter_map(|assign| assign.value.as_ref());
             mentions.extend(command.guard.iter().chain(values).flat_map(Expr::mentions));
