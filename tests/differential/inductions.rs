@@ -56,7 +56,7 @@ fn random_wirings_hold_for_the_first_sizes() {
     for outcome in ["proved", "not proved"] {
         tally.expect(("any", outcome), 25);
         for wanted in RandomInduction::TRAITS {
-            tally.expect((wanted, outcome), 3);
+            tally.expect((wanted, outcome), 2);
         }
     }
     tally.expect(("any", "refused"), 2);

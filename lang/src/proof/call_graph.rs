@@ -63,10 +63,12 @@ impl<'a> CallGraph<'a> {
     ) -> Result<Vec<Fault>, Diagnostic> {
         let starts = choices.iter().map(|_| self.graph.add_node(None)).collect_vec();
         for (&start, sizes) in starts.iter().zip(choices) {
-            self.expand(start, top, sizes, None)?;
+            let fault = self.add_calls(start, top, sizes, None).err();
+            self.note_fault(start, fault)?;
         }
         while let Some((node, sizes)) = self.pending.pop() {
-            self.expand(node, self.body, &sizes, self.view.distance)?;
+            let fault = self.add_calls(node, self.body, &sizes, self.view.distance).err();
+            self.note_fault(node, fault)?;
         }
         for (node, span) in endless_calls(&self.graph) {
             self.graph[node].get_or_insert_with(|| endless(self.evaluator.network, span).into());
@@ -75,19 +77,12 @@ impl<'a> CallGraph<'a> {
         Ok(starts.into_iter().map(|start| self.graph[start].clone()).collect())
     }
 
-    /// Adds the calls of a node, or notes its fault.
-    fn expand(
-        &mut self,
-        node: NodeIndex,
-        family: Family<'_>,
-        sizes: &[Size],
-        distance: Option<(usize, usize)>,
-    ) -> Result<(), Diagnostic> {
-        match self.add_calls(node, family, sizes, distance) {
-            Err(error) if self.evaluator.context.terms.used() > limits::TERMS.most => {
+    fn note_fault(&mut self, node: NodeIndex, fault: Option<Diagnostic>) -> Result<(), Diagnostic> {
+        match fault {
+            Some(error) if self.evaluator.context.terms.used() > limits::TERMS.most => {
                 return Err(error);
             }
-            result => self.graph[node] = result.err().map(Rc::new),
+            fault => self.graph[node] = fault.map(Rc::new),
         }
         Ok(())
     }

@@ -130,7 +130,7 @@ impl Writer {
 
     fn base(&mut self, promised: &[&str]) -> String {
         let spare = spare(promised);
-        let (inputs, outputs) = match !spare.is_empty() && self.sometimes(25, "two interfaces") {
+        let (inputs, outputs) = match !spare.is_empty() && self.sometimes(35, "two interfaces") {
             true => ([&spare[..], &["x"]].concat(), promised),
             false => (vec!["x"], &PORTS[..]),
         };
