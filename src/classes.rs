@@ -21,6 +21,13 @@ pub fn classes(count: usize, ties: impl IntoIterator<Item = (usize, usize)>) -> 
     classes
 }
 
+/// In rising order, without repeats.
+pub fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort_unstable();
+    items.dedup();
+    items
+}
+
 /// The atoms, with those that mention one private variable in one group.
 pub fn blocks(atoms: &[Atom], is_private: impl Fn(VarId) -> bool) -> Vec<Vec<AtomId>> {
     let (mut first_user, mut ties) = (FxHashMap::default(), Vec::new());

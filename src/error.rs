@@ -2,7 +2,7 @@
 
 use refine_lang::Diagnostic;
 
-use crate::monitor::Stop;
+use crate::schedule::Stop;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

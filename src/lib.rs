@@ -37,8 +37,6 @@ pub mod cli;
 #[doc(hidden)]
 pub mod compose;
 #[doc(hidden)]
-pub mod concrete;
-#[doc(hidden)]
 pub mod conformance;
 #[doc(hidden)]
 pub mod coverage;
@@ -50,6 +48,8 @@ pub mod export;
 #[doc(hidden)]
 pub mod hierarchy;
 #[doc(hidden)]
+pub mod interpret;
+#[doc(hidden)]
 pub mod lint;
 #[doc(hidden)]
 pub mod logic;
@@ -58,21 +58,19 @@ pub mod lsp;
 #[doc(hidden)]
 pub mod mdd;
 #[doc(hidden)]
-pub mod monitor;
-#[doc(hidden)]
 pub mod refinement;
 #[doc(hidden)]
 pub mod report;
 #[doc(hidden)]
-pub mod safety;
-#[doc(hidden)]
 pub mod sat;
+#[doc(hidden)]
+pub mod schedule;
 #[doc(hidden)]
 pub mod simulate;
 #[doc(hidden)]
 pub mod symbolic;
 #[doc(hidden)]
-pub mod threads;
+pub mod system;
 #[doc(hidden)]
 pub mod traces;
 
@@ -83,14 +81,13 @@ pub use error::Abort;
 #[doc(inline)]
 pub use {
     compose::{Checked, Premise, Proof, check},
-    concrete::{Choice, Round, Run, State},
-    engine::{Engine, Reduce},
+    engine::{Engine, Invariant, Reduce, Search, count_states},
     error::Error,
-    monitor::{Monitor, Progress, Stop},
+    interpret::{Choice, Round, Run, State},
+    mdd::Diagram,
     refinement::{
         Attempt, AttemptResult, Counterexample, Decompose, Ladder, LostGame, Method, Options,
         Outcome, Refutation, Relation, RelationChoice, Undecided, Verdict, eager_witness,
     },
-    symbolic::{Search, count_states},
-    threads::STACK_BYTES,
+    schedule::{Limits, Monitor, Progress, Stop, threads::STACK_BYTES},
 };

@@ -10,10 +10,11 @@ use super::guard;
 use super::output::{self, takes_colour};
 use super::runs::{RunFile, Saves};
 use super::setting::Setting;
-use crate::monitor::Monitor;
+use crate::interpret::Walk;
 use crate::report::Trace;
 use crate::report::text::Dialogue;
-use crate::simulate::{Draft, Walk, Wishes};
+use crate::schedule::Monitor;
+use crate::simulate::{Draft, Wishes};
 
 const HELP: &str = "\
 NAME=VALUE  NAME!  wish for an input, an event or a free value in the next round

@@ -1,5 +1,6 @@
 //! The command line: arguments, files, limits, progress and exit codes.
 
+mod allocator;
 mod commands;
 mod descendants;
 mod destination;
@@ -34,6 +35,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::report::{Detail, Finding, Status};
+pub use allocator::Allocator;
 use commands::Command;
 use output::Format;
 

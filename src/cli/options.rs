@@ -1,5 +1,6 @@
 //! The options that every checking command takes.
 
+use std::num::NonZero;
 use std::time::Duration;
 
 use refine_lang::{Dialect, Settings};
@@ -26,6 +27,12 @@ pub struct Shared {
     /// Give up with "unknown" beyond this much, such as 512M or 8G [default: 3/4 of what is free]
     #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
     pub memory: Option<u64>,
+    /// Run at most this many engines at once; with 1, every run is the same [default: the cores]
+    #[arg(short, long, value_name = "N", value_parser = parse_jobs)]
+    pub jobs: Option<NonZero<usize>>,
+    /// Show each engine's time, depth and size
+    #[arg(long)]
+    pub stats: bool,
 }
 
 impl Shared {
@@ -53,6 +60,12 @@ pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
         .filter(|duration| !duration.is_zero())
         .ok_or("expected a positive number of seconds, such as 30 or 0.5")
+}
+
+fn parse_jobs(text: &str) -> Result<NonZero<usize>, &'static str> {
+    const MOST: usize = 1024;
+    let jobs = text.parse().ok().filter(|jobs: &NonZero<usize>| jobs.get() <= MOST);
+    jobs.ok_or("expected a number from 1 to 1024")
 }
 
 fn parse_memory(text: &str) -> Result<u64, &'static str> {

@@ -13,8 +13,8 @@ use serde_json::{Map, Value as Json};
 
 use super::{descendants, leftovers};
 use crate::conformance::tester::{Halt, Program};
-use crate::monitor::Monitor;
-use crate::safety::Partial;
+use crate::interpret::Partial;
+use crate::schedule::Monitor;
 use crate::traces::{Flaw, Lines, Record, Schema, Strangers, to_record};
 
 /// The remark that marks round 0.

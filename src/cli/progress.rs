@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::monitor::Monitor;
+use crate::schedule::Monitor;
 
 /// Quicker work shows nothing, so that nothing flickers.
 const FIRST_SHOWN: Duration = Duration::from_millis(300);

@@ -13,8 +13,8 @@ use super::destination::{Destination, Kind};
 use super::guard;
 use super::save::Draft;
 use super::session::Session;
+use crate::interpret::Partial;
 use crate::report::{Conclusion, Finding, Shape, Trace};
-use crate::safety::Partial;
 use crate::traces::{Format, Log, LogError, Strangers, write_run};
 use crate::{Abort, Error, logic};
 

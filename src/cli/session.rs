@@ -9,10 +9,10 @@ use refine_lang::source::{FileId, Sources};
 use refine_lang::{Diagnostic, Files, Loader, Settings};
 
 use super::options::Shared;
-use super::watchdog::{self, Limits, Link};
+use super::watchdog::{self, Link};
 use super::{guard, memory, output};
-use crate::monitor::Monitor;
 use crate::report::{Detail, Finding, Report, Status, Stopped};
+use crate::schedule::{Limits, Monitor};
 use crate::{Abort, Error};
 
 /// What a command's work has at hand.
@@ -37,11 +37,15 @@ pub fn supervise(
     shared: Shared,
     work: impl FnOnce(&Session) -> Result<Finding, Error> + Send + 'static,
 ) -> Report {
-    let memory = memory::reservable(shared.memory.unwrap_or_else(memory::safe_share));
-    watchdog::supervise(Limits { time: shared.timeout, memory }, move |link| {
+    let (machine, wants_statistics) = (memory::limits(shared.memory), shared.stats);
+    let limits =
+        Limits { time: shared.timeout, jobs: shared.jobs.unwrap_or(machine.jobs), ..machine };
+    let mut report = watchdog::supervise(limits, move |link| {
         let session = Session { settings: shared.settings(), link, sources: RefCell::default() };
         work(&session).unwrap_or_else(Finding::from)
-    })
+    });
+    report.stats.is_wanted = wants_statistics;
+    report
 }
 
 impl Session {

@@ -2,8 +2,8 @@
 
 use clap::ValueEnum;
 
+use crate::engine::Search;
 use crate::engine::{Engine, Reduce, Strategy};
-use crate::symbolic::Search;
 
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct StrategyArgs {
@@ -16,23 +16,26 @@ pub struct StrategyArgs {
     /// Whether the diagrams collapse the internal steps of subtrees
     #[arg(long, value_enum, default_value_t = ReduceArg::Auto)]
     reduce: ReduceArg,
+    /// Look for a shortest counterexample however long that takes
+    #[arg(long)]
+    pub shortest: bool,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum EngineArg {
-    /// Both, in a race
+    /// Both, side by side
     Auto,
     /// Decision diagrams
     Bdd,
-    /// Bounded search and IC3
+    /// Bounded search, induction, IC3 and random runs of the circuit
     Sat,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum SearchArg {
-    /// The other three, in turns
+    /// The other three, side by side
     Auto,
-    /// Single atoms' steps first; a counterexample need not be the shortest
+    /// Single actions first; a counterexample need not be the shortest
     Saturation,
     /// Breadth first from the initial states
     Forward,
@@ -42,7 +45,7 @@ enum SearchArg {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum ReduceArg {
-    /// Where it is likely to pay, or the model has a `next`
+    /// As one engine among the others, and first if the model has a `next`
     Auto,
     /// Wherever a step is internal
     Next,

@@ -9,24 +9,17 @@ use std::time::{Duration, Instant};
 use refine_lang::Diagnostic;
 use refine_lang::source::Sources;
 
+use super::allocator;
 use super::memory::Gauge;
 use super::progress::Spinner;
 use super::{output, panics};
-use crate::monitor::{Monitor, Stop};
 use crate::report::{Finding, Report, Stats, Stopped};
-use crate::threads::STACK_BYTES;
+use crate::schedule::{Limits, Monitor, Stop};
 
 /// How often the limits are looked at. The end of the work is noticed at once.
 const TICK: Duration = Duration::from_millis(20);
 /// How long the work has to stop by itself.
 const GRACE: Duration = Duration::from_millis(500);
-
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    pub time: Option<Duration>,
-    /// Resident bytes.
-    pub memory: u64,
-}
 
 enum Event {
     Loaded(Sources),
@@ -52,8 +45,9 @@ impl Link {
 }
 
 pub fn supervise(limits: Limits, work: impl FnOnce(Link) -> Finding + Send + 'static) -> Report {
-    let monitor = Monitor::new(limits.memory);
+    let monitor = Monitor::with_limits(limits);
     monitor.begin("starting");
+    allocator::watch();
     let (sender, events) = mpsc::channel();
     forward_interrupts(sender.clone());
     let link = Link { monitor: monitor.clone(), events: sender.clone() };
@@ -66,7 +60,7 @@ pub fn supervise(limits: Limits, work: impl FnOnce(Link) -> Finding + Send + 'st
         warnings: Vec::new(),
     };
     let finished = sender.clone();
-    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+    let worker = std::thread::Builder::new().stack_size(limits.stack_bytes()).spawn(move || {
         let finding = panics::catch(|| work(link)).unwrap_or_else(Finding::Fault);
         finished.send(Event::Done(finding)).ok();
     });
@@ -118,11 +112,11 @@ impl Watchdog {
 
     /// The reason to leave the work behind, once it is time to.
     fn enforce_limits(&mut self, resident: u64) -> Option<Stop> {
-        let Limits { time, memory } = self.limits;
+        let Limits { time, memory, .. } = self.limits;
         if time.is_some_and(|limit| self.started.elapsed() >= limit) {
             self.stop(Stop::Timeout);
         }
-        if resident > memory {
+        if resident > memory || allocator::is_exhausted() {
             self.stop(Stop::Memory);
         }
         // Work that goes on allocating could reach the kernel's limit within its time of grace.
@@ -142,7 +136,8 @@ impl Watchdog {
 
     fn into_report(self, finding: Finding) -> Report {
         let stats = Stats {
-            peak_nodes: self.monitor.peak_nodes(),
+            work: self.monitor.statistics(),
+            is_wanted: false,
             elapsed: self.started.elapsed(),
             memory_limit: self.limits.memory,
         };
@@ -157,7 +152,7 @@ mod tests {
 
     #[test]
     fn a_panic_in_the_work_is_a_fault_with_one_json_object() {
-        let limits = Limits { time: None, memory: u64::MAX };
+        let limits = Limits::default();
         let report = supervise(limits, |_| panic!("the roof fell in"));
         assert_eq!(report.finding.status() as u8, 4);
         let mut bytes = Vec::new();

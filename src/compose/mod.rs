@@ -3,14 +3,13 @@
 mod automatic;
 mod awaits;
 mod blocks;
-mod choice;
+mod check;
 mod excerpt;
 mod pattern;
 mod split;
-mod threads;
 mod tree;
 mod written;
 
-pub use choice::{Checked, check};
-pub use tree::{Premise, Proof, Search};
+pub use check::{Checked, check};
+pub use tree::{Premise, Proof, Subproof};
 pub use written::{Rejection, Ruling, Standing, prove};

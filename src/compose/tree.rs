@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::refinement::{Method, Relation};
+use crate::refinement::{Evidence, Method, Relation};
 
 /// Impl refines Spec because each block of Spec is refined by a small environment.
 #[derive(Clone, Debug)]
@@ -14,7 +14,7 @@ pub struct Proof {
     /// One for each block.
     pub premises: Vec<Premise>,
     /// The searches that decided the premises.
-    pub searches: Vec<Search>,
+    pub searches: Vec<Subproof>,
 }
 
 /// Parts of Impl, and other blocks of Spec, together refine one block.
@@ -34,11 +34,14 @@ pub struct Premise {
     pub search: usize,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Search {
+/// How the premises of one shape were decided.
+#[derive(Clone, Debug)]
+pub struct Subproof {
     pub method: Method,
     /// The size of the environment and the block together.
     pub atoms: usize,
     pub state_bits: usize,
     pub time: Duration,
+    /// About the first of those premises.
+    pub evidence: Option<Evidence>,
 }

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use refine_lang::model::{Module, Time};
 
 use crate::Abort;
-use crate::concrete::{self, Run};
-use crate::monitor::{Monitor, Stop};
+use crate::interpret::{self, Run};
+use crate::interpret::{Partial, complete_rounds};
 use crate::refinement::{Belief, Impasse, Relation, Tracker};
-use crate::safety::{Partial, complete_rounds};
+use crate::schedule::{Monitor, Stop};
 use crate::symbolic::image::product;
 
 /// The rounds that are kept to show how a log came to fail.
@@ -66,7 +66,7 @@ pub fn run_through(
     monitor: &Monitor,
 ) -> Result<Result<Run, Mismatch>, Abort> {
     let whole: Option<Vec<_>> = log.iter().map(|round| round.iter().copied().collect()).collect();
-    if let Some(Ok(run)) = whole.map(|states| concrete::replay(module, states)) {
+    if let Some(Ok(run)) = whole.map(|states| interpret::replay(module, states)) {
         return Ok(Ok(run));
     }
     let mut replay = Replay::new(module, Relation::Trace, monitor)?;
@@ -90,5 +90,5 @@ pub fn run_through(
         log[at].iter_mut().zip(state).for_each(|(seen, picked)| *seen = seen.or(picked));
     }
     system.fill(&mut log)?;
-    concrete::replay(module, complete_rounds(module, &log)?).map(Ok).map_err(Abort::fault)
+    interpret::replay(module, complete_rounds(module, &log)?).map(Ok).map_err(Abort::fault)
 }

@@ -3,10 +3,11 @@
 use refine_lang::model::{Atom, AtomId, Command, Module, Phase, Time};
 
 use crate::mdd::{Mdd, Space};
-use crate::monitor::Stop;
-use crate::safety::step::{Effects, branches};
+use crate::schedule::Stop;
+use crate::symbolic::Relations;
+use crate::symbolic::conjuncts;
 use crate::symbolic::image::product;
-use crate::symbolic::system::{System, conjuncts};
+use crate::system::Step;
 
 /// A command as it is written. One under `init update` is one, and has both phases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,13 +58,13 @@ pub fn firings(module: &Module, sites: &[Site], space: &Space) -> Result<Vec<Fir
         let Site { atom, phases, .. } = *section[0].1;
         let atom = &module[atom];
         for &phase in phases {
-            let effects = Effects::new(module, atom, phase, atom.controls.iter().copied());
-            let branches = branches(module, atom, phase);
+            let step = Step::new(module, atom, phase);
+            let effects = step.effects(module, |_| true);
             for &(site, Site { position, .. }) in section {
-                let branch = &branches[*position];
+                let branch = &step.branches[*position];
                 let guard = space.satisfying(&branch.guard)?;
                 let mut parts = vec![guard.clone()];
-                parts.extend(conjuncts(space, &effects.of(branch.assigns))?);
+                parts.extend(conjuncts(space, &effects.of(&branch.assigns))?);
                 firings.push(Firing { site, phase, guard, parts });
             }
         }
@@ -73,24 +74,24 @@ pub fn firings(module: &Module, sites: &[Site], space: &Space) -> Result<Vec<Fir
 
 impl Firing {
     /// The states from which some round fires it. For round 0 that is all or none.
-    pub fn enabling(&self, system: &System) -> Result<Mdd, Stop> {
+    pub fn enabling(&self, system: &Relations) -> Result<Mdd, Stop> {
         enabling(system, &self.guard, self.phase)
     }
 }
 
 /// The states from which some round satisfies `condition`. No atom blocks, so only those count that
 /// the condition awaits.
-pub fn enabling(system: &System, condition: &Mdd, phase: Phase) -> Result<Mdd, Stop> {
+pub fn enabling(system: &Relations, condition: &Mdd, phase: Phase) -> Result<Mdd, Stop> {
     let awaited = condition.support().into_iter().filter(|level| level.time() == Time::New);
     let awaited = awaited.map(|level| system.space.var_at(level)).collect();
-    let mut parts = system.parts(system.sources(awaited, |_| true), phase);
+    let mut parts = system.parts(system.sources(awaited, |_| true), phase)?;
     parts.push(condition.clone());
     product(&system.space, parts, |level| level.time() == Time::New)
 }
 
 /// For each of `sites` commands, whether it fires in round 0 or from one of the reachable `states`.
 pub fn can_fire(
-    system: &System,
+    system: &Relations,
     states: &Mdd,
     firings: &[Firing],
     sites: usize,

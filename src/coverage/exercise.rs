@@ -7,12 +7,13 @@ use refine_lang::model::{Module, Phase, Time, VarId};
 
 use super::{Firing, Site, firings, latched, sites};
 use crate::mdd::{Level, Mdd, Space};
-use crate::monitor::{Monitor, Stop};
 use crate::refinement::{Joint, Pair, Relation};
-use crate::safety::{cone_of_influence, step};
-use crate::symbolic::image::{CLUSTER_NODES, Schedule, cluster};
-use crate::symbolic::order::{self, Variant};
-use crate::symbolic::system::{System, Watched, conjuncts};
+use crate::schedule::{Monitor, Stop};
+use crate::symbolic::Relations;
+use crate::symbolic::conjuncts;
+use crate::symbolic::image::{Schedule, cluster};
+use crate::system::Watched;
+use crate::system::{cone_of_influence, step};
 
 pub fn unexercised(pair: &Pair, relation: Relation, monitor: &Monitor) -> Result<Vec<Site>, Stop> {
     monitor.begin(format!("looking for commands of {} that are not exercised", pair.spec.name));
@@ -29,7 +30,7 @@ pub fn unexercised(pair: &Pair, relation: Relation, monitor: &Monitor) -> Result
     for firing in &first {
         fired[firing.site] = fires(firing, &anywhere, std::slice::from_ref(&product.first))?;
     }
-    let mut reached = product.first.apply_aged(&anywhere)?;
+    let mut reached = product.first.apply_unprimed(&anywhere)?;
     let mut fresh = reached.clone();
     for depth in 1_usize.. {
         // Looking costs an image for each command, and may end the search early.
@@ -44,7 +45,8 @@ pub fn unexercised(pair: &Pair, relation: Relation, monitor: &Monitor) -> Result
             break;
         }
         let rounds = product.with_spec.iter().chain(&product.without_spec);
-        let images = rounds.map(|round| round.apply_aged(&fresh)).collect::<Result<Vec<_>, _>>()?;
+        let images =
+            rounds.map(|round| round.apply_unprimed(&fresh)).collect::<Result<Vec<_>, _>>()?;
         fresh = product.space.any(images)?.minus(&reached)?;
         reached = reached.or(&fresh)?;
     }
@@ -76,34 +78,38 @@ impl Product {
     ) -> Result<Self, Stop> {
         let stutters = relation == Relation::Stutter;
         let both = Module { atoms: [&imp.atoms[..], &spec.atoms[..]].concat(), ..imp.clone() };
-        let order = order::choose(&both, &both.atoms, [], &joint.observed, Variant::default());
-        let space = Space::new(&both.vars, order, monitor);
         let mut old = latched(&both);
         old.extend(joint.observed.iter().filter(|&&var| stutters && !both[var].is_event()));
-        let system = System::new(&space, &both, &Watched { old, new: joint.observed.clone() })?;
+        let system =
+            Relations::of(both.clone(), Watched { old, new: joint.observed.clone() }, monitor)?;
+        let space = system.space.clone();
         let of_spec = imp.atoms.len()..both.atoms.len();
         let parts = |keep: &dyn Fn(usize) -> bool, phase: Phase| {
-            system.parts((0..system.movers.len()).filter(|&mover| keep(mover)), phase)
+            system.parts((0..system.components.len()).filter(|&component| keep(component)), phase)
         };
         // The wires stay in the clusters, since commands speak of them.
         let schedule = |parts: Vec<Mdd>| {
             let vars = system.vars();
             let wires = space.levels_of_all(&vars, Time::New).filter(|&it| system.is_wire(it));
             let gone = space.levels_of_all(&system.state, Time::Old).chain(wires);
-            Schedule::new(&space, &cluster(parts, |_: Level| false, CLUSTER_NODES)?, gone)
+            Schedule::new(
+                &space,
+                &cluster(parts, |_: Level| false, crate::schedule::tuning::CLUSTER_NODES)?,
+                gone,
+            )
         };
-        let first = schedule(parts(&|_| true, Phase::Init))?;
-        let mut with_spec = vec![schedule(parts(&|_| true, Phase::Update))?];
+        let first = schedule(parts(&|_| true, Phase::Init)?)?;
+        let mut with_spec = vec![schedule(parts(&|_| true, Phase::Update)?)?];
         let mut without_spec = None;
         if stutters {
             let (private, others): (Vec<VarId>, Vec<VarId>) =
                 system.state.iter().partition(|var| joint.private.binary_search(var).is_ok());
             let alone = |moves: &dyn Fn(usize) -> bool, still: Vec<VarId>| {
                 let silent = step::silent(&both, still.into_iter().chain(joint.observed.clone()));
-                schedule([parts(moves, Phase::Update), conjuncts(&space, &silent)?].concat())
+                schedule([parts(moves, Phase::Update)?, conjuncts(&space, &silent)?].concat())
             };
-            with_spec.push(alone(&|mover| of_spec.contains(&mover), others)?);
-            without_spec = Some(alone(&|mover| !of_spec.contains(&mover), private)?);
+            with_spec.push(alone(&|component| of_spec.contains(&component), others)?);
+            without_spec = Some(alone(&|component| !of_spec.contains(&component), private)?);
         }
         Ok(Self { space, first, with_spec, without_spec })
     }

@@ -2,25 +2,20 @@
 
 mod commands;
 mod exercise;
-mod inert;
 mod profile;
 mod values;
-
-use std::rc::Rc;
 
 use refine_lang::model::{Module, VarId};
 
 pub use commands::{Firing, Site, can_fire, enabling, firings, sites};
 pub use exercise::unexercised;
-pub use inert::{Activity, activity};
 pub use profile::{AtomSize, Profile, VariableSize};
 pub use values::Untaken;
 
-use crate::mdd::Space;
-use crate::monitor::{Monitor, Stop};
-use crate::symbolic::order::{self, Variant};
-use crate::symbolic::reachable;
-use crate::symbolic::system::{System, Watched};
+use crate::engine::reachable;
+use crate::schedule::{Monitor, Stop};
+use crate::symbolic::Relations;
+use crate::system::Watched;
 
 #[derive(Debug)]
 pub struct Coverage {
@@ -35,18 +30,17 @@ pub struct Coverage {
 pub fn survey(module: &Module, monitor: &Monitor) -> Result<Coverage, Stop> {
     monitor.begin("finding the reachable states");
     let everything: Vec<VarId> = module.var_ids().collect();
-    let order = order::choose(module, &module.atoms, [], &everything, Variant::default());
-    let space = Space::new(&module.vars, order, monitor);
     let watched = Watched { old: latched(module), new: everything };
-    let system = Rc::new(System::new(&space, module, &watched)?);
+    let system = Relations::of(module.clone(), watched, monitor)?;
+    let space = &system.space;
     let states = reachable(&system, monitor)?;
     monitor.begin("looking for commands that never fire");
     let sites = sites(module);
-    let live = can_fire(&system, &states, &firings(module, &sites, &space)?, sites.len())?;
+    let live = can_fire(&system, &states, &firings(module, &sites, space)?, sites.len())?;
     let dead = sites.iter().zip(live).filter(|(_, live)| !live).map(|(&site, _)| site).collect();
     monitor.begin("looking for values that are never taken");
     let taken = values::taken(module, &system, &states)?;
-    let untaken = values::untaken(module, &space, &taken)?;
+    let untaken = values::untaken(module, space, &taken)?;
     monitor.begin("measuring the diagrams");
     let profile = Profile::new(module, &system, &states)?;
     Ok(Coverage { commands: sites.len(), dead, untaken, profile })

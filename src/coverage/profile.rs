@@ -6,8 +6,8 @@ use dashu_int::UBig;
 use refine_lang::model::{AtomId, DeclId, Module, Phase, Time, VarId};
 
 use crate::mdd::Mdd;
-use crate::monitor::Stop;
-use crate::symbolic::system::System;
+use crate::schedule::Stop;
+use crate::symbolic::Relations;
 
 /// Each projection is a pass over the diagram of all states. Together they get about this many
 /// nodes, but this many variables get one at least and at most.
@@ -46,7 +46,7 @@ pub struct AtomSize {
 }
 
 impl Profile {
-    pub(super) fn new(module: &Module, system: &System, states: &Mdd) -> Result<Self, Stop> {
+    pub(super) fn new(module: &Module, system: &Relations, states: &Mdd) -> Result<Self, Stop> {
         let space = &system.space;
         let mut nodes = vec![0; module.vars.len()];
         states.for_each_node(|level| nodes[space.var_at(level).index()] += 1);
@@ -73,12 +73,18 @@ impl Profile {
             variable.states_without = Some(count(&states.exists(&levels)?)? >> variable.bits);
         }
         variables.sort_by_key(|it| (Reverse(it.nodes), it.decl));
-        let size = |atom: AtomId| AtomSize {
-            atom,
-            state_nodes: nodes_of(&module[atom].controls),
-            relation_nodes: system.parts([atom.index()], Phase::Update).iter().map(Mdd::size).sum(),
+        let size = |atom: AtomId| {
+            Ok(AtomSize {
+                atom,
+                state_nodes: nodes_of(&module[atom].controls),
+                relation_nodes: system
+                    .parts([atom.index()], Phase::Update)?
+                    .iter()
+                    .map(Mdd::size)
+                    .sum(),
+            })
         };
-        let mut atoms: Vec<AtomSize> = module.atom_ids().map(size).collect();
+        let mut atoms = module.atom_ids().map(size).collect::<Result<Vec<_>, Stop>>()?;
         atoms.sort_by_key(|it| Reverse(it.state_nodes + it.relation_nodes));
         Ok(Self { states: count(states)?, nodes: total, variables, atoms })
     }

@@ -8,9 +8,9 @@ use refine_lang::model::{
 
 use super::commands::enabling;
 use crate::mdd::{Mdd, Space};
-use crate::monitor::Stop;
+use crate::schedule::Stop;
+use crate::symbolic::Relations;
 use crate::symbolic::image::product;
-use crate::symbolic::system::System;
 
 /// Up to this many values are asked after one by one, all in one pass over the states.
 const FEW_VALUES: Value = 256;
@@ -29,7 +29,7 @@ pub struct Untaken {
 /// For each scalar that the module controls, the set of its new values in reachable rounds.
 pub(super) fn taken(
     module: &Module,
-    system: &System,
+    system: &Relations,
     states: &Mdd,
 ) -> Result<Vec<(VarId, Mdd)>, Stop> {
     let space = &system.space;
@@ -58,8 +58,8 @@ pub(super) fn taken(
         let of = |parts: Vec<Mdd>| {
             product(space, parts, |level| level.time() == Time::Old || space.var_at(level) != var)
         };
-        let later = [system.parts(sources.clone(), Phase::Update), vec![states.clone()]].concat();
-        taken.push((var, of(system.parts(sources, Phase::Init))?.or(&of(later)?)?));
+        let later = [system.parts(sources.clone(), Phase::Update)?, vec![states.clone()]].concat();
+        taken.push((var, of(system.parts(sources, Phase::Init)?)?.or(&of(later)?)?));
     }
     taken.sort_by_key(|(var, _)| *var);
     Ok(taken)

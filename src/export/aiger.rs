@@ -11,14 +11,15 @@ use refine_lang::model::{Module, VarId};
 
 use super::{plain, too_tangled};
 use crate::Abort;
-use crate::monitor::{Monitor, Stop};
-use crate::safety::Safety;
 use crate::sat::aig::{Aig, Copier, Lit};
 use crate::sat::encode::{Encoding, Extent};
+use crate::schedule::{Monitor, Stop};
+use crate::system::{Safety, System, Watched};
 
 /// A circuit whose outputs are the bits of the observable variables.
 pub fn of_module(module: &Module, comment: &str, monitor: &Monitor) -> Result<Vec<u8>, Abort> {
-    let encoding = Encoding::new(module, &[], Extent::Whole, monitor)?;
+    let system = System::new(module.clone(), Watched::default(), monitor)?;
+    let encoding = Encoding::new(&system, Extent::Whole, monitor)?;
     let encoding = encoding.ok_or_else(|| too_tangled(module, &[]))?;
     let mut netlist = Netlist::new(module, &encoding, monitor)?;
     for ((var, first), (_, later)) in encoding.init.values.iter().zip(&encoding.update.values) {
@@ -35,8 +36,8 @@ pub fn of_module(module: &Module, comment: &str, monitor: &Monitor) -> Result<Ve
 
 /// A circuit with one bad-state property, true in the rounds that break a claim.
 pub fn of_question(safety: &Safety, comment: &str, monitor: &Monitor) -> Result<Vec<u8>, Abort> {
-    let Safety { system, claims } = safety;
-    let encoding = Encoding::new(system, claims, Extent::Mentioned, monitor)?;
+    let Safety { module: system, claims } = safety;
+    let encoding = Encoding::new(&System::of(safety, monitor)?, Extent::Mentioned, monitor)?;
     let encoding = encoding.ok_or_else(|| too_tangled(system, claims))?;
     let mut netlist = Netlist::new(system, &encoding, monitor)?;
     let bad = netlist.by_phase(encoding.circuit.init.bad, encoding.circuit.update.bad)?;

@@ -9,9 +9,9 @@ use refine_lang::{Diagnostic, visible};
 
 pub use self::properties::with_properties;
 use self::smv::Smv;
-use crate::monitor::Monitor;
 use crate::refinement::{Method, Options, Pair, first_safety_question};
-use crate::safety::Claim;
+use crate::schedule::Monitor;
+use crate::system::Claim;
 use crate::{Abort, Error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

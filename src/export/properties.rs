@@ -9,9 +9,9 @@ use refine_lang::property::{Fairness, Formula, Logic, Op, Property, Strength};
 
 use super::plain;
 use super::smv::Smv;
-use crate::logic::fairness::{Conditions, conditions};
 use crate::logic::{add_observer, has_new_values};
-use crate::monitor::Monitor;
+use crate::schedule::Monitor;
+use crate::system::fairness::{Conditions, conditions};
 use crate::{Abort, Error};
 
 const CODE: &str = "export::property";

@@ -1,14 +1,9 @@
-//! Trees over the processes of a module, and the search that collapses each subtree's internal steps.
+//! Trees over the processes of a module, in which those that share much lie close together.
 
 mod greedy;
 mod hypergraph;
-mod internal;
-mod nest;
-mod order;
 mod partition;
-mod pays;
 mod processes;
-mod search;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -16,6 +11,5 @@ mod tree;
 pub use greedy::greedy;
 pub use hypergraph::Hypergraph;
 pub use partition::{Partition, Scope, partition};
-pub use pays::pays;
-pub use search::{Closure, Outcome, find_violation};
+pub use processes::Processes;
 pub use tree::Tree;

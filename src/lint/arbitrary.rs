@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::codes;
 use super::solver::{Ration, Solver};
-use crate::monitor::Stop;
+use crate::schedule::Stop;
 
 pub fn warnings(modules: &[Written], ration: &mut Ration) -> Result<Vec<Diagnostic>, Stop> {
     let mut warnings = FxHashMap::default();

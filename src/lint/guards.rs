@@ -11,7 +11,7 @@ use super::codes;
 use super::solver::{Ration, Solver};
 use super::tally::Tally;
 use super::usage::Reader;
-use crate::monitor::Stop;
+use crate::schedule::Stop;
 
 pub fn warnings(
     modules: &[Written],

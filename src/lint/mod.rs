@@ -13,7 +13,7 @@ use std::path::Path;
 use refine_lang::{Diagnostic, Loader};
 use rustc_hash::FxHashSet;
 
-use crate::monitor::{Monitor, Stop};
+use crate::schedule::{Monitor, Stop};
 use allowed::Allowed;
 use solver::Ration;
 

@@ -2,10 +2,10 @@
 
 use refine_lang::model::{Atom, Command, Expr, ExprKind, Guard, Module, Phase, Time};
 
+use crate::classes::sorted;
 use crate::mdd::Space;
-use crate::monitor::{Monitor, Stop};
+use crate::schedule::{Monitor, Stop};
 use crate::symbolic::order::{self, Variant};
-use crate::symbolic::system::sorted;
 
 /// Steps on diagrams for one question, and for all that go unanswered before the rest get little.
 const STEPS: u64 = 1_000_000;
@@ -55,13 +55,16 @@ impl<'a> Solver<'a> {
         if let ExprKind::Const(value) = condition.kind() {
             return Ok(Some(*value != 0));
         }
-        let space = self.space.get_or_insert_with(|| {
-            let of_atom =
-                |atom: &'a Atom| written_guards(&atom.init).chain(written_guards(&atom.update));
-            let guards = module.atoms.iter().flat_map(of_atom);
-            let order = order::choose(module, [], guards, &[], Variant::default());
-            Space::new(&module.vars, order, &ration.monitor)
-        });
+        let space = match &self.space {
+            Some(space) => space,
+            None => {
+                let of_atom =
+                    |atom: &'a Atom| written_guards(&atom.init).chain(written_guards(&atom.update));
+                let (guards, monitor) = (module.atoms.iter().flat_map(of_atom), &ration.monitor);
+                let order = order::choose(module, [], guards, &[], Variant::default(), monitor)?;
+                self.space.insert(Space::new(module, order, monitor)?)
+            }
+        };
         let steps = if ration.wasted < MOST_WASTED { STEPS } else { LEAST_STEPS };
         let answer = space.within(steps, || is_satisfiable(space, module, condition, phase))?;
         if answer.is_none() {

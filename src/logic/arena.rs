@@ -7,17 +7,18 @@ use refine_lang::model::{Expr, Phase, Time};
 
 use super::observed::Observed;
 use super::stage::get_or_build;
+use crate::interpret::Partial;
 use crate::mdd::{Direction, Level, Mdd, Moves, Space};
-use crate::monitor::Stop;
-use crate::safety::Partial;
-use crate::symbolic::image::{CLUSTER_NODES, Schedule, cluster};
-use crate::symbolic::solo::Solos;
-use crate::symbolic::system::{Rounds, System};
+use crate::schedule::Stop;
+use crate::symbolic::ActionMoves;
+use crate::symbolic::Relations;
+use crate::symbolic::Rounds;
+use crate::symbolic::image::{Schedule, cluster};
 
 /// Every set of states that it takes or gives is a subset of `reachable`.
 pub struct Arena {
     pub observed: Rc<Observed>,
-    pub system: Rc<System>,
+    pub system: Rc<Relations>,
     pub rounds: Rounds,
     pub reachable: Mdd,
     /// An image and a pre-image that keep the wires in sight, for conditions on whole rounds.
@@ -28,7 +29,11 @@ pub struct Arena {
 }
 
 impl Arena {
-    pub fn new(observed: Rc<Observed>, system: Rc<System>, reachable: Mdd) -> Result<Self, Stop> {
+    pub fn new(
+        observed: Rc<Observed>,
+        system: Rc<Relations>,
+        reachable: Mdd,
+    ) -> Result<Self, Stop> {
         let rounds = Rounds::new(&system)?;
         let (open, moves, writers, resting) = Default::default();
         Ok(Self { observed, system, rounds, reachable, open, moves, writers, resting })
@@ -49,7 +54,7 @@ impl Arena {
     /// The states that satisfy a condition on the values after a round.
     pub fn satisfying(&self, condition: &Expr) -> Result<Mdd, Stop> {
         let condition = self.observed.without_events(condition);
-        self.space().satisfying(&condition)?.aged()?.and(&self.reachable)
+        self.space().satisfying(&condition)?.unprimed()?.and(&self.reachable)
     }
 
     /// The states of `among` that have a successor in `states`.
@@ -66,7 +71,7 @@ impl Arena {
             return self.before(states, among);
         }
         let [_, backward] = self.open()?;
-        backward.apply(&states.renewed()?.and(rounds)?)?.and(among)
+        backward.apply(&states.primed()?.and(rounds)?)?.and(among)
     }
 
     /// The successors of `states` by such a round.
@@ -75,13 +80,17 @@ impl Arena {
             return self.rounds.image(states, Direction::Forward);
         }
         let [forward, _] = self.open()?;
-        forward.apply_aged(&states.and(rounds)?)
+        forward.apply_unprimed(&states.and(rounds)?)
     }
 
     fn open(&self) -> Result<&[Schedule; 2], Stop> {
         get_or_build(&self.open, || {
             let (system, space) = (&self.system, self.space());
-            let clusters = cluster(system.all_parts(Phase::Update), |_| false, CLUSTER_NODES)?;
+            let clusters = cluster(
+                system.all_parts(Phase::Update)?,
+                |_| false,
+                crate::schedule::tuning::CLUSTER_NODES,
+            )?;
             let new: Vec<Level> = space.levels_of_all(&system.vars(), Time::New).collect();
             let wires = new.iter().copied().filter(|&level| system.is_wire(level));
             let old = space.levels_of_all(&system.state, Time::Old).chain(wires);
@@ -92,8 +101,8 @@ impl Arena {
     /// Some of the rounds, in a form that is cheap to apply. A synchronous system has none.
     pub fn moves(&self) -> Result<&Moves, Stop> {
         get_or_build(&self.moves, || {
-            let moves = Solos::plan(&self.system)?.map(|mut solos| solos.build(&self.system));
-            Ok(self.space().moves(moves.transpose()?.unwrap_or_default()))
+            let moves = ActionMoves::new(&self.system)?.map(|actions| actions.moves);
+            Ok(self.space().moves(moves.unwrap_or_default()))
         })
     }
 
@@ -159,9 +168,8 @@ impl Arena {
 
     /// A quiet round after `old` whose values are in `rounds`. The caller knows that there is one.
     pub fn round_after(&self, old: &Partial, rounds: &Mdd) -> Result<Partial, Stop> {
-        let movers: Vec<usize> = (0..self.system.movers.len()).collect();
         let mut new = self.system.blank();
-        self.system.settle(&movers, Some(rounds), Some(old), &mut new)?;
+        self.system.settle_all(rounds, Some(old), &mut new)?;
         Ok(new)
     }
 }

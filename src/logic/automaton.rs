@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 use super::path::{Path, PathId, Paths};
 use crate::error::{Abort, Error};
 use crate::mdd::Mdd;
-use crate::monitor::Stop;
+use crate::schedule::Stop;
 
 /// The most edges that the automaton of one formula may have, counted before equal ones are merged.
 const MOST_EDGES: usize = 50_000;

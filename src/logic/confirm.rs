@@ -4,15 +4,15 @@ use refine_lang::model::{AtomId, Module, Value};
 use refine_lang::property::{Fairness, Formula, Op, Strength, Subject};
 
 use super::walk::Walk;
-use crate::concrete::{self, Choice, Run, Turn, eval};
 use crate::error::Abort;
-use crate::safety::complete_rounds;
+use crate::interpret::complete_rounds;
+use crate::interpret::{self, Choice, Run, Turn, eval};
 
 /// The walk as a run of the whole module. If it has a loop, that is a fair one.
 pub fn run(module: &Module, walk: &Walk, fairness: &[Fairness]) -> Result<Run, Abort> {
     let mut states = complete_rounds(module, &walk.rounds)?;
     states.extend(walk.repeats_from.map(|first| states[first].clone()));
-    let mut run = concrete::replay(module, states).map_err(Abort::fault)?;
+    let mut run = interpret::replay(module, states).map_err(Abort::fault)?;
     let Some(first) = walk.repeats_from else { return Ok(run) };
     run.rounds.pop();
     let cycle = Cycle { module, run: &run, first };

@@ -6,11 +6,11 @@ use refine_lang::model::{Time, VarId};
 use refine_lang::property::{Fairness, Strength, Subject};
 
 use super::arena::Arena;
-use super::fairness::{Conditions, conditions};
 use super::observed::has_new_values;
+use crate::classes::sorted;
 use crate::mdd::{Direction, Mdd, Move};
-use crate::monitor::Stop;
-use crate::symbolic::system::sorted;
+use crate::schedule::Stop;
+use crate::system::fairness::{Conditions, conditions};
 
 /// A set of rounds, with parts of it that need no whole pre-image.
 pub struct Edges {

@@ -14,7 +14,7 @@ use super::path::{Dual, PathId, Paths};
 use super::product::{Passage, Product, Region};
 use crate::error::Abort;
 use crate::mdd::Mdd;
-use crate::monitor::Stop;
+use crate::schedule::Stop;
 
 /// After an error it is of no further use.
 pub struct Evaluator<'a> {

@@ -11,8 +11,8 @@ use refine_lang::model::{AtomId, Phase, Time, VarId};
 use super::arena::Arena;
 use super::outcome::Side;
 use crate::mdd::Mdd;
-use crate::monitor::Stop;
-use crate::symbolic::image::{CLUSTER_NODES, Schedule, cluster};
+use crate::schedule::Stop;
+use crate::symbolic::image::{Schedule, cluster};
 
 #[derive(Clone)]
 pub enum Objective {
@@ -69,9 +69,9 @@ impl Game {
     pub fn new(arena: &Arena, team: &[AtomId]) -> Result<Self, Stop> {
         let (system, space) = (&arena.system, arena.space());
         let atoms = &arena.observed.module.atoms;
-        let is_in_team = |mover: usize| team.binary_search(&AtomId::new(mover)).is_ok();
-        // The earliest turn of each mover: even for the opponents. The inputs come after the atoms.
-        let mut earliest = vec![0; system.movers.len()];
+        let is_in_team = |component: usize| team.binary_search(&AtomId::new(component)).is_ok();
+        // The earliest turn of each component: even for the opponents. The inputs come after the atoms.
+        let mut earliest = vec![0; system.components.len()];
         let mut is_awaited = vec![false; arena.observed.module.vars.len()];
         for (at, atom) in atoms.iter().enumerate() {
             let after = atom.awaits.iter().map(|&var| earliest[system.owner(var)]).max();
@@ -81,16 +81,19 @@ impl Game {
         }
         let last = team.iter().map(|atom| earliest[atom.index()] + 1).max().unwrap_or(0);
         let (mut vars, mut parts) = (vec![Vec::new(); last + 1], vec![Vec::new(); last + 1]);
-        for (at, mover) in system.movers.iter().enumerate() {
+        for (at, component) in system.components.iter().enumerate() {
             let turn =
                 |is_shown: bool| if is_in_team(at) || is_shown { earliest[at] } else { last };
-            parts[turn(false)].extend_from_slice(mover.parts(Phase::Update));
-            mover.controls.iter().for_each(|&var| vars[turn(is_awaited[var.index()])].push(var));
+            parts[turn(false)].extend(system.parts([at], Phase::Update)?);
+            component
+                .controls
+                .iter()
+                .for_each(|&var| vars[turn(is_awaited[var.index()])].push(var));
         }
         let mut turns = Vec::new();
         for (at, (vars, mut parts)) in vars.into_iter().zip(parts).enumerate() {
             parts.push(space.valid(&vars, Time::New)?);
-            let clusters = cluster(parts, |_| false, CLUSTER_NODES)?;
+            let clusters = cluster(parts, |_| false, crate::schedule::tuning::CLUSTER_NODES)?;
             let choice = Schedule::new(space, &clusters, space.levels_of_all(&vars, Time::New))?;
             let side = if at % 2 == 1 { Side::Team } else { Side::Opponents };
             turns.push(Turn { side, vars, choice });
@@ -101,7 +104,7 @@ impl Game {
     /// Before the round and after each turn, the values so far with which the team can force the
     /// round to end in `goal`. Values that the opponents cannot show count as such.
     pub fn prospects(&self, arena: &Arena, goal: &Mdd) -> Result<Vec<Mdd>, Stop> {
-        let mut prospects = vec![arena.without(goal)?.renewed()?.complement()?];
+        let mut prospects = vec![arena.without(goal)?.primed()?.complement()?];
         for turn in self.turns.iter().rev() {
             let later = &prospects[prospects.len() - 1];
             prospects.push(match turn.side {

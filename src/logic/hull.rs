@@ -11,7 +11,7 @@ use super::automaton::Node;
 use super::edges::Demands;
 use super::product::{Passage, Product, Region};
 use crate::mdd::Mdd;
-use crate::monitor::Stop;
+use crate::schedule::Stop;
 
 /// A cycle through a state of `trigger` must have a step of `passage`.
 #[derive(Clone, Copy)]

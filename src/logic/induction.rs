@@ -5,15 +5,16 @@ use refine_lang::property::Property;
 
 use super::invariants::{broken, claims, condition, false_conjuncts};
 use super::outcome::{Answer, Evidence, Verdict};
-use crate::concrete::{self, Round, Run, State, eval};
+use crate::classes::sorted;
 use crate::error::Abort;
-use crate::symbolic::breach::Breaches;
-use crate::symbolic::system::{System, sorted};
+use crate::interpret::{self, Round, Run, State, eval};
+use crate::symbolic::BadStates;
+use crate::symbolic::Relations;
 
-pub fn decide(system: &System, module: &Module, property: &Property) -> Result<Answer, Abort> {
+pub fn decide(system: &Relations, module: &Module, property: &Property) -> Result<Answer, Abort> {
     let space = &system.space;
     let claims = claims(property.logic, &property.formula);
-    let at_once = Breaches::new(system, &claims, Phase::Init)?;
+    let at_once = BadStates::new(system, &claims, Phase::Init)?;
     if !at_once.states.is_empty() {
         return broken(module, property, &[at_once.last_round(system, None)?.0], true);
     }
@@ -21,8 +22,8 @@ pub fn decide(system: &System, module: &Module, property: &Property) -> Result<A
     let mut vars = system.state.clone();
     invariant.for_each_var(&mut |var, _| vars.push(var));
     let assumed =
-        space.satisfying(&invariant)?.aged()?.and(&space.valid(&sorted(vars), Time::Old)?)?;
-    let breaches = Breaches::new(system, &claims, Phase::Update)?;
+        space.satisfying(&invariant)?.unprimed()?.and(&space.valid(&sorted(vars), Time::Old)?)?;
+    let breaches = BadStates::new(system, &claims, Phase::Update)?;
     let leaving = breaches.states.and(&assumed)?;
     if leaving.is_empty() {
         return Ok(Answer::new(Verdict::Holds, None));
@@ -34,8 +35,8 @@ pub fn decide(system: &System, module: &Module, property: &Property) -> Result<A
     let (new, _) = breaches.last_round(system, Some(&old))?;
     let fault = || Abort::fault("a step that was found does not leave the invariant");
     let after =
-        concrete::complete(module, Some(&before), &new[..before.len()]).ok_or_else(fault)?;
-    let round = concrete::replay_round(module, 1, Some(&before), after).map_err(Abort::fault)?;
+        interpret::complete(module, Some(&before), &new[..before.len()]).ok_or_else(fault)?;
+    let round = interpret::replay_round(module, 1, Some(&before), after).map_err(Abort::fault)?;
     let is_assumed = eval(&invariant, &[], &before) != 0;
     let run = Run { rounds: vec![Round { state: before, choices: Vec::new() }, round] };
     let broken = false_conjuncts(&property.formula, &run);

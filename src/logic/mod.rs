@@ -10,12 +10,13 @@ mod confirm;
 mod edges;
 mod evaluate;
 mod explain;
-pub mod fairness;
+mod finite;
 mod game;
 mod hull;
 mod induction;
 mod invariants;
 mod observed;
+mod options;
 mod outcome;
 mod path;
 mod prefix;
@@ -30,8 +31,9 @@ mod walk;
 
 pub use invariants::false_conjuncts;
 pub use observed::{add_observer, has_new_values};
+pub use options::{Effort, Options};
 pub use outcome::{
     Advice, Answer, Decision, Evidence, Missing, Outcome, Outlook, Part, Reason, Side, Strategy,
     Unit, Verdict,
 };
-pub use verify::{Effort, Options, verify};
+pub use verify::verify;

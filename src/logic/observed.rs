@@ -7,9 +7,10 @@ use refine_lang::model::{
 use refine_lang::property::{Logic, Property, Strength};
 use rustc_hash::FxHashMap;
 
-use super::fairness::conditions;
-use crate::safety::cone_of_influence;
-use crate::symbolic::system::{Watched, sorted};
+use crate::classes::sorted;
+use crate::system::Watched;
+use crate::system::cone_of_influence;
+use crate::system::fairness::conditions;
 
 pub struct Observed {
     /// Its scalars start with those of the original. So do its atoms, unless all the properties are

@@ -6,8 +6,8 @@ use refine_lang::model::{AtomId, VarId};
 use refine_lang::property::{Formula, Strength};
 use refine_lang::source::Span;
 
-use crate::concrete::{Run, State};
-use crate::monitor::Stop;
+use crate::interpret::{Run, State};
+use crate::schedule::Stop;
 
 #[derive(Clone, Debug)]
 pub struct Outcome {

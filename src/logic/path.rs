@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::mdd::Mdd;
-use crate::monitor::Stop;
+use crate::schedule::Stop;
 
 /// Equal formulas have equal numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -13,7 +13,7 @@ use super::evaluate::Evaluator;
 use super::explain::signed;
 use super::outcome::{Outlook, Reason};
 use crate::error::Abort;
-use crate::safety::Partial;
+use crate::interpret::Partial;
 
 /// What it takes, besides the run, to see a truth value. Nothing if the run does not give it.
 type Support = Option<Vec<Reason>>;

@@ -11,7 +11,7 @@ use super::automaton::{Automaton, Edge, Node};
 use super::edges::Edges;
 use super::path::PathId;
 use crate::mdd::Mdd;
-use crate::monitor::Stop;
+use crate::schedule::Stop;
 
 /// Pairs of a node and a state. No set in it is empty.
 #[derive(Clone, Default, PartialEq, Eq)]

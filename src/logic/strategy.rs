@@ -10,11 +10,11 @@ use super::confirm;
 use super::game::{Game, Objective, Solution};
 use super::outcome::{Decision, Side, Strategy};
 use super::walk::Walk;
-use crate::concrete::{self, State};
 use crate::error::Abort;
+use crate::interpret::Partial;
+use crate::interpret::{self, State};
 use crate::mdd::Mdd;
-use crate::monitor::Stop;
-use crate::safety::Partial;
+use crate::schedule::Stop;
 
 /// A play that neither ends nor repeats is cut off after this many rounds.
 const MOST_ROUNDS: usize = 10_000;
@@ -122,7 +122,7 @@ impl<'a> Player<'a> {
     ) -> Result<Decision, Abort> {
         let scalars = module.vars.len();
         let before: State = old[..scalars].iter().map(|value| value.unwrap_or(0)).collect();
-        let after = concrete::complete(module, Some(&before), &new[..scalars]);
+        let after = interpret::complete(module, Some(&before), &new[..scalars]);
         let after = after.ok_or_else(|| Abort::fault("a strategy has a move that is no round"))?;
         let own = |vars: &[VarId]| -> Vec<VarId> {
             vars.iter().copied().filter(|var| var.index() < scalars).collect()
@@ -157,7 +157,7 @@ impl<'a> Player<'a> {
         let (system, space) = (&self.arena.system, self.arena.space());
         let here =
             |set: &Mdd| set.given(|var, time| old[var.index()].filter(|_| time == Time::Old));
-        let parts = system.all_parts(Phase::Update);
+        let parts = system.all_parts(Phase::Update)?;
         let rounds = space.all(parts.iter().map(here).collect::<Result<Vec<_>, _>>()?)?;
         let (mut branches, mut pending) = (Vec::new(), vec![(0, rounds, Vec::new())]);
         while let Some((at, rounds, mut choices)) = pending.pop().filter(|_| branches.len() < most)

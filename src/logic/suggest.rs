@@ -7,7 +7,7 @@ use super::confirm::Cycle;
 use super::edges::Demands;
 use super::evaluate::Evaluator;
 use super::outcome::{Answer, Evidence, Missing, Unit, Verdict};
-use super::stage::{Stage, rationed};
+use super::stage::{Stage, budgeted};
 use super::temporal::decide;
 use crate::error::{Abort, Error};
 
@@ -95,7 +95,7 @@ impl Suggester<'_> {
         let property = Property { fairness, ..self.property.clone() };
         match self.answer_on(self.stage, &property)? {
             Some(None) => {
-                let own = Stage::new(module, std::slice::from_ref(&property), &self.stage.monitor);
+                let own = Stage::new(module, std::slice::from_ref(&property), &self.stage.monitor)?;
                 Ok(self.answer_on(&own, &property)?.flatten())
             }
             answer => Ok(answer.flatten()),
@@ -109,7 +109,7 @@ impl Suggester<'_> {
         property: &Property,
     ) -> Result<Option<Option<Answer>>, Abort> {
         let before = stage.space.steps();
-        let answer = rationed(&stage.space, self.steps, || {
+        let answer = budgeted(&stage.space, self.steps, || {
             let arena = stage.arena()?;
             let Some(demands) = Demands::new(arena, &property.fairness)? else { return Ok(None) };
             match decide(&mut Evaluator::new(arena, &demands), self.module, property) {

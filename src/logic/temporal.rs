@@ -12,11 +12,11 @@ use super::explain::explain;
 use super::outcome::{Advice, Answer, Verdict};
 use super::path::Paths;
 use super::walk::walk;
-use crate::concrete::Run;
 use crate::error::{Abort, Error};
+use crate::interpret::Run;
 use crate::mdd::Mdd;
-use crate::monitor::Stop;
-use crate::safety::step::silent;
+use crate::schedule::Stop;
+use crate::system::step::silent;
 
 /// The verdict, with evidence if the property fails.
 pub fn decide(

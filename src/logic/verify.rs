@@ -1,42 +1,22 @@
 //! Checks a list of properties of one module.
 
+use std::cell::OnceCell;
+
 use refine_lang::model::Module;
 use refine_lang::property::{Logic, Op, Property};
 
 use super::edges::Demands;
 use super::evaluate::Evaluator;
 use super::explain::{explain, has_witness};
+use super::finite::{FiniteRuns, is_finite};
+use super::options::{Effort, Options};
 use super::outcome::{Advice, Answer, Outcome, Verdict};
-use super::stage::{Stage, rationed};
+use super::stage::{Stage, budgeted, get_or_build};
 use super::suggest::{Suggester, Suggestion, neglected};
 use super::vacuity::{self, Judge};
 use super::{induction, invariants, temporal};
-use crate::engine::{self, Strategy};
 use crate::error::{Abort, Error};
-use crate::monitor::{Monitor, Stop};
-use crate::safety::Safety;
-
-/// For each invariant, what the reachable states may cost before the engines of refinement take over.
-const STEPS_PER_INVARIANT: u64 = 1 << 23;
-/// What advice on one property may cost, besides as much as its verdict did.
-const ADVICE_STEPS: u64 = 1 << 22;
-
-/// How much work goes into vacuity, witnesses and missing fairness.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Effort {
-    /// About as much as went into the verdict.
-    #[default]
-    Auto,
-    Full,
-    None,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// For `inv`, `step` and `reachable`. The other logics need the diagrams.
-    pub strategy: Strategy,
-    pub advice: Effort,
-}
+use crate::schedule::{Grace, Monitor, Stop, tuning};
 
 pub fn verify(
     module: &Module,
@@ -44,39 +24,57 @@ pub fn verify(
     options: &Options,
     monitor: &Monitor,
 ) -> Result<Outcome, Error> {
-    monitor.begin("ordering the variables");
-    let mut job = Job {
-        module,
-        properties,
-        options,
-        stage: Stage::new(module, properties, monitor),
-        answers: vec![None; properties.len()],
-        costs: vec![0; properties.len()],
-        engine_runs: 0,
-    };
-    let stop = stopped(job.decide_invariants())?;
-    for (at, property) in properties.iter().enumerate() {
-        if job.answers[at].is_none() {
-            let stop = match stop.filter(|_| is_finite(property)) {
-                Some(stop) => Some(stop),
-                None => stopped(job.decide(at)).map_err(|error| placed(error, property))?,
-            };
-            job.answers[at].get_or_insert_with(|| unknown(stop));
+    let costs = vec![0; properties.len()];
+    monitor
+        .job(|| Job { module, properties, options, monitor, stage: OnceCell::new(), costs }.run())
+}
+
+impl Job<'_> {
+    fn run(mut self) -> Result<Outcome, Error> {
+        let Job { properties, options, monitor, .. } = self;
+        let grace = monitor.grace(tuning::GRACE);
+        let finite = FiniteRuns::new(self.module, properties, options, monitor);
+        let (ending, safe_rounds) =
+            monitor.aside("", || monitor.scope(|it| (finite.decide(&mut self.stage), it.depth())));
+        let stop = stopped(ending)?;
+        let (found, engine_runs) = finite.into_answers();
+        let mut answers = Vec::with_capacity(properties.len());
+        for (at, (answer, property)) in found.into_iter().zip(properties).enumerate() {
+            answers.push(match answer {
+                Some(answer) => answer,
+                None if is_finite(property) => unknown(stop),
+                None => match monitor.aside("temporal", || self.decide(at)) {
+                    Ok(answer) => answer,
+                    Err(abort) => {
+                        unknown(stopped(Err(abort)).map_err(|error| placed(error, property))?)
+                    }
+                },
+            });
         }
-    }
-    // Advice comes last, so that no verdict is lost to a limit for its sake.
-    let mut answers: Vec<Answer> = job.answers.iter_mut().filter_map(Option::take).collect();
-    for (answer, property) in answers.iter_mut().zip(properties) {
-        if answer.verdict == Verdict::Holds {
-            answer.advice.extend(vacuity::plain_from_the_text(property));
+        let mut open = answers
+            .iter()
+            .zip(properties)
+            .filter(|(it, _)| matches!(it.verdict, Verdict::Unknown(_)));
+        if open.all(|(_, property)| is_finite(property)) {
+            monitor.note_safe_rounds(safe_rounds);
         }
-    }
-    if options.advice != Effort::None {
-        for (at, answer) in answers.iter_mut().enumerate() {
-            job.advise(at, answer)?;
+        // Advice comes last, so that no verdict is lost to a limit for its sake.
+        for (answer, property) in answers.iter_mut().zip(properties) {
+            if answer.verdict == Verdict::Holds {
+                answer.advice.extend(vacuity::plain_from_the_text(property));
+            }
         }
+        let grace = Some(&grace).filter(|_| options.advice != Effort::Full);
+        for (at, answer) in
+            answers.iter_mut().enumerate().filter(|_| options.advice != Effort::None)
+        {
+            self.advise(at, answer, grace)?;
+        }
+        Ok(Outcome {
+            answers,
+            systems_built: engine_runs + usize::from(self.stage.get().is_some()),
+        })
     }
-    Ok(Outcome { answers, systems_built: job.engine_runs + usize::from(job.stage.has_system()) })
 }
 
 fn unknown(stop: Option<Stop>) -> Answer {
@@ -101,94 +99,45 @@ fn placed(mut error: Error, property: &Property) -> Error {
     error
 }
 
-/// Whether the property is a question about claims on finite runs.
-fn is_finite(property: &Property) -> bool {
-    matches!(property.logic, Logic::Invariant | Logic::Step | Logic::Reachable)
-}
-
 struct Job<'a> {
     module: &'a Module,
     properties: &'a [Property],
     options: &'a Options,
-    stage: Stage,
-    answers: Vec<Option<Answer>>,
+    monitor: &'a Monitor,
+    stage: OnceCell<Stage>,
     /// The steps that each verdict took.
     costs: Vec<u64>,
-    engine_runs: usize,
 }
 
-impl<'a> Job<'a> {
-    fn decide_invariants(&mut self) -> Result<(), Abort> {
-        let open: Vec<(usize, &Property)> = self
-            .properties
-            .iter()
-            .enumerate()
-            .filter(|(_, property)| is_finite(property))
-            .collect();
-        if open.is_empty() {
-            return Ok(());
-        }
-        let Strategy { engine, search, reduce } = self.options.strategy;
-        if engine != engine::Engine::Sat && (search, reduce) == Default::default() {
-            let ration = STEPS_PER_INVARIANT.saturating_mul(self.properties.len() as u64);
-            match self.stage.space.within(ration, || self.stage.arena()) {
-                Ok(Some(_)) => {
-                    let found = |at: usize, answer| self.answers[at] = Some(answer);
-                    return invariants::decide_all(&self.stage, self.module, &open, found);
-                }
-                Ok(None) | Err(Stop::Memory) => self.stage.monitor.check()?,
-                Err(stop) => return Err(stop.into()),
-            }
-        }
-        self.ask_the_engines(open)
+impl Job<'_> {
+    fn stage(&self) -> Result<&Stage, Stop> {
+        get_or_build(&self.stage, || Stage::new(self.module, self.properties, self.monitor))
     }
 
-    /// Asks about all claims at once, and again without the property that turns out to be settled.
-    fn ask_the_engines(&mut self, mut open: Vec<(usize, &Property)>) -> Result<(), Abort> {
-        let monitor = &self.stage.monitor;
-        while !open.is_empty() {
-            monitor.begin("checking the invariants");
-            let (mut claims, mut owners) = (Vec::new(), Vec::new());
-            for (position, (_, property)) in open.iter().enumerate() {
-                claims.extend(invariants::claims(property.logic, &property.formula));
-                owners.resize(claims.len(), position);
-            }
-            let safety = Safety { system: self.module.clone(), claims };
-            self.engine_runs += 1;
-            let found = match engine::find_violation(&safety, self.options.strategy, monitor)? {
-                engine::Answer::Violated(found) => found,
-                engine::Answer::Safe => break,
-                engine::Answer::Unsupported => unreachable!("these claims hide no scalars"),
-            };
-            let (at, property) = open.remove(owners[found.claim]);
-            let answer = invariants::broken(self.module, property, &found.rounds, found.shortest)?;
-            self.answers[at] = Some(answer);
-        }
-        for (at, property) in open {
-            self.answers[at] = Some(invariants::unbroken(property));
-        }
-        Ok(())
-    }
-
-    fn decide(&mut self, at: usize) -> Result<(), Abort> {
-        let (stage, module, property) = (&self.stage, self.module, &self.properties[at]);
-        stage.monitor.check()?;
+    /// A property that needs the diagrams.
+    fn decide(&mut self, at: usize) -> Result<Answer, Abort> {
+        let (module, monitor, property) = (self.module, self.monitor, &self.properties[at]);
+        monitor.check()?;
+        monitor.begin(format!("checking {}", property.name));
+        let (grace, stage) = (monitor.grace(tuning::GRACE), self.stage()?);
         if property.logic == Logic::NeverStuck {
-            let found = |at: usize, answer| self.answers[at] = Some(answer);
-            return invariants::decide_all(stage, module, &[(at, property)], found);
+            let (mut answer, grace) = (None, Some(&grace).filter(|_| !self.options.shortest));
+            invariants::decide_all(stage, module, &[(at, property)], grace, |_, it| {
+                answer = Some(it)
+            })?;
+            return answer.ok_or_else(|| Abort::fault("a property got no answer"));
         }
         if property.logic.is_temporal() {
             stage.arena()?;
         }
-        stage.monitor.begin(format!("checking {}", property.name));
         let before = stage.space.steps();
-        self.answers[at] = Some(match property.logic {
-            Logic::Inductive => induction::decide(stage.system()?, module, property)?,
+        let answer = match property.logic {
+            Logic::Inductive => induction::decide(&stage.system, module, property)?,
             _ => self
                 .evaluating(property, |evaluator| temporal::decide(evaluator, module, property))?,
-        });
+        };
         self.costs[at] = stage.space.steps() - before;
-        Ok(())
+        Ok(answer)
     }
 
     fn evaluating<T>(
@@ -196,32 +145,34 @@ impl<'a> Job<'a> {
         property: &Property,
         work: impl FnOnce(&mut Evaluator<'_>) -> Result<T, Abort>,
     ) -> Result<T, Abort> {
-        let arena = self.stage.arena()?;
+        let arena = self.stage()?.arena()?;
         let demands = Demands::new(arena, &property.fairness)?;
         work(&mut Evaluator::new(arena, &demands.expect("the arena was made for this property")))
     }
 
-    fn advise(&self, at: usize, answer: &mut Answer) -> Result<(), Error> {
-        let (stage, property) = (&self.stage, &self.properties[at]);
-        let steps = match self.options.advice {
-            Effort::Full => u64::MAX,
-            _ => ADVICE_STEPS + self.costs[at],
-        };
-        if stage.monitor.check().is_ok() {
-            stage.monitor.begin(format!("looking closer at {}", property.name));
+    fn advise(&self, at: usize, answer: &mut Answer, grace: Option<&Grace>) -> Result<(), Error> {
+        let property = &self.properties[at];
+        let steps = grace.map_or(u64::MAX, |_| tuning::ADVICE_STEPS + self.costs[at]);
+        if self.monitor.check().is_ok() {
+            self.monitor.begin(format!("looking closer at {}", property.name));
         }
         match answer.verdict {
-            Verdict::Holds => self.examine(property, answer, steps),
-            Verdict::Fails => self.suggest(property, answer, steps),
+            Verdict::Holds => self.examine(property, answer, Budget { steps, grace }),
+            Verdict::Fails => self.suggest(property, answer, Budget { steps, grace }),
             Verdict::Unknown(_) => Ok(()),
         }
     }
 
     /// Adds a witness, and advice on vacuity.
-    fn examine(&self, property: &Property, answer: &mut Answer, steps: u64) -> Result<(), Error> {
-        let (stage, formula) = (&self.stage, &property.formula);
+    fn examine(
+        &self,
+        property: &Property,
+        answer: &mut Answer,
+        budget: Budget,
+    ) -> Result<(), Error> {
+        let formula = &property.formula;
         if property.logic.is_temporal() && has_witness(formula) {
-            let witness = attempt(stage, steps.saturating_mul(2), || {
+            let witness = self.attempt(budget.times(2), |_| {
                 self.evaluating(property, |evaluator| {
                     let starts = evaluator.starts()?;
                     explain(evaluator, self.module, property, true, &starts)
@@ -231,7 +182,7 @@ impl<'a> Job<'a> {
         }
         for advice in &mut answer.advice {
             if let Advice::CutOff(run) = advice {
-                *run = attempt(stage, steps.saturating_mul(2), || {
+                *run = self.attempt(budget.times(2), |_| {
                     self.evaluating(property, |fair| temporal::run_to_cut_off(fair, self.module))
                 })?;
             }
@@ -241,11 +192,11 @@ impl<'a> Job<'a> {
             return Ok(());
         }
         let advice = &mut answer.advice;
-        if vacuity::size_of_task(formula) > steps {
+        if vacuity::size_of_task(formula) > budget.steps {
             advice.push(Advice::VacuityUnchecked);
             return Ok(());
         }
-        let finished = attempt(stage, steps, || match property.logic {
+        let finished = self.attempt(budget, |stage| match property.logic {
             Logic::Invariant | Logic::Step => vacuity::examine(
                 &mut Judge::Invariants(stage.arena()?, property.logic),
                 formula,
@@ -259,16 +210,23 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    fn suggest(&self, property: &Property, answer: &mut Answer, steps: u64) -> Result<(), Error> {
-        let (stage, module) = (&self.stage, self.module);
+    fn suggest(
+        &self,
+        property: &Property,
+        answer: &mut Answer,
+        budget: Budget,
+    ) -> Result<(), Error> {
+        let module = self.module;
         let missing = neglected(module, answer);
         let allows_fairness = |op: &Op| !op.is_game() && !op.is_fixpoint();
         if missing.is_empty() || !property.formula.parts().all(|part| allows_fairness(&part.op)) {
             return Ok(());
         }
-        let mut suggester = Suggester { stage, module, property, steps: steps.saturating_mul(4) };
+        let steps = budget.times(4).steps;
+        let complete =
+            |stage: &Stage| Suggester { stage, module, property, steps }.complete(missing.clone());
         answer.advice.extend(
-            match attempt(stage, u64::MAX, || suggester.complete(missing.clone()))? {
+            match self.attempt(Budget { steps: u64::MAX, ..budget }, complete)? {
                 Some(Suggestion::Suffices(missing)) => {
                     Some(Advice::Fairness { missing, suffices: true })
                 }
@@ -280,22 +238,33 @@ impl<'a> Job<'a> {
         );
         Ok(())
     }
+
+    /// The result of work that no verdict depends on, or nothing if it meets a limit of any kind.
+    fn attempt<T>(
+        &self,
+        budget: Budget,
+        work: impl FnOnce(&Stage) -> Result<T, Abort>,
+    ) -> Result<Option<T>, Error> {
+        let result = self.monitor.optional("advice", budget.grace, || {
+            let stage = self.stage()?;
+            budgeted(&stage.space, budget.steps, || work(stage))
+        });
+        match result {
+            Err(Error::Input(_)) => Ok(None),
+            result => result.map(Option::flatten),
+        }
+    }
 }
 
-/// The result of work that no verdict depends on, or nothing if it meets a limit of any kind.
-fn attempt<T>(
-    stage: &Stage,
+/// What one piece of advice may cost. The grace is shared by all.
+#[derive(Clone, Copy)]
+struct Budget<'a> {
     steps: u64,
-    work: impl FnOnce() -> Result<T, Abort>,
-) -> Result<Option<T>, Error> {
-    match stage
-        .monitor
-        .check()
-        .map_err(Abort::from)
-        .and_then(|()| rationed(&stage.space, steps, work))
-    {
-        Ok(result) => Ok(result),
-        Err(Abort::Stopped(_) | Abort::Failed(Error::Input(_))) => Ok(None),
-        Err(Abort::Failed(fault)) => Err(fault),
+    grace: Option<&'a Grace>,
+}
+
+impl Budget<'_> {
+    fn times(self, factor: u64) -> Self {
+        Self { steps: self.steps.saturating_mul(factor), ..self }
     }
 }

@@ -7,9 +7,9 @@ use super::automaton::{Automaton, Node};
 use super::evaluate::Evaluator;
 use super::hull::{Duty, duties};
 use super::product::{Passage, Product, Region};
+use crate::interpret::Partial;
 use crate::mdd::Mdd;
-use crate::monitor::Stop;
-use crate::safety::Partial;
+use crate::schedule::Stop;
 
 /// The rounds of a run. If they are to repeat, the last is in the same state as the one before
 /// `repeats_from`.
@@ -132,7 +132,7 @@ impl Walker<'_> {
             options.pop();
         }
         let (node, states) = options.pop().expect("some edge leads into the goal");
-        let new = arena.round_after(old, &states.renewed()?.and(&by.edges.rounds)?)?;
+        let new = arena.round_after(old, &states.primed()?.and(&by.edges.rounds)?)?;
         self.nodes.push(node);
         self.rounds.push(new);
         Ok(())

@@ -20,8 +20,8 @@ use rustc_hash::FxHashMap;
 use super::document::Document;
 use super::workspace::{Workspace, imported};
 use crate::lint::{self, codes};
-use crate::monitor::Monitor;
 use crate::report::Finding;
+use crate::schedule::Monitor;
 
 const PAUSE: Duration = Duration::from_millis(100);
 

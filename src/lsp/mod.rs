@@ -26,7 +26,7 @@ use serde_json::json;
 pub use server::Ending;
 pub use workspace::ReadFile;
 
-use crate::threads;
+use crate::schedule::threads;
 use diagnostics::Publisher;
 use server::Server;
 use spelling::Spellings;

@@ -25,7 +25,7 @@ use super::document::Document;
 use super::resolve::Cursor;
 use super::workspace::Workspace;
 use super::{completion, hover, symbols};
-use crate::monitor::{Monitor, Stop};
+use crate::schedule::{Monitor, Stop};
 
 /// For the diagrams of the linter.
 const MEMORY: u64 = 512 << 20;

@@ -14,8 +14,8 @@ pub enum Op {
     Xor,
     Choose,
     AndExists,
-    AndExistsAged,
-    Renew,
+    AndExistsUnprimed,
+    Prime,
     Meets,
     Forward,
     Backward,
@@ -97,6 +97,10 @@ impl Cache {
             larger.entries[(entry.0.hash() >> larger.shift) as usize] = *entry;
         }
         *self = larger;
+    }
+
+    pub fn bytes(&self) -> u64 {
+        size_of_val(&self.entries[..]) as u64
     }
 
     pub fn clear(&mut self) {

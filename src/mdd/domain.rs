@@ -1,12 +1,14 @@
 //! Finite-domain variables as groups of levels, and their values.
 
-use refine_lang::model::{Expr, Time, Value, Var, VarId};
+use std::rc::Rc;
+
+use refine_lang::model::{Expr, Module, Time, Value, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::store::{FALSE, TRUE};
 use super::{Level, Mdd, Space};
-use crate::monitor::{Monitor, Stop};
-use crate::safety::blast::{Blaster, Gates};
+use crate::schedule::{Monitor, Stop};
+use crate::system::blast::{Blaster, Gates};
 
 /// A bit of a variable, counted from the least significant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,11 +22,17 @@ pub(super) struct Layout {
     /// For each variable, the positions in `order` of its bits; none if it is left out.
     positions: Vec<Vec<u32>>,
     largest: Vec<Value>,
+    /// For each bit in `order`, the declared variable that it is part of.
+    names: Vec<Rc<str>>,
 }
 
 impl Layout {
     pub fn levels(&self) -> u32 {
         2 * self.order.len() as u32
+    }
+
+    pub fn names(&self) -> &[Rc<str>] {
+        &self.names
     }
 }
 
@@ -47,14 +55,20 @@ impl<F: Fn(VarId, Time) -> Value> Point<F> {
 
 impl Space {
     /// A space with the given bits from the top down. A variable has all of its bits there or none.
-    pub fn new(vars: &[Var], order: Vec<Bit>, monitor: &Monitor) -> Self {
+    pub fn new(module: &Module, order: Vec<Bit>, monitor: &Monitor) -> Result<Self, Stop> {
+        let (vars, mut decls) = (&module.vars, FxHashMap::default());
+        let name = |bit: &Bit| {
+            let decl = module[bit.var].decl;
+            Rc::clone(decls.entry(decl).or_insert_with(|| module[decl].name.as_str().into()))
+        };
+        let names = order.iter().map(name).collect();
         let mut positions = vec![Vec::new(); vars.len()];
         for (position, &Bit { var, bit }) in (0..).zip(&order) {
             positions[var.index()].resize(vars[var.index()].sort.bits(), 0);
             positions[var.index()][bit] = position;
         }
         let largest = vars.iter().map(|var| var.sort.max()).collect();
-        Self::with_layout(Layout { order, positions, largest }, monitor)
+        Self::with_layout(Layout { order, positions, largest, names }, monitor)
     }
 
     /// The levels of a variable, from its least significant bit.
@@ -72,7 +86,12 @@ impl Space {
         self.bit_at(level.0).var
     }
 
-    fn bit_at(&self, level: u32) -> Bit {
+    /// From the top down.
+    pub fn order(&self) -> &[Bit] {
+        &self.layout().order
+    }
+
+    pub(super) fn bit_at(&self, level: u32) -> Bit {
         self.layout().order[level as usize / 2]
     }
 

@@ -3,9 +3,10 @@
 use dashu_int::UBig;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::apply::{Applied, Kernel};
+use super::apply::Applied;
+use super::kernel::Kernel;
 use super::store::{BOTTOM, FALSE, Node, TRUE};
-use crate::monitor::Stop;
+use crate::schedule::Stop;
 
 /// A set of nodes: hashed while it is small, so that a small walk costs little in a large store.
 #[derive(Default)]

@@ -2,12 +2,15 @@
 //!
 //! OxiDD has no multi-valued nodes, so a variable is a group of binary levels, with each bit of
 //! its new value just below the same bit of its old one. OxiDD stores, shares and collects the
-//! nodes. The recursions are our own, because OxiDD's can be neither interrupted nor rationed.
+//! nodes. The recursions are our own, because OxiDD's can be neither paused nor stopped.
 
 mod apply;
 mod cache;
+mod diagram;
 mod domain;
 mod inspect;
+mod kernel;
+mod profile;
 mod set;
 mod space;
 mod step;
@@ -15,5 +18,6 @@ mod store;
 #[cfg(test)]
 mod tests;
 
+pub use diagram::Diagram;
 pub use domain::{Bit, Point};
 pub use space::{Direction, Level, Levels, Mdd, Move, Moves, Space};

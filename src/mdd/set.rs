@@ -4,7 +4,7 @@ use dashu_int::UBig;
 
 use super::store::{FALSE, Node, TRUE};
 use super::{Direction, Level, Levels, Mdd, Move, Moves};
-use crate::monitor::Stop;
+use crate::schedule::Stop;
 
 impl Mdd {
     pub fn is_empty(&self) -> bool {
@@ -73,19 +73,19 @@ impl Mdd {
     }
 
     /// `(∃ levels. self ∧ other)[new := old]` in one pass. No bit may remain in both of its times.
-    pub fn and_exists_aged(&self, other: &Mdd, levels: &Levels) -> Result<Mdd, Stop> {
+    pub fn and_exists_unprimed(&self, other: &Mdd, levels: &Levels) -> Result<Mdd, Stop> {
         let (f, g, cube) = (self.node(), other.node(), levels.0.node());
         self.space().build(|kernel| kernel.and_exists::<true>(f, g, cube))
     }
 
     /// `self[new := old]`. No bit may occur in both of its times.
-    pub fn aged(&self) -> Result<Mdd, Stop> {
+    pub fn unprimed(&self) -> Result<Mdd, Stop> {
         self.space().build(|kernel| kernel.and_exists::<true>(TRUE, self.node(), TRUE))
     }
 
     /// `self[old := new]`. No bit may occur in both of its times.
-    pub fn renewed(&self) -> Result<Mdd, Stop> {
-        self.space().build(|kernel| kernel.renew(self.node()))
+    pub fn primed(&self) -> Result<Mdd, Stop> {
+        self.space().build(|kernel| kernel.prime(self.node()))
     }
 
     /// The image or pre-image under a move. `self` has no new values of the written bits.

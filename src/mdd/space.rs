@@ -1,4 +1,4 @@
-//! A store of diagrams, handles to them, and the rationing of work on them.
+//! A store of diagrams, handles to them, and budgets for work on them.
 
 use std::cell::{Cell, RefCell};
 use std::hash::{Hash, Hasher};
@@ -7,11 +7,12 @@ use std::rc::Rc;
 use refine_lang::model::Time;
 use rustc_hash::FxHashMap;
 
-use super::apply::{Applied, Kernel, Ledger};
+use super::apply::Applied;
 use super::domain::Layout;
+use super::kernel::{Kernel, Workspace};
 use super::step::Firing;
 use super::store::{Anchor, FALSE, Node, Nodes, TRUE};
-use crate::monitor::{Monitor, Stop};
+use crate::schedule::{Monitor, Stop};
 
 /// One bit of a variable at one time. The smaller, the nearer the root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -36,10 +37,27 @@ pub enum Direction {
 
 struct Shared {
     nodes: Nodes,
-    ledger: RefCell<Ledger>,
+    workspace: RefCell<Workspace>,
     roots: RefCell<FxHashMap<Node, u32>>,
     next_tag: Cell<u32>,
     layout: Layout,
+}
+
+impl Shared {
+    fn inspect<T>(&self, work: impl FnOnce(&mut Kernel) -> T) -> T {
+        self.nodes.open(|store| {
+            let (workspace, roots) = (&mut self.workspace.borrow_mut(), &self.roots);
+            let mut kernel = Kernel { store, workspace, roots, layout: &self.layout };
+            kernel.synchronise();
+            work(&mut kernel)
+        })
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.inspect(|kernel| kernel.record_final_size());
+    }
 }
 
 /// A store of diagrams over some variables in a fixed order. Clones are the same store.
@@ -117,15 +135,15 @@ impl Moves {
 }
 
 impl Space {
-    pub(super) fn with_layout(layout: Layout, monitor: &Monitor) -> Self {
-        let ledger = Ledger::new(monitor.clone());
-        Self(Rc::new(Shared {
-            nodes: Nodes::new(layout.levels(), ledger.node_limit),
-            ledger: RefCell::new(ledger),
+    pub(super) fn with_layout(layout: Layout, monitor: &Monitor) -> Result<Self, Stop> {
+        let workspace = Workspace::new(monitor, layout.levels())?;
+        Ok(Self(Rc::new(Shared {
+            nodes: Nodes::new(layout.levels(), workspace.node_limit)?,
+            workspace: RefCell::new(workspace),
             roots: RefCell::default(),
             next_tag: Cell::new(0),
             layout,
-        }))
+        })))
     }
 
     pub(super) fn layout(&self) -> &Layout {
@@ -133,29 +151,21 @@ impl Space {
     }
 
     pub(super) fn inspect<T>(&self, work: impl FnOnce(&mut Kernel) -> T) -> T {
-        self.0.nodes.open(|store| {
-            let ledger = &mut self.0.ledger.borrow_mut();
-            let mut kernel = Kernel { store, ledger, roots: &self.0.roots };
-            kernel.synchronise();
-            work(&mut kernel)
-        })
+        self.0.inspect(work)
     }
 
     /// Runs an operation, and once more after a collection if the store fills up.
     pub(super) fn build(&self, work: impl Fn(&mut Kernel) -> Applied) -> Result<Mdd, Stop> {
         self.inspect(|kernel| {
             let attempt = |kernel: &mut Kernel| {
-                let result = work(kernel);
-                kernel.ledger.pinned.clear();
+                let result = kernel.begin_operation().and_then(|()| work(kernel));
+                kernel.workspace.pinned.clear();
                 result
             };
             let mut result = attempt(kernel);
-            if result == Err(Stop::Memory) && kernel.ledger.monitor.check().is_ok() {
+            if result == Err(Stop::Memory) && kernel.workspace.monitor.check().is_ok() {
                 kernel.collect();
                 result = attempt(kernel);
-            }
-            if result == Err(Stop::Yield) {
-                kernel.spare_garbage();
             }
             let handle = result.map(|node| {
                 let anchor = (node > TRUE).then(|| {
@@ -243,38 +253,28 @@ impl Space {
 
     /// The work done so far, in recursion steps.
     pub fn steps(&self) -> u64 {
-        self.0.ledger.borrow().steps
+        self.0.workspace.borrow().steps
     }
 
-    /// Runs `work`, or gives `None` if it takes more than `steps` steps. Its cached results
-    /// remain, so that a second try soon gets to where the first one ended.
+    /// Runs `work`, or gives `None` if it takes more than `steps` steps.
     pub fn within<T>(
         &self,
         steps: u64,
         work: impl FnOnce() -> Result<T, Stop>,
     ) -> Result<Option<T>, Stop> {
         let limit = self.steps().saturating_add(steps);
-        let outer = self.0.ledger.borrow().step_limit;
-        self.0.ledger.borrow_mut().step_limit = limit.min(outer);
+        let outer = self.0.workspace.borrow().step_limit;
+        self.0.workspace.borrow_mut().step_limit = limit.min(outer);
         let result = work();
-        self.0.ledger.borrow_mut().step_limit = outer;
+        self.0.workspace.borrow_mut().step_limit = outer;
         match result {
             Err(Stop::Yield) if limit < outer && self.steps() > limit => Ok(None),
             other => other.map(Some),
         }
     }
 
-    /// Runs `work` to its end, whatever ration is in force.
-    pub fn unrationed<T>(&self, work: impl FnOnce() -> T) -> T {
-        let limit = std::mem::replace(&mut self.0.ledger.borrow_mut().step_limit, u64::MAX);
-        let result = work();
-        self.0.ledger.borrow_mut().step_limit = limit;
-        result
-    }
-
-    /// Counts the live nodes now, for the monitor's peak.
-    pub fn take_census(&self) {
-        self.inspect(|kernel| kernel.census());
+    pub fn monitor(&self) -> Monitor {
+        self.0.workspace.borrow().monitor.clone()
     }
 }
 

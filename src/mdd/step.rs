@@ -7,8 +7,9 @@
 use std::rc::Rc;
 
 use super::Moves;
-use super::apply::{Applied, Kernel};
+use super::apply::Applied;
 use super::cache::{Key, Op};
+use super::kernel::Kernel;
 use super::store::{FALSE, Node, TRUE};
 
 /// A relation as saturation takes it.
@@ -43,7 +44,7 @@ impl Kernel<'_, '_> {
         }
         let key =
             Key::new(if FORWARD { Op::Forward } else { Op::Backward }, set, relation, written);
-        if let Some(known) = self.ledger.cache.get(key) {
+        if let Some(known) = self.workspace.cache.get(key) {
             return Ok(known);
         }
         self.tick()?;
@@ -63,7 +64,7 @@ impl Kernel<'_, '_> {
             (arrive(r00, to_low)?, arrive(to_high, r11)?)
         };
         let result = self.remake(level, children, [(set, s0, s1)])?;
-        self.ledger.cache.put(key, result);
+        self.workspace.cache.put(key, result);
         Ok(result)
     }
 
@@ -79,17 +80,17 @@ impl Kernel<'_, '_> {
     ) -> Applied {
         let can_grow = set > TRUE && within != FALSE && within != set;
         let Some(first) = firings.first().filter(|_| can_grow) else { return Ok(set) };
-        if let Some(&known) = self.ledger.saturated.get(&(set, within, tag)) {
+        if let Some(&known) = self.workspace.saturated.get(&(set, within, tag)) {
             return Ok(known);
         }
         self.tick()?;
-        let base = self.ledger.pinned.len();
-        self.ledger.pinned.extend([set; 3]);
+        let base = self.workspace.pinned.len();
+        self.workspace.pinned.extend([set; 3]);
         let level = self.level(set).min(self.level(within));
         let result = if level < first.top {
             let ((low, high), bounds) = (self.split(set, level), self.split(within, level));
             let closed_low = self.saturate::<FORWARD>(low, bounds.0, firings, tag)?;
-            self.ledger.pinned[base + 1] = closed_low;
+            self.workspace.pinned[base + 1] = closed_low;
             let closed_high = self.saturate::<FORWARD>(high, bounds.1, firings, tag)?;
             self.remake(level, (closed_low, closed_high), [(set, low, high)])?
         } else {
@@ -102,7 +103,7 @@ impl Kernel<'_, '_> {
                 for firing in here {
                     let mut from = current;
                     for moves in &firing.after {
-                        self.ledger.pinned[base + 1..].copy_from_slice(&[current, closed]);
+                        self.workspace.pinned[base + 1..].copy_from_slice(&[current, closed]);
                         from = self.saturate::<FORWARD>(from, within, &moves.firings, moves.tag)?;
                     }
                     let image = self.step::<FORWARD>(from, firing.relation, firing.written)?;
@@ -110,14 +111,15 @@ impl Kernel<'_, '_> {
                     current = self.or(current, image)?;
                 }
                 if current == closed {
+                    self.note_saturated(first.top);
                     break closed;
                 }
-                self.ledger.pinned[base + 1] = current;
+                self.workspace.pinned[base + 1] = current;
                 self.tidy();
             }
         };
-        self.ledger.pinned.truncate(base);
-        self.ledger.saturated.extend([set, result].map(|from| ((from, within, tag), result)));
+        self.workspace.pinned.truncate(base);
+        self.workspace.saturated.extend([set, result].map(|from| ((from, within, tag), result)));
         Ok(result)
     }
 }

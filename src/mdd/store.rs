@@ -4,14 +4,16 @@
 //! A [`Store`] exists only under the manager's exclusive lock, so during an operation there is no
 //! collection but the one that [`Store::collect`] asks for.
 
+use std::cell::RefCell;
 use std::mem::ManuallyDrop;
+use std::panic::catch_unwind;
 
 use oxidd::bdd::{BDDFunction, BDDManagerRef};
 use oxidd::{Function, HasLevel, InnerNode, Manager, ManagerRef};
 use oxidd_core::LevelView;
 use oxidd_core::util::{Own, Ref};
 
-use crate::monitor::Stop;
+use crate::schedule::{Stop, tuning};
 
 type Inner<'id> = <BDDManagerRef as ManagerRef>::Manager<'id>;
 type Edge<'id> = <Inner<'id> as Manager>::Edge;
@@ -31,19 +33,56 @@ pub const MAX_NODES: usize = 900_000_000;
 /// Keeps a node and all below it from being collected.
 pub struct Anchor(#[expect(dead_code, reason = "held for its reference count")] BDDFunction);
 
-pub struct Nodes(BDDManagerRef);
+/// A manager, with the number of nodes that it has room for.
+#[derive(Clone)]
+struct Pooled(BDDManagerRef, usize);
+
+thread_local! {
+    /// OxiDD starts two threads with each manager, so a small one is emptied and used again.
+    static SPARE: RefCell<Option<Pooled>> = const { RefCell::new(None) };
+}
+
+pub struct Nodes(Pooled);
+
+/// The address space that a store with room for so many nodes reserves.
+pub fn reserved_bytes(capacity: usize) -> u64 {
+    (slots(capacity) * size_of::<Branch>()) as u64
+}
+
+/// OxiDD hands out slots in chunks, and starts its own collector at 95% of them.
+fn slots(capacity: usize) -> usize {
+    capacity + capacity / 8 + (1 << 17)
+}
+
+impl Drop for Nodes {
+    fn drop(&mut self) {
+        let is_small = self.open(|store| {
+            let size = store.0.num_inner_nodes() + store.0.num_levels() as usize;
+            size <= tuning::LARGEST_SPARE_STORE && store.collect() == 0
+        });
+        if is_small {
+            SPARE.try_with(|spare| spare.replace(Some(self.0.clone()))).ok();
+        }
+    }
+}
 
 impl Nodes {
     /// Room for `capacity` nodes costs address space only.
-    pub fn new(levels: u32, capacity: usize) -> Self {
-        // OxiDD hands out slots in chunks, and starts its own collector at 95% of the capacity.
-        let manager = oxidd::bdd::new_manager(capacity + capacity / 8 + (1 << 17), 0, 1);
-        manager.with_manager_exclusive(|manager| manager.add_vars(levels));
-        Self(manager)
+    pub fn new(levels: u32, capacity: usize) -> Result<Self, Stop> {
+        let manager = match SPARE.take().filter(|spare| spare.1 == capacity) {
+            Some(spare) => spare,
+            // OxiDD panics if the system refuses it a thread.
+            None => {
+                catch_unwind(|| Pooled(oxidd::bdd::new_manager(slots(capacity), 0, 1), capacity))
+                    .map_err(|_| Stop::Memory)?
+            }
+        };
+        manager.0.with_manager_exclusive(|it| it.add_vars(levels.saturating_sub(it.num_levels())));
+        Ok(Self(manager))
     }
 
     pub fn open<T>(&self, work: impl for<'id> FnOnce(Store<'_, 'id>) -> T) -> T {
-        self.0.with_manager_exclusive(|manager| work(Store(manager)))
+        self.0.0.with_manager_exclusive(|manager| work(Store(manager)))
     }
 }
 
@@ -99,6 +138,11 @@ impl<'a, 'id> Store<'a, 'id> {
     pub fn collect(self) -> usize {
         self.0.gc();
         self.0.num_inner_nodes()
+    }
+
+    /// The nodes at one level, garbage included.
+    pub fn width(self, level: u32) -> usize {
+        self.0.level(level).len()
     }
 
     /// Changes whenever nodes may have been freed.

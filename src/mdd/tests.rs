@@ -1,9 +1,9 @@
 //! Every operation against its truth table, on random functions of three variables.
 
-use refine_lang::model::{Class, DeclId, Sort, Time, Value, Var, VarId};
+use refine_lang::model::{Time, Value, VarId};
 
 use super::{Bit, Direction, Mdd, Move, Space};
-use crate::monitor::{Monitor, Stop};
+use crate::schedule::{Monitor, Stop};
 
 const VARS: usize = 3;
 const STATES: usize = 1 << VARS;
@@ -12,10 +12,9 @@ const STATES: usize = 1 << VARS;
 type Table = [[bool; STATES]; STATES];
 
 fn space_of(vars: usize, monitor: &Monitor) -> Space {
-    let var =
-        Var { name: String::new(), sort: Sort::Bool, class: Class::Private, decl: DeclId::new(0) };
+    let text = format!("module M external v : array (0..{}) of bool endmodule", vars - 1);
     let order = (0..vars).map(|at| Bit { var: VarId::new(at), bit: 0 }).collect();
-    Space::new(&vec![var; vars], order, monitor)
+    Space::new(&refine_lang::module_from_text(&text, "M").unwrap(), order, monitor).unwrap()
 }
 
 fn table(entry: impl Fn(usize, usize) -> bool) -> Table {
@@ -82,9 +81,9 @@ fn boolean_operations_match_their_truth_tables() -> Result<(), Stop> {
         assert_eq!(table_of(&f.and_exists(&g, &hidden)?), expected);
 
         let old = space.levels(space.levels_of_all(&all, Time::Old))?;
-        let image = f.and_exists_aged(&g, &old)?;
+        let image = f.and_exists_unprimed(&g, &old)?;
         assert_eq!(table_of(&image), table(|o, _| some_state(|s| both(s, o))));
-        assert_eq!(table_of(&image.renewed()?), table(|_, n| some_state(|s| both(s, n))));
+        assert_eq!(table_of(&image.primed()?), table(|_, n| some_state(|s| both(s, n))));
         if !f.is_empty() {
             let point = f.pick(|var, _| (mask >> var.index() & 1) as Value);
             assert!(f.given(|var, time| Some(point.value(var, time)))?.is_full());

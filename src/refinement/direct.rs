@@ -1,24 +1,16 @@
-//! Rung 1: if Impl determines all of Spec's state, each of its rounds must be a round of Spec.
+//! The direct method: if Impl determines all of Spec's state, each of its rounds must be a round of Spec.
 
 use refine_lang::model::{Atom, Expr, Phase, VarId};
 
+use super::Terms;
 use super::pair::Joint;
 use crate::classes::blocks;
-use crate::safety::{Claim, Safety, step};
-use crate::symbolic::system::sorted;
-
-/// What becomes of a round in which nothing that Spec knows of changes or occurs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SilentRounds {
-    /// It must be a round of Spec like any other. If Spec can idle it is one, so that this serves
-    /// for `stutter` too, and no old values need be kept to tell silence.
-    Checked,
-    Excused,
-}
+use crate::classes::sorted;
+use crate::system::{Claim, Safety, step};
 
 /// The question whether each round of the joint module is one of Spec. Those of Spec's private
 /// variables that no atom there controls must be unlatched, and are quantified away.
-pub(super) fn question(joint: Joint, silent_rounds: SilentRounds) -> Safety {
+pub(super) fn question(joint: Joint, terms: Terms) -> Safety {
     let Joint { module, spec_atoms, observed, private, .. } = joint;
     let controllers = module.controllers();
     let (defined, hidden): (Vec<VarId>, Vec<VarId>) =
@@ -29,16 +21,17 @@ pub(super) fn question(joint: Joint, silent_rounds: SilentRounds) -> Safety {
         let hidden = sorted(controlled.filter(|var| hidden.binary_search(var).is_ok()).collect());
         Claim { init: all(Phase::Init), update: all(Phase::Update), hidden }
     };
-    let claims = match silent_rounds {
-        SilentRounds::Checked => blocks(&spec_atoms, |var| hidden.binary_search(&var).is_ok())
+    // A silent round is one of Spec if that can idle, and then no old values need be kept to tell.
+    let claims = match terms.excuses_silence {
+        false => blocks(&spec_atoms, |var| hidden.binary_search(&var).is_ok())
             .into_iter()
             .map(|block| claim(block.iter().map(|id| &spec_atoms[id.index()]).collect()))
             .collect(),
-        SilentRounds::Excused => {
+        true => {
             let whole = claim(spec_atoms.iter().collect());
             let silent = step::silent(&module, observed.into_iter().chain(defined));
             vec![Claim { update: Expr::any([silent, whole.update]), ..whole }]
         }
     };
-    Safety { system: module, claims }
+    Safety { module, claims }
 }

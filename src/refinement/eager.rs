@@ -9,8 +9,8 @@ use refine_lang::model::{
 
 use super::pair::Pair;
 use crate::Error;
-use crate::safety::step::{self, Branch, Effects};
-use crate::symbolic::system::sorted;
+use crate::classes::sorted;
+use crate::system::step::{self, Branch, Step};
 
 /// The Eager witness of `spec`, once it is known to fit `imp`.
 pub fn eager_witness(imp: &Module, spec: &Module) -> Result<Module, Error> {
@@ -38,12 +38,13 @@ fn eager_atom(spec: &Module, atom: &Atom) -> Option<Atom> {
         return None;
     }
     let agreeing = |phase: Phase| {
-        let effects = Effects::new(spec, atom, phase, observed.iter().copied());
+        let step = Step::new(spec, atom, phase);
+        let effects = step.effects(spec, |var| spec[var].is_observable());
         let command = |branch: Branch| {
             let is_private = |var: VarId| !spec[var].is_observable();
             let assigns = branch.assigns.iter().flat_map(|a| step::restricted(a, is_private));
             let mut assigns: Vec<Assign> = assigns.collect();
-            let mut guard = vec![branch.guard, effects.of(branch.assigns)];
+            let mut guard = vec![branch.guard, effects.of(&branch.assigns)];
             if phase == Phase::Update {
                 // The witness reads all that it controls, so what Spec leaves open must say so.
                 let assigned = sorted(assigns.iter().flat_map(|a| &a.targets).copied().collect());
@@ -63,7 +64,7 @@ fn eager_atom(spec: &Module, atom: &Atom) -> Option<Atom> {
                 span: branch.span,
             }
         };
-        let commands = step::branches(spec, atom, phase).into_iter().map(command);
+        let commands = step.branches.into_iter().map(command);
         commands
             .filter(|command| command.guard != Guard::When(Expr::truth(false)))
             .collect::<Vec<_>>()

@@ -2,8 +2,7 @@
 
 use refine_lang::model::Module;
 
-use crate::engine::{Engine, Reduce, Strategy};
-use crate::symbolic::Search;
+use crate::engine::{Engine, Reduce, Search, Strategy};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Relation {
@@ -15,7 +14,7 @@ pub enum Relation {
     Simulation,
 }
 
-/// The rungs that may be used.
+/// The methods that may be used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Ladder {
     #[default]
@@ -39,12 +38,14 @@ pub struct Options {
     /// `None` chooses `Stutter` if Spec can idle, and `Trace` if not.
     pub relation: Option<Relation>,
     pub ladder: Ladder,
-    /// The user's witness, tried before the Eager one.
+    /// The user's witness, which goes before the Eager one.
     pub witness: Option<Module>,
     pub decompose: Decompose,
     pub reduce: Reduce,
     pub engine: Engine,
     pub search: Search,
+    /// Whether to look for a shortest counterexample however long that takes.
+    pub shortest: bool,
 }
 
 impl Options {

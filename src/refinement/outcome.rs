@@ -1,10 +1,11 @@
 //! The result of a check, as a value.
 
-use refine_lang::model::{AtomId, VarId};
+use refine_lang::model::{AtomId, Module, VarId};
 
-use super::Relation;
-use crate::concrete::{Run, State};
-use crate::monitor::Stop;
+use super::{Pair, Relation};
+use crate::engine::Invariant;
+use crate::interpret::{Run, State};
+use crate::schedule::Stop;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Method {
@@ -14,6 +15,23 @@ pub enum Method {
     Simulation,
     Subset,
     AssumeGuarantee,
+    /// Random runs of Impl, which can only refute.
+    Random,
+}
+
+impl Method {
+    /// As reports spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Direct => "direct",
+            Self::Eager => "eager",
+            Self::Witness => "witness",
+            Self::Simulation => "simulation",
+            Self::Subset => "subset",
+            Self::AssumeGuarantee => "assume-guarantee",
+            Self::Random => "random",
+        }
+    }
 }
 
 /// How the relation came to be the one that was checked.
@@ -42,7 +60,7 @@ pub struct Counterexample {
     pub run: Run,
     pub shortest: bool,
     /// Some of the states that Spec can be in before the last round; none if that is round 0.
-    /// A private variable whose old value makes no difference to any atom is 0 in them.
+    /// A private variable that no atom reads may have any value in them.
     pub spec_states: Vec<State>,
     /// Whether those are all of them.
     pub all_spec_states: bool,
@@ -90,7 +108,7 @@ pub enum AttemptResult {
     Stopped,
 }
 
-/// One rung that was tried.
+/// One method that was tried.
 #[derive(Clone, Copy, Debug)]
 pub struct Attempt {
     pub method: Method,
@@ -102,13 +120,44 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// `None` if a limit ended the check before the relation was chosen.
     pub relation: Option<RelationChoice>,
-    /// In the order tried.
+    /// In the order in which they ended, with the one that decided last.
     pub attempts: Vec<Attempt>,
     /// For each scalar of Spec, the scalar of Impl that it is, if it is observable.
     pub observables: Vec<Option<VarId>>,
+    /// Why it holds, if it does and was decided as a whole.
+    pub evidence: Option<Evidence>,
+    /// For each method that was inconclusive, the run of Impl on which it broke down.
+    pub spurious_runs: Vec<(Method, Vec<State>)>,
+    /// Spec can follow every run of this many rounds or fewer.
+    pub safe_rounds: usize,
+}
+
+/// Why a refinement holds.
+#[derive(Clone, Debug)]
+pub struct Evidence {
+    /// The atoms of Impl that matter, and those of the witness if there is one. Impl's scalars keep
+    /// their numbers, and are followed by the private ones of Spec and of the witness.
+    pub module: Module,
+    /// Over the scalars of `module`.
+    pub invariant: Invariant,
 }
 
 impl Outcome {
+    /// The outcome of no method.
+    pub(crate) fn new(verdict: Verdict, relation: Option<RelationChoice>, pair: &Pair) -> Self {
+        let (attempts, spurious_runs, observables) =
+            (Vec::new(), Vec::new(), pair.observables.clone());
+        Self {
+            verdict,
+            relation,
+            attempts,
+            observables,
+            evidence: None,
+            spurious_runs,
+            safe_rounds: 0,
+        }
+    }
+
     /// The method that decided.
     pub fn method(&self) -> Option<Method> {
         let decisive = |attempt: &&Attempt| {

@@ -9,16 +9,16 @@ use refine_lang::model::{Module, Phase, Time, Value, VarId};
 use rustc_hash::FxHashMap;
 
 use super::Relation;
-use crate::concrete::State;
-use crate::mdd::{Level, Mdd, Space};
-use crate::monitor::{Monitor, Stop};
-use crate::safety::Partial;
+use super::follow::MOST_SAMPLES;
+use crate::classes::sorted;
+use crate::interpret::Partial;
+use crate::interpret::State;
+use crate::mdd::{Level, Mdd};
+use crate::schedule::{Monitor, Stop};
+use crate::symbolic::Relations;
 use crate::symbolic::image::product;
-use crate::symbolic::order::{self, Variant};
-use crate::symbolic::system::{System, Watched, sorted};
+use crate::system::Watched;
 
-/// Enough states to explain why none of them can go on.
-const MOST_SAMPLES: usize = 16;
 /// The table of steps is emptied when it has this many, or this many values in them.
 const MOST_REMEMBERED_STEPS: usize = 1 << 13;
 const MOST_REMEMBERED_VALUES: usize = 1 << 19;
@@ -63,7 +63,7 @@ pub struct Impasse {
 
 pub struct Tracker<'a> {
     pub module: &'a Module,
-    pub system: Rc<System>,
+    pub system: Rc<Relations>,
     stutters: bool,
     observables: Vec<VarId>,
     private: Vec<VarId>,
@@ -83,10 +83,8 @@ impl<'a> Tracker<'a> {
         let (observables, private): (Vec<VarId>, Vec<VarId>) =
             module.var_ids().partition(|&var| module[var].is_observable());
         kept.extend(observables.iter().filter(|&&var| stutters && !module[var].is_event()));
-        let order = order::choose(module, &module.atoms, [], &observables, Variant::default());
-        let space = Space::new(&module.vars, order, monitor);
         let watched = Watched { old: sorted(kept), new: observables.clone() };
-        let system = Rc::new(System::new(&space, module, &watched)?);
+        let system = Relations::of(module.clone(), watched, monitor)?;
         let steps = FxHashMap::default();
         Ok(Self { module, system, stutters, observables, private, steps, remembered: 0 })
     }
@@ -149,14 +147,14 @@ impl<'a> Tracker<'a> {
 
     /// The rounds from `belief` that agree with `seen`, as conjuncts over the values not known.
     pub fn round(&self, belief: &Belief, seen: &Partial) -> Result<Vec<Mdd>, Stop> {
-        let parts = self.system.all_parts(belief.phase());
+        let parts = self.system.all_parts(belief.phase())?;
         let parts = parts.iter().map(|part| belief.narrow(part, seen));
         parts.chain([Ok(belief.rest.clone())]).collect()
     }
 
     fn successors(&self, round: Vec<Mdd>) -> Result<Mdd, Stop> {
         let is_gone = |level: Level| level.time() == Time::Old || self.system.is_wire(level);
-        product(&self.system.space, round, is_gone)?.aged()
+        product(&self.system.space, round, is_gone)?.unprimed()
     }
 
     /// What is known of the observables in a silent round after `belief`.

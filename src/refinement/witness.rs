@@ -1,4 +1,4 @@
-//! Rung 2: a witness defines Spec's private variables, which makes the question one for rung 1.
+//! A witness defines Spec's private variables, so that the direct method applies.
 //!
 //! Any witness is sound here. It is a module, so it never blocks; and what it controls is kept
 //! apart from Impl's variables, whatever it is called, so it cannot constrain Impl.

@@ -5,14 +5,14 @@ use refine_lang::model::{Module, VarId};
 use refine_lang::source::Span;
 
 use super::explanation::{Explanation, LastRound};
-use super::{Status, Step, Stopped, Trace, Vacuity};
+use super::{Inertia, Status, Step, Stopped, Trace, Vacuity};
 use crate::Error;
 use crate::compose::{Checked, Proof};
-use crate::concrete::{self, atom_name};
-use crate::monitor::Progress;
+use crate::interpret::{self, atom_name};
 use crate::refinement::{
     Attempt, Method, Refutation, Relation, RelationChoice, Undecided, Verdict,
 };
+use crate::schedule::Progress;
 
 #[derive(Debug)]
 pub struct Check {
@@ -88,7 +88,7 @@ impl Check {
         imp: Module,
         spec: Module,
         assumption: Option<Assumption>,
-        Checked { outcome, proof }: Checked,
+        Checked { outcome, proof, is_inert }: Checked,
         progress: Progress,
     ) -> Result<Self, Error> {
         let method = outcome.method();
@@ -102,11 +102,18 @@ impl Check {
             Verdict::Fails(refutation) => {
                 Conclusion::Fails(Failure::new(imp, spec, &outcome.observables, refutation)?.into())
             }
-            Verdict::Unknown(Undecided::Stopped(reason)) => {
-                Conclusion::Stopped(Stopped { reason, progress })
-            }
+            Verdict::Unknown(Undecided::Stopped(reason)) => Conclusion::Stopped(Stopped {
+                reason,
+                progress: Progress { safe_rounds: outcome.safe_rounds, ..progress },
+            }),
             Verdict::Unknown(Undecided::Method) => Conclusion::MethodTooWeak,
             Verdict::Unknown(Undecided::Engine) => Conclusion::EngineTooWeak,
+        };
+        let inertia = match (is_inert, &conclusion) {
+            (Some(true), _) => Inertia::Yes,
+            // Only a "holds" can be vacuous.
+            (None, Conclusion::Holds) => Inertia::Unknown,
+            _ => Inertia::No,
         };
         let attempts = outcome.attempts;
         Ok(Self {
@@ -116,7 +123,7 @@ impl Check {
             relation,
             method,
             attempts,
-            vacuity: Vacuity::default(),
+            vacuity: Vacuity { inertia, exercise: None },
             free,
             conclusion,
             proof,
@@ -154,17 +161,6 @@ pub(super) fn relation_name(relation: Relation) -> &'static str {
     }
 }
 
-pub(super) fn method_name(method: Method) -> &'static str {
-    match method {
-        Method::Direct => "direct",
-        Method::Eager => "eager",
-        Method::Witness => "witness",
-        Method::Simulation => "simulation",
-        Method::Subset => "subset",
-        Method::AssumeGuarantee => "assume-guarantee",
-    }
-}
-
 impl Conclusion {
     pub fn status(&self) -> Status {
         match self {
@@ -199,7 +195,7 @@ impl Failure {
                 let last = LastRound { trace: &trace, spec: &spec, observables };
                 let position = game.answers.last().map(std::slice::from_ref).unwrap_or_default();
                 let explanation = last.explain(position, true)?;
-                let answers = concrete::replay(&spec, game.answers).map_err(|error| {
+                let answers = interpret::replay(&spec, game.answers).map_err(|error| {
                     Error::Fault(format!("the answers of {} do not replay: {error}", spec.name))
                 })?;
                 (

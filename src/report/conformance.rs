@@ -7,12 +7,12 @@ use serde_json::Value as Json;
 use super::explanation::LastRound;
 use super::{CommandNote, Explanation, Fact, RelationUsed, Signals, Status, Stopped, Trace};
 use crate::Error;
-use crate::concrete::{Effect, Round, Run};
 use crate::conformance::Mismatch;
 use crate::conformance::tester::{Deviation, Halt, Results};
-use crate::monitor::Progress;
+use crate::interpret::Partial;
+use crate::interpret::{Effect, Round, Run};
 use crate::refinement::RelationChoice;
-use crate::safety::Partial;
+use crate::schedule::Progress;
 use crate::traces::to_record;
 
 #[derive(Debug)]

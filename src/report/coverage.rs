@@ -7,8 +7,8 @@ use dashu_int::UBig;
 use refine_lang::model::{AtomId, Module, Sort, Value};
 use refine_lang::source::Span;
 
-use crate::concrete::atom_name;
 use crate::coverage::{AtomSize, Coverage, Site, Untaken, VariableSize};
+use crate::interpret::atom_name;
 
 #[derive(Clone, Debug)]
 pub struct CommandNote {

@@ -9,7 +9,7 @@ use super::objection::{Dispute, distinct};
 use super::obstacle::Matcher;
 use super::{Move, Objection, Signals, Trace};
 use crate::Error;
-use crate::concrete::{State, Turn, atom_name};
+use crate::interpret::{State, Turn, atom_name};
 
 #[derive(Debug)]
 pub struct Explanation {

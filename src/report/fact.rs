@@ -5,7 +5,7 @@ use std::fmt;
 use refine_lang::model::{Module, Sort, Value, VarId};
 use rustc_hash::FxHashSet;
 
-use crate::concrete::Effect;
+use crate::interpret::Effect;
 
 /// A plain variable or an array element, which may be a whole bitvector.
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 mod conformance;
 mod coverage;
 mod lemmas;
+mod statistics;
 mod verification;
 
 use std::io::{self, Write};
@@ -13,13 +14,12 @@ use refine_lang::source::{Sources, Span};
 use serde::{Serialize, Serializer};
 use serde_json::{Value as Json, json};
 
-use super::check::method_name;
 use super::fact::number;
 use super::{
     Check, Conclusion, Evidence, Explanation, Fact, Failure, Finding, Move, Objection, Origin,
     Report, Stopped, Trace,
 };
-use crate::monitor::Stop;
+use crate::schedule::Stop;
 
 const FORMAT: u32 = 1;
 
@@ -50,11 +50,12 @@ enum Proof<'a> {
 impl<'a> Object<'a> {
     fn new(report: &'a Report) -> Self {
         let Report { finding, warnings, sources, stats } = report;
-        let stats = json!({
-            "peak_nodes": stats.peak_nodes,
+        let mut stats = json!({
+            "peak_nodes": stats.work.peak_nodes,
             "premises": finding.premises(),
             "seconds": stats.elapsed.as_millis() as f64 / 1000.0,
         });
+        report.shown_statistics().into_iter().for_each(|work| statistics::add(&mut stats, work));
         let mut object = Self { head: serde_json::Map::new(), evidence: None, stats };
         object.set("format", FORMAT);
         object.finding(finding, sources);
@@ -100,7 +101,7 @@ impl<'a> Object<'a> {
             self.set("relation", relation.name());
         }
         if let Some(method) = check.method {
-            self.set("method", method_name(method));
+            self.set("method", method.name());
         }
         if let Some(assumption) = &check.assumption {
             self.set("assume", assumption.environment.as_str());

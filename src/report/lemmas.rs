@@ -4,9 +4,9 @@ use refine_lang::proof::{Argument, Lemma};
 
 use super::{Check, Status};
 use crate::Error;
-use crate::compose::{Rejection, Ruling, Standing};
-use crate::monitor::Progress;
+use crate::compose::{Checked, Rejection, Ruling, Standing};
 use crate::refinement::Relation;
+use crate::schedule::Progress;
 
 #[derive(Debug)]
 pub struct Lemmas {
@@ -38,6 +38,8 @@ impl Lemmas {
             let Ruling { relation, no_stutter, standing, search } = ruling;
             let search = match (argument, search) {
                 (Argument::Single(claim, _), Some(checked)) => {
+                    // A lemma is not asked whether its implementation is inert.
+                    let checked = Checked { is_inert: Some(false), ..checked };
                     Some(Check::new(claim.imp, claim.spec, None, checked, progress.clone())?)
                 }
                 _ => None,

@@ -43,7 +43,7 @@ pub use trace::{Move, Origin, Trace};
 pub use verification::{Exhibit, PropertyResult, Rule, Shape, Verification};
 
 use crate::hierarchy::Partition;
-use crate::monitor::{Progress, Stop};
+use crate::schedule::{Progress, Statistics, Stop};
 
 /// Everything that a command has to say.
 #[derive(Debug)]
@@ -89,9 +89,11 @@ pub struct Stopped {
     pub progress: Progress,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Stats {
-    pub peak_nodes: usize,
+    pub work: Statistics,
+    /// Whether to show `work` although there is a verdict.
+    pub is_wanted: bool,
     pub elapsed: Duration,
     /// The bytes that the work was allowed.
     pub memory_limit: u64,
@@ -106,6 +108,14 @@ pub enum Status {
     Unknown = 3,
     Fault = 4,
     Interrupted = 130,
+}
+
+impl Report {
+    /// Where the time went, if that was asked for or there is no verdict.
+    fn shown_statistics(&self) -> Option<&Statistics> {
+        let is_open = matches!(self.finding.status(), Status::Unknown | Status::Interrupted);
+        (self.stats.is_wanted || is_open).then_some(&self.stats.work)
+    }
 }
 
 impl Status {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::obstacle::{Obstacle, disputed};
 use super::{Fact, Move, Origin, Signals};
-use crate::concrete::{Choice, Effect, Turn, atom_name, eval};
+use crate::interpret::{Choice, Effect, Turn, atom_name, eval};
 
 /// An atom of Spec that cannot give the values that Impl gave.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use petgraph::unionfind::UnionFind;
 use refine_lang::model::{AtomId, Module, Value, VarId};
 
-use crate::concrete::{Choice, Effect, State, Turn};
+use crate::interpret::{Choice, Effect, State, Turn};
 
 /// The most valuations that are carried along, and the most values that they hold together.
 const MOST_VALUATIONS: usize = 1 << 12;

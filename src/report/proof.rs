@@ -2,8 +2,8 @@
 
 use serde_json::{Value as Json, json};
 
-use super::check::{method_name, relation_name};
-use crate::compose::{Premise, Proof, Search};
+use super::check::relation_name;
+use crate::compose::{Premise, Proof, Subproof};
 
 pub(super) fn json(proof: &Proof) -> Json {
     let premise = |premise: &Premise| {
@@ -17,9 +17,9 @@ pub(super) fn json(proof: &Proof) -> Json {
             "search": search,
         })
     };
-    let search = |search: &Search| {
+    let search = |search: &Subproof| {
         json!({
-            "method": method_name(search.method),
+            "method": search.method.name(),
             "atoms": search.atoms,
             "state_bits": search.state_bits,
             "seconds": search.time.as_millis() as f64 / 1000.0,

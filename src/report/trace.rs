@@ -7,7 +7,7 @@ use refine_lang::model::{AtomId, Command, Module, Phase, Value, VarId};
 use refine_lang::source::Span;
 
 use super::{Fact, Signals};
-use crate::concrete::{Choice, Effect, Run, Turn, is_quiet};
+use crate::interpret::{Choice, Effect, Run, Turn, is_quiet};
 
 #[derive(Debug)]
 pub struct Trace {

@@ -5,9 +5,9 @@ use refine_lang::property::{Logic, Property, Strength, atom_reference};
 use refine_lang::source::Span;
 
 use super::{Detail, Fact, Signals, Status, Stopped, Table, Trace};
-use crate::concrete::{Effect, Run, State, is_quiet};
+use crate::interpret::{Effect, Run, State, is_quiet};
 use crate::logic::{Advice, Answer, Evidence, Missing, Part, Side, Strategy, Unit, Verdict};
-use crate::monitor::Progress;
+use crate::schedule::Progress;
 
 #[derive(Debug)]
 pub struct Verification {

@@ -4,7 +4,7 @@ use std::ops::{BitXor, Not};
 
 use rustc_hash::FxHashMap;
 
-use crate::monitor::{Monitor, Stop};
+use crate::schedule::{Monitor, Stop, tuning};
 
 /// A node of a graph, or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -106,7 +106,7 @@ impl Aig {
         if self.bytes() > monitor.memory() || self.node_count() > Self::MAX_NODES {
             return Err(Stop::Memory);
         }
-        monitor.check()
+        monitor.spend(tuning::PER_GATE_BUILT)
     }
 
     pub fn leaf(&mut self) -> Lit {

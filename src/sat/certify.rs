@@ -7,10 +7,10 @@ use super::circuit::{Circuit, Cube};
 use super::solver::Solver;
 use super::unrolling::Unrolling;
 use crate::Abort;
-use crate::monitor::Monitor;
+use crate::schedule::Monitor;
 
 /// Why no run has a bad round.
-pub struct Proof {
+pub struct Induction {
     /// No round ends in one of these, if it is round 0 or starts in none of them.
     pub excluded: Vec<Cube>,
     /// From a state in none of them, so many good rounds are followed by a good one. Round 0 is good,
@@ -19,7 +19,7 @@ pub struct Proof {
 }
 
 /// Fails unless the proof is right.
-pub fn certify(circuit: &Circuit, proof: &Proof, monitor: &Monitor) -> Result<(), Abort> {
+pub fn certify(circuit: &Circuit, proof: &Induction, monitor: &Monitor) -> Result<(), Abort> {
     for first in [Phase::Init, Phase::Update] {
         let mut solver = Solver::new(monitor);
         let mut rounds = Unrolling::new(circuit);
@@ -71,8 +71,12 @@ mod tests {
                 init: Section { next: vec![Lit::FALSE, first_a, Lit::FALSE], bad: first_bad },
                 update: Section { next: vec![Lit::FALSE, a, a], bad: b },
             };
-            certify(&circuit, &Proof { excluded: excluded.to_vec(), depth }, &Monitor::default())
-                .is_ok()
+            certify(
+                &circuit,
+                &Induction { excluded: excluded.to_vec(), depth },
+                &Monitor::default(),
+            )
+            .is_ok()
         };
         assert!(passes(Lit::FALSE, Lit::FALSE, &[vec![a], vec![b]], 0));
         assert!(!passes(Lit::FALSE, Lit::FALSE, &[vec![b]], 0), "it is not inductive");

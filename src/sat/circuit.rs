@@ -3,7 +3,7 @@
 use refine_lang::model::Phase;
 
 use super::aig::{Aig, Copier, Lit};
-use crate::monitor::{Monitor, Stop};
+use crate::schedule::{Monitor, Stop, tuning};
 
 /// What a round computes.
 #[derive(Clone, Debug)]
@@ -106,14 +106,11 @@ impl<'a> Simulation<'a> {
     /// Computes the gates from the leaves.
     pub fn settle(&mut self, monitor: &Monitor) -> Result<(), Stop> {
         for node in self.circuit.inputs().end..self.values.len() {
-            if node.is_multiple_of(4096) {
-                monitor.check()?;
-            }
             if let Some([a, b]) = self.circuit.aig.gate(node) {
                 self.values[node] = self.value(a) & self.value(b);
             }
         }
-        monitor.check()
+        monitor.spend(tuning::PER_GATE_SIMULATED * self.values.len())
     }
 
     /// Ends a round: the latches take their new values.

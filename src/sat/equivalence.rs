@@ -9,29 +9,24 @@ use rustc_hash::FxHashMap;
 use super::aig::{Aig, Copier, Lit};
 use super::circuit::{Circuit, Simulation};
 use super::solver::Solver;
-use super::turns::{Halt, Turns};
-
-/// A guess that takes more conflicts than this to confirm is dropped.
-const CONFLICTS_PER_GUESS: u64 = 2000;
-/// Simulation goes on until this many rounds in a row have told no latches apart.
-const QUIET_ROUNDS: usize = 8;
+use crate::schedule::{Monitor, Stop, tuning};
 
 /// For each latch, the earliest literal that always equals it: a constant, a latch, or itself.
-pub fn representatives(circuit: &Circuit, turns: &mut Turns) -> Result<Vec<Lit>, Halt> {
+pub fn representatives(circuit: &Circuit, monitor: &Monitor) -> Result<Vec<Lit>, Stop> {
     let mut guess = Guess {
         circuit,
         representatives: circuit.distinct_latches(),
         simulation: Simulation::new(circuit),
         random: fastrand::Rng::with_seed(1),
     };
-    guess.simulation.settle(turns.monitor())?;
+    guess.simulation.settle(monitor)?;
     for &latch in &circuit.live {
         let starts_true = guess.simulation.value(circuit.init.next[latch]) & 1 == 1;
         guess.representatives[latch] = Lit::FALSE ^ starts_true;
     }
-    guess.explore(Phase::Init, &[], turns)?;
+    guess.explore(Phase::Init, &[], monitor)?;
     for phase in [Phase::Init, Phase::Update] {
-        while !guess.survives(phase, turns)? {}
+        while !guess.survives(phase, monitor)? {}
     }
     Ok(guess.representatives)
 }
@@ -45,12 +40,12 @@ struct Guess<'a> {
 
 impl Guess<'_> {
     /// Whether a round from any state that obeys the guess ends in one. If not, it is weakened.
-    fn survives(&mut self, phase: Phase, turns: &mut Turns) -> Result<bool, Halt> {
-        let (circuit, monitor) = (self.circuit, turns.monitor().clone());
+    fn survives(&mut self, phase: Phase, monitor: &Monitor) -> Result<bool, Stop> {
+        let circuit = self.circuit;
         let assumed = self.representatives.clone();
         let mut merged = Aig::with_leaves(circuit.latch_count + circuit.input_count);
-        let mut copier = Copier::new(&circuit.aig, &monitor);
-        let mut solver = Solver::new(&monitor);
+        let mut copier = Copier::new(&circuit.aig, monitor);
+        let mut solver = Solver::new(monitor);
         let merge = |node: usize| assumed.get(node).copied().unwrap_or(Lit::of(node));
         for &latch in &circuit.live {
             let representative = self.representatives[latch];
@@ -63,7 +58,7 @@ impl Guess<'_> {
             };
             let (own, expected) = (after(Lit::of(latch))?, after(representative)?);
             let differ = merged.xor(own, expected);
-            match turns.solve_within(&mut solver, &merged, &[differ], CONFLICTS_PER_GUESS)? {
+            match solver.solve_within(&merged, &[differ], tuning::CONFLICTS_PER_GUESS)? {
                 Some(false) => {}
                 None => self.representatives[latch] = Lit::of(latch),
                 Some(true) => {
@@ -72,7 +67,7 @@ impl Guess<'_> {
                         self.simulation.set(latch, value.wrapping_neg());
                     }
                     let raised = circuit.inputs().filter(|&input| solver.value(Lit::of(input)));
-                    self.explore(phase, &raised.collect::<Vec<_>>(), turns)?;
+                    self.explore(phase, &raised.collect::<Vec<_>>(), monitor)?;
                 }
             }
         }
@@ -81,9 +76,9 @@ impl Guess<'_> {
 
     /// Runs on from the simulation's state under random inputs, except that one run starts with
     /// just `raised`. Any inductive part of the guess holds all along, so what differs is split.
-    fn explore(&mut self, first: Phase, raised: &[usize], turns: &mut Turns) -> Result<(), Halt> {
+    fn explore(&mut self, first: Phase, raised: &[usize], monitor: &Monitor) -> Result<(), Stop> {
         let (mut start, mut quiet) = (Some(first), 0);
-        while quiet < QUIET_ROUNDS {
+        while quiet < tuning::QUIET_ROUNDS {
             let directed = u64::from(start.is_some());
             for input in self.circuit.inputs() {
                 self.simulation.set(input, self.random.u64(..) & !directed);
@@ -91,10 +86,9 @@ impl Guess<'_> {
             for &input in raised.iter().filter(|_| start.is_some()) {
                 self.simulation.set(input, self.random.u64(..) | 1);
             }
-            self.simulation.settle(turns.monitor())?;
+            self.simulation.settle(monitor)?;
             self.simulation.latch(start.take().unwrap_or(Phase::Update));
             quiet = if self.split() { 0 } else { quiet + 1 };
-            turns.spend(self.circuit.aig.node_count() as u64 / 8)?;
         }
         Ok(())
     }

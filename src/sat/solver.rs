@@ -1,16 +1,28 @@
 //! A SAT solver that speaks of a graph's literals, and learns each cone when it is first asked
 //! about. This is the only place that names BatSat.
 
+use std::cell::Cell;
+
 use batsat::{Callbacks, ClauseKind, SolverInterface, SolverOpts, lbool};
 
 use super::aig::{Aig, Lit, Mux};
-use crate::monitor::{Monitor, Stop};
+use crate::schedule::{Fuel, Lease, Monitor, Stop, tuning};
 
-/// Counts conflicts and learnt literals, and tells the solver when to stop.
+/// Counts conflicts and learnt literals, and tells the solver when to stop. The solver can be
+/// paused whenever it asks.
 struct Watch {
     monitor: Monitor,
     conflicts_left: u64,
     literals: u64,
+    /// The fuel reported so far. Within a call it is an estimate, which is made up afterwards.
+    reported: Cell<Fuel>,
+}
+
+impl Watch {
+    fn report(&self, fuel: Fuel) -> Result<(), Stop> {
+        self.reported.set(self.reported.get() + fuel);
+        self.monitor.spend(fuel)
+    }
 }
 
 impl Callbacks for Watch {
@@ -24,7 +36,7 @@ impl Callbacks for Watch {
     }
 
     fn stop(&self) -> bool {
-        self.conflicts_left == 0 || self.monitor.check().is_err()
+        self.conflicts_left == 0 || self.report(tuning::SAT_PER_DECISION).is_err()
     }
 }
 
@@ -40,22 +52,35 @@ pub struct Solver {
     inner: batsat::Solver<Watch>,
     /// By node: its literal in the solver, or `UNDEF`.
     loaded: Vec<batsat::Lit>,
-    /// Switches on the clause of [`Solver::suppose`].
+    /// The activation literal for the clause of [`Solver::suppose`].
     supposition: Option<batsat::Lit>,
     suppositions: usize,
     buffer: Vec<batsat::Lit>,
+    lease: Lease,
 }
 
 impl Solver {
     pub fn new(monitor: &Monitor) -> Self {
         // BatSat resets its allowance of learnt clauses at each call, so it must start high enough.
         let options = SolverOpts { min_learnts_lim: 4000, ..SolverOpts::default() };
-        let watch = Watch { monitor: monitor.clone(), conflicts_left: 0, literals: 0 };
+        let watch = Watch {
+            monitor: monitor.clone(),
+            conflicts_left: 0,
+            literals: 0,
+            reported: Cell::default(),
+        };
         let mut inner = batsat::Solver::new(options, watch);
         let constant = batsat::Lit::new(inner.new_var_default(), true);
         inner.add_clause_reuse(&mut vec![!constant]);
         let loaded = vec![constant];
-        Self { inner, loaded, supposition: None, suppositions: 0, buffer: Vec::new() }
+        Self {
+            inner,
+            loaded,
+            supposition: None,
+            suppositions: 0,
+            buffer: Vec::new(),
+            lease: monitor.lease(),
+        }
     }
 
     /// The work done so far, in propagations or their like. Unlike time, it is the same in each run.
@@ -93,18 +118,18 @@ impl Solver {
     ) -> Result<(), Stop> {
         self.withdraw();
         let mut clause = self.load_all(aig, clause)?;
-        let switch = self.variable();
-        clause.push(!switch);
+        let activation = self.variable();
+        clause.push(!activation);
         self.inner.add_clause_reuse(&mut clause);
-        self.supposition = Some(switch);
+        self.supposition = Some(activation);
         self.suppositions += 1;
         Ok(())
     }
 
     /// Drops the supposed clause. The last model or core stays.
     pub fn withdraw(&mut self) {
-        if let Some(switch) = self.supposition.take() {
-            self.emit(&[!switch]);
+        if let Some(activation) = self.supposition.take() {
+            self.emit(&[!activation]);
         }
     }
 
@@ -125,12 +150,14 @@ impl Solver {
 
     /// Whether the assumptions can all be true.
     pub fn solve(&mut self, aig: &Aig, assumptions: &[Lit]) -> Result<bool, Stop> {
-        // Between stretches the memory is checked.
-        const STRETCH: u64 = 50_000;
+        // Between stretches the work and the memory are booked. They grow, since each restarts the
+        // solver's own schedules.
+        let mut conflicts = tuning::SAT_FIRST_STRETCH;
         loop {
-            if let Some(answer) = self.solve_within(aig, assumptions, STRETCH)? {
+            if let Some(answer) = self.solve_within(aig, assumptions, conflicts)? {
                 return Ok(answer);
             }
+            conflicts = (conflicts + conflicts / 2).min(tuning::SAT_LONGEST_STRETCH);
         }
     }
 
@@ -145,9 +172,10 @@ impl Solver {
         self.find(assumption).is_some_and(|lit| self.inner.unsat_core_contains_lit(!lit))
     }
 
-    fn check(&self) -> Result<(), Stop> {
-        let monitor = &self.inner.cb().monitor;
-        if self.bytes() > monitor.memory() { Err(Stop::Memory) } else { monitor.check() }
+    fn check(&mut self) -> Result<(), Stop> {
+        self.lease.hold(self.bytes())?;
+        let watch = self.inner.cb();
+        watch.report(tuning::SAT_PER_PROPAGATION * self.work() as usize - watch.reported.get())
     }
 
     fn find(&self, lit: Lit) -> Option<batsat::Lit> {

@@ -4,7 +4,7 @@ use refine_lang::model::Phase;
 
 use super::aig::{Aig, Copier, Lit};
 use super::circuit::Circuit;
-use crate::monitor::{Monitor, Stop};
+use crate::schedule::{Monitor, Stop, tuning};
 
 pub struct Unrolling {
     /// Hashing across rounds folds away whatever the inputs cannot change.
@@ -20,6 +20,10 @@ impl Unrolling {
     pub fn new(circuit: &Circuit) -> Self {
         let (aig, state) = (Aig::with_leaves(circuit.latch_count), circuit.distinct_latches());
         Self { aig, state, inputs: Vec::new() }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.aig.bytes() + 32 * self.inputs.len() as u64
     }
 
     /// Adds a round, and returns whether it is bad.
@@ -41,6 +45,9 @@ impl Unrolling {
                 })
             })
         };
+        monitor.spend(
+            tuning::PER_GATE_SIMULATED * circuit.aig.node_count() + tuning::PER_ROUND_UNROLLED,
+        )?;
         let bad = copy(section.bad)?;
         self.state = section.next.iter().map(|&next| copy(next)).collect::<Result<_, _>>()?;
         self.inputs.push(inputs);

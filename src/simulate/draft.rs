@@ -3,7 +3,7 @@
 use refine_lang::model::{AtomId, Module, Value, VarId};
 use rustc_hash::FxHashMap;
 
-use crate::concrete::{Choice, Effect, Round, State, Turn};
+use crate::interpret::{Choice, Effect, Round, State, Turn};
 
 #[derive(Clone, Debug, Default)]
 pub struct Wishes {

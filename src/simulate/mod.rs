@@ -1,9 +1,7 @@
 //! Runs of a module on concrete values: at random, or as the user chooses.
 
 mod draft;
-mod walk;
 mod watch;
 
 pub use draft::{Draft, Wishes};
-pub use walk::{Walk, random_value};
 pub use watch::{Watch, first_breach};

@@ -3,7 +3,7 @@
 use refine_lang::model::{Expr, Value};
 use refine_lang::property::{Formula, Logic, Op, Property};
 
-use crate::concrete::{Round, eval};
+use crate::interpret::{Round, eval};
 
 pub struct Watch<'a> {
     pub property: &'a Property,

@@ -2,15 +2,10 @@
 //!
 //! Burch, Clarke and Long, "Symbolic model checking with partitioned transition relations" (1991).
 
-use std::cell::Cell;
-
 use rustc_hash::FxHashMap;
 
 use crate::mdd::{Level, Levels, Mdd, Space};
-use crate::monitor::Stop;
-
-/// Parts are merged up to this many nodes. Each part costs a pass over the set whose image is taken.
-pub const CLUSTER_NODES: usize = 10_000;
+use crate::schedule::Stop;
 
 struct Part {
     set: Mdd,
@@ -86,8 +81,8 @@ fn merge(
     support.sort();
     let shared: Vec<Level> = support.windows(2).filter(|w| w[0] == w[1]).map(|w| w[0]).collect();
     let done = space.levels(shared.iter().copied().filter(|level| uses.get(level) == Some(&2)))?;
-    let ration = (limit as u64).saturating_mul(4);
-    let Some(set) = space.within(ration, || first.set.and_exists(&second.set, &done))? else {
+    let budget = (limit as u64).saturating_mul(4);
+    let Some(set) = space.within(budget, || first.set.and_exists(&second.set, &done))? else {
         return Ok(None);
     };
     let size = if limit == usize::MAX { 0 } else { set.size() };
@@ -106,14 +101,6 @@ fn merge(
 pub struct Schedule {
     /// Each cluster with the levels that no later one has. There is at least one.
     stages: Vec<(Mdd, Levels)>,
-    /// Where the last application that was cut short had got to, in case it is asked for again.
-    bookmark: Cell<Option<Bookmark>>,
-}
-
-struct Bookmark {
-    input: Mdd,
-    stages_done: usize,
-    so_far: Mdd,
 }
 
 impl Schedule {
@@ -133,7 +120,7 @@ impl Schedule {
         }
         let stages =
             clusters.iter().zip(due).map(|(set, due)| Ok((set.clone(), space.levels(due)?)));
-        Ok(Self { stages: stages.collect::<Result<_, Stop>>()?, bookmark: Cell::new(None) })
+        Ok(Self { stages: stages.collect::<Result<_, Stop>>()? })
     }
 
     pub fn apply(&self, set: &Mdd) -> Result<Mdd, Stop> {
@@ -141,57 +128,17 @@ impl Schedule {
     }
 
     /// The result with its new values turned into old ones, which the last stage does on its way.
-    pub fn apply_aged(&self, set: &Mdd) -> Result<Mdd, Stop> {
-        self.run(set, Mdd::and_exists_aged)
+    pub fn apply_unprimed(&self, set: &Mdd) -> Result<Mdd, Stop> {
+        self.run(set, Mdd::and_exists_unprimed)
     }
 
     fn run(&self, input: &Mdd, last_stage: Stage) -> Result<Mdd, Stop> {
-        let (first, mut so_far) = match self.bookmark.take().filter(|mark| mark.input == *input) {
-            Some(mark) => (mark.stages_done, mark.so_far),
-            None => (0, input.clone()),
-        };
-        for (at, (cluster, due)) in self.stages.iter().enumerate().skip(first) {
+        let mut stages = self.stages.iter().enumerate();
+        stages.try_fold(input.clone(), |so_far, (at, (cluster, due))| {
             let stage = if at + 1 == self.stages.len() { last_stage } else { Mdd::and_exists };
-            match stage(&so_far, cluster, due) {
-                Ok(next) => so_far = next,
-                Err(stop) => {
-                    let mark = Bookmark { input: input.clone(), stages_done: at, so_far };
-                    self.bookmark.set((stop == Stop::Yield).then_some(mark));
-                    return Err(stop);
-                }
-            }
-        }
-        Ok(so_far)
+            stage(&so_far, cluster, due)
+        })
     }
 }
 
 type Stage = fn(&Mdd, &Mdd, &Levels) -> Result<Mdd, Stop>;
-
-#[cfg(test)]
-mod tests {
-    use refine_lang::model::{Time, VarId};
-
-    use super::*;
-    use crate::monitor::Monitor;
-    use crate::symbolic::order::{self, Variant};
-
-    #[test]
-    fn an_image_that_is_cut_short_again_and_again_comes_out_the_same() -> Result<(), Stop> {
-        let text = "module M external v : bitvector 12 endmodule";
-        let module = refine_lang::module_from_text(text, "M").unwrap();
-        let vars: Vec<VarId> = module.var_ids().collect();
-        let order = order::choose(&module, [], [], &vars, Variant::default());
-        let space = Space::new(&module.vars, order, &Monitor::default());
-        let flips = vars.iter().map(|&var| space.unchanged(var)?.complement());
-        let flips = flips.collect::<Result<Vec<_>, _>>()?;
-        let schedule = Schedule::new(&space, &flips, space.levels_of_all(&vars, Time::Old))?;
-        let word =
-            |value: u64| space.having(Time::Old, vars.iter().map(|&v| (v, value >> v.index() & 1)));
-        let (wanted, other) = (word(0x123)?, word(0x456)?);
-        assert!(space.within(30, || schedule.apply_aged(&other))?.is_none());
-        let mut turns = (0..200).map(|_| space.within(30, || schedule.apply_aged(&wanted)));
-        assert!(turns.next().unwrap()?.is_none());
-        assert!(turns.find_map(Result::transpose).unwrap()? == word(!0x123)?);
-        Ok(())
-    }
-}

@@ -1,9 +1,9 @@
 //! Breadth-first search in either direction, which keeps its layers so as to give shortest runs.
 
-use super::system::{Rounds, System};
+use super::Rounds;
+use crate::interpret::Partial;
 use crate::mdd::{Direction, Mdd};
-use crate::monitor::Stop;
-use crate::safety::Partial;
+use crate::schedule::Stop;
 
 pub struct Layers {
     direction: Direction,
@@ -44,20 +44,19 @@ impl Layers {
         self.within.drain(..self.depth());
     }
 
-    /// The states that lead from `state`, which is new in the last layer, back to the start.
-    pub fn retrace(
-        &self,
-        system: &System,
-        rounds: &Rounds,
-        state: &Partial,
-    ) -> Result<Vec<Partial>, Stop> {
+    /// A shortest sequence of states between the start and `goal`, which only the last layer meets,
+    /// in the order of a run.
+    pub fn path(&self, rounds: &Rounds, goal: &Mdd) -> Result<Vec<Partial>, Stop> {
         let back = match self.direction {
             Direction::Forward => Direction::Backward,
             Direction::Backward => Direction::Forward,
         };
-        let mut path: Vec<Partial> = Vec::new();
+        let mut path = vec![rounds.system.pick_state(&self.reached().and(goal)?, None)];
         for layer in self.within.iter().rev().skip(1) {
-            path.push(rounds.neighbour(system, path.last().unwrap_or(state), back, layer)?);
+            path.push(rounds.neighbour(&path[path.len() - 1], back, layer)?);
+        }
+        if self.direction == Direction::Forward {
+            path.reverse();
         }
         Ok(path)
     }

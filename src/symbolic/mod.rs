@@ -1,15 +1,16 @@
-//! Searching modules with decision diagrams.
+//! The back end for diagrams: a system as relations, with one image and one way back to a run.
 
-pub mod breach;
-mod chain;
+mod bad;
 pub mod image;
-pub mod layers;
+mod layers;
+mod moves;
 pub mod order;
-mod portfolio;
-pub mod race;
+mod relations;
+mod rounds;
 pub mod serial;
-pub mod solo;
-pub mod system;
 
-pub use portfolio::{count_states, find_violation};
-pub use race::{Search, reachable};
+pub use bad::BadStates;
+pub use layers::Layers;
+pub use moves::ActionMoves;
+pub use relations::{Relations, conjuncts, step_parts};
+pub use rounds::Rounds;

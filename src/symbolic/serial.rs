@@ -1,4 +1,4 @@
-//! Showing that movers who act at once reach nothing new, without taking the full image.
+//! Showing that actions that happen at once reach nothing new, without taking the full image.
 //!
 //! Say a move *spoils* another if, in some state of a set, both can be taken but the second is gone
 //! after the first. If spoiling forms no cycle, then among any moves taken at once there is one that
@@ -10,8 +10,9 @@ use petgraph::graph::DiGraph;
 use refine_lang::model::Time;
 use rustc_hash::FxHashMap;
 
-use crate::mdd::{Direction, Mdd, Move};
-use crate::monitor::Stop;
+use crate::classes::sorted;
+use crate::mdd::{Direction, Level, Mdd, Move};
+use crate::schedule::Stop;
 
 struct Conflict {
     spoiler: usize,
@@ -19,28 +20,32 @@ struct Conflict {
     states: Mdd,
 }
 
-/// Whether every choice of `moves` that can be taken at once in one of `states` can also be taken
-/// one by one. No two moves write the same bit, and `states` is closed under each.
+/// Whether every choice of `moves`, at most one of each group, that can be taken at once in one of
+/// `states` can also be taken one by one. No two groups write the same bit, and `states` is closed
+/// under each move.
 ///
 /// `states` may stand for a larger set, which meets a set just if `states` meets its `widened`.
 pub fn can_go_one_by_one(
-    moves: &[Move],
+    moves: &[(usize, Move)],
     states: &Mdd,
     widened: impl Fn(&Mdd) -> Result<Mdd, Stop>,
 ) -> Result<bool, Stop> {
-    let mut writers = FxHashMap::default();
-    for (at, step) in moves.iter().enumerate() {
-        writers.extend(step.written.list().into_iter().map(|level| (level, at)));
+    if moves.iter().all(|(group, _)| *group == moves[0].0) {
+        return Ok(true);
+    }
+    let mut writers: FxHashMap<Level, Vec<usize>> = FxHashMap::default();
+    for (at, (_, step)) in moves.iter().enumerate() {
+        step.written
+            .list()
+            .into_iter()
+            .for_each(|level| writers.entry(level).or_default().push(at));
     }
     let mut conflicts = Vec::new();
-    for (spoiled, step) in moves.iter().enumerate() {
+    for (spoiled, (group, step)) in moves.iter().enumerate() {
         let support = step.relation.support();
-        let mut spoilers: Vec<usize> =
-            support.iter().filter_map(|l| writers.get(l)).copied().collect();
-        spoilers.sort_unstable();
-        spoilers.dedup();
-        for spoiler in spoilers.into_iter().filter(|&spoiler| spoiler != spoiled) {
-            let states = spoiled_in(step, &moves[spoiler])?;
+        let spoilers = support.iter().filter_map(|level| writers.get(level)).flatten().copied();
+        for spoiler in sorted(spoilers.filter(|&spoiler| moves[spoiler].0 != *group).collect()) {
+            let states = spoiled_in(step, &moves[spoiler].1)?;
             if !states.is_empty() {
                 conflicts.push(Conflict { spoiler, spoiled, states });
             }

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use super::itf_reader::{ItfReader, starts_a_trace};
 use super::write::SAVED_MARK;
 use super::{Flaw, Line, Lines, Record, Schema, Strangers};
-use crate::safety::Partial;
+use crate::interpret::Partial;
 
 /// Where reports have their runs. Of `results`, the first with a run counts.
 const RUNS: [&str; 3] = ["/counterexample/trace", "/game/play", "/trace"];

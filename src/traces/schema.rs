@@ -11,7 +11,7 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 
-use crate::safety::Partial;
+use crate::interpret::Partial;
 
 /// Doubles tell all whole numbers apart up to here.
 const LARGEST_EXACT_DOUBLE: f64 = ((1_u64 << 53) - 1) as f64;

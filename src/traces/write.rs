@@ -6,7 +6,7 @@ use refine_lang::model::{Decl, Module, Sort, Type, Value, VarId};
 use serde_json::{Map, Value as Json};
 
 use super::{itf, vcd};
-use crate::safety::Partial;
+use crate::interpret::Partial;
 
 /// The remark in the first round of a saved run, with the name of its module.
 pub(super) const SAVED_MARK: &str = "#module";

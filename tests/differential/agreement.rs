@@ -1,10 +1,10 @@
 //! Whatever the options, `refine` says what the reference says.
 
-use refine::monitor::Monitor;
+use refine::compose::check;
+use refine::engine::{Engine, Search, count_states};
 use refine::refinement::{
-    Engine, Ladder, Method, Options, Outcome, Refutation, Relation, Verdict, check,
+    Decompose, Ladder, Method, Options, Outcome, Refutation, Relation, Verdict,
 };
-use refine::symbolic::{Search, count_states};
 
 use crate::generator::any_pair;
 use crate::harness::{Fault, Subject, Tally, ensure, for_all_pairs, load};
@@ -31,9 +31,11 @@ pub fn each_relation(base: Options) -> Vec<Options> {
     vary(&[base], &RELATIONS, |options, relation| options.relation = relation)
 }
 
-/// Runs the check, and judges its outcome.
+/// Runs the check on the pair as a whole, and judges its outcome.
 pub fn agrees(subject: &Subject, options: &Options) -> Result<Outcome, Fault> {
-    let outcome = check(&subject.imp, &subject.spec, options, &Monitor::default());
+    let whole = Options { decompose: Decompose::Never, ..options.clone() };
+    let outcome =
+        check(&subject.imp, &subject.spec, &whole, &subject.monitor()).map(|it| it.outcome);
     let outcome = outcome.map_err(|error| format!("the check was refused: {error:?}"));
     outcome.and_then(|outcome| judge(subject, options, &outcome).map(|()| outcome)).map_err(
         |fault| {
@@ -65,7 +67,11 @@ pub fn judge(subject: &Subject, options: &Options, outcome: &Outcome) -> Result<
         Verdict::Fails(evidence) => {
             ensure!(!holds, "a wrong \"fails\" after {attempts:?}");
             if let Refutation::Run(example) = evidence {
-                let excused = options.search == Search::Saturation;
+                // Only the exact methods can tell that no run is shorter once a witness has broken down.
+                let is_exact = matches!(options.ladder, Ladder::Auto | Ladder::Subset)
+                    && options.engine != Engine::Sat;
+                let excused = options.search == Search::Saturation
+                    || !is_exact && outcome.method() != Some(Method::Direct);
                 ensure!(example.shortest || excused, "a small model's run is not a shortest");
             }
             refutation::verify(subject, relation, evidence)
@@ -95,7 +101,7 @@ fn every_relation_and_ladder_agrees_with_the_reference() {
         let mut decided = Vec::new();
         for options in &grid {
             let outcome = agrees(subject, options)?;
-            // Under `simulation` that rung decides as a matter of course.
+            // Under `simulation` that method decides as a matter of course.
             if options.ladder == Ladder::Auto && options.relation != Some(Relation::Simulation) {
                 let verdict =
                     if matches!(outcome.verdict, Verdict::Holds) { "holds" } else { "fails" };
@@ -128,7 +134,7 @@ fn state_counts_agree_with_the_reference() {
     for_all_pairs(any_pair, |subject| {
         for graph in [&subject.reference.imp, &subject.reference.spec] {
             let (name, expected) = (&graph.module.name, graph.state_count());
-            let count = count_states(&graph.module, &Monitor::default());
+            let count = count_states(&graph.module, &subject.monitor());
             ensure!(count == Ok(expected.into()), "{name} has {expected} states, not {count:?}");
         }
         Ok(())

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use refine::coverage::{Activity, Site, activity, sites, survey, unexercised};
-use refine::monitor::Monitor;
-use refine::refinement::{Pair, Relation};
-use refine::simulate::Walk;
+use refine::coverage::{Site, sites, survey, unexercised};
+use refine::interpret::Walk;
+use refine::refinement::{Pair, Relation, is_inert};
+use refine::schedule::Monitor;
 use refine_lang::model::{AtomId, Class, Module, Phase, Value, VarId};
 use refine_lang::source::Span;
 
@@ -140,8 +140,8 @@ fn vacuity_agrees_with_the_reference() {
                 |old: StateId, var: VarId| if imp[var].is_event() { 0 } else { value(old, var) };
             old.is_some_and(|old| outputs.iter().any(|&var| value(new, var) != resting(old, var)))
         });
-        let activity = activity(&pair, &monitor).unwrap();
-        ensure!((activity == Activity::Changes) == changes, "{activity:?}");
+        let is_inert = is_inert(&pair, Default::default(), &subject.monitor()).unwrap();
+        ensure!(is_inert == (!changes && !outputs.is_empty()), "inert: {is_inert}");
         let is_idle = expected != silent_commands(&reference.spec, steps(&reference.spec));
         tally.add([("changes", changes), ("leaves a live command out", is_idle)]);
         Ok(())

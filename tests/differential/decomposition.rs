@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use refine::compose::{Checked, check};
-use refine::monitor::Monitor;
-use refine::refinement::{Decompose, Engine, Ladder, Method, Options, Relation, Verdict};
+use refine::engine::Engine;
+use refine::refinement::{Decompose, Ladder, Method, Options, Relation, Verdict};
 
 use crate::agreement::{each_relation, judge};
 use crate::generator::witness::{Intent, witness};
@@ -29,7 +29,7 @@ fn agrees(subject: &Subject, options: &Options) -> Result<Checked, Fault> {
     let Options { relation, ladder, decompose, engine, .. } = options;
     let placed =
         |fault: Fault| format!("{relation:?}, {ladder:?}, {decompose:?}, {engine:?}: {fault}");
-    let checked = check(&subject.imp, &subject.spec, options, &Monitor::default());
+    let checked = check(&subject.imp, &subject.spec, options, &subject.monitor());
     let checked = checked.map_err(|error| placed(format!("the check was refused: {error:?}")))?;
     let is_forced = *ladder != Ladder::Auto || *engine != Engine::Auto;
     match (&checked.outcome.verdict, checked.outcome.relation) {
@@ -46,7 +46,7 @@ fn agrees(subject: &Subject, options: &Options) -> Result<Checked, Fault> {
     Ok(checked)
 }
 
-fn traits(Checked { outcome, proof }: &Checked) -> Vec<Seen> {
+fn traits(Checked { outcome, proof, .. }: &Checked) -> Vec<Seen> {
     let Some(proof) = proof else {
         let by_parts = outcome.method() == Some(Method::AssumeGuarantee);
         return by_parts.then_some(Seen::Refuted).into_iter().collect();

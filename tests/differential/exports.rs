@@ -3,14 +3,14 @@
 use std::fs;
 
 use refine::export::{self, Format};
-use refine::monitor::Monitor;
 use refine::refinement::{Options, Relation};
+use refine::schedule::Monitor;
 use refine_lang::model::Module;
 
+use crate::engines::question;
 use crate::generator::any_pair;
 use crate::harness::{Fault, Subject, Tally, ensure, for_all_pairs, tests_folder};
 use crate::peers::{Abc, NuSmv};
-use crate::sat::question;
 
 /// Each question starts a process, so only one seed in so many is used.
 const SEED_STEP: u64 = 7;

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use refine::compose;
-use refine::monitor::{Monitor, Progress};
 use refine::refinement::Options;
 use refine::report::graph::{Format, state_graph};
 use refine::report::html::{self, Outline};
 use refine::report::{Check, Finding, Report, explain};
+use refine::schedule::{Monitor, Progress};
 use refine_lang::model::{Class, Value};
 
 use crate::agreement::each_relation;
@@ -53,7 +53,7 @@ fn every_check_can_be_explained_and_put_on_a_page() {
         let options = &grid[subject.seed as usize % grid.len()];
         let tell = || {
             let checked = compose::check(imp, spec, options, monitor)?;
-            let steps = explain(imp, spec, options, &checked, monitor)?;
+            let steps = explain(imp, spec, options, &checked)?;
             let check = Check::new(imp.clone(), spec.clone(), None, checked, Progress::default())?;
             Ok(Check { steps, ..check })
         };

@@ -1,5 +1,6 @@
 //! Runs a check on random pairs and on kept files, and shrinks the pair that fails it.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::ops::Range;
@@ -7,12 +8,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use fastrand::Rng;
+use refine::Monitor;
 use refine_lang::Dialect;
 use refine_lang::model::Module;
 
 use crate::generator::shrink::shrink;
 use crate::generator::syntax::Pair;
 use crate::reference::{Answers, Reference};
+use crate::schedules::monitor_for;
 
 /// With fewer pairs than this, nothing is claimed about how often something happened.
 const ENOUGH_PAIRS: u64 = 300;
@@ -45,6 +49,7 @@ pub struct Subject {
     pub spec: Module,
     pub reference: Reference,
     pub answers: Answers,
+    schedules: RefCell<Rng>,
 }
 
 impl Subject {
@@ -52,7 +57,20 @@ impl Subject {
         let (imp, spec) = (load(&text, "Impl")?, load(&text, "Spec")?);
         let reference = Reference::new(&imp, &spec)?;
         let answers = reference.answers();
-        Ok(Self { text, seed, imp, spec, reference, answers })
+        Ok(Self {
+            text,
+            seed,
+            imp,
+            spec,
+            reference,
+            answers,
+            schedules: Rng::with_seed(seed).into(),
+        })
+    }
+
+    /// For one check.
+    pub fn monitor(&self) -> Monitor {
+        monitor_for(&mut self.schedules.borrow_mut())
     }
 
     pub fn generated(pair: &Pair, seed: u64) -> Self {
@@ -94,6 +112,7 @@ pub fn for_all_pairs(
     for seed in seeds() {
         let pair = generate(seed);
         let Err(mut fault) = check(&Subject::generated(&pair, seed)) else { continue };
+        eprintln!("shrinking the pair of seed {seed}: {fault}");
         let smallest = shrink(pair, |candidate| {
             let subject = Subject::new(candidate.to_string(), seed);
             subject.is_ok_and(|subject| check(&subject).map_err(|found| fault = found).is_err())

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use refine::conformance::tester::{Halt, Plan, Program, test};
 use refine::conformance::{Mismatch, Replay, run_through};
-use refine::monitor::{Monitor, Progress};
+use refine::interpret::Partial;
+use refine::interpret::Walk;
 use refine::refinement::{Pair, Relation, RelationChoice};
 use refine::report::{Replayed, Tested};
-use refine::safety::Partial;
-use refine::simulate::Walk;
+use refine::schedule::{Monitor, Progress};
 use refine::traces::{Log, Strangers, write_log};
 use refine_lang::model::{Class, Module, Phase, VarId};
 

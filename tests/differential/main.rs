@@ -1,9 +1,12 @@
 //! Differential tests: `refine` against an explicit-state reference checker, on random models.
 //! `docs/testing.md` says how to run them and how to keep a failure.
 
+mod actions;
 mod agreement;
 mod coverage;
 mod decomposition;
+mod engines;
+mod evidence;
 mod exports;
 mod generator;
 mod graphs;
@@ -19,7 +22,7 @@ mod reduction;
 mod reference;
 mod refutation;
 mod reports;
-mod sat;
+mod schedules;
 mod tables;
 mod tidying;
 mod variety;

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use refine::compose;
-use refine::hierarchy::{Closure, Outcome, find_violation};
-use refine::monitor::Monitor;
-use refine::refinement::{Decompose, Options, Pair, Reduce, first_safety_question};
-use refine::safety::{Claim, Safety, complete_rounds};
-use refine::symbolic::Search;
+use refine::engine::{self, Answer, Problem, Reduce};
+use refine::refinement::{Decompose, Options, Pair, first_safety_question};
+use refine::schedule::Monitor;
+use refine::symbolic::order::Variant;
+use refine::system::{Claim, Safety};
 use refine_lang::model::{BinaryOp, Expr, ExprKind, Module, Time, Value, VarId};
 
 use crate::agreement::{each_relation, judge, vary};
@@ -16,21 +16,15 @@ use crate::generator::network_pair;
 use crate::harness::{Tally, for_all_pairs, load, seeds};
 use crate::reference::graph::StateGraph;
 
-fn reduced(safety: &Safety) -> Outcome {
-    find_violation(safety, Search::Auto, &Monitor::default()).unwrap()
-}
-
-#[derive(Debug, PartialEq)]
-enum Applied {
-    Safe(Closure),
-    Violated,
-}
-
-fn applied(outcome: &Outcome) -> Option<Applied> {
-    match outcome {
-        Outcome::Safe(closure) => Some(Applied::Safe(*closure)),
-        Outcome::Violated(_) => Some(Applied::Violated),
-        Outcome::Inconclusive => None,
+/// `None` if `next` is of no use, and otherwise whether it shows the claims to hold. It gives up on
+/// a fault, which is told apart by its having got past round 0.
+fn reduced(safety: &Safety) -> Option<bool> {
+    let monitor = Monitor::default();
+    let (_, next, _) = engine::all().find(|(name, ..)| *name == "next").unwrap();
+    match next(&Problem::new(safety, &monitor).unwrap(), Variant::default(), &monitor).unwrap() {
+        Answer::Holds(_) => Some(true),
+        Answer::Fails(_) => Some(false),
+        Answer::GaveUp => (monitor.progress().safe_rounds > 0).then_some(false),
     }
 }
 
@@ -49,8 +43,7 @@ fn next_agrees_with_the_reference_alone_and_with_assume_guarantee() {
         }
         let pair = Pair::new(&subject.imp, &subject.spec).unwrap();
         let (question, _) = first_safety_question(&pair, &Options::default(), monitor).unwrap();
-        let outcome = applied(&reduced(&question));
-        tally.add(outcome.map(|it| if it == Applied::Violated { "fails" } else { "holds" }));
+        tally.add(reduced(&question).map(|holds| if holds { "holds" } else { "fails" }));
         Ok(())
     });
     tally.expect("holds", 3);
@@ -140,7 +133,7 @@ fn never(module: &Module, values: &[(VarId, Value)]) -> Safety {
     };
     let init = have_them(Time::New).negated();
     let update = Expr::any([have_them(Time::Old), init.clone()]);
-    Safety { system: module.clone(), claims: vec![Claim { init, update, hidden: Vec::new() }] }
+    Safety { module: module.clone(), claims: vec![Claim { init, update, hidden: Vec::new() }] }
 }
 
 /// Each module of the file sets `bad` in a way that the reduction misses if it lacks one precaution.
@@ -151,7 +144,7 @@ fn next_finds_the_faults_that_lie_behind_internal_steps() {
         let module = load(text, name).unwrap();
         let bad = module.var_ids().find(|&var| module[var].name == "bad").unwrap();
         let outcome = reduced(&never(&module, &[(bad, 1)]));
-        assert!(matches!(outcome, Outcome::Violated(_)), "{name}: {outcome:?}");
+        assert!(outcome == Some(false), "{name}: {outcome:?}");
     }
 }
 
@@ -181,20 +174,11 @@ fn next_reaches_exactly_the_valuations_that_the_reference_does() {
                 (0..).zip(&watched).map(|(bit, &var)| (var, code >> bit & 1)).collect();
             let outcome = reduced(&never(&module, &values));
             let context = format!("REFINE_SEED={seed} REFINE_PAIRS=1, {values:?}\n{text}");
-            match &outcome {
-                Outcome::Safe(_) => assert!(!reached.contains(&values), "{context}"),
-                Outcome::Violated(violation) => {
-                    let states = complete_rounds(&module, &violation.rounds).unwrap();
-                    assert_eq!(project(states.last().unwrap()), values, "{context}");
-                    refine::concrete::replay(&module, states).unwrap();
-                }
-                Outcome::Inconclusive => {}
-            }
-            outcomes.extend(applied(&outcome));
+            assert!(outcome.is_none_or(|holds| holds != reached.contains(&values)), "{context}");
+            outcomes.extend(outcome);
         }
         tally.add(outcomes);
     }
-    tally.expect(Applied::Safe(Closure::OneByOne), 5);
-    tally.expect(Applied::Safe(Closure::WholeRounds), 1);
-    tally.expect(Applied::Violated, 12);
+    tally.expect(true, 6);
+    tally.expect(false, 12);
 }

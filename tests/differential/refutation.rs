@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use refine::concrete::{Choice, Run};
+use refine::interpret::{Choice, Run};
 use refine::refinement::{Counterexample, LostGame, Refutation, Relation};
 
 use crate::harness::{Fault, Subject, ensure};

@@ -1,9 +1,9 @@
 //! Every refutation survives the report, which confirms it anew on the concrete interpreter.
 
 use refine::compose::Checked;
-use refine::monitor::Progress;
 use refine::refinement::{Options, Refutation, Verdict};
 use refine::report::Check;
+use refine::schedule::Progress;
 
 use crate::agreement::{agrees, each_relation};
 use crate::generator::any_pair;
@@ -27,8 +27,14 @@ fn every_refutation_can_be_explained() {
                 Verdict::Holds | Verdict::Unknown(_) => continue,
             });
             let (imp, spec) = (subject.imp.clone(), subject.spec.clone());
-            Check::new(imp, spec, None, Checked { outcome, proof: None }, Progress::default())
-                .map_err(|error| format!("no report under {:?}: {error:?}", options.relation))?;
+            Check::new(
+                imp,
+                spec,
+                None,
+                Checked { outcome, proof: None, is_inert: None },
+                Progress::default(),
+            )
+            .map_err(|error| format!("no report under {:?}: {error:?}", options.relation))?;
         }
         tally.add(kinds);
         Ok(())

@@ -3,8 +3,9 @@
 //! The two sides of a random pair have most expressions in common, so an engine that misread one
 //! would misread it twice and might still give the right verdict. A table has only constants.
 
-use refine::monitor::Monitor;
-use refine::refinement::{Options, Relation, Verdict, check};
+use refine::check;
+use refine::refinement::{Options, Relation, Verdict};
+use refine::schedule::Monitor;
 use refine_lang::model::{AtomKind, BinaryOp, Class, Module, Sort, Time, Type, Value};
 
 use crate::generator::syntax::{Assign, Atom, Command, Component, Expr, Init, Place, Variable};
@@ -82,7 +83,8 @@ fn a_module_and_its_table_refine_each_other() {
         let text = print::module("Table", &table);
         let table = load(&text, "Table")?;
         for (imp, spec) in [(&subject.imp, &table), (&table, &subject.imp)] {
-            let verdict = check(imp, spec, &options, &Monitor::default()).map(|it| it.verdict);
+            let verdict =
+                check(imp, spec, &options, &Monitor::default()).map(|it| it.outcome.verdict);
             let holds = matches!(verdict, Ok(Verdict::Holds));
             ensure!(holds, "{} against {}: {verdict:?}\n{text}", imp.name, spec.name);
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use refine::lint::{self, codes};
-use refine::monitor::Monitor;
+use refine::schedule::Monitor;
 use refine_lang::model::{Command, Guard, Module, Phase, Time, Value, VarId};
 use refine_lang::sketch::FileKind;
 use refine_lang::source::Sources;
@@ -56,7 +56,7 @@ fn formatting_keeps_the_states_and_the_comments() {
         ensure!(tidy != messy && formatted(&tidy)? == tidy, "unstable:\n{messy}\n{tidy}");
         ensure!(comments(&tidy) == comments(&messy), "a comment is lost:\n{messy}\n{tidy}");
         let count =
-            |module: &Module| refine::symbolic::count_states(module, &Monitor::default()).unwrap();
+            |module: &Module| refine::engine::count_states(module, &Monitor::default()).unwrap();
         ensure!(count(&load(&tidy, "Impl")?) == count(&subject.imp), "other states:\n{tidy}");
         Ok(())
     });

@@ -1,10 +1,8 @@
 //! No witness changes a verdict, and the printed Eager witness is as good as the built-in one.
 
 use fastrand::Rng;
-use refine::monitor::Monitor;
-use refine::refinement::{
-    Ladder, Method, Options, Outcome, Relation, Verdict, check, eager_witness,
-};
+use refine::refinement::{Ladder, Method, Options, Outcome, Relation, Verdict, eager_witness};
+use refine::{Decompose, check};
 use refine_lang::model::Class;
 
 use crate::agreement::{agrees, each_relation, judge};
@@ -94,8 +92,9 @@ enum Fate {
 }
 
 fn try_witness(subject: &Subject, options: &Options, intent: Intent) -> Result<Fate, Fault> {
-    let outcome = match check(&subject.imp, &subject.spec, options, &Monitor::default()) {
-        Ok(outcome) => outcome,
+    let whole = Options { decompose: Decompose::Never, ..options.clone() };
+    let outcome = match check(&subject.imp, &subject.spec, &whole, &subject.monitor()) {
+        Ok(checked) => checked.outcome,
         Err(_) if intent == Intent::Hijack => return Ok(Fate::Refused),
         Err(error) => return Err(format!("the witness was refused: {error:?}")),
     };

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use fastrand::Rng;
 use refine::compose::{Standing, prove};
-use refine::monitor::Monitor;
 use refine::refinement::{Options, Relation};
+use refine::schedule::Monitor;
 use refine_lang::model::{Atom, AtomKind, Class, Module, NodeId, VarId};
 use refine_lang::proof::{self, Argument, Claim, Lemma, Rule};
 use refine_lang::{Diagnostic, Files, Loader, Settings};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use refine::concrete::{Effect, State, Turn};
+use refine::interpret::{Effect, State, Turn};
 use refine_lang::model::{Module, Value};
 
 use crate::command::{fails, holds, inputs, root};

@@ -1,8 +1,8 @@
 //! Reads a case as a log of the sample model, and replays it.
 
 use refine::conformance::Replay;
-use refine::monitor::Monitor;
 use refine::refinement::Relation;
+use refine::schedule::Monitor;
 use refine::traces::{Log, LogError, Strangers};
 
 pub const IS_A_RUN: &str = "a log is a run";

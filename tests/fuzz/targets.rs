@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use fastrand::Rng;
 use refine::lint;
-use refine::monitor::Monitor;
+use refine::schedule::Monitor;
 use refine::traces::Strangers;
 use refine_lang::diagnostic::codes;
 use refine_lang::sketch::FileKind;

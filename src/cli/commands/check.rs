@@ -4,7 +4,6 @@ use clap::ValueEnum;
 use refine_lang::Diagnostic;
 use refine_lang::model::Module;
 
-use crate::Error;
 use crate::cli::html::{Gallery, HtmlArgs};
 use crate::cli::options::Shared;
 use crate::cli::pair::PairArgs;
@@ -15,9 +14,10 @@ use crate::cli::strategy::StrategyArgs;
 use crate::cli::vacuity::VacuityArgs;
 use crate::compose;
 use crate::engine::Strategy;
-use crate::monitor::{Monitor, Stop};
 use crate::refinement::{Decompose, Ladder, Options, Relation, RelationChoice, choose_relation};
-use crate::report::{Check, Detail, Finding, Status, explain};
+use crate::report::{Check, Detail, Finding, Status, Vacuity, explain};
+use crate::schedule::Monitor;
+use crate::{Abort, Error};
 
 /// Decide whether every behaviour of an implementation is allowed by a specification
 #[derive(Debug, clap::Args)]
@@ -76,14 +76,14 @@ impl RelationArg {
         }
     }
 
-    pub(super) fn choose(self, spec: &Module, monitor: &Monitor) -> Result<RelationChoice, Stop> {
+    pub(super) fn choose(self, spec: &Module, monitor: &Monitor) -> Result<RelationChoice, Abort> {
         choose_relation(spec, &Options { relation: self.given(), ..Options::default() }, monitor)
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 enum MethodArg {
-    /// Each of the others in turn, until one decides
+    /// All of the others, side by side
     Auto,
     /// The given witness, or the Eager one
     Witness,
@@ -131,12 +131,13 @@ impl Args {
         monitor.begin("preparing the search");
         let checked = compose::check(&pair.imp, &pair.spec, &options, monitor)?;
         let progress = monitor.progress();
-        let vacuity = self.vacuity.judge(&pair, &checked.outcome, monitor)?;
+        let exercise = self.vacuity.exercise(&pair, &checked.outcome, monitor)?;
         let steps = match self.explain {
-            true => explain(&pair.imp, &pair.spec, &options, &checked, monitor)?,
+            true => explain(&pair.imp, &pair.spec, &options, &checked)?,
             false => Vec::new(),
         };
         let check = Check::new(pair.imp, pair.spec, pair.assumption, checked, progress)?;
+        let vacuity = Vacuity { exercise, ..check.vacuity };
         let finding = Finding::Check(Check { vacuity, steps, ..check }.into());
         saves.evidence(&finding)?;
         Ok(finding)
@@ -156,6 +157,7 @@ impl Args {
             DecomposeArg::Always => Decompose::Always,
             DecomposeArg::Never => Decompose::Never,
         };
-        Options { relation, ladder, decompose, engine, search, reduce, ..Options::default() }
+        let shortest = self.strategy.shortest;
+        Options { relation, ladder, witness: None, decompose, engine, search, reduce, shortest }
     }
 }

@@ -8,7 +8,7 @@ use refine_lang::{Diagnostic, Files, format};
 
 use crate::cli::output::{self, Format};
 use crate::cli::session::Disk;
-use crate::cli::watchdog::{self, Limits, Link};
+use crate::cli::watchdog::{self, Link};
 use crate::cli::{destination, files, memory};
 use crate::report::{Detail, Finding, Formatting, Review, Rewrite, Status, Stopped};
 
@@ -32,7 +32,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Status {
         let format = if self.json { Format::Json } else { Format::Text(Detail::Folded) };
-        let limits = Limits { time: None, memory: memory::safe_share() };
+        let limits = memory::limits(None);
         output::report(watchdog::supervise(limits, move |link| self.format(&link)), format)
     }
 

@@ -10,7 +10,7 @@ use crate::cli::output;
 use crate::cli::session::Disk;
 use crate::lsp::{self, Ending, transport};
 use crate::report::Status;
-use crate::threads;
+use crate::schedule::threads;
 
 /// Run the language server for an editor, on standard input and output
 #[derive(Debug, clap::Args)]

@@ -54,7 +54,13 @@ impl Args {
             gallery.add(&claim.spec);
         }
         let crate::engine::Strategy { engine, search, reduce } = self.strategy.strategy();
-        let options = Options { engine, search, reduce, ..Options::default() };
+        let options = Options {
+            engine,
+            search,
+            reduce,
+            shortest: self.strategy.shortest,
+            ..Options::default()
+        };
         let monitor = session.monitor();
         match compose::prove(&lemmas, &wanted, &options, monitor) {
             Ok(rulings) => Ok(Finding::Lemmas(Lemmas::new(lemmas, rulings, &monitor.progress())?)),

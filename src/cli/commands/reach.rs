@@ -4,8 +4,8 @@ use crate::Error;
 use crate::cli::options::Shared;
 use crate::cli::reference::Reference;
 use crate::cli::session::{self, Session};
+use crate::engine;
 use crate::report::{Detail, Finding, Status, Stopped};
-use crate::symbolic;
 
 /// Count the reachable states of a module
 #[derive(Debug, clap::Args)]
@@ -25,7 +25,7 @@ impl Args {
     fn count(&self, session: &Session) -> Result<Finding, Error> {
         let module = session.load(|loader| self.module.load(loader))?;
         let monitor = session.monitor();
-        Ok(match symbolic::count_states(&module, monitor) {
+        Ok(match engine::count_states(&module, monitor) {
             Ok(count) => Finding::States { module: module.name, count },
             Err(reason) => Finding::Stopped(Stopped { reason, progress: monitor.progress() }),
         })

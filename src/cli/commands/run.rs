@@ -11,10 +11,10 @@ use crate::cli::options::Shared;
 use crate::cli::script::{Plan, Work};
 use crate::cli::session::{self, Session};
 use crate::logic::{self, Outcome};
-use crate::monitor::{Monitor, Stop};
 use crate::refinement::{Options, Relation};
 use crate::report::{Check, Detail, Finding, Script, ScriptStep, Status, Stopped, Verification};
-use crate::{Error, compose, symbolic};
+use crate::schedule::{Monitor, Stop};
+use crate::{Error, compose, engine};
 
 /// Run a command script of Mocha
 #[derive(Debug, clap::Args)]
@@ -65,7 +65,7 @@ impl Runner<'_> {
         match *work {
             Work::Count { module: at } => {
                 let module = &modules[at].0;
-                let count = || symbolic::count_states(module, monitor);
+                let count = || engine::count_states(module, monitor);
                 Ok(match self.counts.entry(at).or_insert_with(count).clone() {
                     Ok(count) => Finding::States { module: module.name.clone(), count },
                     Err(reason) => {

@@ -17,13 +17,14 @@ use crate::cli::runs::{LogFile, SaveArgs, Saves};
 use crate::cli::save::Draft;
 use crate::cli::session::{self, Session};
 use crate::compose::Checked;
-use crate::concrete::{self, Round, Run};
 use crate::conformance::run_through;
+use crate::interpret::Walk;
+use crate::interpret::{self, Round, Run};
 use crate::logic::{self, Answer, Evidence, false_conjuncts};
-use crate::monitor::Monitor;
 use crate::refinement::{Counterexample, Followed, Follower, Outcome, Pair, Refutation, Verdict};
 use crate::report::{Check, Conformance, Detail, Finding, Simulated, Status, Trace, Verification};
-use crate::simulate::{Walk, Watch, first_breach};
+use crate::schedule::Monitor;
+use crate::simulate::{Watch, first_breach};
 use crate::traces::Strangers;
 use crate::{Abort, Error};
 
@@ -140,7 +141,7 @@ impl Runs<'_> {
     fn prefix(&self, run: impl Iterator<Item = Round>, rounds: usize) -> Result<Run, Abort> {
         let states = run.take(rounds).map(|round| round.state).collect();
         self.monitor.check()?;
-        concrete::replay(self.module, states).map_err(Abort::fault)
+        interpret::replay(self.module, states).map_err(Abort::fault)
     }
 }
 
@@ -238,9 +239,8 @@ impl Args {
                 spec_states: states,
                 all_spec_states: all_states,
             }));
-            let (attempts, observables) = (Vec::new(), pair.observables.clone());
-            let outcome = Outcome { verdict, relation: Some(relation), attempts, observables };
-            let checked = Checked { outcome, proof: None };
+            let outcome = Outcome::new(verdict, Some(relation), &pair);
+            let checked = Checked { outcome, proof: None, is_inert: None };
             let check =
                 Check::new(runs.module.clone(), spec.clone(), None, checked, monitor.progress())?;
             return Ok(Some(Finding::Check(check.into())));

@@ -20,8 +20,8 @@ use crate::cli::runs::RunFile;
 use crate::cli::session::{self, Session};
 use crate::cli::setting::Setting;
 use crate::conformance::tester::{self, Plan, Results};
+use crate::interpret::Partial;
 use crate::report::{Conformance, Detail, Finding, Signals, Status, Tested};
-use crate::safety::Partial;
 use crate::traces::{Format, Schema, Strangers, write_log};
 
 const LOG: Kind = Kind::Run(Format::Log);

@@ -69,7 +69,11 @@ impl Args {
             AdviceArg::Full => Effort::Full,
             AdviceArg::None => Effort::None,
         };
-        let options = Options { strategy: self.strategy.strategy(), advice };
+        let options = Options {
+            strategy: self.strategy.strategy(),
+            advice,
+            shortest: self.strategy.shortest,
+        };
         let monitor = session.monitor();
         let outcome = logic::verify(&module, &properties, &options, monitor)?;
         let answers = properties.iter().zip(outcome.answers);

@@ -8,8 +8,8 @@ use refine_lang::model::{
 };
 
 use super::cut::Modules;
-use crate::concrete::{Choice, Run, eval};
-use crate::safety::step;
+use crate::interpret::{Choice, Run, eval};
+use crate::system::step;
 
 /// By round and variable, whether the block's failure in the last round rests on that value.
 pub fn causes(premise: &Modules, run: &Run) -> Vec<Vec<bool>> {

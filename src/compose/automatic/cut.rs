@@ -11,7 +11,7 @@ use crate::Abort;
 use crate::compose::excerpt::Excerpt;
 use crate::compose::pattern::Shape;
 use crate::compose::split::{BlockId, Side, Split};
-use crate::safety::step::restricted;
+use crate::system::step::restricted;
 
 pub struct Cut {
     pub block: BlockId,

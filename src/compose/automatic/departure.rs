@@ -2,7 +2,7 @@
 
 use refine_lang::model::{Module, VarId};
 
-use crate::concrete::{Choice, Effect, Run, State, Turn};
+use crate::interpret::{Choice, Effect, Run, State, Turn};
 
 /// The run of a premise, with the values that its failure rests on.
 pub struct Lead {

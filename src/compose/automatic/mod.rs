@@ -10,128 +10,73 @@ mod plan;
 mod prover;
 mod scope;
 
-use std::time::{Duration, Instant};
-
 pub use decide::state_bits;
 
 use super::split::Split;
-use super::threads;
 use super::tree::Proof;
-use crate::Abort;
-use crate::concrete::{self, State};
-use crate::monitor::Monitor;
-use crate::refinement::{
-    Counterexample, Followed, Joint, Ladder, Options, Pair, Relation, follow, witnessed,
-};
+use crate::error::Abort;
+use crate::refinement::{Inquiry, Joint, Ladder, Method, Relation, witnessed};
 use plan::Plan;
 use prover::{Ending, Prover};
 
-pub enum Found {
-    Proof(Proof),
-    Counterexample(Counterexample),
-}
-
-/// The time to spend on a shorter counterexample, when the first has taken since `start`.
-pub fn patience(start: Instant) -> Duration {
-    (10 * start.elapsed()).max(Duration::from_secs(5))
-}
-
-/// Decides the pair from small premises, or gives nothing if only the whole can tell.
-pub fn by_parts(
-    pair: &Pair,
-    relation: Relation,
-    options: &Options,
-    monitor: &Monitor,
-) -> Result<Option<Found>, Abort> {
-    let attempt = Attempt { pair, relation, options, start: Instant::now() };
-    if let Some(witness) = &options.witness {
-        let joint = witnessed(pair, witness)?;
-        let is_wanted = matches!(options.ladder, Ladder::Auto | Ladder::Witness);
-        if is_wanted && pair.spec_has_private_state() {
-            match attempt.on(joint, monitor)? {
-                Some(Found::Proof(proof)) => {
-                    return Ok(Some(Found::Proof(Proof { by_witness: true, ..proof })));
-                }
-                None if options.ladder == Ladder::Auto => {}
-                found => return Ok(found),
-            }
+/// Proves the pair from small premises, or reports a counterexample that one of them leads to.
+pub fn by_parts(inquiry: &Inquiry) -> Result<Option<Proof>, Abort> {
+    let Inquiry { pair, options, .. } = *inquiry;
+    let is_wanted =
+        matches!(options.ladder, Ladder::Auto | Ladder::Witness) && pair.spec_has_private_state();
+    if let Some(witness) = options.witness.as_ref().filter(|_| is_wanted) {
+        let proof = attempt(inquiry, witnessed(pair, witness)?)?;
+        if proof.is_some() || options.ladder != Ladder::Auto || inquiry.rounds_to_beat().is_some() {
+            return Ok(proof.map(|proof| Proof { by_witness: true, ..proof }));
         }
     }
-    attempt.on(Joint::new(pair), monitor)
+    attempt(inquiry, Joint::new(pair))
 }
 
-struct Attempt<'a> {
-    pair: &'a Pair<'a>,
-    relation: Relation,
-    options: &'a Options,
-    start: Instant,
+fn attempt(inquiry: &Inquiry, joint: Joint) -> Result<Option<Proof>, Abort> {
+    let Inquiry { pair, options, monitor, .. } = *inquiry;
+    inquiry.spend_on_copies()?;
+    let split = Split::new(joint, pair.spec);
+    if split.blocks.len() < 2 {
+        return Ok(None);
+    }
+    // Only private state gives a block a use for silent steps, and `trace` needs no idling.
+    let has_state = (0..split.blocks.len()).any(|block| split.has_private_state(block));
+    let relation = if has_state { inquiry.terms.relation() } else { Relation::Trace };
+    let plan = Plan::new(split, relation);
+    let mut prover = Prover::new(&plan, options, monitor);
+    let mut ending = prover.run(relation, None)?;
+    if let Ending::Restless = ending {
+        ending = prover.run(Relation::Trace, None)?;
+    }
+    let why = match ending {
+        Ending::Proved(proof) => return Ok(Some(proof)),
+        Ending::Broken(block, run) => match inquiry.refute(Method::AssumeGuarantee, &run)? {
+            true => return shorten(inquiry, prover).map(|()| None),
+            false => format!(
+                "{} fails on a run that the whole of it can follow",
+                plan.split.describe(block)
+            ),
+        },
+        Ending::Undecided(block) => {
+            format!("no premise was found for {}", plan.split.describe(block))
+        }
+        Ending::SafeWithinBound | Ending::Restless => return Ok(None),
+    };
+    monitor.note_not_decomposed(Some(why));
+    Ok(None)
 }
 
-impl Attempt<'_> {
-    fn on(&self, joint: Joint, monitor: &Monitor) -> Result<Option<Found>, Abort> {
-        let split = Split::new(joint, self.pair.spec);
-        if split.blocks.len() < 2 {
-            return Ok(None);
+/// A run of Impl that Spec cannot follow breaks some premise under `trace` no later. So it is the
+/// shortest once no such premise fails any sooner.
+fn shorten(inquiry: &Inquiry, mut prover: Prover) -> Result<(), Abort> {
+    let mut longer = None;
+    while let Some(rounds) = inquiry.rounds_to_beat().filter(|&it| Some(it) != longer.replace(it)) {
+        match prover.run(Relation::Trace, Some(rounds))? {
+            Ending::SafeWithinBound => inquiry.monitor.note_safe_rounds(rounds - 1),
+            Ending::Broken(_, run) => drop(inquiry.refute(Method::AssumeGuarantee, &run)?),
+            Ending::Proved(_) | Ending::Restless | Ending::Undecided(_) => {}
         }
-        // Only private state gives a block a use for silent steps, and `trace` needs no idling.
-        let has_state = (0..split.blocks.len()).any(|block| split.has_private_state(block));
-        let relation = if has_state { self.relation } else { Relation::Trace };
-        let mut prover = Prover::new(Plan::new(split, relation));
-        let mut ending = prover.run(relation, None, self.options, monitor)?;
-        if let Ending::Restless = ending {
-            ending = prover.run(Relation::Trace, None, self.options, monitor)?;
-        }
-        Ok(match ending {
-            Ending::Proved(proof) => Some(Found::Proof(proof)),
-            Ending::Broken(states) => match self.refutation(states, monitor)? {
-                Some(found) => Some(Found::Counterexample(self.shortened(found, prover, monitor)?)),
-                None => None,
-            },
-            Ending::SafeWithinBound | Ending::Restless | Ending::Undecided => None,
-        })
     }
-
-    /// A run of Impl that Spec cannot follow breaks some premise under `trace` no later. So it is
-    /// the shortest once no such premise fails any sooner.
-    fn shortened(
-        &self,
-        mut best: Counterexample,
-        mut prover: Prover,
-        monitor: &Monitor,
-    ) -> Result<Counterexample, Abort> {
-        let search = |monitor: &Monitor| loop {
-            let rounds = best.run.rounds.len();
-            let shorter = match prover.run(Relation::Trace, Some(rounds), self.options, monitor)? {
-                Ending::SafeWithinBound => return Ok(true),
-                Ending::Broken(states) => self.refutation(states, monitor)?,
-                Ending::Proved(_) | Ending::Restless | Ending::Undecided => None,
-            };
-            match shorter.filter(|found| found.run.rounds.len() < rounds) {
-                Some(shorter) => best = shorter,
-                None => return Ok(false),
-            }
-        };
-        let shortest = match threads::within(patience(self.start), monitor, search) {
-            Err(Abort::Stopped(_)) => false,
-            result => result?,
-        };
-        Ok(Counterexample { shortest, ..best })
-    }
-
-    /// The run as a counterexample, unless the whole of Spec can follow it.
-    fn refutation(
-        &self,
-        mut states: Vec<State>,
-        monitor: &Monitor,
-    ) -> Result<Option<Counterexample>, Abort> {
-        states.iter_mut().for_each(|state| state.truncate(self.pair.imp.vars.len()));
-        let Followed::Until { round, states: spec_states, all_states } =
-            follow(self.pair, &states, self.relation, monitor)?
-        else {
-            return Ok(None);
-        };
-        states.truncate(round + 1);
-        let run = concrete::replay(self.pair.imp, states).map_err(Abort::fault)?;
-        Ok(Some(Counterexample { run, shortest: false, spec_states, all_spec_states: all_states }))
-    }
+    Ok(())
 }

@@ -7,10 +7,13 @@ use crate::compose::awaits::Awaits;
 use crate::compose::pattern::triggers;
 use crate::compose::split::{BlockId, Side, Split};
 use crate::refinement::Relation;
+use crate::schedule::Shared;
 
 pub struct Plan<'a> {
     pub split: Split<'a>,
     may_assume: Vec<bool>,
+    /// By block, once it has been asked: whether it cannot idle.
+    pub is_restless: Vec<Shared<bool>>,
     /// By side and atom.
     flows: [Vec<Flow>; 2],
 }
@@ -36,7 +39,9 @@ impl<'a> Plan<'a> {
             may_assume[split.block_of(atom)] = false;
         }
         let flows = [&split.system.atoms, &split.spec_atoms];
-        Self { flows: flows.map(|atoms| atoms.iter().map(Flow::new).collect()), may_assume, split }
+        let flows = flows.map(|atoms| atoms.iter().map(Flow::new).collect());
+        let is_restless = may_assume.iter().map(|_| Shared::default()).collect();
+        Self { flows, may_assume, is_restless, split }
     }
 
     pub fn may_assume(&self, block: BlockId) -> bool {

@@ -1,147 +1,190 @@
 //! The search for a proof: check the premises, give more of the system to those that fail, repeat.
+//!
+//! This is counterexample-guided abstraction refinement (CEGAR), for each block on its own.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
 
 use refine_lang::model::{DeclId, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cut::{Cut, Edge};
-use super::decide::{Decision, decide};
-use super::departure::{Lead, Retraced, retrace};
+use super::decide::{PremiseResult, decide};
+use super::departure::{Retraced, retrace};
 use super::plan::Plan;
 use super::scope::Scope;
-use crate::Abort;
 use crate::compose::pattern::Shape;
 use crate::compose::split::{BlockId, Side};
-use crate::compose::threads;
 use crate::compose::tree::{Premise, Proof};
-use crate::concrete::State;
-use crate::monitor::Monitor;
+use crate::error::Abort;
+use crate::interpret::State;
 use crate::refinement::{Options, Relation};
-
-/// A premise that has failed this often is given all that is next to it, and each time more, so
-/// that the number of retries grows only with the logarithm of the size that it needs.
-const CAREFUL_RETRIES: usize = 16;
+use crate::schedule::{Monitor, tuning};
 
 pub enum Ending {
     /// Every premise holds.
     Proved(Proof),
-    /// This run of the whole system breaks a premise.
-    Broken(Vec<State>),
+    /// This run of the whole system breaks the premise of a block.
+    Broken(BlockId, Vec<State>),
     /// No premise fails in fewer rounds than the bound.
     SafeWithinBound,
     /// Under `stutter`, something cannot idle.
     Restless,
-    Undecided,
+    Undecided(BlockId),
 }
 
 pub struct Prover<'a> {
-    pub plan: Plan<'a>,
+    plan: &'a Plan<'a>,
+    options: Options,
+    monitor: &'a Monitor,
     scopes: Vec<Scope>,
-    /// Positions in `decisions`.
+    /// Positions in `results`.
     known: FxHashMap<(Relation, Shape), usize>,
-    decisions: Vec<Decision>,
+    /// None for a search that has not ended, or that was called off.
+    results: Vec<Option<PremiseResult>>,
 }
 
-/// A premise, and the position of its decision.
-type Decided = (Cut, usize);
+/// A premise, and the position of its result.
+type Decided = (Arc<Cut>, usize);
+
+/// The state of one call of [`Prover::run`].
+#[derive(Default)]
+struct Agenda {
+    bound: Option<usize>,
+    /// Blocks whose scopes have changed since their premises were cut out.
+    open: VecDeque<BlockId>,
+    proved: Vec<Decided>,
+    /// By result. Premises of one shape mostly depart alike, which saves retracing each of them.
+    departures: FxHashMap<usize, Vec<VarId>>,
+}
 
 impl<'a> Prover<'a> {
-    pub fn new(plan: Plan<'a>) -> Self {
-        let scopes = (0..plan.split.blocks.len()).map(|block| Scope::new(&plan, block)).collect();
-        Self { plan, scopes, known: FxHashMap::default(), decisions: Vec::new() }
+    pub fn new(plan: &'a Plan<'a>, options: &Options, monitor: &'a Monitor) -> Self {
+        let scopes = (0..plan.split.blocks.len()).map(|block| Scope::new(plan, block)).collect();
+        let options = Options { witness: None, ..options.clone() };
+        Self { plan, options, monitor, scopes, known: FxHashMap::default(), results: Vec::new() }
     }
 
     /// Works on the premises under `relation`. With a `bound`, only a failure in fewer rounds
     /// counts. A later call goes on with the scopes as this one leaves them.
-    pub fn run(
-        &mut self,
-        relation: Relation,
-        bound: Option<usize>,
-        options: &Options,
-        monitor: &Monitor,
-    ) -> Result<Ending, Abort> {
-        let options = &Options { relation: Some(relation), witness: None, ..options.clone() };
-        let mut open: Vec<BlockId> = (0..self.scopes.len()).collect();
-        let mut proved = Vec::new();
-        while !open.is_empty() {
-            let mut departures: FxHashMap<usize, Vec<VarId>> = FxHashMap::default();
-            for (cut, at) in
-                self.decide_all(&std::mem::take(&mut open), relation, options, monitor)?
-            {
-                monitor.check()?;
-                let lead = match &self.decisions[at] {
-                    Decision::Holds(_) => {
-                        proved.push((cut, at));
-                        continue;
-                    }
-                    Decision::Fails { fewest_rounds, .. }
-                        if bound.is_some_and(|bound| *fewest_rounds >= bound) =>
-                    {
-                        continue;
-                    }
-                    Decision::Fails { lead, .. } => lead,
-                    Decision::Restless => return Ok(Ending::Restless),
-                    Decision::Open => return Ok(Ending::Undecided),
-                };
-                // Premises of one shape mostly depart alike, which saves retracing each of them.
-                let blamed = match blame(&self.plan, &cut, lead, departures.entry(at).or_default())
-                {
-                    Ok(blamed) => blamed,
-                    Err(states) => return Ok(Ending::Broken(states)),
-                };
-                if blamed.is_empty() {
-                    return Ok(Ending::Undecided);
-                }
-                self.widen(&cut, &blamed);
-                open.push(cut.block);
-            }
-        }
-        Ok(match bound {
+    pub fn run(&mut self, relation: Relation, bound: Option<usize>) -> Result<Ending, Abort> {
+        let monitor = self.monitor;
+        let mut agenda =
+            Agenda { bound, open: (0..self.scopes.len()).collect(), ..Agenda::default() };
+        let early = match relation {
+            // An assumed block takes silent rounds of its own, so rounds there are not Impl's.
+            Relation::Stutter => monitor.aside("", || self.work_off(&mut agenda, relation))?,
+            _ => self.work_off(&mut agenda, relation)?,
+        };
+        Ok(early.unwrap_or_else(|| match bound {
             Some(_) => Ending::SafeWithinBound,
-            None => Ending::Proved(self.proof(relation, proved)),
+            None => Ending::Proved(self.proof(relation, agenda.proved)),
+        }))
+    }
+
+    /// Each result is acted on as it comes, so no premise waits for a harder one.
+    fn work_off(
+        &mut self,
+        agenda: &mut Agenda,
+        relation: Relation,
+    ) -> Result<Option<Ending>, Abort> {
+        let (plan, options, monitor) = (self.plan, &self.options.clone(), self.monitor);
+        monitor.conjunction(|searches| {
+            // By search, the position of its result; and by that, the premises that wait for it.
+            let (mut positions, mut waiting) =
+                (Vec::new(), FxHashMap::<usize, Vec<Arc<Cut>>>::default());
+            loop {
+                let decided = if let Some(block) = agenda.open.pop_front() {
+                    let (cut, shape) = Cut::new(plan, &self.scopes[block]);
+                    monitor.spend(tuning::COPYING_PER_VARIABLE * cut.vars.len())?;
+                    let (cut, at) = (
+                        Arc::new(cut),
+                        *self.known.entry((relation, shape)).or_insert(self.results.len()),
+                    );
+                    self.results.resize_with(self.results.len().max(at + 1), || None);
+                    if self.results[at].is_none() {
+                        if !waiting.contains_key(&at) {
+                            let (cut, is_restless) = (cut.clone(), &plan.is_restless[block]);
+                            searches.add("", move || {
+                                decide(
+                                    &cut.modules(&plan.split)?,
+                                    relation,
+                                    is_restless,
+                                    options,
+                                    monitor,
+                                )
+                            });
+                            positions.push(at);
+                        }
+                        waiting.entry(at).or_default().push(cut);
+                        continue;
+                    }
+                    vec![(cut, at)]
+                } else if let Some((search, result)) = searches.next_result() {
+                    let at = positions[search];
+                    self.results[at] = Some(result?);
+                    waiting.remove(&at).into_iter().flatten().map(|cut| (cut, at)).collect()
+                } else {
+                    return Ok(None);
+                };
+                for premise in decided {
+                    if let Some(ending) = self.act_on(premise, agenda)? {
+                        return Ok(Some(ending));
+                    }
+                }
+            }
         })
     }
 
-    fn decide_all(
-        &mut self,
-        blocks: &[BlockId],
-        relation: Relation,
-        options: &Options,
-        monitor: &Monitor,
-    ) -> Result<Vec<Decided>, Abort> {
-        let (mut decided, mut fresh) = (Vec::new(), Vec::new());
-        let mut shapes = FxHashMap::default();
-        for &block in blocks {
-            monitor.check()?;
-            let (cut, shape) = Cut::new(&self.plan, &self.scopes[block]);
-            let key = (relation, shape);
-            let at = self.known.get(&key).copied().unwrap_or_else(|| {
-                *shapes.entry(key).or_insert_with(|| {
-                    fresh.push(decided.len());
-                    self.decisions.len() + fresh.len() - 1
-                })
-            });
-            decided.push((cut, at));
+    fn act_on(&mut self, (cut, at): Decided, agenda: &mut Agenda) -> Result<Option<Ending>, Abort> {
+        let lead = match &self.results[at] {
+            Some(PremiseResult::Holds(_)) => {
+                agenda.proved.push((cut, at));
+                return Ok(None);
+            }
+            Some(PremiseResult::Fails { safe_rounds, .. })
+                if agenda.bound.is_some_and(|it| safe_rounds + 1 >= it) =>
+            {
+                return Ok(None);
+            }
+            Some(PremiseResult::Fails { lead, .. }) => lead,
+            Some(PremiseResult::Restless) => return Ok(Some(Ending::Restless)),
+            Some(PremiseResult::Open) | None => return Ok(Some(Ending::Undecided(cut.block))),
+        };
+        let departures = agenda.departures.entry(at).or_default();
+        let mut blamed = chosen(self.plan, &cut, departures);
+        if blamed.is_empty() {
+            let system = &self.plan.split.system;
+            self.monitor.spend(
+                tuning::INTERPRETING_PER_COMMAND * (4 * system.vars.len() * lead.run.rounds.len()),
+            )?;
+            match retrace(system, &cut.vars, lead) {
+                Retraced::Real(states) => return Ok(Some(Ending::Broken(cut.block, states))),
+                Retraced::Departs(found) => *departures = found,
+            }
+            blamed = Some(chosen(self.plan, &cut, departures))
+                .filter(|it| !it.is_empty())
+                .unwrap_or_else(|| cheapest(&cut.edges));
         }
-        let decisions = threads::map(&fresh, monitor, |&at, monitor| {
-            monitor.check()?;
-            decide(&decided[at].0.modules(&self.plan.split)?, options, monitor)
-        });
-        self.decisions.extend(decisions.into_iter().collect::<Result<Vec<_>, _>>()?);
-        self.known.extend(shapes);
-        Ok(decided)
+        if blamed.is_empty() {
+            return Ok(Some(Ending::Undecided(cut.block)));
+        }
+        self.widen(&cut, &blamed);
+        agenda.open.push_back(cut.block);
+        Ok(None)
     }
 
     fn widen(&mut self, cut: &Cut, blamed: &[Edge]) {
         let scope = &mut self.scopes[cut.block];
-        scope.tighten(&self.plan, blamed);
+        scope.tighten(self.plan, blamed);
         scope.retries += 1;
-        if let Some(doublings) = scope.retries.checked_sub(CAREFUL_RETRIES) {
+        if let Some(doublings) = scope.retries.checked_sub(tuning::CAREFUL_RETRIES) {
             for _ in 0..2_usize.saturating_pow(doublings as u32) {
-                let edges = cheapest(&Cut::new(&self.plan, scope).0.edges);
+                let edges = cheapest(&Cut::new(self.plan, scope).0.edges);
                 if edges.is_empty() {
                     break;
                 }
-                scope.tighten(&self.plan, &edges);
+                scope.tighten(self.plan, &edges);
             }
         }
     }
@@ -154,10 +197,10 @@ impl<'a> Prover<'a> {
         let mut positions = FxHashMap::default();
         for (cut, at) in proved {
             let search = *positions.entry(at).or_insert(proof.searches.len());
-            if let (Decision::Holds(found), None) =
-                (&self.decisions[at], proof.searches.get(search))
+            if let (Some(PremiseResult::Holds(found)), None) =
+                (&self.results[at], proof.searches.get(search))
             {
-                proof.searches.push(*found);
+                proof.searches.push((**found).clone());
             }
             let paths = |side: Side, atoms: Vec<_>| {
                 let mut nodes = FxHashSet::default();
@@ -178,26 +221,6 @@ impl<'a> Prover<'a> {
         }
         proof
     }
-}
-
-/// The variables to hold to more, or else the run of the whole system that breaks the premise.
-/// `departures` are those of another premise of this shape, and are replaced if they do not fit.
-fn blame(
-    plan: &Plan,
-    cut: &Cut,
-    lead: &Lead,
-    departures: &mut Vec<VarId>,
-) -> Result<Vec<Edge>, Vec<State>> {
-    let blamed = chosen(plan, cut, departures);
-    if !blamed.is_empty() {
-        return Ok(blamed);
-    }
-    match retrace(&plan.split.system, &cut.vars, lead) {
-        Retraced::Real(states) => return Err(states),
-        Retraced::Departs(found) => *departures = found,
-    }
-    let blamed = chosen(plan, cut, departures);
-    Ok(if blamed.is_empty() { cheapest(&cut.edges) } else { blamed })
 }
 
 /// The edges that depart. A free one brings the other free elements of its array along, since the

@@ -8,10 +8,7 @@ use rustc_hash::FxHashSet;
 use super::cut::Edge;
 use super::plan::Plan;
 use crate::compose::split::{BlockId, Side};
-
-/// The most atoms that come along with one that is asked for. Hidden logic is seldom any use in
-/// part, but it may also span the whole system.
-const MOST_FOLLOWERS: usize = 128;
+use crate::schedule::tuning;
 
 pub struct Scope {
     pub block: BlockId,
@@ -64,7 +61,7 @@ impl Scope {
                 inputs.extend(plan.inputs(Side::Impl, id));
             }
         }
-        let most = self.parts.len() + MOST_FOLLOWERS;
+        let most = self.parts.len() + tuning::MOST_FOLLOWERS;
         while let Some(var) = inputs.pop_front() {
             let Some(id) = plan.split.controller(Side::Impl, var) else { continue };
             if self.parts.contains(&id) {

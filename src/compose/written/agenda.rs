@@ -8,12 +8,15 @@ use super::Rejection;
 use super::idle::Idling;
 use super::rules::{Judgement, judge};
 use crate::Abort;
-use crate::monitor::Monitor;
-use crate::refinement::{Options, Pair, Relation, choose_relation};
+use crate::engine::Strategy;
+use crate::refinement::{Pair, Relation, restless_atom};
+use crate::schedule::Monitor;
 
 /// What there is to do for one lemma.
 pub struct Task {
     pub relation: Relation,
+    /// Whether the relation was chosen from its specification, which under `stutter` can thus idle.
+    pub is_automatic: bool,
     /// Why it is under `trace`, if `stutter` would do for a lemma that cites it but for this.
     pub no_stutter: Option<Rejection>,
     /// Why it does not follow from its premises.
@@ -46,20 +49,21 @@ fn claims(lemma: &Lemma) -> Vec<&Claim> {
 
 /// A lemma that states no relation gets the strongest that its users need. If it has none, the
 /// relation is chosen from its specification, as in a check.
-pub fn agenda(lemmas: &[Lemma], monitor: &Monitor) -> Result<Vec<Task>, Abort> {
+pub fn agenda(lemmas: &[Lemma], strategy: Strategy, monitor: &Monitor) -> Result<Vec<Task>, Abort> {
     for claim in lemmas.iter().flat_map(claims) {
         Pair::new(&claim.imp, &claim.spec)?;
     }
-    let mut idling = Idling::new(monitor);
+    let mut idling = Idling::new(strategy, monitor);
     let mut needs: Vec<Option<(Relation, Option<Rejection>)>> = vec![None; lemmas.len()];
     let mut tasks = Vec::with_capacity(lemmas.len());
     for (at, lemma) in lemmas.iter().enumerate().rev() {
         monitor.check()?;
         monitor.begin(format!("testing the side conditions of `{}`", lemma.name));
+        let is_automatic = lemma.relation.is_none() && needs[at].is_none();
         let (relation, no_stutter) = match (stated_relation(lemma), needs[at].take()) {
             (Some(stated), _) => (stated, None),
             (None, Some(need)) => need,
-            (None, None) => (automatic_relation(lemma, monitor)?, None),
+            (None, None) => (automatic_relation(lemma, strategy, monitor)?, None),
         };
         let premises: Vec<&Lemma> = lemma.premises.iter().map(|&at| &lemmas[at]).collect();
         let (need, mut rejection) = match judge(lemma, &premises, relation, &mut idling)? {
@@ -76,15 +80,20 @@ pub fn agenda(lemmas: &[Lemma], monitor: &Monitor) -> Result<Vec<Task>, Abort> {
                 needs[premise] = Some(need.clone());
             }
         }
-        tasks.push(Task { relation, no_stutter, rejection });
+        tasks.push(Task { relation, is_automatic, no_stutter, rejection });
     }
     tasks.reverse();
     Ok(tasks)
 }
 
-fn automatic_relation(lemma: &Lemma, monitor: &Monitor) -> Result<Relation, Abort> {
+fn automatic_relation(
+    lemma: &Lemma,
+    strategy: Strategy,
+    monitor: &Monitor,
+) -> Result<Relation, Abort> {
     let claim = claims(lemma).pop().ok_or_else(|| Abort::fault("an induction has no case"))?;
-    Ok(choose_relation(&claim.spec, &Options::default(), monitor)?.relation())
+    Ok(restless_atom(&claim.spec, strategy, monitor)?
+        .map_or(Relation::Stutter, |_| Relation::Trace))
 }
 
 fn too_weak(premise: &Lemma, obstacle: Option<&Rejection>) -> Rejection {

@@ -8,19 +8,21 @@ use super::Rejection;
 use crate::Abort;
 use crate::compose::excerpt::Excerpt;
 use crate::compose::pattern::{Shape, Writer};
-use crate::concrete::atom_name;
-use crate::monitor::Monitor;
+use crate::engine::Strategy;
+use crate::interpret::atom_name;
 use crate::refinement::restless_atom;
+use crate::schedule::Monitor;
 
 /// Tests groups of atoms, each shape once.
 pub struct Idling<'a> {
+    strategy: Strategy,
     monitor: &'a Monitor,
     can_idle: FxHashSet<Shape>,
 }
 
 impl<'a> Idling<'a> {
-    pub fn new(monitor: &'a Monitor) -> Self {
-        Self { monitor, can_idle: FxHashSet::default() }
+    pub fn new(strategy: Strategy, monitor: &'a Monitor) -> Self {
+        Self { strategy, monitor, can_idle: FxHashSet::default() }
     }
 
     /// Why these atoms of `module` cannot idle with free inputs, if so. `role` says what they are.
@@ -41,7 +43,7 @@ impl<'a> Idling<'a> {
         }
         let placed = atoms.iter().map(|&atom| (atom, NodeId::new(0)));
         let part = Excerpt::new(module, &pattern.vars).module(&module.name, placed, |_| false)?;
-        let Some(atom) = restless_atom(&part, self.monitor)? else {
+        let Some(atom) = restless_atom(&part, self.strategy, self.monitor)? else {
             self.can_idle.insert(pattern.shape);
             return Ok(None);
         };

@@ -11,9 +11,10 @@ use refine_lang::model::{Module, VarId};
 use refine_lang::proof::{Argument, Lemma, Rule};
 use refine_lang::source::Span;
 
-use super::{Checked, check, threads};
-use crate::monitor::Monitor;
-use crate::refinement::{Ladder, Options, Relation, Verdict};
+use super::Checked;
+use super::check::decide;
+use crate::refinement::{Ladder, Options, Pair, Relation, Terms, Verdict};
+use crate::schedule::{Monitor, tuning};
 use crate::{Abort, Error};
 use agenda::{Task, agenda};
 
@@ -57,17 +58,14 @@ pub fn prove(
     options: &Options,
     monitor: &Monitor,
 ) -> Result<Vec<Ruling>, Abort> {
-    let tasks = agenda(lemmas, monitor)?;
+    let tasks = agenda(lemmas, options.strategy(), monitor)?;
     let jobs: Vec<usize> =
         (0..lemmas.len()).filter(|&at| wanted[at] && needs_search(&lemmas[at])).collect();
-    let search = |&at: &usize, monitor: &Monitor| search(&lemmas[at], &tasks[at], options, monitor);
-    let mut searches = vec![None; lemmas.len()];
-    for (&at, result) in jobs.iter().zip(threads::map(&jobs, monitor, search)) {
-        searches[at] = Some(result?);
-    }
+    monitor.begin("checking the lemmas");
+    let searches = monitor.aside("", || search_all(&jobs, lemmas, &tasks, options, monitor))?;
     let mut rulings: Vec<Ruling> = Vec::with_capacity(lemmas.len());
     for (at, (task, search)) in tasks.into_iter().zip(searches).enumerate() {
-        let Task { relation, no_stutter, rejection } = task;
+        let Task { relation, no_stutter, rejection, .. } = task;
         let standing = match (rejection, search.as_ref().map(|search| &search.outcome.verdict)) {
             _ if !wanted[at] => Standing::LeftOut,
             (Some(rejection), _) => Standing::Rejected(rejection),
@@ -85,15 +83,44 @@ fn needs_search(lemma: &Lemma) -> bool {
     matches!(lemma.argument, Argument::Single(_, Rule::Check | Rule::Witness(_)))
 }
 
-fn search(lemma: &Lemma, task: &Task, base: &Options, monitor: &Monitor) -> Result<Checked, Error> {
-    let Argument::Single(claim, rule) = &lemma.argument else {
+/// By lemma, the result of its search if it is among the `jobs`.
+fn search_all(
+    jobs: &[usize],
+    lemmas: &[Lemma],
+    tasks: &[Task],
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<Vec<Option<Checked>>, Error> {
+    let mut searches = vec![None; lemmas.len()];
+    monitor.conjunction(|all| {
+        for &at in jobs {
+            all.add("", move || Ok(search(&lemmas[at], &tasks[at], options, monitor)?));
+        }
+        while let Some((job, result)) = all.next_result() {
+            searches[jobs[job]] = Some(match result {
+                Ok(checked) => checked,
+                Err(Abort::Stopped(stop)) => Checked::stopped(&claimed(&lemmas[jobs[job]])?, stop),
+                Err(Abort::Failed(error)) => return Err(error),
+            });
+        }
+        Ok(searches)
+    })
+}
+
+fn claimed(lemma: &Lemma) -> Result<Pair<'_>, Error> {
+    let Argument::Single(claim, _) = &lemma.argument else {
         return Err(Error::Fault("an induction was taken for a search".to_owned()));
     };
+    Pair::new(&claim.imp, &claim.spec)
+}
+
+fn search(lemma: &Lemma, task: &Task, base: &Options, monitor: &Monitor) -> Result<Checked, Error> {
     let mut options = Options { relation: Some(task.relation), witness: None, ..base.clone() };
-    if let Rule::Witness(witness) = rule {
+    if let Argument::Single(_, Rule::Witness(witness)) = &lemma.argument {
         (options.ladder, options.witness) = (Ladder::Witness, Some((**witness).clone()));
     }
-    check(&claim.imp, &claim.spec, &options, monitor)
+    let terms = task.is_automatic.then_some(Terms::plain(task.relation));
+    decide(&claimed(lemma)?, terms, &options, &monitor.grace(tuning::GRACE), monitor)
 }
 
 fn from_premises(premises: &[usize], rulings: &[Ruling]) -> Standing {

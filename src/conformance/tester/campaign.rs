@@ -12,9 +12,9 @@ use super::tour::{Tour, Way};
 use super::{Deviation, Halt, Plan, Program, Results};
 use crate::conformance::Mismatch;
 use crate::coverage::latched;
-use crate::monitor::{Monitor, Stop};
+use crate::interpret::Partial;
 use crate::refinement::{Belief, Tracker};
-use crate::safety::Partial;
+use crate::schedule::{Monitor, Stop};
 
 /// Steering may waste this many rounds, and one in every so many beyond.
 const FREE_WASTE: usize = 256;

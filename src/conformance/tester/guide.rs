@@ -9,13 +9,14 @@ use rustc_hash::FxHashSet;
 use super::evidence::Evidence;
 use super::inputs::Inputs;
 use crate::coverage::{Firing, Site, can_fire, enabling, firings, sites};
+use crate::engine::reachable_alone;
+use crate::interpret::Partial;
 use crate::mdd::{Direction, Level, Mdd};
-use crate::monitor::{Monitor, Stop};
 use crate::refinement::{Belief, Tracker};
-use crate::safety::Partial;
+use crate::schedule::{Monitor, Stop};
+use crate::symbolic::Relations;
+use crate::symbolic::Rounds;
 use crate::symbolic::image::product;
-use crate::symbolic::reachable;
-use crate::symbolic::system::{Rounds, System};
 
 /// The steps on diagrams that the reachable states may take, and the way to one command.
 const REACH_STEPS: u64 = 1 << 26;
@@ -67,7 +68,7 @@ impl Guide {
         let (system, sites) = (&tracker.system, sites(spec));
         let firings = firings(spec, &sites, &system.space)?;
         let explored = system.space.within(REACH_STEPS, || {
-            let states = reachable(system, monitor)?;
+            let states = reachable_alone(system, monitor)?;
             let live = can_fire(system, &states, &firings, sites.len())?;
             let impossible = impossible_events(spec, system, &states)?;
             Ok(((Rounds::new(system)?, states), (live, impossible)))
@@ -186,7 +187,7 @@ impl Guide {
             {
                 None => None,
                 Some(0) => Some((0, firing.guard.clone())),
-                Some(distance) => Some((distance, pursuit.within[distance - 1].renewed()?)),
+                Some(distance) => Some((distance, pursuit.within[distance - 1].primed()?)),
             }
         };
         pursuit.spent += 1;
@@ -236,7 +237,7 @@ impl Guide {
 /// The output events that occur in no round from the reachable `states`.
 fn impossible_events(
     spec: &Module,
-    system: &System,
+    system: &Relations,
     states: &Mdd,
 ) -> Result<FxHashSet<VarId>, Stop> {
     let is_output_event =

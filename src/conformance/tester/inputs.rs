@@ -6,8 +6,8 @@ use refine_lang::model::{
     Time, Value, VarId,
 };
 
-use crate::safety::Partial;
-use crate::simulate::random_value;
+use crate::interpret::Partial;
+use crate::interpret::random_value;
 
 /// With no more valuations than this, each is tried in each situation.
 const FEW_VALUATIONS: u64 = 256;

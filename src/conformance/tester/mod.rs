@@ -17,9 +17,9 @@ use refine_lang::model::{Module, Phase, Value, VarId};
 
 use super::Mismatch;
 use crate::coverage::Site;
-use crate::monitor::{Monitor, Stop};
+use crate::interpret::Partial;
 use crate::refinement::Relation;
-use crate::safety::Partial;
+use crate::schedule::{Monitor, Stop};
 
 /// What is under test.
 pub trait Program {

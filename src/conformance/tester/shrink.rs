@@ -4,7 +4,7 @@ use refine_lang::model::Phase;
 
 use super::Halt;
 use super::inputs::Inputs;
-use crate::safety::Partial;
+use crate::interpret::Partial;
 
 /// The rounds that shrinking one run may offer to the program.
 const MOST_ROUNDS: usize = 50_000;

@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 
 use super::guide::Guide;
 use super::inputs::Inputs;
-use crate::monitor::Stop;
+use crate::interpret::Partial;
 use crate::refinement::{Belief, Tracker};
-use crate::safety::Partial;
+use crate::schedule::Stop;
 
 /// Deviations count as the same if the same outputs were wrong while the same commands were enabled.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -10,8 +10,8 @@ use std::hash::BuildHasher;
 use fastrand::Rng;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::interpret::Partial;
 use crate::refinement::Belief;
-use crate::safety::Partial;
 
 /// Situations that are met after the map has this many roads are left off it.
 const MOST_ROADS: usize = 1 << 17;

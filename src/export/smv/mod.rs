@@ -17,10 +17,10 @@ use self::printer::{Printer, bare};
 use self::slots::{Role, Slots};
 use self::table::Table;
 use super::{heading, plain, too_tangled};
-use crate::monitor::{Monitor, Stop};
-use crate::safety::{Claim, Safety};
 use crate::sat::encode::Projection;
-use crate::{Abort, concrete};
+use crate::schedule::{Monitor, Stop};
+use crate::system::{Claim, Safety};
+use crate::{Abort, interpret};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Keyword {
@@ -100,7 +100,7 @@ impl Smv {
         heading: &str,
         monitor: &Monitor,
     ) -> Result<Self, Abort> {
-        let Safety { system, claims } = safety;
+        let Safety { module: system, claims } = safety;
         let mut smv = Self::new(system, &roles_in(safety), heading.to_owned())?;
         smv.anchor_witness(system, own_scalars);
         let first_rounds = smv.first_rounds(system, claims);
@@ -223,7 +223,7 @@ impl Smv {
         }
         for (id, first) in module.atom_ids().zip(first_rounds) {
             monitor.check()?;
-            self.body.comment(&plain(&concrete::atom_name(module, id)));
+            self.body.comment(&plain(&interpret::atom_name(module, id)));
             if let Some(first) = first {
                 self.write_round(first, Phase::Init, monitor)?;
             }
@@ -237,7 +237,7 @@ impl Smv {
 
 /// Only what the atoms and the claims mention is declared.
 fn roles_in(safety: &Safety) -> Vec<Role> {
-    let module = &safety.system;
+    let module = &safety.module;
     let mut roles = vec![Role::Unused; module.vars.len()];
     let mut mention = |var: VarId, time: Time| {
         let is_state = time == Time::Old && !module[var].is_event();

@@ -5,7 +5,7 @@ use refine_lang::model::{AtomKind, Expr, Phase, Sort, Time};
 use super::printer::{bare, reference};
 use super::table::{Cases, Effect, Table};
 use super::{Keyword, Smv};
-use crate::monitor::{Monitor, Stop};
+use crate::schedule::{Monitor, Stop};
 
 impl Smv {
     pub(super) fn write_round(

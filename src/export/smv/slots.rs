@@ -7,7 +7,7 @@ use refine_lang::model::{Decl, Expr, Module, Rhs, Sort, Time, Value, VarId};
 
 use super::names::Names;
 use crate::Error;
-use crate::safety::step;
+use crate::system::step;
 
 /// NuSMV's integers have 32 bits, and must hold the sum of two values.
 const LARGEST_RANGE: Value = (1 << 30) - 1;

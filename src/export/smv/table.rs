@@ -1,13 +1,13 @@
 //! An atom's round as a table: what each of its branches does to each of some slots.
 
 use refine_lang::model::{
-    Assign, Atom, AtomKind, BinaryOp, Expr, ExprKind, Guard, Module, Phase, Rhs, Sort, Time,
+    Assign, Atom, AtomKind, BinaryOp, Expr, ExprKind, Module, Phase, Rhs, Sort, Time,
 };
 
 use super::slots::{Slot, Slots};
-use crate::monitor::{Monitor, Stop};
-use crate::safety::step;
 use crate::sat::encode::Overlap;
+use crate::schedule::{Monitor, Stop};
+use crate::system::step::{Branch, BranchKind, Rest, Step};
 
 /// The value that a slot gets; none stands for any.
 pub type Effect = Option<Expr>;
@@ -26,12 +26,12 @@ impl Cases {
 
 pub struct Table<'a> {
     module: &'a Module,
-    atom: &'a Atom,
-    phase: Phase,
+    kind: AtomKind,
     /// Positions in [`Slots::all`], sorted.
     pub columns: Vec<usize>,
-    /// The guard and the effects of each of [`step::branches`].
+    /// The guard and the effects of each branch of its [`Step`].
     rows: Vec<(Expr, Vec<Effect>)>,
+    row_kinds: Vec<BranchKind>,
     /// The effects of assigning nothing.
     pub unassigned: Vec<Effect>,
 }
@@ -50,28 +50,29 @@ impl<'a> Table<'a> {
         columns.retain(|&place| wanted(place));
         columns.sort_unstable();
         columns.dedup();
-        let resting = |slot: &Slot| match (phase, slot.is_event, atom.reads(slot.vars[0])) {
-            (Phase::Init, true, _) | (_, true, true) => Some(Expr::truth(false)),
-            (Phase::Update, false, true) => Some(slot.value(module, Time::Old)),
-            _ => None,
+        let step = Step::new(module, atom, phase);
+        let resting = |slot: &Slot| match step.rest(slot.vars[0])? {
+            Rest::Absent => Some(Expr::truth(false)),
+            Rest::Stays => Some(slot.value(module, Time::Old)),
+            Rest::Any => None,
         };
         let unassigned: Vec<Effect> = columns.iter().map(|&at| resting(&slots.all[at])).collect();
-        let row = |branch: step::Branch| {
+        let row = |branch: &Branch| {
             let mut effects = unassigned.clone();
-            for assign in branch.assigns {
+            for assign in &branch.assigns {
                 for (bit, &var) in (0..).zip(&assign.targets) {
                     let column = slots.place(var).and_then(|at| columns.binary_search(&at).ok());
-                    if let Some(column) =
-                        column.filter(|_| phase == Phase::Update || !module[var].is_event())
-                    {
+                    if let Some(column) = column {
                         effects[column] = effect(assign, bit, &slots.all[columns[column]]);
                     }
                 }
             }
-            (branch.guard, effects)
+            (branch.guard.clone(), effects)
         };
-        let rows = step::branches(module, atom, phase).into_iter().map(row).collect();
-        Self { module, atom, phase, columns, rows, unassigned }
+        let rows = step.branches.iter().map(row).collect();
+        let row_kinds = step.branches.iter().map(|branch| branch.kind).collect();
+        let kind = if phase == Phase::Init { AtomKind::Plain } else { atom.kind };
+        Self { module, kind, columns, rows, row_kinds, unassigned }
     }
 
     /// Every guard and value.
@@ -92,14 +93,15 @@ impl<'a> Table<'a> {
 
     /// How the atom can sleep in this phase; `Plain` if it cannot.
     pub fn kind(&self) -> AtomKind {
-        if self.phase == Phase::Init { AtomKind::Plain } else { self.atom.kind }
+        self.kind
     }
 
     /// The cases of each column while the atom is awake, if no two guards can be true together.
     pub fn cases(&self, monitor: &Monitor) -> Result<Option<Vec<Cases>>, Stop> {
-        let rows = self.atom.commands(self.phase).iter().zip(&self.rows);
+        let rows =
+            self.row_kinds.iter().zip(&self.rows).filter(|(kind, _)| **kind != BranchKind::Idle);
         let (default, written): (Vec<_>, Vec<_>) =
-            rows.partition(|(c, _)| c.guard == Guard::Default);
+            rows.partition(|(kind, _)| **kind == BranchKind::Default);
         let guards: Vec<&Expr> = written.iter().map(|(_, (guard, _))| guard).collect();
         let overlap = Overlap::of(&guards, monitor)?;
         if overlap.with_later.contains(&true) {

@@ -10,10 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::parts::{last_step, local};
 use super::{Graph, Label, Role, Vertex, too_large};
-use crate::concrete::{Effect, State, for_each_round};
-use crate::monitor::Monitor;
+use crate::interpret::{Effect, State, for_each_round};
 use crate::report::fact::number;
 use crate::report::{Signal, Signals};
+use crate::schedule::Monitor;
 use crate::{Abort, Error};
 
 const MOST_SCALARS: usize = 256;

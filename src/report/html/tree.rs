@@ -132,7 +132,7 @@ fn premise_branch(proof: &Proof, premise: &Premise) -> Branch {
         ("guarantees", premise.guarantees.clone()),
         ("from", premise.uses.clone()),
         ("assuming", premise.assumes.clone()),
-        ("search", vec![excerpt::premise_search(premise, proof.searches[premise.search])]),
+        ("search", vec![excerpt::premise_search(premise, &proof.searches[premise.search])]),
     ];
     let rows = rows.map(|(name, items)| (name.to_owned(), items)).into();
     Branch { rows, ..proved(premise.block.join(", ")) }

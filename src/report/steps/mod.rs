@@ -1,7 +1,7 @@
 //! How a check came to its verdict, in plain words.
 
+mod methods;
 mod premises;
-mod rungs;
 
 use refine_lang::model::Module;
 use serde::Serialize;
@@ -9,8 +9,7 @@ use serde::Serialize;
 use super::check::relation_name;
 use crate::Error;
 use crate::compose::Checked;
-use crate::concrete::atom_name;
-use crate::monitor::Monitor;
+use crate::interpret::atom_name;
 use crate::refinement::{Options, Pair, Relation, RelationChoice};
 
 /// A sentence names at most this many things.
@@ -30,19 +29,22 @@ impl Step {
     }
 }
 
-/// Where a witness broke down, this repeats its search to show the run.
 pub fn explain(
     imp: &Module,
     spec: &Module,
     options: &Options,
     checked: &Checked,
-    monitor: &Monitor,
 ) -> Result<Vec<Step>, Error> {
     let mut steps = vec![comparison(imp, spec)];
     let Some(choice) = checked.outcome.relation else { return Ok(steps) };
     steps.push(relation(imp, spec, choice));
     let pair = Pair::new(imp, spec)?;
-    let teller = rungs::Teller { pair: &pair, relation: choice.relation(), options, monitor };
+    let teller = methods::Teller {
+        pair: &pair,
+        relation: choice.relation(),
+        options,
+        spurious_runs: &checked.outcome.spurious_runs,
+    };
     steps.extend(teller.steps(&checked.outcome.attempts)?);
     steps.extend(checked.proof.iter().flat_map(|it| premises::steps(&pair, choice.relation(), it)));
     Ok(steps)

@@ -47,7 +47,7 @@ fn premise(pair: &Pair<'_>, proof: &Proof, premise: &Premise, others: &[&Premise
         text += " A first attempt with less of the system failed.";
     }
     text += match proof.searches[*search].method {
-        Method::Direct | Method::AssumeGuarantee => " A direct search shows it.",
+        Method::Direct | Method::AssumeGuarantee | Method::Random => " A direct search shows it.",
         Method::Eager => " The Eager witness shows it.",
         Method::Witness => " The given witness shows it.",
         Method::Simulation => " A simulation shows it.",

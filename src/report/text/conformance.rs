@@ -11,7 +11,7 @@ use crate::report::{
 /// The most rounds of a folded deviation.
 const MOST_ROUNDS: usize = 32;
 
-pub fn write(page: &mut Page<'_>, conformance: &Conformance, stats: Stats) {
+pub fn write(page: &mut Page<'_>, conformance: &Conformance, stats: &Stats) {
     match conformance {
         Conformance::Replayed(replayed) => write_replayed(page, replayed, conformance.status()),
         Conformance::Tested(tested) => write_tested(page, tested, conformance.status(), stats),
@@ -47,7 +47,7 @@ fn write_names(page: &mut Page<'_>, field: &str, lead: &str, names: &[String]) {
     }
 }
 
-fn write_tested(page: &mut Page<'_>, tested: &Tested, status: Status, stats: Stats) {
+fn write_tested(page: &mut Page<'_>, tested: &Tested, status: Status, stats: &Stats) {
     let Tested { spec, deviations, fired, unfired, .. } = tested;
     let claim = match (&tested.stopped, deviations.len()) {
         _ if tested.breakdown.is_some() => "the program broke down".to_owned(),

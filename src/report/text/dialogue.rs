@@ -6,7 +6,7 @@ use refine_lang::source::Sources;
 use super::failure::write_moves;
 use super::page::{Ink, Page, Style};
 use super::rounds;
-use crate::concrete::{Choice, Turn, atom_name};
+use crate::interpret::{Choice, Turn, atom_name};
 use crate::report::{Detail, Origin, Table, Trace};
 
 pub struct Dialogue<'a>(Page<'a>);

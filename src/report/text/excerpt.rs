@@ -33,7 +33,7 @@ pub fn opening(report: &Report) -> (String, String) {
     let claim = lines.next().and_then(|line| line.strip_prefix(&verdict));
     let summary = match &report.finding {
         Finding::Verification(found) => {
-            passage(&report.sources, |page| verification::write_stop(page, found, report.stats))
+            passage(&report.sources, |page| verification::write_stop(page, found, &report.stats))
         }
         _ => dedented(lines.collect()),
     };

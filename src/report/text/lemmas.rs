@@ -4,7 +4,7 @@ use super::coverage::free_outputs;
 use super::page::{Ink, Page, WIDTH, counted, wrap};
 use super::{headline, write_check};
 use crate::compose::{Rejection, Standing};
-use crate::report::check::{method_name, relation_name};
+use crate::report::check::relation_name;
 use crate::report::lemmas::{LemmaResult, Lemmas};
 use crate::report::{Conclusion, Stats, Status};
 
@@ -12,7 +12,7 @@ use crate::report::{Conclusion, Stats, Status};
 const MOST_WORDS: usize = 40;
 const MARGIN: &str = "            ";
 
-pub fn write(page: &mut Page<'_>, lemmas: &Lemmas, stats: Stats) {
+pub fn write(page: &mut Page<'_>, lemmas: &Lemmas, stats: &Stats) {
     headline(page, lemmas.status(), &summary(lemmas));
     if lemmas.is_partial() {
         let (checked, all) = (lemmas.checked().count(), counted(lemmas.all.len(), "lemma"));
@@ -74,7 +74,7 @@ fn write_lemma(page: &mut Page<'_>, lemmas: &Lemmas, lemma: &LemmaResult) {
 pub fn write_reasons(page: &mut Page<'_>, lemmas: &Lemmas, lemma: &LemmaResult) {
     let mut how = format!("under {} by {}", relation_name(lemma.relation), lemma.rule);
     match lemma.search.as_ref().and_then(|search| search.method) {
-        Some(method) if lemma.rule == "check" => how += &format!(" ({})", method_name(method)),
+        Some(method) if lemma.rule == "check" => how += &format!(" ({})", method.name()),
         _ if lemma.premises.is_empty() => {}
         _ => how += &format!(" from {}", page.list(&lemmas.names(&lemma.premises)).join(" ")),
     }

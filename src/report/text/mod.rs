@@ -11,6 +11,7 @@ mod proof;
 mod review;
 mod rounds;
 mod script;
+mod statistics;
 mod steps;
 mod verification;
 
@@ -20,19 +21,19 @@ pub use dialogue::Dialogue;
 pub use page::Style;
 pub(super) use page::wrap;
 
-use super::check::method_name;
 use super::{Check, Conclusion, Finding, RelationUsed, Report, Stats, Status, Stopped};
-use crate::monitor::Stop;
 use crate::refinement::{Attempt, AttemptResult, Method};
+use crate::schedule::Stop;
 
 /// The text for standard output. It is empty for an error, which has only diagnostics.
 pub fn render(report: &Report, style: Style) -> String {
     let mut page = Page { text: String::new(), sources: &report.sources, style };
-    write_finding(&mut page, &report.finding, report.stats);
+    write_finding(&mut page, &report.finding, &report.stats);
+    report.shown_statistics().into_iter().for_each(|work| statistics::write(&mut page, work));
     page.text
 }
 
-fn write_finding(page: &mut Page<'_>, finding: &Finding, stats: Stats) {
+fn write_finding(page: &mut Page<'_>, finding: &Finding, stats: &Stats) {
     match finding {
         Finding::Check(check) => write_check(page, check, stats),
         Finding::Verification(found) => verification::write(page, found, stats),
@@ -72,7 +73,7 @@ fn headline(page: &mut Page<'_>, status: Status, claim: &str) {
     page.line(Ink::Bold, &format!(": {claim}"));
 }
 
-fn write_check(page: &mut Page<'_>, check: &Check, stats: Stats) {
+fn write_check(page: &mut Page<'_>, check: &Check, stats: &Stats) {
     let Check { imp, spec, conclusion, .. } = check;
     let assuming = (check.assumption.as_ref())
         .map_or(String::new(), |assumed| format!(", assuming {}", assumed.environment));
@@ -124,7 +125,7 @@ fn write_summary(page: &mut Page<'_>, check: &Check) {
         write_relation(page, relation, spec, check.conclusion.status());
     }
     if let Some(method) = check.method {
-        page.field("method", method_name(method));
+        page.field("method", method.name());
     }
     for &Attempt { method, result } in &check.attempts {
         if let AttemptResult::Inconclusive { round } = result {
@@ -154,18 +155,22 @@ fn attempted(method: Method) -> &'static str {
         Method::Simulation => "simulation",
         Method::Subset => "the subset construction",
         Method::AssumeGuarantee => "assume-guarantee",
+        Method::Random => "random runs",
     }
 }
 
-fn write_progress(page: &mut Page<'_>, Stopped { reason, progress }: &Stopped, stats: Stats) {
+fn write_progress(page: &mut Page<'_>, Stopped { reason, progress }: &Stopped, stats: &Stats) {
     let seconds = stats.elapsed.as_secs_f64();
     page.field("stopped", &format!("after {seconds:.1} s, while {}", progress.activity));
     if progress.safe_rounds > 0 {
         let rounds = counted(progress.safe_rounds, "round");
         page.field("searched", &format!("every run of up to {rounds}"));
     }
-    if stats.peak_nodes > 0 {
-        page.field("size", &format!("{} at the peak", counted(stats.peak_nodes, "diagram node")));
+    if stats.work.peak_nodes > 0 {
+        page.field(
+            "size",
+            &format!("{} at the peak", counted(stats.work.peak_nodes, "diagram node")),
+        );
     }
     match reason {
         Stop::Timeout => page.field("hint", "allow more time with --timeout"),

@@ -1,8 +1,8 @@
 //! An assume-guarantee proof as a tree.
 
 use super::page::{Ink, Page, counted};
-use crate::compose::{Premise, Proof, Search};
-use crate::report::check::{method_name, relation_name};
+use crate::compose::{Premise, Proof, Subproof};
+use crate::report::check::relation_name;
 
 /// The most branches of a folded tree.
 const MOST_BRANCHES: usize = 8;
@@ -31,7 +31,7 @@ pub fn write(page: &mut Page<'_>, proof: &Proof) {
             heading.extend(page.list(&premise.guarantees));
         }
         page.hang(fork, Ink::Bold, heading);
-        for (name, pieces) in details(page, premise, searches[premise.search], alike) {
+        for (name, pieces) in details(page, premise, &searches[premise.search], alike) {
             if !pieces.is_empty() {
                 page.hang(&format!("{stem}    {name:<9}"), Ink::Plain, pieces);
             }
@@ -46,7 +46,7 @@ pub fn write(page: &mut Page<'_>, proof: &Proof) {
 fn details(
     page: &Page<'_>,
     premise: &Premise,
-    search: Search,
+    search: &Subproof,
     alike: usize,
 ) -> [(&'static str, Vec<String>); 4] {
     let others = (alike > 1).then(|| counted(alike - 1, "other premise"));
@@ -58,13 +58,12 @@ fn details(
     ]
 }
 
-pub fn decided(premise: &Premise, search: Search) -> String {
+pub fn decided(premise: &Premise, search: &Subproof) -> String {
     let mut decided = format!(
-        "{}, {}, {}, {} ms",
-        method_name(search.method),
+        "{}, {}, {}",
+        search.method.name(),
         counted(search.atoms, "atom"),
         counted(search.state_bits, "state bit"),
-        search.time.as_millis(),
     );
     if premise.retries > 0 {
         decided += &format!(", after {}", counted(premise.retries, "smaller attempt"));

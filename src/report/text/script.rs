@@ -4,7 +4,7 @@ use super::page::{Ink, Page, counted};
 use super::{headline, write_finding};
 use crate::report::{AtomStep, Script, Stats, Status};
 
-pub fn write(page: &mut Page<'_>, script: &Script, stats: Stats) {
+pub fn write(page: &mut Page<'_>, script: &Script, stats: &Stats) {
     for step in &script.steps {
         page.put(Ink::Faint, &format!("{}: ", page.place(step.span)));
         page.line(Ink::Plain, page.sources.snippet(step.span));

@@ -15,7 +15,7 @@ const MOST_PARTS: usize = 4;
 const MOST_MISSING: usize = 12;
 const LONGEST_PART: usize = 70;
 
-pub fn write(page: &mut Page<'_>, verification: &Verification, stats: Stats) {
+pub fn write(page: &mut Page<'_>, verification: &Verification, stats: &Stats) {
     let results = &verification.results;
     headline(page, verification.status(), &claim(verification));
     for result in results {
@@ -45,7 +45,7 @@ pub fn write(page: &mut Page<'_>, verification: &Verification, stats: Stats) {
     }
 }
 
-pub fn write_stop(page: &mut Page<'_>, verification: &Verification, stats: Stats) {
+pub fn write_stop(page: &mut Page<'_>, verification: &Verification, stats: &Stats) {
     if let Some(stopped) = verification.results.iter().find_map(|it| verification.stopped(it)) {
         write_progress(page, &stopped, stats);
     }

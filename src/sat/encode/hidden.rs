@@ -6,10 +6,11 @@ use refine_lang::model::{Module, Phase, Time, VarId};
 use rustc_hash::FxHashMap;
 
 use super::source::{Builder, Source};
-use crate::monitor::{Monitor, Stop};
-use crate::safety::Claim;
-use crate::safety::blast::Blaster;
 use crate::sat::aig::{Aig, Lit, Mux};
+use crate::schedule::{Monitor, Stop};
+use crate::system::Claim;
+use crate::system::blast::Blaster;
+use crate::system::step::is_barred;
 
 /// The nodes that eliminating one claim's scalars may visit, beyond [`STEPS_PER_NODE`].
 const STEPS: usize = 1 << 21;
@@ -27,7 +28,7 @@ pub fn encode_claim<'m>(
 ) -> Result<Option<Lit>, Stop> {
     let (monitor, aig) = (source.monitor(), source.aig());
     let first = aig.node_count();
-    let fresh = |&var: &VarId| match module[var].is_event() && phase == Phase::Init {
+    let fresh = |&var: &VarId| match is_barred(module, var, phase) {
         true => (var, vec![Lit::FALSE]),
         false => (var, (0..module[var].sort.bits()).map(|_| aig.leaf()).collect()),
     };

@@ -1,9 +1,9 @@
 //! From a module and claims to a circuit in which inputs make all choices.
 
-mod atom;
 mod hidden;
 mod overlap;
 mod source;
+mod step;
 mod wires;
 
 use refine_lang::model::{Module, Phase, Time, Value, VarId};
@@ -15,8 +15,8 @@ use self::wires::Wires;
 use super::aig::{Aig, Copier, Lit};
 use super::circuit::{Circuit, Section, Simulation, Stimulus, phase_of};
 use crate::Abort;
-use crate::monitor::{Monitor, Stop};
-use crate::safety::{Claim, Violation};
+use crate::schedule::{Monitor, Stop};
+use crate::system::{Claim, System, Violation};
 
 /// A claim about one phase, as gates over the bits of the scalars that it does not hide.
 pub struct Projection {
@@ -70,17 +70,15 @@ pub enum Extent {
 
 impl Encoding {
     /// `None` if a claim's hidden scalars cannot be eliminated at a reasonable size.
-    pub fn new(
-        module: &Module,
-        claims: &[Claim],
-        extent: Extent,
-        monitor: &Monitor,
-    ) -> Result<Option<Self>, Stop> {
+    pub fn new(system: &System, extent: Extent, monitor: &Monitor) -> Result<Option<Self>, Stop> {
+        let System { module, claims, components, .. } = system;
         let mut wires = Wires::new(module, monitor);
         let mut kept = [Vec::new(), Vec::new()];
         for (phase, kept) in [Phase::Init, Phase::Update].into_iter().zip(&mut kept) {
             wires.phase = phase;
-            module.atoms.iter().try_for_each(|atom| atom::encode(&mut wires, atom))?;
+            for atom in &components[..module.atoms.len()] {
+                step::encode(&mut wires, atom.step(phase))?;
+            }
             for claim in claims {
                 let Some(lit) = hidden::encode_claim(&mut wires, module, claim, phase)? else {
                     return Ok(None);
@@ -153,12 +151,7 @@ impl Encoding {
     }
 
     /// The run that the inputs cause, up to its first round that breaks a claim.
-    pub fn violation(
-        &self,
-        stimulus: &Stimulus,
-        shortest: bool,
-        monitor: &Monitor,
-    ) -> Result<Violation, Abort> {
+    pub fn violation(&self, stimulus: &Stimulus, monitor: &Monitor) -> Result<Violation, Abort> {
         let mut simulation = Simulation::new(&self.circuit);
         let mut rounds = Vec::new();
         for (round, raised) in stimulus.iter().enumerate() {
@@ -173,7 +166,7 @@ impl Encoding {
             }
             rounds.push(settled);
             if let Some(claim) = probes.kept.iter().position(|kept| bit(kept) == 0) {
-                return Ok(Violation { rounds, claim, shortest });
+                return Ok(Violation { rounds, claim, shortest: false });
             }
             simulation.latch(phase_of(round));
         }

@@ -3,10 +3,10 @@
 use refine_lang::model::Expr;
 
 use super::source::{Builder, FreeValues};
-use crate::monitor::{Monitor, Stop};
-use crate::safety::blast::Blaster;
 use crate::sat::aig::{Aig, Lit};
 use crate::sat::solver::Solver;
+use crate::schedule::{Monitor, Stop};
+use crate::system::blast::Blaster;
 
 /// What is not refuted within so many conflicts counts as possible, which only costs an input.
 const CONFLICTS: u64 = 100;

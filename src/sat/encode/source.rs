@@ -3,9 +3,9 @@
 use refine_lang::model::{Time, VarId};
 use rustc_hash::FxHashMap;
 
-use crate::monitor::{Monitor, Stop};
-use crate::safety::blast::Gates;
 use crate::sat::aig::{Aig, Lit};
+use crate::schedule::{Monitor, Stop};
+use crate::system::blast::Gates;
 
 /// Where the bits of scalars come from.
 pub trait Source<'m> {

@@ -3,8 +3,9 @@
 use refine_lang::model::{Module, Phase, Time, VarId};
 
 use super::source::Source;
-use crate::monitor::Monitor;
 use crate::sat::aig::{Aig, Lit};
+use crate::schedule::Monitor;
+use crate::system::step::is_barred;
 
 /// By `VarId::index`, the bits of the scalars that have any so far.
 type Table = Vec<Option<Vec<Lit>>>;
@@ -53,7 +54,7 @@ impl<'a> Wires<'a> {
     /// Fresh inputs, bent so that they spell exactly the values that the scalar can take.
     pub fn any_value(&mut self, var: VarId) -> Vec<Lit> {
         let sort = &self.module[var].sort;
-        if self.is_barred_event(var) {
+        if is_barred(self.module, var, self.phase) {
             return vec![Lit::FALSE];
         }
         let mut bits = vec![Lit::FALSE; sort.bits()];
@@ -67,11 +68,6 @@ impl<'a> Wires<'a> {
             }
         }
         bits
-    }
-
-    /// No event occurs in round 0.
-    pub fn is_barred_event(&self, var: VarId) -> bool {
-        self.phase == Phase::Init && self.module[var].is_event()
     }
 }
 

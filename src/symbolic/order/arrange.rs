@@ -6,6 +6,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::schedule::{Monitor, Stop, tuning};
+
 #[derive(Clone)]
 pub struct Edge {
     /// Sorted, and at least two.
@@ -24,13 +26,20 @@ const PINS_TO_SPEND: usize = 6_000;
 const MAX_TRIES: usize = 8;
 
 /// The vertices, whose widths are `sizes`, in a good order.
-pub fn arrange(sizes: Vec<i64>, edges: Vec<Edge>, seed: u64) -> Vec<usize> {
+pub fn arrange(
+    sizes: Vec<i64>,
+    edges: Vec<Edge>,
+    seed: u64,
+    monitor: &Monitor,
+) -> Result<Vec<usize>, Stop> {
     let graph = Hypergraph::new(sizes.into_iter().map(|size| size.max(1)).collect(), edges);
     let pins: usize = graph.edges.iter().map(|edge| edge.pins.len()).sum();
     let tries = (PINS_TO_SPEND / pins.max(1)).min(graph.sizes.len() / 8).clamp(1, MAX_TRIES);
     let mut rng = fastrand::Rng::with_seed(seed);
-    let rows = (0..tries).map(|_| graph.arrange(&mut rng)).map(|row| (graph.cost(&row), row));
-    rows.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, row)| row).unwrap_or_default()
+    let rows =
+        (0..tries).map(|_| graph.arrange(&mut rng, monitor)).collect::<Result<Vec<_>, _>>()?;
+    let rows = rows.into_iter().map(|row| (graph.cost(&row), row));
+    Ok(rows.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, row)| row).unwrap_or_default())
 }
 
 /// The inverse of a permutation.
@@ -72,21 +81,24 @@ impl Hypergraph {
         self.edges.iter().map(span).sum()
     }
 
-    fn arrange(&self, rng: &mut fastrand::Rng) -> Vec<usize> {
+    fn arrange(&self, rng: &mut fastrand::Rng, monitor: &Monitor) -> Result<Vec<usize>, Stop> {
+        let pass = tuning::ORDER_PER_PIN * self.incident.iter().map(Vec::len).sum();
+        monitor.spend(pass)?;
         let groups = self.matching(rng);
         if groups.len() == self.sizes.len() {
-            return (0..self.sizes.len()).collect();
+            return Ok((0..self.sizes.len()).collect());
         }
-        let coarse = self.contracted(&groups).arrange(rng);
+        let coarse = self.contracted(&groups).arrange(rng, monitor)?;
         let mut row =
             Row::new(self, coarse.into_iter().flat_map(|at| groups[at].clone()).collect());
         for _ in 0..PASSES {
+            monitor.spend(pass)?;
             let gain: f64 = row.vertices.clone().into_iter().map(|vertex| row.sift(vertex)).sum();
             if gain == 0.0 {
                 break;
             }
         }
-        row.vertices
+        Ok(row.vertices)
     }
 
     /// Groups of vertices, the most closely tied for their size first.
@@ -285,7 +297,8 @@ mod tests {
         fastrand::Rng::with_seed(1).shuffle(&mut names);
         let link = |w: &[usize]| Edge { pins: vec![w[0].min(w[1]), w[0].max(w[1])], weight: 1.0 };
         let edges: Vec<Edge> = names.windows(2).map(link).collect();
-        let position = positions(&arrange(vec![1; 200], edges.clone(), 0));
+        let position =
+            positions(&arrange(vec![1; 200], edges.clone(), 0, &Monitor::default()).unwrap());
         let length: usize =
             edges.iter().map(|e| position[e.pins[0]].abs_diff(position[e.pins[1]])).sum();
         assert!(length < 300, "the best is 199, and a random order has about 13,000: {length}");

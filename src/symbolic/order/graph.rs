@@ -28,6 +28,8 @@ pub struct Graph<'a> {
     unit_of: Vec<Option<usize>>,
     weights: FxHashMap<Vec<usize>, f64>,
     visited: FxHashSet<usize>,
+    /// Terms gone through since [`Graph::take_work`].
+    work: usize,
 }
 
 impl<'a> Graph<'a> {
@@ -38,7 +40,12 @@ impl<'a> Graph<'a> {
             unit_of: vec![None; module.vars.len()],
             weights: FxHashMap::default(),
             visited: FxHashSet::default(),
+            work: 0,
         }
+    }
+
+    pub fn take_work(&mut self) -> usize {
+        std::mem::take(&mut self.work)
     }
 
     pub fn edges(&self) -> Vec<Edge> {
@@ -101,6 +108,7 @@ impl<'a> Graph<'a> {
         if !self.visited.insert(expr.address()) {
             return;
         }
+        self.work += 1;
         match expr.kind() {
             ExprKind::Binary(op, left, right) if op.is_comparison() || *op == BinaryOp::Iff => {
                 let mut data = Vec::new();

@@ -11,10 +11,24 @@ use refine_lang::model::{Atom, Expr, Module, VarId};
 
 use self::graph::Graph;
 use crate::mdd::Bit;
+use crate::schedule::{Monitor, Stop, tuning};
+use crate::system::System;
 
 /// Which of several plausible orders to take: 0 is the best guess, and others differ from it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Variant(pub u64);
+
+impl Variant {
+    /// The first few.
+    pub fn all(wanted: usize) -> impl Iterator<Item = Self> {
+        (0..wanted.min(tuning::MOST_VARIANTS) as u64).map(Self)
+    }
+
+    /// What an engine is called when it runs as this variant.
+    pub fn name(self, engine: &str) -> String {
+        if self.0 == 0 { engine.to_owned() } else { format!("{engine} {}", self.0 + 1) }
+    }
+}
 
 /// The bits of every variable that the atoms or the conditions mention, and of `others`, from the top down.
 pub fn choose<'a>(
@@ -23,19 +37,40 @@ pub fn choose<'a>(
     conditions: impl IntoIterator<Item = &'a Expr>,
     others: &[VarId],
     variant: Variant,
-) -> Vec<Bit> {
+    monitor: &Monitor,
+) -> Result<Vec<Bit>, Stop> {
     let mut graph = Graph::new(module);
-    atoms.into_iter().for_each(|atom| graph.add_atom(atom));
-    conditions.into_iter().for_each(|condition| graph.add_condition(condition));
+    for atom in atoms {
+        graph.add_atom(atom);
+        monitor.spend(tuning::ORDER_PER_TERM * graph.take_work())?;
+    }
+    for condition in conditions {
+        graph.add_condition(condition);
+        monitor.spend(tuning::ORDER_PER_TERM * graph.take_work())?;
+    }
     for &var in others {
         graph.unit(var);
     }
     let sizes = graph.units.iter().map(|unit| unit.bits.len() as i64).collect();
-    let mut row = arrange::arrange(sizes, graph.edges(), variant.0);
+    let mut row = arrange::arrange(sizes, graph.edges(), variant.0, monitor)?;
     if variant.0 % 2 == 1 {
         row.reverse();
     }
-    words::lay_out(&graph, &raise_selectors(&graph, row), variant)
+    Ok(words::lay_out(&graph, &raise_selectors(&graph, row), variant))
+}
+
+/// An order for all that a system has.
+pub fn of_system(system: &System, variant: Variant, monitor: &Monitor) -> Result<Vec<Bit>, Stop> {
+    let System { module, claims, watched, .. } = system;
+    let conditions = claims.iter().flat_map(|claim| [&claim.init, &claim.update]);
+    choose(
+        module,
+        &module.atoms,
+        conditions,
+        &[&watched.old[..], &watched.new].concat(),
+        variant,
+        monitor,
+    )
 }
 
 /// A diagram that meets an array before its index must remember the whole array.

@@ -1,6 +1,6 @@
 //! Compares what `refine` says of a property, evidence and advice too, with the explicit evaluator.
 
-use refine::concrete::Run;
+use refine::interpret::Run;
 use refine::logic::{Advice, Answer, Evidence, Missing, Reason, Side, Strategy, Unit, Verdict};
 use refine_lang::model::VarId;
 use refine_lang::property::Strength;

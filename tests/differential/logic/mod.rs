@@ -15,10 +15,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use refine::Error;
+use refine::engine::Search;
 use refine::engine::{Engine, Strategy};
 use refine::logic::{Advice, Effort, Evidence, Options, Outcome, verify};
-use refine::monitor::Monitor;
-use refine::symbolic::Search;
 use refine_lang::model::Module;
 use refine_lang::property::{self, codes};
 use refine_lang::{Files, Loader, Settings};
@@ -85,8 +84,13 @@ impl Case {
             1 => Strategy { search: Search::Backward, ..Strategy::default() },
             _ => Strategy::default(),
         };
-        let options = Options { strategy, advice: Effort::Full };
-        Ok(verify(self.module(), &self.checked(text)?, &options, &Monitor::new(256 << 20)))
+        let options = Options { strategy, advice: Effort::Full, shortest: false };
+        Ok(verify(
+            self.module(),
+            &self.checked(text)?,
+            &options,
+            &crate::schedules::monitor_for(&mut fastrand::Rng::with_seed(seed)),
+        ))
     }
 
     /// What the case has shown.

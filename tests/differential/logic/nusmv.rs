@@ -2,7 +2,7 @@
 
 use refine::export::with_properties;
 use refine::logic::{Options, Verdict, verify};
-use refine::monitor::Monitor;
+use refine::schedule::Monitor;
 
 use super::Case;
 use super::judge::holds;

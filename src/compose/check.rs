@@ -1,0 +1,137 @@
+//! A whole check: by parts, as a whole, or by a race of the two.
+
+use std::sync::OnceLock;
+
+use refine_lang::model::{Module, VarId};
+
+use super::automatic::{by_parts, state_bits};
+use super::tree::Proof;
+use crate::classes::blocks;
+use crate::error::{Abort, Error};
+use crate::refinement::{
+    Decompose, Inquiry, Ladder, Method, Options, Outcome, Pair, Proved, Terms, Undecided, Verdict,
+    is_inert, witnessed,
+};
+use crate::schedule::{Contender, Grace, Monitor, Stop, tuning};
+
+#[derive(Clone, Debug)]
+pub struct Checked {
+    pub outcome: Outcome,
+    /// If it holds by assume-guarantee.
+    pub proof: Option<Proof>,
+    /// Whether Impl never changes or issues anything that Spec controls, and so refines almost any
+    /// Spec. None if that was not settled in about the time of the verdict.
+    pub is_inert: Option<bool>,
+}
+
+impl Checked {
+    /// A check that ended before its relation was chosen.
+    pub(super) fn stopped(pair: &Pair, stop: Stop) -> Self {
+        let outcome = Outcome::new(Verdict::Unknown(Undecided::Stopped(stop)), None, pair);
+        Self { outcome, proof: None, is_inert: None }
+    }
+}
+
+/// Decides whether `imp` refines `spec`.
+pub fn check(
+    imp: &Module,
+    spec: &Module,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<Checked, Error> {
+    let pair = Pair::new(imp, spec)?;
+    monitor.job(|| {
+        let grace = monitor.grace(tuning::GRACE);
+        monitor.begin(format!("deciding whether {} refines {}", imp.name, spec.name));
+        let checked = decide(&pair, None, options, &grace, monitor)?;
+        let advice = || is_inert(&pair, options.strategy(), monitor);
+        Ok(Checked { is_inert: monitor.optional("inertia", Some(&grace), advice)?, ..checked })
+    })
+}
+
+/// The same without advice, under `terms` if they are known already.
+pub(super) fn decide(
+    pair: &Pair,
+    terms: Option<Terms>,
+    options: &Options,
+    grace: &Grace,
+    monitor: &Monitor,
+) -> Result<Checked, Error> {
+    if let Some(witness) = &options.witness {
+        witnessed(pair, witness)?;
+    }
+    let terms = match terms.map_or_else(|| Terms::new(pair.spec, options, monitor), Ok) {
+        Ok(terms) => terms,
+        Err(Abort::Failed(error)) => return Err(error),
+        Err(Abort::Stopped(stop)) => return Ok(Checked::stopped(pair, stop)),
+    };
+    let (proof, grace) = (OnceLock::new(), Some(grace).filter(|_| !options.shortest));
+    let outcome = Inquiry::conduct(pair, terms, options, grace, monitor, |inquiry| {
+        let parts = || {
+            let found = by_parts(inquiry)?.map(|found| proof.get_or_init(|| found));
+            Ok(found.map(|_| Proved { method: Method::AssumeGuarantee, evidence: None }))
+        };
+        race(inquiry, parts)
+    })?;
+    let proof = proof.into_inner().filter(|_| outcome.method() == Some(Method::AssumeGuarantee));
+    if outcome.method() == Some(Method::AssumeGuarantee) {
+        monitor.note_not_decomposed(None);
+    }
+    Ok(Checked { outcome, proof, is_inert: None })
+}
+
+fn race(
+    inquiry: &Inquiry,
+    parts: impl Fn() -> Result<Option<Proved>, Abort> + Sync,
+) -> Result<Option<Proved>, Abort> {
+    let Inquiry { pair, options, monitor, .. } = *inquiry;
+    let obstacle = obstacle(pair, options);
+    monitor.note_not_decomposed(Some(
+        obstacle.clone().unwrap_or("its premises had not all been decided yet".to_owned()),
+    ));
+    if obstacle.is_some() {
+        return inquiry.as_a_whole();
+    }
+    let name = Method::AssumeGuarantee.name();
+    if options.decompose == Decompose::Always {
+        return match monitor.named(name, parts) {
+            Ok(None) | Err(Abort::Stopped(_)) => inquiry.as_a_whole(),
+            ending => ending,
+        };
+    }
+    let is_small = state_bits(pair.imp) <= tuning::SMALL_IMPLEMENTATION_BITS;
+    let share = |is_first: bool| if is_first { tuning::LIKELIER_WAY } else { tuning::OTHER_WAY };
+    let mut ways = [
+        Contender::new(name, share(!is_small), parts),
+        Contender::new("", share(is_small), || inquiry.as_a_whole()),
+    ];
+    ways.rotate_left(usize::from(is_small));
+    monitor.race(&ways, tuning::SET_UP_PER_ATOM * pair.imp.atoms.len())
+}
+
+/// Why assume-guarantee is not even tried, if so.
+fn obstacle(pair: &Pair, options: &Options) -> Option<String> {
+    let spec = pair.spec;
+    // A witness defines the private variables, which then tie no atoms together.
+    let is_private = |var: VarId| options.witness.is_none() && !spec[var].is_observable();
+    match (options.decompose, options.ladder) {
+        (Decompose::Never, _) => Some("that was ruled out".to_owned()),
+        (Decompose::Auto, ladder) if ladder != Ladder::Auto => {
+            Some("one method was asked for".to_owned())
+        }
+        _ if spec.atoms.len() < 2 => Some(format!("{} has only one atom", spec.name)),
+        _ if blocks(&spec.atoms, is_private).len() > 1 => None,
+        _ => {
+            let foreign = spec.atoms.iter().flat_map(|atom| {
+                let uses = atom.reads.iter().chain(&atom.awaits).copied();
+                uses.filter(|&var| is_private(var) && !atom.controls.contains(&var))
+            });
+            let example = foreign.map(|var| format!(", such as `{}`", spec[var].name)).next();
+            Some(format!(
+                "private variables tie all atoms of {} together{}",
+                spec.name,
+                example.unwrap_or_default()
+            ))
+        }
+    }
+}

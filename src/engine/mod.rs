@@ -1,0 +1,30 @@
+//! The engines. Each is a function from a problem to an [`Answer`], which reports its work to the
+//! monitor and so can be paused, resumed and stopped. None knows of any other: `portfolio` lists
+//! them, and the scheduler gives them their turns.
+
+mod answer;
+pub mod antichain;
+mod bounded;
+mod breadth_first;
+mod chain;
+mod ic3;
+mod induction;
+mod next;
+mod portfolio;
+mod problem;
+mod product;
+mod random;
+mod reachable;
+mod saturation;
+pub mod simulation;
+mod strategy;
+
+pub use answer::{Answer, Invariant};
+pub use chain::run_into;
+pub use portfolio::{all, decide, find_shortest_violation, find_violation};
+pub use problem::Problem;
+pub use product::Product;
+pub use reachable::{count_states, reachable, reachable_alone};
+pub use strategy::{Engine, Reduce, Search, Strategy};
+
+use crate::symbolic::order::Variant;

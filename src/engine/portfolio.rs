@@ -1,0 +1,153 @@
+//! The list of engines for a safety question, and the race between them.
+
+use std::sync::{Mutex, PoisonError};
+
+use refine_lang::model::{AtomKind, Expr, NodeKind};
+
+use super::{
+    Answer, Invariant, Problem, Reduce, Search, Strategy, Variant, bounded, breadth_first, ic3,
+    induction, next, random, saturation,
+};
+use crate::error::Abort;
+use crate::schedule::{Contender, Grace, Monitor, Share, tuning};
+use crate::system::{Claim, Safety, System, Violation};
+
+/// The interface of every engine for a safety question. Variants differ in their variable order or
+/// their seed.
+type Run = fn(&Problem, Variant, &Monitor) -> Result<Answer, Abort>;
+
+#[derive(Clone, Copy)]
+struct Entry {
+    name: &'static str,
+    run: Run,
+    share: Share,
+    /// Whether a second variant could do better than the first.
+    varies: bool,
+}
+
+const SATURATION: Entry =
+    Entry { name: "saturation", run: saturation::search, share: tuning::SATURATION, varies: true };
+const FORWARD: Entry =
+    Entry { name: "forward", run: breadth_first::forward, share: tuning::FORWARD, varies: true };
+const BACKWARD: Entry =
+    Entry { name: "backward", run: breadth_first::backward, share: tuning::BACKWARD, varies: true };
+const NEXT: Entry = Entry { name: "next", run: next::search, share: tuning::NEXT, varies: false };
+const BOUNDED: Entry =
+    Entry { name: "bounded", run: bounded::search, share: tuning::BOUNDED, varies: false };
+const INDUCTION: Entry =
+    Entry { name: "induction", run: induction::search, share: tuning::INDUCTION, varies: false };
+const IC3: Entry = Entry { name: "IC3", run: ic3::search, share: tuning::IC3, varies: true };
+const RANDOM: Entry =
+    Entry { name: "random", run: random::search, share: tuning::RANDOM, varies: true };
+
+/// Each engine by its name, and whether it ends on a problem that holds.
+pub fn all() -> impl Iterator<Item = (&'static str, Run, bool)> {
+    let all = [SATURATION, FORWARD, BACKWARD, NEXT, BOUNDED, INDUCTION, IC3, RANDOM].into_iter();
+    all.map(|entry| (entry.name, entry.run, entry.share.role == crate::schedule::Role::Decider))
+}
+
+/// The engines that the strategy allows, the likeliest to answer soon first.
+fn entries(system: &System, strategy: Strategy) -> Vec<Entry> {
+    let mut diagrams = match strategy.search {
+        _ if !strategy.allows_diagrams() => Vec::new(),
+        Search::Auto => vec![SATURATION, FORWARD, BACKWARD],
+        Search::Saturation => vec![Entry { run: saturation::search_anyhow, ..SATURATION }],
+        Search::Forward => vec![FORWARD],
+        Search::Backward => vec![BACKWARD],
+    };
+    let asks_for_next = system.module.nodes.iter().any(|node| node.kind == NodeKind::Next);
+    match strategy.reduce {
+        _ if diagrams.is_empty() => {}
+        Reduce::None => {}
+        Reduce::Auto if strategy.search != Search::Auto => {}
+        Reduce::Auto if !asks_for_next => diagrams.push(NEXT),
+        Reduce::Auto | Reduce::Next => {
+            diagrams.insert(0, Entry { share: tuning::NEXT_ON_REQUEST, ..NEXT })
+        }
+    }
+    let solver =
+        if strategy.allows_solver() { vec![BOUNDED, INDUCTION, IC3, RANDOM] } else { Vec::new() };
+    if suits_the_solver(system) { [solver, diagrams].concat() } else { [diagrams, solver].concat() }
+}
+
+/// Where many bits all move in every round, the solver is often done before a diagram is built.
+fn suits_the_solver(system: &System) -> bool {
+    system.module.atoms.iter().all(|atom| atom.kind != AtomKind::Lazy)
+        && system.bits(system.vars()) > tuning::FEW_BITS
+        && system.selector().is_none()
+}
+
+/// Races the engines, and gives `accept` each answer as it comes. The first that it accepts ends
+/// the race. None if it accepts none, or if no engine that the strategy allows suits the problem.
+pub fn decide<T: Send>(
+    problem: &Problem,
+    strategy: Strategy,
+    monitor: &Monitor,
+    accept: impl Fn(Answer) -> Result<Option<T>, Abort> + Sync,
+) -> Result<Option<T>, Abort> {
+    let is_trivial = |claim: &Claim| [&claim.init, &claim.update] == [&Expr::truth(true); 2];
+    if problem.system.claims.iter().all(is_trivial) {
+        return accept(Answer::Holds(Invariant::Clauses { excluded: Vec::new(), depth: 0 }));
+    }
+    let (entries, accept) = (entries(&problem.system, strategy), &accept);
+    // There are enough variants for every core to have one.
+    let varied = entries.iter().filter(|entry| entry.varies).count();
+    let mut contenders = Vec::new();
+    for variant in Variant::all(monitor.limits().jobs.get().div_ceil(varied).max(2)) {
+        for &Entry { name, run, share, .. } in
+            entries.iter().filter(|it| it.varies || variant.0 == 0)
+        {
+            let contend = move || match run(problem, variant, monitor)? {
+                Answer::GaveUp => Ok(None),
+                answer => accept(answer),
+            };
+            contenders.push(Contender::new(
+                variant.name(name),
+                tuning::share_of_variant(share, variant.0),
+                contend,
+            ));
+        }
+    }
+    monitor.race(&contenders, tuning::SET_UP_PER_TERM * problem.system.size)
+}
+
+/// The first answer, whose run need not be a shortest.
+pub fn find_violation(
+    safety: &Safety,
+    strategy: Strategy,
+    monitor: &Monitor,
+) -> Result<Answer, Abort> {
+    let problem = Problem::new(safety, monitor)?;
+    Ok(decide(&problem, strategy, monitor, |answer| Ok(Some(answer)))?.unwrap_or(Answer::GaveUp))
+}
+
+/// The same, but once there is a run, the engines go on to look for a shorter one while the grace
+/// lasts, or without one to the end.
+pub fn find_shortest_violation(
+    safety: &Safety,
+    strategy: Strategy,
+    grace: Option<&Grace>,
+    monitor: &Monitor,
+) -> Result<Answer, Abort> {
+    let (problem, best) = (Problem::new(safety, monitor)?, Mutex::new(None::<Violation>));
+    monitor.scope(|scope| {
+        let result = decide(&problem, strategy, monitor, |answer| match answer {
+            Answer::Fails(found) if !found.shortest => {
+                let rounds = found.rounds.len();
+                let mut best = best.lock().unwrap_or_else(PoisonError::into_inner);
+                *best = best.take().filter(|best| best.rounds.len() <= rounds).or(Some(found));
+                scope.wind_down(rounds, grace);
+                Ok(None)
+            }
+            answer => Ok(Some(answer)),
+        });
+        match (result, best.lock().unwrap_or_else(PoisonError::into_inner).take()) {
+            (Ok(Some(Answer::Holds(_))), Some(_)) => Err(Abort::fault("two engines disagree")),
+            (Ok(None) | Err(Abort::Stopped(_)), Some(best)) => Ok(Answer::Fails(Violation {
+                shortest: best.rounds.len() <= scope.depth() + 1,
+                ..best
+            })),
+            (result, _) => result.map(|answer| answer.unwrap_or(Answer::GaveUp)),
+        }
+    })
+}

@@ -1,0 +1,156 @@
+//! A safety question, with all that several engines need of it built once.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use refine_lang::model::Phase;
+
+use super::{Answer, Invariant};
+use crate::error::Abort;
+use crate::mdd::{Bit, Diagram};
+use crate::sat::aig::Lit;
+use crate::sat::certify::{Induction, certify, disagreements};
+use crate::sat::circuit::{Circuit, Cube, Stimulus};
+use crate::sat::encode::{Encoding, Extent};
+use crate::sat::{equivalence, quiet};
+use crate::schedule::{Monitor, Shared, Stop, tuning};
+use crate::symbolic::order::{self, Variant};
+use crate::symbolic::{BadStates, Relations};
+use crate::system::{Safety, System};
+
+pub struct Problem {
+    pub system: Arc<System>,
+    orders: [Shared<Vec<Bit>>; tuning::MOST_VARIANTS],
+    /// None if the hidden scalars of a claim cannot be eliminated at a reasonable size.
+    circuits: Shared<Option<Circuits>>,
+    merged: Shared<Merged>,
+    safe_rounds: AtomicUsize,
+}
+
+struct Circuits {
+    encoding: Encoding,
+    /// The part that can influence a claim.
+    relevant: Circuit,
+}
+
+/// A circuit in which latches that always agree are one.
+pub struct Merged {
+    pub circuit: Circuit,
+    /// The states in which they would not agree.
+    excluded: Vec<Cube>,
+}
+
+impl Problem {
+    pub fn new(safety: &Safety, monitor: &Monitor) -> Result<Self, Stop> {
+        System::of(safety, monitor).map(Self::on)
+    }
+
+    pub(super) fn on(system: System) -> Self {
+        let (circuits, merged, safe_rounds) = Default::default();
+        let orders = std::array::from_fn(|_| Shared::default());
+        Self { system: Arc::new(system), orders, circuits, merged, safe_rounds }
+    }
+
+    /// No run of this many rounds or fewer breaks a claim, as far as any engine has shown.
+    pub(super) fn safe_rounds(&self) -> usize {
+        self.safe_rounds.load(Relaxed)
+    }
+
+    pub(super) fn note_safe_rounds(&self, rounds: usize, monitor: &Monitor) {
+        self.safe_rounds.fetch_max(rounds, Relaxed);
+        monitor.note_safe_rounds(rounds);
+    }
+
+    pub(super) fn order(&self, variant: Variant, monitor: &Monitor) -> Result<Vec<Bit>, Stop> {
+        let build = || order::of_system(&self.system, variant, monitor);
+        self.orders[variant.0 as usize].get_or_build(monitor, build).cloned()
+    }
+
+    pub(super) fn relations(
+        &self,
+        variant: Variant,
+        monitor: &Monitor,
+    ) -> Result<Rc<Relations>, Stop> {
+        Relations::in_order(&self.system, self.order(variant, monitor)?, monitor)
+    }
+
+    /// Calls `search` with the bad states, unless round 0 or the lack of any settles the question.
+    pub(super) fn with_bad_states(
+        &self,
+        system: &Relations,
+        monitor: &Monitor,
+        search: impl FnOnce(&BadStates) -> Result<Answer, Stop>,
+    ) -> Result<Answer, Abort> {
+        let at_once = BadStates::new(system, &system.claims, Phase::Init)?;
+        if !at_once.states.is_empty() {
+            return Ok(Answer::Fails(at_once.violation(system, Vec::new(), true)?));
+        }
+        self.note_safe_rounds(1, monitor);
+        let bad = BadStates::new(system, &system.claims, Phase::Update)?;
+        if bad.states.is_empty() {
+            let all = Diagram::of(&system.space, [&system.space.constant(true)])?;
+            return Ok(Answer::Holds(Invariant::States(all)));
+        }
+        monitor.note_progress();
+        Ok(search(&bad)?)
+    }
+
+    fn circuits(&self, monitor: &Monitor) -> Result<Option<&Circuits>, Stop> {
+        let build = || {
+            let Some(encoding) = Encoding::new(&self.system, Extent::Mentioned, monitor)? else {
+                return Ok(None);
+            };
+            let relevant =
+                encoding.circuit.reduced(&encoding.circuit.distinct_latches(), monitor)?;
+            monitor.note_progress();
+            Ok::<_, Stop>(Some(Circuits { encoding, relevant }))
+        };
+        self.circuits.get_or_build(monitor, build).map(Option::as_ref)
+    }
+
+    /// The smallest circuit that there is so far. All have the same runs.
+    pub(super) fn circuit(&self, monitor: &Monitor) -> Result<Option<&Circuit>, Stop> {
+        let merged = self.merged.get().filter(|merged| !merged.excluded.is_empty());
+        Ok(self.circuits(monitor)?.map(|it| merged.map_or(&it.relevant, |merged| &merged.circuit)))
+    }
+
+    pub(super) fn merged_circuit(&self, monitor: &Monitor) -> Result<Option<&Merged>, Stop> {
+        let Some(Circuits { relevant, .. }) = self.circuits(monitor)? else { return Ok(None) };
+        let build = || {
+            let representatives = equivalence::representatives(relevant, monitor)?;
+            let circuit = relevant.reduced(&representatives, monitor)?;
+            monitor.note_progress();
+            Ok(Merged { circuit, excluded: disagreements(&representatives).collect() })
+        };
+        self.merged.get_or_build(monitor, build).map(Some)
+    }
+
+    fn built_circuits(&self) -> &Circuits {
+        self.circuits.get().and_then(Option::as_ref).expect("an answer came from the circuit")
+    }
+
+    /// The answer for a proof about the merged circuit, once a fresh solver has confirmed it.
+    pub(super) fn proved(&self, mut proof: Induction, monitor: &Monitor) -> Result<Answer, Abort> {
+        let encoding = &self.built_circuits().encoding;
+        proof.excluded.extend(self.merged.get().into_iter().flat_map(|it| it.excluded.clone()));
+        monitor.note_progress();
+        certify(&encoding.circuit, &proof, monitor)?;
+        let literal = |lit: &Lit| {
+            let (var, bit) = encoding.latches[lit.node().checked_sub(1)?];
+            Some((var, bit, !lit.is_negated()))
+        };
+        let cubes = proof.excluded.iter().filter(|cube| !cube.contains(&Lit::FALSE));
+        let excluded = cubes.map(|cube| cube.iter().filter_map(literal).collect()).collect();
+        Ok(Answer::Holds(Invariant::Clauses { excluded, depth: proof.depth }))
+    }
+
+    /// The answer for inputs that make the circuit's last round bad.
+    pub(super) fn refuted(&self, run: Stimulus, monitor: &Monitor) -> Result<Answer, Abort> {
+        let Circuits { encoding, relevant } = self.built_circuits();
+        let mut violation =
+            encoding.violation(&quiet::quieten(relevant, run, monitor)?, monitor)?;
+        violation.shortest = violation.rounds.len() <= self.safe_rounds() + 1;
+        Ok(Answer::Fails(violation))
+    }
+}

@@ -1,0 +1,169 @@
+//! Impl and Spec side by side, as the engines for simulation and for antichains need them.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use refine_lang::model::{Atom, Module, Phase, Time, VarId};
+
+use crate::classes::sorted;
+use crate::mdd::{Bit, Direction, Level, Levels, Mdd, Move, Space};
+use crate::schedule::{Monitor, Shared, Stop, tuning};
+use crate::symbolic::Relations;
+use crate::symbolic::image::{Schedule, cluster, product};
+use crate::symbolic::order::{self, Variant};
+use crate::system::{System, Watched, cone_of_influence, step};
+
+/// The question whether Spec can match Impl, over one table of scalars.
+pub struct Product {
+    /// Its state has the observables whose old values Spec or the relation needs.
+    pub imp: Arc<System>,
+    spec: Arc<System>,
+    stutters: bool,
+    /// Sorted, as are the next two.
+    pub(super) observed: Vec<VarId>,
+    pub(super) spec_state: Vec<VarId>,
+    pub(super) spec_wires: Vec<VarId>,
+    orders: [Shared<Vec<Bit>>; tuning::MOST_VARIANTS],
+}
+
+impl Product {
+    /// `imp` declares the private variables of Spec too. With `stutters`, silent rounds do not count.
+    pub fn new(
+        imp: &Module,
+        spec_atoms: Vec<Atom>,
+        observed: Vec<VarId>,
+        stutters: bool,
+        monitor: &Monitor,
+    ) -> Result<Self, Stop> {
+        let (observed, imp) = (sorted(observed.clone()), cone_of_influence(imp, observed));
+        let spec = Module { atoms: spec_atoms, ..imp.clone() };
+        let controlled = spec.atoms.iter().flat_map(|atom| &atom.controls).copied();
+        let private =
+            sorted(controlled.filter(|var| observed.binary_search(var).is_err()).collect());
+        let spec = System::new(spec, Watched::default(), monitor)?;
+        let (spec_state, spec_wires) = private.into_iter().partition(|&var| spec.is_state(var));
+        let is_kept = |&var: &VarId| spec.is_state(var) || stutters && !spec.is_event(var);
+        let old = observed.iter().copied().filter(is_kept).collect();
+        let imp = Arc::new(System::new(imp, Watched { old, new: observed.clone() }, monitor)?);
+        let orders = std::array::from_fn(|_| Shared::default());
+        Ok(Self { imp, spec: Arc::new(spec), stutters, observed, spec_state, spec_wires, orders })
+    }
+
+    pub(super) fn is_observed(&self, var: VarId) -> bool {
+        self.observed.binary_search(&var).is_ok()
+    }
+
+    fn space(&self, variant: Variant, monitor: &Monitor) -> Result<Space, Stop> {
+        let (module, spec) = (&self.imp.module, &self.spec.module);
+        let atoms = module.atoms.iter().chain(&spec.atoms);
+        let choose = || order::choose(module, atoms, [], &self.observed, variant, monitor);
+        let order = self.orders[variant.0 as usize].get_or_build(monitor, choose)?;
+        Space::new(module, order.clone(), monitor)
+    }
+}
+
+/// One thing for round 0 and another for the later rounds.
+pub struct ByPhase<T> {
+    init: T,
+    update: T,
+}
+
+impl<T> ByPhase<T> {
+    pub fn new(build: impl Fn(Phase) -> Result<T, Stop>) -> Result<Self, Stop> {
+        Ok(Self { init: build(Phase::Init)?, update: build(Phase::Update)? })
+    }
+
+    pub fn get(&self, phase: Phase) -> &T {
+        match phase {
+            Phase::Init => &self.init,
+            Phase::Update => &self.update,
+        }
+    }
+}
+
+/// What `stutter` adds.
+pub struct Silence {
+    /// The rounds in which no observable changes or occurs.
+    pub rounds: Mdd,
+    /// Spec's silent rounds, which write its private state only.
+    spec_moves: Move,
+}
+
+impl Silence {
+    /// Closes a set under Spec's silent rounds.
+    pub fn closure(&self, mut set: Mdd, direction: Direction) -> Result<Mdd, Stop> {
+        let mut fresh = set.clone();
+        while !fresh.is_empty() {
+            fresh = fresh.step(&self.spec_moves, direction)?.minus(&set)?;
+            set = set.or(&fresh)?;
+        }
+        Ok(set)
+    }
+}
+
+/// A product as diagrams.
+pub struct Arena<'a> {
+    pub product: &'a Product,
+    pub space: Space,
+    pub imp: Rc<Relations>,
+    /// Impl's rounds over its state and the observables.
+    pub imp_rounds: ByPhase<Vec<Mdd>>,
+    /// From a set of Impl's rounds to the states that can take one.
+    pub imp_sources: ByPhase<Schedule>,
+    /// Spec's atoms, with all their variables.
+    pub spec_parts: ByPhase<Vec<Mdd>>,
+    /// Spec's rounds over its state and the observables.
+    pub spec_rounds: ByPhase<Vec<Mdd>>,
+    pub new_spec_state: Levels,
+    pub silence: Option<Silence>,
+}
+
+impl<'a> Arena<'a> {
+    pub fn new(of: &'a Product, variant: Variant, monitor: &Monitor) -> Result<Self, Stop> {
+        let Product { observed, spec_state, spec_wires, .. } = of;
+        let space = of.space(variant, monitor)?;
+        let [imp, spec] = [&of.imp, &of.spec].map(|it| Relations::new(space.clone(), it.clone()));
+        let is_among =
+            |vars: &[VarId], level: Level| vars.binary_search(&space.var_at(level)).is_ok();
+        let is_unseen = |level: Level| imp.is_wire(level) && !is_among(observed, level);
+        let imp_rounds =
+            ByPhase::new(|phase| cluster(imp.all_parts(phase)?, is_unseen, tuning::CLUSTER_NODES))?;
+        let imp_vars = imp.vars();
+        let imp_sources = ByPhase::new(|phase| {
+            Schedule::new(&space, imp_rounds.get(phase), space.levels_of_all(&imp_vars, Time::New))
+        })?;
+        let spec_parts = ByPhase::new(|phase| spec.parts(0..spec.module.atoms.len(), phase))?;
+        let spec_rounds = ByPhase::new(|phase| {
+            let is_wire = |level| is_among(spec_wires, level);
+            cluster(spec_parts.get(phase).clone(), is_wire, tuning::CLUSTER_NODES)
+        })?;
+        let silence = of.stutters.then(|| {
+            let rounds = space.satisfying(&step::silent(&imp.module, observed.iter().copied()))?;
+            let parts = spec_rounds.update.iter().map(|part| part.and(&rounds));
+            let parts = parts.collect::<Result<Vec<_>, _>>()?;
+            let relation =
+                product(&space, parts, |l| l.time() == Time::New && !is_among(spec_state, l))?;
+            let written = space.levels(space.levels_of_all(spec_state, Time::Old))?;
+            Ok(Silence { rounds, spec_moves: Move { relation, written } })
+        });
+        monitor.note_progress();
+        Ok(Self {
+            product: of,
+            silence: silence.transpose()?,
+            new_spec_state: space.levels(space.levels_of_all(spec_state, Time::New))?,
+            space,
+            imp,
+            imp_rounds,
+            imp_sources,
+            spec_parts,
+            spec_rounds,
+        })
+    }
+
+    /// Spec's rounds as a map that quantifies its private wires and one time of its private state.
+    pub fn spec_schedule(&self, phase: Phase, forgotten: Time) -> Result<Schedule, Stop> {
+        let state = self.space.levels_of_all(&self.product.spec_state, forgotten);
+        let wires = self.space.levels_of_all(&self.product.spec_wires, Time::New);
+        Schedule::new(&self.space, self.spec_rounds.get(phase), state.chain(wires))
+    }
+}

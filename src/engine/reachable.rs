@@ -1,0 +1,92 @@
+//! All the reachable states of a system, by saturation or breadth first.
+
+use std::rc::Rc;
+
+use dashu_int::UBig;
+use refine_lang::model::{Module, Time};
+
+use super::{Problem, Variant, breadth_first, saturation};
+use crate::error::Abort;
+use crate::mdd::{Diagram, Mdd};
+use crate::schedule::{Contender, Monitor, Stop, tuning};
+use crate::symbolic::{ActionMoves, Relations, Rounds};
+use crate::system::{System, Watched, cone_of_influence};
+
+/// By saturation, unless the system is synchronous. The work is the same on every run.
+pub fn reachable_alone(system: &Rc<Relations>, monitor: &Monitor) -> Result<Mdd, Stop> {
+    let rounds = Rounds::new(system)?;
+    match ActionMoves::new(system)? {
+        Some(actions) => saturation::closure(&rounds, &actions, &system.space.constant(false)),
+        None => breadth_first::closure(&rounds, monitor),
+    }
+}
+
+/// By the faster of the two. Breadth-first search has a store of its own, from which the result is
+/// copied.
+pub fn reachable(system: &Rc<Relations>, monitor: &Monitor) -> Result<Mdd, Stop> {
+    let rounds = Rounds::new(system)?;
+    let Some(actions) = ActionMoves::new(system)? else {
+        return monitor.named("forward", || breadth_first::closure(&rounds, monitor));
+    };
+    let (lowered, order) = (&system.system, system.space.order());
+    let forward = Contender::new("forward", tuning::REACH_FORWARD, || {
+        let own = Relations::in_order(lowered, order.to_vec(), monitor)?;
+        let states = breadth_first::closure(&Rounds::new(&own)?, monitor)?;
+        Ok(Some(Some(Diagram::of(&own.space, [&states])?)))
+    });
+    let mut saturated = None;
+    let saturate = || {
+        saturated = Some(saturation::closure(&rounds, &actions, &system.space.constant(false))?);
+        Ok(Some(None))
+    };
+    let (leader, set_up) =
+        (("saturation", tuning::SATURATION), tuning::SET_UP_PER_TERM * system.size);
+    match answered(monitor.race_beside(leader, saturate, &[forward], set_up))? {
+        Some(diagram) => diagram.first_in(&system.space),
+        None => Ok(saturated.expect("saturation won")),
+    }
+}
+
+/// The number of reachable valuations of the latched variables.
+pub fn count_states(module: &Module, monitor: &Monitor) -> Result<UBig, Stop> {
+    monitor.begin("counting the reachable states");
+    let is_latched = module.latched();
+    let latched: Vec<_> = module.var_ids().filter(|var| is_latched[var.index()]).collect();
+    let module = cone_of_influence(module, latched.clone());
+    let problem =
+        &Problem::on(System::new(module, Watched { old: latched, new: Vec::new() }, monitor)?);
+    let count = |system: &Relations, states: Mdd| {
+        Ok(Some(states.count(system.space.levels_of_all(&system.state, Time::Old))?))
+    };
+    let mut contenders = Vec::new();
+    for variant in Variant::all(monitor.limits().jobs.get().div_ceil(2).max(2)) {
+        let share = |first| tuning::share_of_variant(first, variant.0);
+        contenders.push(Contender::new(
+            variant.name("saturation"),
+            share(tuning::SATURATION),
+            move || {
+                let system = problem.relations(variant, monitor)?;
+                let Some(actions) = ActionMoves::new(&system)? else { return Ok(None) };
+                let nowhere = system.space.constant(false);
+                count(&system, saturation::closure(&Rounds::new(&system)?, &actions, &nowhere)?)
+            },
+        ));
+        contenders.push(Contender::new(
+            variant.name("forward"),
+            share(tuning::REACH_FORWARD),
+            move || {
+                let system = problem.relations(variant, monitor)?;
+                count(&system, breadth_first::closure(&Rounds::new(&system)?, monitor)?)
+            },
+        ));
+    }
+    answered(monitor.race(&contenders, tuning::SET_UP_PER_TERM * problem.system.size))
+}
+
+fn answered<T>(result: Result<Option<T>, Abort>) -> Result<T, Stop> {
+    match result {
+        Ok(answer) => Ok(answer.expect("breadth-first search never gives up")),
+        Err(Abort::Stopped(stop)) => Err(stop),
+        Err(Abort::Failed(error)) => unreachable!("these searches can only be stopped: {error}"),
+    }
+}

@@ -1,0 +1,46 @@
+//! One round on concrete values: simulation, and the replay of every counterexample.
+
+mod complete;
+mod enumerate;
+mod eval;
+mod replay;
+#[cfg(test)]
+mod tests;
+mod turn;
+mod walk;
+
+use refine_lang::model::Value;
+
+pub use complete::{Partial, complete, complete_rounds};
+pub use enumerate::for_each_round;
+pub use eval::eval;
+pub use replay::{ReplayError, atom_name, replay, replay_round};
+pub use turn::{Effect, Turn, is_quiet};
+pub use walk::{Walk, random_value};
+
+/// The value of every scalar of a module after a round, by `VarId::index`.
+pub type State = Vec<Value>;
+
+/// What an atom did in a round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Choice {
+    /// The command at this position in its `init` or `update` section.
+    Command(usize),
+    /// No guard was true.
+    NoGuard,
+    /// A lazy or event atom chose to assign nothing.
+    Sleep,
+}
+
+#[derive(Clone, Debug)]
+pub struct Round {
+    pub state: State,
+    /// By `AtomId::index`.
+    pub choices: Vec<Choice>,
+}
+
+/// A run that the interpreter has confirmed, from round 0.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub rounds: Vec<Round>,
+}

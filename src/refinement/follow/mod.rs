@@ -1,0 +1,55 @@
+//! Whether Spec can follow one given run, decided exactly.
+
+mod explicit;
+mod questions;
+mod symbolic;
+
+pub use explicit::Explicit;
+pub use symbolic::Follower;
+
+use super::{Pair, Relation, Terms};
+use crate::engine::Strategy;
+use crate::error::Abort;
+use crate::interpret::State;
+use crate::schedule::{Contender, Monitor, Share, tuning};
+
+/// Enough states to explain why none of them can go on.
+pub const MOST_SAMPLES: usize = 16;
+
+#[derive(Clone, Debug)]
+pub enum Followed {
+    ToTheEnd,
+    /// `round` is the first that Spec cannot match. Before it, Spec can be in `states`, and in
+    /// others too unless `all_states`.
+    Until {
+        round: usize,
+        states: Vec<State>,
+        all_states: bool,
+    },
+}
+
+/// How far Spec can follow the states of a run of Impl. Listing its states on the interpreter
+/// mostly tells at once. Where they are too many, the back ends that the strategy allows step in.
+pub fn follow(
+    pair: &Pair,
+    run: &[State],
+    terms: Terms,
+    strategy: Strategy,
+    monitor: &Monitor,
+) -> Result<Followed, Abort> {
+    let (relation, share) = (terms.relation(), tuning::FOLLOWING_SYMBOLICALLY);
+    let listing = || Ok(Some(Explicit::new(pair, terms, monitor).follow(run)?));
+    let mut contenders = vec![Contender::new("", Share::WHOLE, listing)];
+    if strategy.allows_diagrams() {
+        let tracking = || Ok(Some(Follower::new(pair, relation, monitor)?.follow(run)?));
+        contenders.push(Contender::new("diagrams", share, tracking));
+    }
+    if strategy.allows_solver() {
+        let stutters = relation == Relation::Stutter;
+        let asking = move || questions::follow(pair, run, stutters, monitor).map(Some);
+        contenders.push(Contender::new("solver", share, asking));
+    }
+    let set_up = tuning::INTERPRETING_PER_COMMAND * (pair.spec.vars.len() * run.len());
+    let followed = monitor.aside("confirmation", || monitor.race(&contenders, set_up))?;
+    followed.ok_or_else(|| Abort::fault("no way to follow a run came to an end"))
+}

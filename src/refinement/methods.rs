@@ -1,0 +1,272 @@
+//! The methods that decide a pair as a whole, and the race between them.
+
+use std::sync::{Mutex, PoisonError};
+
+use refine_lang::model::VarId;
+
+use super::direct::question;
+use super::eager::eager;
+use super::follow::Explicit;
+use super::inquiry::{Inquiry, Proved};
+use super::pair::Joint;
+use super::witness::witnessed;
+use super::{
+    AttemptResult, Evidence, Followed, Ladder, LostGame, Method, Options, Pair, Refutation,
+    Relation, Terms,
+};
+use crate::engine::{self, Answer, Invariant, Problem, Product, Strategy};
+use crate::error::Abort;
+use crate::interpret::{self, State, Walk, complete_rounds};
+use crate::schedule::{Contender, Monitor, Share, Shared, tuning};
+use crate::symbolic::order::Variant;
+use crate::system::{Safety, System, Violation};
+
+/// The methods that the options allow, the cheapest first.
+fn methods(pair: &Pair, options: &Options) -> Vec<Method> {
+    let has_witness = options.witness.is_some();
+    match options.ladder {
+        Ladder::Simulation => vec![Method::Simulation],
+        Ladder::Subset => vec![Method::Subset],
+        _ if !pair.spec_has_private_state() => vec![Method::Direct],
+        Ladder::Witness => vec![if has_witness { Method::Witness } else { Method::Eager }],
+        Ladder::Auto => {
+            let all = [
+                Method::Witness,
+                Method::Eager,
+                Method::Simulation,
+                Method::Subset,
+                Method::Random,
+            ];
+            let is_wanted = |method: &Method| match method {
+                Method::Witness => has_witness,
+                Method::Random => options.strategy() == Strategy::default(),
+                _ => true,
+            };
+            all.into_iter().filter(is_wanted).collect()
+        }
+    }
+}
+
+/// The safety question of the first method that has one, and that method. Unless it is
+/// `Method::Direct`, a broken claim may be the fault of the witness.
+pub fn first_safety_question(
+    pair: &Pair,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<(Safety, Method), Abort> {
+    let options = &Options { ladder: Ladder::Witness, ..options.clone() };
+    let method = methods(pair, options)[0];
+    Ok((safety_question(pair, method, Terms::new(pair.spec, options, monitor)?, options)?, method))
+}
+
+fn safety_question(
+    pair: &Pair,
+    method: Method,
+    terms: Terms,
+    options: &Options,
+) -> Result<Safety, Abort> {
+    let joint = match (method, &options.witness) {
+        (Method::Witness, Some(witness)) => witnessed(pair, witness)?,
+        (Method::Eager, _) => witnessed(pair, &eager(pair.spec))?,
+        _ => Joint::new(pair),
+    };
+    Ok(question(joint, terms))
+}
+
+/// A [`Product`], with the number there of each scalar of Spec.
+type SharedProduct = Shared<(Product, Vec<VarId>)>;
+
+impl Inquiry<'_> {
+    pub fn as_a_whole(&self) -> Result<Option<Proved>, Abort> {
+        let (product, monitor) = (&SharedProduct::default(), self.monitor);
+        let mut contenders = Vec::new();
+        for method in methods(self.pair, self.options) {
+            let share = match method {
+                Method::Eager if self.options.witness.is_some() => tuning::BY_SECOND_WITNESS,
+                Method::Simulation => tuning::BY_SIMULATION,
+                Method::Subset => tuning::BY_SUBSETS,
+                Method::Random => tuning::BY_RANDOM_RUNS,
+                _ => tuning::BY_WITNESS,
+            };
+            if matches!(method, Method::Simulation | Method::Subset)
+                && !self.options.strategy().allows_diagrams()
+            {
+                self.note_missing_engine();
+                continue;
+            }
+            let attempt = move || {
+                let ending = match method {
+                    Method::Simulation => self.by_simulation(product),
+                    Method::Subset => self.by_subsets(product),
+                    Method::Random => self.by_random_runs(),
+                    _ => self.by_safety_question(method),
+                };
+                if matches!(ending, Err(Abort::Stopped(_))) {
+                    self.note_attempt(method, AttemptResult::Stopped);
+                }
+                ending
+            };
+            contenders.push(Contender::new(method.name(), share, attempt));
+        }
+        monitor.race(&contenders, tuning::SET_UP_PER_ATOM * self.pair.imp.atoms.len())
+    }
+
+    fn by_safety_question(&self, method: Method) -> Result<Option<Proved>, Abort> {
+        self.spend_on_copies()?;
+        let monitor = self.monitor;
+        let problem =
+            Problem::new(&safety_question(self.pair, method, self.terms, self.options)?, monitor)?;
+        let (grace, spurious) =
+            (monitor.grace(tuning::GUIDING_GRACE), Mutex::new(None::<Vec<State>>));
+        let ending = monitor.scope(|scope| {
+            engine::decide(&problem, self.options.strategy(), monitor, |answer| {
+                let violation = match answer {
+                    Answer::Holds(invariant) => return Ok(Some(Some(invariant))),
+                    Answer::Fails(violation) => violation,
+                    Answer::GaveUp => return Ok(None),
+                };
+                // No shorter run breaks the witness, so Spec can follow all shorter runs.
+                if let Some(run) = self.unless_spurious(method, &violation)? {
+                    // A shorter run that breaks the witness may yet be a counterexample.
+                    scope.wind_down(run.len(), Some(&grace));
+                    let mut known = spurious.lock().unwrap_or_else(PoisonError::into_inner);
+                    *known = known.take().filter(|known| known.len() <= run.len()).or(Some(run));
+                }
+                Ok(violation.shortest.then_some(None))
+            })
+        });
+        match (ending, spurious.into_inner().unwrap_or_else(PoisonError::into_inner)) {
+            (Ok(Some(Some(_))), Some(_)) => return Err(Abort::fault("two engines disagree")),
+            (Ok(Some(Some(invariant))), None) => {
+                return Ok(Some(proved(method, &problem.system, invariant)));
+            }
+            (Err(fault @ Abort::Failed(_)), _) | (Err(fault), None) => return Err(fault),
+            (_, Some(run)) => self.note_spurious(method, run),
+            (Ok(None), None) => self.note_missing_engine(),
+            (Ok(Some(None)), None) => {}
+        }
+        Ok(None)
+    }
+
+    /// Reports the run that an engine found, or returns it if Spec can follow it.
+    fn unless_spurious(
+        &self,
+        method: Method,
+        violation: &Violation,
+    ) -> Result<Option<Vec<State>>, Abort> {
+        if violation.shortest {
+            self.monitor.note_safe_rounds(violation.rounds.len() - 1);
+        }
+        let run = complete_rounds(self.pair.imp, &violation.rounds)?;
+        match (self.refute(method, &run)?, method) {
+            (true, _) => Ok(None),
+            (false, Method::Direct | Method::Subset) => Err(Abort::fault(
+                "the specification can follow a run that an exact search rejected",
+            )),
+            (false, _) => Ok(Some(run)),
+        }
+    }
+
+    /// The answer of an engine on the product, under the first variable order that gives one.
+    fn on_product<'p>(
+        &self,
+        shared: &'p SharedProduct,
+        engine: fn(&Product, Variant, &Monitor) -> Result<Answer, Abort>,
+    ) -> Result<(&'p (Product, Vec<VarId>), Answer), Abort> {
+        let monitor = self.monitor;
+        let built = shared.get_or_build(monitor, || {
+            self.spend_on_copies()?;
+            let Joint { module, of_spec, spec_atoms, observed, .. } = Joint::new(self.pair);
+            let stutters = self.terms.relation() == Relation::Stutter;
+            Ok::<_, Abort>((
+                Product::new(&module, spec_atoms, observed, stutters, monitor)?,
+                of_spec,
+            ))
+        })?;
+        let contender = |variant: Variant| {
+            let share = tuning::share_of_variant(Share::WHOLE, variant.0);
+            Contender::new(variant.name("order"), share, move || {
+                engine(&built.0, variant, monitor).map(Some)
+            })
+        };
+        let contenders: Vec<_> =
+            Variant::all(monitor.limits().jobs.get().max(2)).map(contender).collect();
+        let answer = monitor.race(&contenders, tuning::SET_UP_PER_TERM * built.0.imp.size)?;
+        Ok((built, answer.unwrap_or(Answer::GaveUp)))
+    }
+
+    fn by_simulation(&self, shared: &SharedProduct) -> Result<Option<Proved>, Abort> {
+        let ((product, of_spec), answer) = self.on_product(shared, engine::simulation::search)?;
+        let play = match answer {
+            Answer::Holds(relation) => {
+                return Ok(Some(proved(Method::Simulation, &product.imp, relation)));
+            }
+            Answer::Fails(play) => play,
+            Answer::GaveUp => return Ok(None),
+        };
+        let Some(run) = self.unless_spurious(Method::Simulation, &play)? else { return Ok(None) };
+        if self.terms.relation() != Relation::Simulation {
+            self.note_spurious(Method::Simulation, run);
+            return Ok(None);
+        }
+        let answered = &play.rounds[..play.rounds.len() - 1];
+        let answers = answered
+            .iter()
+            .map(|round| of_spec.iter().map(|it| round[it.index()].unwrap_or(0)).collect());
+        let run = interpret::replay(self.pair.imp, run).map_err(Abort::fault)?;
+        self.report(
+            Method::Simulation,
+            Refutation::Game(LostGame { run, answers: answers.collect() }),
+        );
+        // A run that Spec cannot follow even with hindsight is easier to read than a game.
+        if self.options.ladder == Ladder::Simulation
+            && let (_, Answer::Fails(found)) = self.on_product(shared, engine::antichain::search)?
+        {
+            self.unless_spurious(Method::Simulation, &found)?;
+        }
+        Ok(None)
+    }
+
+    fn by_subsets(&self, shared: &SharedProduct) -> Result<Option<Proved>, Abort> {
+        match self.on_product(shared, engine::antichain::search)? {
+            // Equal traces do not make a simulation.
+            (_, Answer::Holds(_)) if self.terms.relation() == Relation::Simulation => {
+                self.note_attempt(Method::Subset, AttemptResult::Inconclusive { round: 0 });
+            }
+            ((product, _), Answer::Holds(antichain)) => {
+                return Ok(Some(proved(Method::Subset, &product.imp, antichain)));
+            }
+            (_, Answer::Fails(found)) => drop(self.unless_spurious(Method::Subset, &found)?),
+            (_, Answer::GaveUp) => {}
+        }
+        Ok(None)
+    }
+
+    /// Random runs of Impl with all the states of Spec tracked along them, so that no witness can
+    /// be to blame. It goes on for ever, and after a fault looks for shorter ones.
+    fn by_random_runs(&self) -> Result<Option<Proved>, Abort> {
+        let (imp, monitor) = (self.pair.imp, self.monitor);
+        let mut follower = Explicit::new(self.pair, self.terms, monitor);
+        let round_cost =
+            imp.atoms.iter().map(|atom| atom.update.len() + atom.controls.len()).sum::<usize>()
+                + imp.vars.len();
+        for seed in 1_u64.. {
+            let length = tuning::SHORTEST_RANDOM_RUN << (seed.trailing_zeros() / 2);
+            let length = self.rounds_to_beat().map_or(length, |rounds| length.min(rounds - 1));
+            let walk = || Walk::new(imp, &[], seed).map(|round| round.state);
+            let goes_on =
+                |_: &State| monitor.spend(tuning::INTERPRETING_PER_COMMAND * round_cost).is_ok();
+            if let Followed::Until { round, .. } =
+                follower.follow(walk().take(length).take_while(goes_on))?
+            {
+                self.refute(Method::Random, &Vec::from_iter(walk().take(round + 1)))?;
+            }
+            monitor.check()?;
+        }
+        Ok(None)
+    }
+}
+
+fn proved(method: Method, system: &System, invariant: Invariant) -> Proved {
+    Proved { method, evidence: Some(Evidence { module: system.module.clone(), invariant }) }
+}

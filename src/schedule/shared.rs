@@ -1,0 +1,77 @@
+//! Values that several tasks need, and that only one of them builds.
+
+use std::sync::OnceLock;
+
+use super::tree::{State, TaskId};
+use super::{Monitor, Stop};
+
+pub struct Shared<T>(OnceLock<T>);
+
+impl<T> Default for Shared<T> {
+    fn default() -> Self {
+        Self(OnceLock::new())
+    }
+}
+
+impl<T> Shared<T> {
+    pub fn get(&self) -> Option<&T> {
+        self.0.get()
+    }
+
+    /// Those who ask while it is being built wait, and lend their share of the time to the builder.
+    /// If the builder is stopped, one of them takes over.
+    pub fn get_or_build<E: From<Stop>>(
+        &self,
+        monitor: &Monitor,
+        build: impl FnOnce() -> Result<T, E>,
+    ) -> Result<&T, E> {
+        if let Some(value) = self.get() {
+            return Ok(value);
+        }
+        let (scheduler, address) = (&monitor.0, std::ptr::from_ref(self).addr());
+        scheduler.enter(|task| {
+            loop {
+                let mut books = scheduler.lock();
+                if let Some(value) = self.get() {
+                    return Ok(value);
+                }
+                let (builder, waiting) =
+                    books.building.entry(address).or_insert((task, Vec::new()));
+                if *builder == task {
+                    drop(books);
+                    let _site = Site { monitor, address };
+                    return build().map(|value| self.0.get_or_init(|| value));
+                }
+                waiting.push(task);
+                let (builder, share) = (*builder, books.tree[task].account.share);
+                if !share.is_spare {
+                    books.tree[builder].account.borrowed += share.weight;
+                }
+                drop(scheduler.pause(books, task, State::Waiting));
+                monitor.check()?;
+            }
+        })
+    }
+}
+
+/// Wakes those who wait for a value, however its building ends.
+struct Site<'a> {
+    monitor: &'a Monitor,
+    address: usize,
+}
+
+impl Drop for Site<'_> {
+    fn drop(&mut self) {
+        let mut books = self.monitor.0.lock();
+        let Some((builder, waiting)) = books.building.remove(&self.address) else { return };
+        books.tree[builder].account.borrowed = 0.0;
+        let wake = |task: TaskId| {
+            if let Some(task) = books.tree.get_mut(task)
+                && matches!(task.state, State::Waiting)
+            {
+                task.state = State::Ready;
+            }
+        };
+        waiting.into_iter().for_each(wake);
+    }
+}

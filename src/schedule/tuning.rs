@@ -1,0 +1,212 @@
+//! Every number that trades one kind of speed for another. None of them changes a verdict.
+
+use super::Fuel;
+use super::policy::{Role, Share};
+
+/// The numbers that the tests vary, so that small models go the ways of large ones.
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// How much work a task does between two looks at the scheduler.
+    pub report_every: Fuel,
+    pub shortest_turn: Fuel,
+    /// How long the first contender of a race runs alone, besides its set-up.
+    pub head_start: Fuel,
+    /// A job uses one core for this long. A small one thus starts few threads and always shows the
+    /// same run.
+    pub sequential_start: Fuel,
+    /// Smaller changes in the memory held are not booked.
+    pub memory_grain: u64,
+    /// An atom that touches no more bits than this is one action.
+    pub unsplit_bits: usize,
+    /// A larger one has an action for each command if those touch this many times fewer bits.
+    pub split_gain: usize,
+    /// A seed by which to draw the order and the weights of contenders.
+    pub shuffle: Option<u64>,
+}
+
+impl Tuning {
+    pub const DEFAULT: Self = Self {
+        report_every: Fuel::micros(200),
+        shortest_turn: Fuel::millis(2),
+        head_start: Fuel::millis(8),
+        sequential_start: Fuel::millis(12),
+        memory_grain: 256 << 10,
+        unsplit_bits: 12,
+        split_gain: 2,
+        shuffle: None,
+    };
+
+    /// The share and the place in line that a contender really gets.
+    pub(super) fn perturbed(&self, share: Share, place: usize) -> (Share, usize) {
+        let Some(seed) = self.shuffle else { return (share, place) };
+        let mut random = fastrand::Rng::with_seed(seed ^ (place as u64) << 32);
+        (Share { weight: 0.1 + random.f64(), is_spare: false, ..share }, random.usize(..8))
+    }
+}
+
+// The scheduler.
+
+pub const DEFAULT_MEMORY: u64 = 4 << 30;
+/// A turn grows up to this many times the shortest.
+pub const LONGEST_TURN_FACTOR: usize = 16;
+/// A task keeps its full weight this long without any progress,
+pub const PATIENCE: Fuel = Fuel::millis(100);
+/// and never falls below this part of it.
+pub const LEAST_MOMENTUM: f64 = 0.3;
+/// What each open member of a conjunction adds to the wait of the next.
+pub const ADMISSION: Fuel = Fuel::millis(25);
+/// The least grace after a verdict, for shortening and advice together.
+pub const GRACE: Fuel = Fuel::millis(250);
+/// The same for a run that only guides the search: that of a premise, or one that is spurious.
+pub const GUIDING_GRACE: Fuel = Fuel::millis(10);
+/// Under a limit on address space, a stack takes this part of it,
+pub const STACKS_IN_ADDRESS_SPACE: u64 = 64;
+/// and all stacks together this part of the memory.
+pub const STACKS_IN_MEMORY: u64 = 3;
+
+// The engines of a safety question.
+
+pub const SATURATION: Share = Share::of(1.0, Role::Decider);
+pub const FORWARD: Share = Share::of(0.5, Role::Decider);
+pub const BACKWARD: Share = Share::of(0.5, Role::Decider);
+pub const NEXT: Share = Share::of(0.15, Role::Decider);
+pub const NEXT_ON_REQUEST: Share = Share::of(4.0, Role::Decider);
+pub const BOUNDED: Share = Share::of(0.6, Role::Refuter);
+pub const INDUCTION: Share = Share::of(0.2, Role::Decider);
+pub const IC3: Share = Share::of(1.0, Role::Decider);
+pub const RANDOM: Share = Share::of(0.1, Role::Sampler);
+/// Breadth-first search beside saturation, where only the reachable states are wanted.
+pub const REACH_FORWARD: Share = Share::of(0.3, Role::Decider);
+/// Variable orders, or seeds.
+pub const MOST_VARIANTS: usize = 16;
+/// A system with more bits than this, all of which move in every round, goes to the solver first.
+pub const FEW_BITS: usize = 100;
+
+/// A second variant is insurance against a bad order. Further ones only fill idle cores.
+pub fn share_of_variant(first: Share, variant: u64) -> Share {
+    let insurance = Share { weight: first.weight / 8.0, ..first };
+    match variant {
+        0 => first,
+        1 if first.role == Role::Decider => insurance,
+        _ => insurance.spare(),
+    }
+}
+
+// The methods of a check.
+
+pub const BY_WITNESS: Share = Share::of(1.0, Role::Decider);
+/// The Eager witness beside one that the user gave.
+pub const BY_SECOND_WITNESS: Share = Share::of(0.25, Role::Decider);
+pub const BY_SIMULATION: Share = Share::of(0.25, Role::Decider);
+pub const BY_SUBSETS: Share = Share::of(0.25, Role::Decider);
+pub const BY_RANDOM_RUNS: Share = Share::of(0.1, Role::Sampler);
+pub const LIKELIER_WAY: Share = Share::of(1.0, Role::Decider);
+pub const OTHER_WAY: Share = Share::of(0.5, Role::Decider);
+/// An implementation with no more bits of state is most likely searched whole in no time.
+pub const SMALL_IMPLEMENTATION_BITS: usize = 24;
+/// Following a run by diagrams or by the solver, beside listing the states of Spec.
+pub const FOLLOWING_SYMBOLICALLY: Share = Share::of(2.0, Role::Decider);
+/// The reachable states of `verify`, for each property that they would serve.
+pub const SHARED_STATES_PER_PROPERTY: f64 = 0.25;
+
+pub const ROUNDS_TO_SEE_A_CHANGE: usize = 64;
+
+// What work costs.
+
+pub const CHECK: Fuel = Fuel::nanos(20);
+/// What an engine spends on each term of a system before it gets anywhere.
+pub const SET_UP_PER_TERM: Fuel = Fuel::micros(2);
+pub const SET_UP_PER_ATOM: Fuel = Fuel::micros(50);
+pub const LOWERING_PER_TERM: Fuel = Fuel::nanos(150);
+/// For each variable of a module that is copied.
+pub const COPYING_PER_VARIABLE: Fuel = Fuel::micros(1);
+pub const INTERPRETING_PER_COMMAND: Fuel = Fuel::nanos(40);
+pub const ORDER_PER_TERM: Fuel = Fuel::nanos(300);
+pub const ORDER_PER_PIN: Fuel = Fuel::nanos(100);
+pub const PARTITION_PER_PROCESS: Fuel = Fuel::micros(100);
+pub const BDD_PER_STEP: Fuel = Fuel::nanos(40);
+pub const BDD_PER_OPERATION: Fuel = Fuel::nanos(200);
+pub const BDD_PER_LEVEL: Fuel = Fuel::nanos(100);
+pub const PER_GATE_BUILT: Fuel = Fuel::nanos(40);
+pub const PER_GATE_SIMULATED: Fuel = Fuel::nanos(3);
+pub const PER_ROUND_UNROLLED: Fuel = Fuel::micros(1);
+pub const SAT_PER_PROPAGATION: Fuel = Fuel::nanos(90);
+pub const SAT_PER_DECISION: Fuel = Fuel::nanos(150);
+
+// Actions.
+
+pub const MOST_SELECTOR_VALUES: u64 = 4096;
+/// At least one guard in so many must test a selector.
+pub const GUARDS_PER_SELECTOR_TEST: usize = 4;
+/// Larger sets of components that awaits tie together are not worth an action of their own.
+pub const MOST_TIED: usize = 12;
+/// How many components of one action may be split by their commands.
+pub const MOST_SPLITS: usize = 2;
+/// Beyond this nothing more is split.
+pub const MOST_ACTIONS: usize = 1 << 16;
+
+// Diagrams.
+
+pub const BDD_STEPS_PER_REPORT: u64 = 1 << 11;
+/// Below this many nodes, garbage costs less than the cached results that go with it,
+pub const FIRST_COLLECTION: usize = 1 << 22;
+/// unless that is more than this part of the nodes that the memory holds.
+pub const GARBAGE_IN_MEMORY: usize = 8;
+pub const CACHES_IN_MEMORY: u64 = 8;
+/// The nodes at which a growing store is first looked at for the statistics.
+pub const FIRST_PROFILE: usize = 1 << 14;
+/// A store with more nodes and levels is not worth emptying for the next search.
+pub const LARGEST_SPARE_STORE: usize = 1 << 13;
+/// Parts are merged up to this many nodes. Each part costs a pass over the set whose image is taken.
+pub const CLUSTER_NODES: usize = 10_000;
+/// What an attempt to spare the simultaneous image may take: these steps, and more for each node.
+pub const ONE_BY_ONE_STEPS: u64 = 1 << 15;
+pub const ONE_BY_ONE_STEPS_PER_NODE: u64 = 64;
+/// The whole tree, and any subtree with more bits of state than this, has no internal steps of its
+/// own unless it is a single move. Closing a set under them would bring back what `next` saves.
+pub const NEXT_SUBTREE_BITS: usize = 24;
+/// A block with more parts is expanded to be tested. Going backward through it would meet too many
+/// states that it never reaches.
+pub const NEXT_PARTS_BACKWARD: usize = 4;
+/// After this many attempts no internal step may depend on an input.
+pub const NEXT_TRUSTING_ATTEMPTS: usize = 3;
+
+// The solver.
+
+/// In conflicts.
+pub const SAT_FIRST_STRETCH: u64 = 500;
+pub const SAT_LONGEST_STRETCH: u64 = 50_000;
+/// A guess that latches are equal is dropped if it takes more conflicts to confirm.
+pub const CONFLICTS_PER_GUESS: u64 = 2000;
+/// Guessing goes on until this many simulated rounds in a row have told no latches apart.
+pub const QUIET_ROUNDS: usize = 8;
+/// Beyond this, IC3 is the better bet.
+pub const DEEPEST_INDUCTION: usize = 6;
+/// A frame's solver is rebuilt after so many passing clauses, which sheds the cones that it no
+/// longer needs.
+pub const SUPPOSITIONS_PER_SOLVER: usize = 500;
+pub const FRAME_SOLVERS_IN_MEMORY: u64 = 8;
+/// How many counterexamples to generalisation are blocked for the sake of dropping one literal.
+pub const CTGS_PER_LITERAL: usize = 3;
+/// IC3 samples reachable states for so many gates in all, or so many rounds.
+pub const SAMPLED_GATES: usize = 1 << 21;
+pub const SAMPLED_ROUNDS: usize = 512;
+/// The runs then start again, since a system may never return to its early states.
+pub const SAMPLED_ROUNDS_PER_RUN: usize = 128;
+/// The gates that may be simulated to take needless inputs out of a run.
+pub const QUIETENING_GATES: usize = 1 << 23;
+pub const SHORTEST_RANDOM_RUN: usize = 16;
+
+// Properties.
+
+/// The steps on diagrams that advice on one property may take, besides as many as its verdict did.
+pub const ADVICE_STEPS: u64 = 1 << 22;
+
+// Assume-guarantee.
+
+/// A premise that has failed this often is given all that is next to it, and each time more, so
+/// that the number of retries grows only with the logarithm of the size that it needs.
+pub const CAREFUL_RETRIES: usize = 16;
+/// The most atoms that come along with one that is asked for. Hidden logic is seldom any use in
+/// part, but it may also span the whole system.
+pub const MOST_FOLLOWERS: usize = 128;

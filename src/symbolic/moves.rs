@@ -1,0 +1,85 @@
+//! The actions of a system as moves: relations with new values for only what they write.
+
+use refine_lang::model::{Phase, Time, VarId};
+
+use super::image::product;
+use super::{Relations, conjuncts, step_parts};
+use crate::classes::sorted;
+use crate::mdd::{Level, Mdd, Move};
+use crate::schedule::Stop;
+use crate::system::{Action, Step};
+
+/// Each move is made of true rounds, so a search by moves finds only reachable states.
+pub struct ActionMoves {
+    pub moves: Vec<Move>,
+    /// If known: some of them with their groups, such that every round is at most one of each group.
+    pub exhaustive: Option<Vec<(usize, Move)>>,
+}
+
+impl ActionMoves {
+    /// `None` if the system is too synchronous to have actions.
+    pub fn new(system: &Relations) -> Result<Option<Self>, Stop> {
+        let monitor = system.space.monitor();
+        let can_stay = &mut |component: usize, step: &Step| can_stay(system, component, step);
+        let Some(actions) = system.actions(can_stay, &monitor)? else { return Ok(None) };
+        let (mut moves, mut grouped) = (Vec::new(), Vec::new());
+        for action in &actions.list {
+            let step = as_move(system, action)?;
+            grouped.extend(action.group.zip(step.clone()));
+            moves.extend(step);
+        }
+        monitor.note_progress();
+        Ok(Some(Self { moves, exhaustive: actions.are_exhaustive.then_some(grouped) }))
+    }
+}
+
+/// None of these variables changes or occurs, as far as the state tells.
+fn still(system: &Relations, vars: impl IntoIterator<Item = VarId>) -> Result<Mdd, Stop> {
+    let space = &system.space;
+    let each =
+        vars.into_iter().filter(|&var| system.shows(var)).map(|var| match system.is_event(var) {
+            true => space.having(Time::New, [(var, 0)]),
+            false => space.unchanged(var),
+        });
+    space.all(each.collect::<Result<Vec<_>, _>>()?)
+}
+
+/// Whether the component, after any round of its own, can stay put by `step` if all that it awaits
+/// does, whatever the wires that it awaits carry.
+fn can_stay(system: &Relations, at: usize, step: &Step) -> Result<bool, Stop> {
+    let (space, component) = (&system.space, &system.components[at]);
+    let mut parts = step_parts(space, &system.module, step)?;
+    let mentioned = parts.iter().flat_map(Mdd::support);
+    let (new, old): (Vec<Level>, Vec<Level>) =
+        mentioned.partition(|level| level.time() == Time::New);
+    let [new, mut old] =
+        [new, old].map(|it| sorted(it.into_iter().map(|it| space.var_at(it)).collect()));
+    parts.push(still(system, new.iter().copied())?);
+    old.extend(new.iter().filter(|&&var| system.is_state(var)));
+    let is_chosen =
+        |var: VarId| system.shows(var) || component.controls.binary_search(&var).is_ok();
+    let stays = product(space, parts, |l| l.time() == Time::New && is_chosen(space.var_at(l)))?;
+    let possible = space.valid(&old, Time::Old)?.and(&space.valid(&new, Time::New)?)?;
+    if possible.is_within(&stays)? {
+        return Ok(true);
+    }
+    let is_gone = |level: Level| level.time() == Time::Old || system.is_wire(level);
+    let after = |phase| product(space, system.parts([at], phase)?, is_gone);
+    possible.and(&after(Phase::Init)?.or(&after(Phase::Update)?)?.unprimed()?)?.is_within(&stays)
+}
+
+/// The rounds of an action that change the state, if there are any.
+fn as_move(system: &Relations, action: &Action) -> Result<Option<Move>, Stop> {
+    let (space, mut parts) = (&system.space, Vec::new());
+    for step in &action.steps {
+        parts.extend(step_parts(space, &system.module, step)?);
+    }
+    for condition in &action.conditions {
+        parts.extend(conjuncts(space, condition)?);
+    }
+    let is_written = |level: Level| action.writes.binary_search(&space.var_at(level)).is_ok();
+    let relation = product(space, parts, |level| level.time() == Time::New && !is_written(level))?;
+    let relation = relation.minus(&still(system, action.writes.iter().copied())?)?;
+    let written = space.levels(space.levels_of_all(&action.writes, Time::Old))?;
+    Ok((!relation.is_empty()).then_some(Move { relation, written }))
+}

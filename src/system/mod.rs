@@ -1,0 +1,20 @@
+//! The one lowering of a round, which the diagrams, the solver and the exports all read.
+//!
+//! The interpreter takes its meaning from the flat module instead, so that it can confirm a run
+//! without trusting any of this.
+
+mod action;
+pub mod blast;
+mod cone;
+pub mod fairness;
+mod lowering;
+mod safety;
+mod selector;
+pub mod step;
+mod terms;
+
+pub use action::{Action, Actions};
+pub use cone::cone_of_influence;
+pub use lowering::{Component, System, Watched};
+pub use safety::{Claim, Safety, Violation};
+pub use step::Step;

@@ -1,0 +1,221 @@
+//! What an atom may do in a round, as expressions over old and new values.
+
+use refine_lang::model::{
+    Assign, Atom, AtomKind, BinaryOp, Command, Expr, ExprKind, Guard, Module, Phase, Rhs, Sort,
+    Time, VarId,
+};
+use refine_lang::source::Span;
+use rustc_hash::FxHashSet;
+
+/// One round of an atom or an input: it takes any one branch whose guard is true, and some is.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// Sorted, each with what becomes of it if the branch does not assign it.
+    pub controls: Vec<(VarId, Rest)>,
+    /// The written commands in their order, and last the branch that assigns nothing, if any.
+    pub branches: Vec<Branch>,
+    /// When the branch that assigns nothing may be taken although a command could be.
+    pub may_sleep: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rest {
+    /// It keeps its old value.
+    Stays,
+    /// The event does not occur.
+    Absent,
+    Any,
+}
+
+#[derive(Clone, Debug)]
+pub struct Branch {
+    pub kind: BranchKind,
+    pub guard: Expr,
+    pub assigns: Vec<Assign>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BranchKind {
+    Guarded,
+    /// Its guard says that no guarded one is enabled.
+    Default,
+    Idle,
+}
+
+impl Step {
+    pub fn new(module: &Module, atom: &Atom, phase: Phase) -> Self {
+        let commands = atom.commands(phase);
+        let written = commands.iter().filter_map(|command| match &command.guard {
+            Guard::When(guard) => Some(guard.clone()),
+            Guard::Default => None,
+        });
+        let otherwise = Expr::any(written).negated();
+        let branch = |command: &Command| {
+            let (kind, guard) = match &command.guard {
+                Guard::When(guard) => (BranchKind::Guarded, guard.clone()),
+                Guard::Default => (BranchKind::Default, otherwise.clone()),
+            };
+            let assigns =
+                command.assigns.iter().filter(|it| !is_barred(module, it.targets[0], phase));
+            Branch { kind, guard, assigns: assigns.cloned().collect(), span: command.span }
+        };
+        let mut branches: Vec<Branch> = commands.iter().map(branch).collect();
+        let may_sleep = match (phase, atom.kind) {
+            (Phase::Init, _) | (_, AtomKind::Plain) => Expr::truth(false),
+            (Phase::Update, AtomKind::Lazy) => Expr::truth(true),
+            (Phase::Update, AtomKind::Event) => silent(module, atom.triggers()),
+        };
+        let has_default = branches.iter().any(|branch| branch.kind == BranchKind::Default);
+        let guard =
+            Expr::any([may_sleep.clone()].into_iter().chain((!has_default).then_some(otherwise)));
+        if guard != Expr::truth(false) {
+            branches.push(Branch {
+                kind: BranchKind::Idle,
+                guard,
+                assigns: Vec::new(),
+                span: atom.span,
+            });
+        }
+        let control = |&var: &VarId| (var, Rest::of(module, var, phase, atom.reads(var)));
+        Self { controls: atom.controls.iter().map(control).collect(), branches, may_sleep }
+    }
+
+    /// The environment's free choice of one scalar.
+    pub fn of_input(module: &Module, var: VarId, phase: Phase) -> Self {
+        let (guard, span) = (Expr::truth(true), module[module[var].decl].span);
+        Self {
+            controls: vec![(var, Rest::of(module, var, phase, false))],
+            branches: vec![Branch { kind: BranchKind::Idle, guard, assigns: Vec::new(), span }],
+            may_sleep: Expr::truth(false),
+        }
+    }
+
+    /// True of exactly the old and new values that it allows.
+    pub fn relation(&self, module: &Module) -> Expr {
+        let effects = self.effects(module, |_| true);
+        Expr::any(
+            self.branches.iter().map(|it| Expr::all([it.guard.clone(), effects.of(&it.assigns)])),
+        )
+    }
+
+    /// What its branches do to the variables that are `watched`.
+    pub fn effects<'a>(&self, module: &'a Module, watched: impl Fn(VarId) -> bool) -> Effects<'a> {
+        let watched: Vec<&(VarId, Rest)> =
+            self.controls.iter().filter(|it| watched(it.0)).collect();
+        let resting = watched.iter().filter(|(_, rest)| *rest != Rest::Any);
+        Effects {
+            module,
+            unassigned: resting.map(|&&(var, _)| (var, unchanged(module, var))).collect(),
+            watched: watched.iter().map(|(var, _)| *var).collect(),
+        }
+    }
+
+    /// Every guard and every assigned value.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.branches.iter().flat_map(|branch| {
+            let values = branch.assigns.iter().filter_map(|assign| match &assign.value {
+                Rhs::Expr(value) => Some(value),
+                Rhs::Nondet => None,
+            });
+            std::iter::once(&branch.guard).chain(values)
+        })
+    }
+
+    pub fn rest(&self, var: VarId) -> Option<Rest> {
+        let at = self.controls.binary_search_by_key(&var, |&(var, _)| var).ok()?;
+        Some(self.controls[at].1)
+    }
+}
+
+impl Branch {
+    pub fn targets(&self) -> impl Iterator<Item = VarId> {
+        self.assigns.iter().flat_map(|assign| &assign.targets).copied()
+    }
+}
+
+impl Rest {
+    fn of(module: &Module, var: VarId, phase: Phase, is_read: bool) -> Self {
+        match (phase, module[var].is_event(), is_read) {
+            (Phase::Init, true, _) | (Phase::Update, true, true) => Self::Absent,
+            (Phase::Update, false, true) => Self::Stays,
+            _ => Self::Any,
+        }
+    }
+}
+
+/// No event occurs in round 0.
+pub fn is_barred(module: &Module, var: VarId, phase: Phase) -> bool {
+    phase == Phase::Init && module[var].is_event()
+}
+
+/// [`Step::relation`] of an atom.
+pub fn relation(module: &Module, atom: &Atom, phase: Phase) -> Expr {
+    Step::new(module, atom, phase).relation(module)
+}
+
+/// What the branches of a step do to some of its variables.
+pub struct Effects<'a> {
+    module: &'a Module,
+    watched: FxHashSet<VarId>,
+    /// What holds of a variable if a branch does not assign it.
+    unassigned: Vec<(VarId, Expr)>,
+}
+
+impl Effects<'_> {
+    /// True when the new values of the watched variables agree with a branch's assignments.
+    pub fn of(&self, assigns: &[Assign]) -> Expr {
+        let mut assigned = FxHashSet::default();
+        let mut terms = Vec::new();
+        for assign in assigns {
+            assigned.extend(assign.targets.iter().copied());
+            for part in restricted(assign, |var| self.watched.contains(&var)) {
+                if let Rhs::Expr(value) = part.value {
+                    let target = target(self.module, &part.targets, value.sort(), Time::New);
+                    terms.push(Expr::binary(BinaryOp::Eq, target, value));
+                }
+            }
+        }
+        let rest = self.unassigned.iter().filter(|(var, _)| !assigned.contains(var));
+        Expr::all(terms.into_iter().chain(rest.map(|(_, stays)| stays.clone())))
+    }
+}
+
+/// The part of an assignment that concerns the wanted scalars.
+pub fn restricted(assign: &Assign, wanted: impl Fn(VarId) -> bool) -> Vec<Assign> {
+    if assign.targets.iter().all(|&var| wanted(var)) {
+        return vec![assign.clone()];
+    }
+    let bits = (0..).zip(&assign.targets).filter(|(_, var)| wanted(**var));
+    bits.map(|(bit, &var)| Assign {
+        targets: vec![var],
+        value: match &assign.value {
+            Rhs::Nondet => Rhs::Nondet,
+            Rhs::Expr(word) => Rhs::Expr(Expr::new(Sort::Bool, ExprKind::Bit(word.clone(), bit))),
+        },
+    })
+    .collect()
+}
+
+/// The left-hand side of an assignment of a value of the given sort.
+pub fn target(module: &Module, targets: &[VarId], sort: &Sort, time: Time) -> Expr {
+    match sort {
+        Sort::Word { .. } => Expr::new(sort.clone(), ExprKind::Word(targets.to_vec(), time)),
+        _ => Expr::var(targets[0], &module[targets[0]].sort, time),
+    }
+}
+
+/// The variable keeps its value or, if it is an event, does not occur.
+pub fn unchanged(module: &Module, var: VarId) -> Expr {
+    let value = |time| Expr::var(var, &module[var].sort, time);
+    if module[var].is_event() {
+        value(Time::New).negated()
+    } else {
+        Expr::binary(BinaryOp::Eq, value(Time::New), value(Time::Old))
+    }
+}
+
+/// None of the variables changes or occurs.
+pub fn silent(module: &Module, vars: impl IntoIterator<Item = VarId>) -> Expr {
+    Expr::all(vars.into_iter().map(|var| unchanged(module, var)))
+}

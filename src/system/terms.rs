@@ -1,0 +1,214 @@
+//! Terms that are stored once each, with their constants folded.
+
+use std::hash::{Hash, Hasher};
+
+use refine_lang::model::{Assign, BinaryOp, Expr, ExprKind, Rhs, Sort, Time, Value, VarId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::step::{Branch, Step};
+
+/// Equal terms from one table have one address, so whatever translates them does so once.
+#[derive(Default)]
+pub struct Terms(FxHashSet<Shallow>);
+
+/// Compared by its operator and the addresses of its operands.
+struct Shallow(Expr);
+
+impl Shallow {
+    /// Up to three operands or numbers, and a tag. Leaves and selections are left to `eq`.
+    fn outline(&self) -> [usize; 4] {
+        match self.0.kind() {
+            ExprKind::Const(value) => [0, *value as usize, 0, 0],
+            ExprKind::Var(var, time) => [1, var.index(), *time as usize, 0],
+            ExprKind::Word(bits, time) => [2, bits[0].index(), *time as usize, 0],
+            ExprKind::Bit(word, bit) => [3, word.address(), *bit as usize, 0],
+            ExprKind::Not(inner) => [4, inner.address(), 0, 0],
+            ExprKind::Binary(op, left, right) => [5, left.address(), right.address(), *op as usize],
+            ExprKind::If { condition, then, otherwise } => {
+                [6, condition.address(), then.address(), otherwise.address()]
+            }
+            ExprKind::Select { index, options } => [7, index.address(), options[0].address(), 0],
+        }
+    }
+}
+
+impl Hash for Shallow {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.outline().into_iter().for_each(|part| state.write_usize(part));
+    }
+}
+
+impl PartialEq for Shallow {
+    fn eq(&self, other: &Self) -> bool {
+        self.outline() == other.outline()
+            && self.0.sort() == other.0.sort()
+            && match (self.0.kind(), other.0.kind()) {
+                (ExprKind::Word(own, _), ExprKind::Word(theirs, _)) => own == theirs,
+                (ExprKind::Select { options: own, .. }, ExprKind::Select { options, .. }) => {
+                    own.iter().map(Expr::address).eq(options.iter().map(Expr::address))
+                }
+                _ => true,
+            }
+    }
+}
+
+impl Eq for Shallow {}
+
+/// What is known of the new value of a scalar.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Known {
+    Nothing,
+    Is(Value),
+    /// It is the old one.
+    Unchanged,
+}
+
+/// Puts terms into a table, with what is known filled in.
+pub struct Rewriter<'t, F> {
+    terms: &'t mut Terms,
+    known: F,
+    /// Holding the original keeps its address from being reused.
+    done: FxHashMap<usize, (Expr, Expr)>,
+}
+
+pub fn constant(expr: &Expr) -> Option<Value> {
+    if let ExprKind::Const(value) = expr.kind() { Some(*value) } else { None }
+}
+
+impl<'t, F: Fn(VarId) -> Known> Rewriter<'t, F> {
+    pub fn new(terms: &'t mut Terms, known: F) -> Self {
+        Self { terms, known, done: FxHashMap::default() }
+    }
+
+    /// How many terms it has gone through.
+    pub fn work(&self) -> usize {
+        self.done.len()
+    }
+
+    /// A branch that cannot be taken stays in its place, with nothing in it.
+    pub fn step(&mut self, step: &Step) -> Step {
+        let branches = step.branches.iter().map(|branch| self.branch(branch)).collect();
+        Step { controls: step.controls.clone(), branches, may_sleep: self.term(&step.may_sleep) }
+    }
+
+    pub fn branch(&mut self, branch: &Branch) -> Branch {
+        let guard = self.term(&branch.guard);
+        let assigns = if constant(&guard) == Some(0) { &[] } else { &branch.assigns[..] };
+        let assign = |Assign { targets, value }: &Assign| Assign {
+            targets: targets.clone(),
+            value: match value {
+                Rhs::Expr(value) => Rhs::Expr(self.term(value)),
+                Rhs::Nondet => Rhs::Nondet,
+            },
+        };
+        Branch { assigns: assigns.iter().map(assign).collect(), guard, ..*branch }
+    }
+
+    pub fn term(&mut self, expr: &Expr) -> Expr {
+        if let Some((_, rewritten)) = self.done.get(&expr.address()) {
+            return rewritten.clone();
+        }
+        let folded = self.fold(expr);
+        let shared = match self.terms.0.get(&Shallow(folded.clone())) {
+            Some(Shallow(known)) => known.clone(),
+            None => {
+                self.terms.0.insert(Shallow(folded.clone()));
+                folded
+            }
+        };
+        self.done.insert(expr.address(), (expr.clone(), shared.clone()));
+        shared
+    }
+
+    fn fold(&mut self, expr: &Expr) -> Expr {
+        let kind = match expr.kind() {
+            ExprKind::Const(_) | ExprKind::Var(_, Time::Old) | ExprKind::Word(_, Time::Old) => {
+                return expr.clone();
+            }
+            ExprKind::Var(var, Time::New) => match (self.known)(*var) {
+                Known::Nothing => return expr.clone(),
+                Known::Is(value) => ExprKind::Const(value),
+                Known::Unchanged => ExprKind::Var(*var, Time::Old),
+            },
+            ExprKind::Word(bits, Time::New) => {
+                if bits.iter().any(|&bit| (self.known)(bit) != Known::Unchanged) {
+                    return expr.clone();
+                }
+                ExprKind::Word(bits.clone(), Time::Old)
+            }
+            ExprKind::Bit(word, bit) => {
+                let word = self.term(word);
+                constant(&word)
+                    .map_or(ExprKind::Bit(word, *bit), |it| ExprKind::Const(it >> bit & 1))
+            }
+            ExprKind::Not(inner) => return self.term(inner).negated(),
+            ExprKind::Binary(op, left, right) => return self.binary(*op, left, right),
+            ExprKind::If { condition, then, otherwise } => {
+                let condition = self.term(condition);
+                if let Some(value) = constant(&condition) {
+                    return self.term(if value != 0 { then } else { otherwise });
+                }
+                ExprKind::If { condition, then: self.term(then), otherwise: self.term(otherwise) }
+            }
+            ExprKind::Select { index, options } => {
+                let index = self.term(index);
+                if let Some(at) = constant(&index) {
+                    return self.term(&options[at as usize]);
+                }
+                ExprKind::Select {
+                    index,
+                    options: options.iter().map(|it| self.term(it)).collect(),
+                }
+            }
+        };
+        Expr::new(expr.sort().clone(), kind)
+    }
+
+    fn binary(&mut self, op: BinaryOp, left: &Expr, right: &Expr) -> Expr {
+        let settling = match op {
+            BinaryOp::And if *left.sort() == Sort::Bool => Some(0),
+            BinaryOp::Or if *left.sort() == Sort::Bool => Some(1),
+            _ => None,
+        };
+        let left = self.term(left);
+        if settling.is_some() && constant(&left) == settling {
+            return left;
+        }
+        let right = self.term(right);
+        let order = match (constant(&left), constant(&right)) {
+            (Some(_), _) if settling.is_some() => return right,
+            (_, value @ Some(_)) if settling.is_some() => {
+                return if value == settling { right } else { left };
+            }
+            (Some(a), Some(b)) => Some(a.cmp(&b)),
+            _ => (left.address() == right.address()).then_some(std::cmp::Ordering::Equal),
+        };
+        Expr::truth(match (op, order) {
+            (BinaryOp::Eq, Some(order)) => order.is_eq(),
+            (BinaryOp::Ne, Some(order)) => order.is_ne(),
+            (BinaryOp::Lt, Some(order)) => order.is_lt(),
+            (BinaryOp::Le, Some(order)) => order.is_le(),
+            (BinaryOp::Gt, Some(order)) => order.is_gt(),
+            (BinaryOp::Ge, Some(order)) => order.is_ge(),
+            _ => return Expr::binary(op, left, right),
+        })
+    }
+}
+
+/// Calls `visit` for the scalars in some terms, and goes through each shared term once.
+pub fn for_each_var<'a>(
+    terms: impl IntoIterator<Item = &'a Expr>,
+    mut visit: impl FnMut(VarId, Time),
+) {
+    let mut pending: Vec<&Expr> = terms.into_iter().collect();
+    let mut seen = FxHashSet::default();
+    while let Some(term) = pending.pop() {
+        match term.kind() {
+            ExprKind::Const(_) | ExprKind::Var(..) | ExprKind::Word(..) => {
+                term.for_each_var(&mut visit)
+            }
+            _ if seen.insert(term.address()) => pending.extend(term.operands()),
+            _ => {}
+        }
+    }
+}
