@@ -43,11 +43,10 @@ impl Strategy {
     }
 
     /// The same back ends, with all their searches.
+    /// The options choose how the main question is searched. The others only keep off diagrams.
     pub(crate) fn for_side_questions(self) -> Self {
-        Self {
-            engine: if self.allows_solver() { self.engine } else { Engine::Bdd },
-            ..Self::default()
-        }
+        let engine = if self.allows_diagrams() { Engine::Auto } else { Engine::Sat };
+        Self { engine, ..Self::default() }
     }
 
     /// Whoever picks a search or a reduction of the diagrams wants to see it run.
