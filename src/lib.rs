@@ -52,7 +52,7 @@ pub mod interpret;
 #[doc(hidden)]
 pub mod lint;
 #[doc(hidden)]
-pub mod logic;
+pub mod temporal;
 #[doc(hidden)]
 pub mod lsp;
 #[doc(hidden)]

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use refine_lang::Diagnostic;
 
-use super::guard::{Claim, cannot_write};
-use super::save::Draft;
+use super::guard::{OutputClaim, cannot_write};
+use super::save::PendingFile;
 use super::target::Target;
-use crate::traces::Format;
+use crate::traces::RunFormat;
 
 /// The endings of what people write by hand.
 const SOURCES: [&str; 2] = [".rm", ".spec"];
@@ -22,7 +22,7 @@ pub enum Kind {
     Svg,
     Smv,
     Aiger,
-    Run(Format),
+    Run(RunFormat),
 }
 
 impl Kind {
@@ -33,9 +33,9 @@ impl Kind {
             Self::Svg => &[".svg"],
             Self::Smv => &[".smv"],
             Self::Aiger => &[".aig", ".aiger"],
-            Self::Run(Format::Log) => &[".jsonl"],
-            Self::Run(Format::Vcd) => &[".vcd"],
-            Self::Run(Format::Itf) => &[".itf.json"],
+            Self::Run(RunFormat::Log) => &[".jsonl"],
+            Self::Run(RunFormat::Vcd) => &[".vcd"],
+            Self::Run(RunFormat::Itf) => &[".itf.json"],
         }
     }
 
@@ -51,7 +51,7 @@ impl Kind {
             Self::Smv => head.starts_with(b"-- Written by refine"),
             Self::Aiger => head.starts_with(b"aig "),
             // Any program's output may end so.
-            Self::Run(Format::Log) => ends_in(path, ".log") && head.starts_with(b"{"),
+            Self::Run(RunFormat::Log) => ends_in(path, ".log") && head.starts_with(b"{"),
             _ => false,
         })
     }
@@ -62,13 +62,13 @@ pub struct Destination {
     pub name: PathBuf,
     target: Target,
     kind: Kind,
-    claim: Claim,
+    claim: OutputClaim,
 }
 
 impl Destination {
     pub fn claim(name: &Path, kind: Kind) -> Result<Self, Diagnostic> {
         let target = Target::of(name).map_err(|error| slip(name, error, kind))?;
-        let claim = Claim::new(name, &target);
+        let claim = OutputClaim::new(name, &target);
         let destination = Self { name: name.to_owned(), target, kind, claim };
         destination.check()?;
         Ok(destination)
@@ -92,9 +92,9 @@ impl Destination {
     pub fn draft(
         &self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<Draft, Diagnostic> {
+    ) -> Result<PendingFile, Diagnostic> {
         self.check()?;
-        Draft::new(&self.name, &self.target, write)
+        PendingFile::new(&self.name, &self.target, write)
     }
 
     fn check(&self) -> Result<(), Diagnostic> {
@@ -119,7 +119,7 @@ pub fn rewrite(name: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
         return Err(cannot_write(name, "it is no regular file").help("format a copy"));
     };
     require_writable(name, path)?;
-    Draft::new(name, &target, |out| out.write_all(bytes))?.commit()
+    PendingFile::new(name, &target, |out| out.write_all(bytes))?.commit()
 }
 
 /// To replace a file takes only the right to write in its folder, and root may write anywhere.

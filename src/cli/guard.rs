@@ -44,9 +44,9 @@ pub fn protect(path: &Path) {
 
 /// Counts a file as an output until this is dropped.
 #[derive(Debug)]
-pub struct Claim(PathBuf);
+pub struct OutputClaim(PathBuf);
 
-impl Claim {
+impl OutputClaim {
     pub fn new(name: &Path, target: &Target) -> Self {
         register().outputs.push((name.to_owned(), target.clone()));
         Self(name.to_owned())
@@ -59,7 +59,7 @@ impl Claim {
     }
 }
 
-impl Drop for Claim {
+impl Drop for OutputClaim {
     fn drop(&mut self) {
         let mut register = register();
         if let Some(at) = register.position(&self.0) {

@@ -8,11 +8,11 @@ use refine_lang::model::Module;
 use refine_lang::source::Sources;
 
 use super::destination::{Destination, Kind};
-use super::options::Shared;
-use super::output::{self, Format};
+use super::options::CommonArgs;
+use super::output::{self, OutputFormat};
 use super::session::{self, Session};
 use crate::Error;
-use crate::report::html::{self, Outline};
+use crate::report::html::{self, ModuleOutline};
 use crate::report::{Detail, Finding, Report, Status};
 
 #[derive(Clone, Debug, clap::Args)]
@@ -23,13 +23,13 @@ pub struct HtmlArgs {
 }
 
 /// Takes the modules whose hierarchy the page shows, if there is a page.
-pub struct Gallery(Option<Sender<Outline>>);
+pub struct Gallery(Option<Sender<ModuleOutline>>);
 
 impl Gallery {
     pub fn add(&self, module: &Module) {
         if let Some(outlines) = &self.0 {
             // Nobody listens once a limit has ended the work.
-            outlines.send(Outline::new(module)).ok();
+            outlines.send(ModuleOutline::new(module)).ok();
         }
     }
 }
@@ -38,7 +38,7 @@ impl HtmlArgs {
     /// As [`session::run`]. An error gets a page too, lest an old verdict pass for the new one.
     pub fn run(
         self,
-        shared: Shared,
+        shared: CommonArgs,
         detail: Detail,
         work: impl FnOnce(&Session, &Gallery) -> Result<Finding, Error> + Send + 'static,
     ) -> Status {
@@ -59,7 +59,7 @@ impl HtmlArgs {
         match saved.err().filter(|error| !is_told(error)) {
             None => output::report(report, format),
             // The object's verdict goes with the exit code.
-            Some(error) if format == Format::Json => {
+            Some(error) if format == OutputFormat::Json => {
                 output::report(Report { finding: Finding::Invalid(vec![error]), ..report }, format)
             }
             Some(error) => {
@@ -70,10 +70,10 @@ impl HtmlArgs {
         }
     }
 
-    fn claim(&self, format: Format) -> Result<Option<Destination>, Diagnostic> {
+    fn claim(&self, format: OutputFormat) -> Result<Option<Destination>, Diagnostic> {
         let Some(name) = &self.html else { return Ok(None) };
         let page = Destination::claim(name, Kind::Page)?;
-        if page.is_stdout() && format == Format::Json {
+        if page.is_stdout() && format == OutputFormat::Json {
             let problem = "with --json, standard output has no room for the page";
             return Err(Diagnostic::error("cli::usage", problem).help("name a file for --html"));
         }

@@ -37,7 +37,7 @@ use clap::Parser;
 use crate::report::{Detail, Finding, Status};
 pub use allocator::Allocator;
 use commands::Command;
-use output::Format;
+use output::OutputFormat;
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -56,7 +56,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
     // The format is needed even if the arguments do not parse.
     let mut options = arguments.iter().take_while(|argument| *argument != "--");
     let json = options.any(|argument| argument == "--json");
-    let format = if json { Format::Json } else { Format::Text(Detail::Folded) };
+    let format = if json { OutputFormat::Json } else { OutputFormat::Text(Detail::Folded) };
     panics::record();
     let status: Status = panics::catch(|| match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli.command.run(),

@@ -6,12 +6,12 @@ use std::time::Duration;
 use refine_lang::{Dialect, Settings};
 
 use super::memory;
-use super::output::Format;
+use super::output::OutputFormat;
 use crate::report::Detail;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Shared options")]
-pub struct Shared {
+pub struct CommonArgs {
     /// Print the result as one JSON object, even if it is an error
     #[arg(long)]
     pub json: bool,
@@ -35,9 +35,9 @@ pub struct Shared {
     pub stats: bool,
 }
 
-impl Shared {
-    pub fn format(&self, detail: Detail) -> Format {
-        if self.json { Format::Json } else { Format::Text(detail) }
+impl CommonArgs {
+    pub fn format(&self, detail: Detail) -> OutputFormat {
+        if self.json { OutputFormat::Json } else { OutputFormat::Text(detail) }
     }
 
     pub fn settings(&self) -> Settings {

@@ -9,13 +9,13 @@ use crate::report::text::{self, Style};
 use crate::report::{Detail, Finding, Report, Status, json};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum OutputFormat {
     Text(Detail),
     Json,
 }
 
 /// Prints the report. Its warnings have been shown already.
-pub fn report(report: Report, format: Format) -> Status {
+pub fn report(report: Report, format: OutputFormat) -> Status {
     for error in report.finding.errors() {
         diagnostic(&error, &report.sources);
     }
@@ -30,7 +30,7 @@ pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) {
 }
 
 /// Prints what clap has to say: help, the version, or what is wrong with the call.
-pub fn usage(error: &clap::Error, format: Format) -> Status {
+pub fn usage(error: &clap::Error, format: OutputFormat) -> Status {
     if !error.use_stderr() {
         return after_writing(error.print(), Status::Holds);
     }
@@ -49,12 +49,12 @@ pub fn verbatim(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Status 
     after_writing(write(&mut out).and_then(|()| out.flush()), Status::Holds)
 }
 
-fn result(report: &Report, format: Format) -> Status {
+fn result(report: &Report, format: OutputFormat) -> Status {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let written = match (format, &report.finding) {
-        (Format::Json, _) => json::write(report, &mut out),
-        (Format::Text(_), Finding::Export(bytes)) => out.write_all(bytes),
-        (Format::Text(detail), _) => {
+        (OutputFormat::Json, _) => json::write(report, &mut out),
+        (OutputFormat::Text(_), Finding::Export(bytes)) => out.write_all(bytes),
+        (OutputFormat::Text(detail), _) => {
             let style = Style { colour: takes_colour(&io::stdout()), detail };
             out.write_all(text::render(report, style).as_bytes())
         }

@@ -23,13 +23,13 @@ pub struct PairArgs {
 }
 
 /// The modules as their files give them.
-pub struct Parts {
+pub struct PairModules {
     imp: Module,
     spec: Module,
     environment: Option<Module>,
 }
 
-pub struct Pair {
+pub struct AssembledPair {
     /// With the environment, if there is one.
     pub imp: Module,
     pub spec: Module,
@@ -38,23 +38,23 @@ pub struct Pair {
 
 impl PairArgs {
     /// Reads every file even after an error, so that one run tells of all.
-    pub fn load(&self, loader: &mut Loader) -> Option<Parts> {
+    pub fn load(&self, loader: &mut Loader) -> Option<PairModules> {
         let imp = self.imp.load(loader);
         let spec = self.spec.load_spec(loader);
         let environment = Reference::load_optional(self.assume.as_ref(), loader);
-        Some(Parts { imp: imp?, spec: spec?, environment: environment? })
+        Some(PairModules { imp: imp?, spec: spec?, environment: environment? })
     }
 }
 
-impl Parts {
+impl PairModules {
     pub fn new(imp: Module, spec: Module, environment: Option<Module>) -> Self {
         Self { imp, spec, environment }
     }
 
-    pub fn assemble(self, session: &Session) -> Result<Pair, Error> {
+    pub fn assemble(self, session: &Session) -> Result<AssembledPair, Error> {
         let Self { imp, spec, environment } = self;
         let Some(environment) = environment else {
-            return Ok(Pair { imp, spec, assumption: None });
+            return Ok(AssembledPair { imp, spec, assumption: None });
         };
         let composed =
             refine_lang::compose(&imp, &environment).map_err(|error| Error::Input(vec![error]))?;
@@ -65,7 +65,7 @@ impl Parts {
             session.warn(drives_nothing(&imp, &environment));
         }
         let assumption = Assumption { environment: environment.name, around: imp.name, drives };
-        Ok(Pair { imp: composed, spec, assumption: Some(assumption) })
+        Ok(AssembledPair { imp: composed, spec, assumption: Some(assumption) })
     }
 }
 

@@ -11,18 +11,18 @@ use refine_lang::source::Span;
 
 use super::destination::{Destination, Kind};
 use super::guard;
-use super::save::Draft;
+use super::save::PendingFile;
 use super::session::Session;
 use crate::interpret::Partial;
-use crate::report::{Conclusion, Finding, Shape, Trace};
-use crate::traces::{Format, Log, LogError, Strangers, write_run};
-use crate::{Abort, Error, logic};
+use crate::report::{Conclusion, Finding, ExhibitKind, Trace};
+use crate::traces::{RunFormat, Log, LogError, Strangers, write_run};
+use crate::{Abort, Error, temporal};
 
 /// A file to write a run to, whose name tells the format.
 #[derive(Clone, Debug)]
 pub struct RunFile {
     pub path: PathBuf,
-    pub format: Format,
+    pub format: RunFormat,
 }
 
 impl RunFile {
@@ -31,7 +31,7 @@ impl RunFile {
     }
 
     pub fn parse(name: OsString) -> Result<Self, &'static str> {
-        let format = Format::of_file(&name.to_string_lossy())
+        let format = RunFormat::of_file(&name.to_string_lossy())
             .ok_or("expected a name that ends in .jsonl or .log, .vcd, or .itf.json")?;
         Ok(Self { path: name.into(), format })
     }
@@ -51,7 +51,7 @@ impl SaveArgs {
 }
 
 /// The files that one run is to be written to.
-pub struct Saves(Vec<(Destination, Format)>);
+pub struct Saves(Vec<(Destination, RunFormat)>);
 
 impl Saves {
     pub fn claim(files: &[RunFile]) -> Result<Self, Diagnostic> {
@@ -72,8 +72,8 @@ impl Saves {
                 // A counterexample comes before a witness. The two states of a step are no run.
                 let results = verification.results.iter();
                 let exhibits = results.filter_map(|it| Some((it.verdict, it.exhibit.as_ref()?)));
-                let runs = exhibits.filter(|(_, it)| !matches!(it.shape, Shape::Step));
-                let first = runs.min_by_key(|(verdict, _)| *verdict != logic::Verdict::Fails);
+                let runs = exhibits.filter(|(_, it)| !matches!(it.shape, ExhibitKind::Step));
+                let first = runs.min_by_key(|(verdict, _)| *verdict != temporal::PropertyVerdict::Fails);
                 first.map_or(Ok(()), |(_, it)| self.trace(&it.trace, it.repeats_from()))
             }
             _ => Ok(()),
@@ -83,7 +83,7 @@ impl Saves {
     /// `loop_start` is the round that follows the last one again, if the run is a lasso.
     pub fn trace(&self, trace: &Trace, loop_start: Option<usize>) -> Result<(), Diagnostic> {
         let states = trace.run.rounds.iter().map(|round| &round.state);
-        self.drafts(&trace.module, states, loop_start)?.into_iter().try_for_each(Draft::commit)
+        self.drafts(&trace.module, states, loop_start)?.into_iter().try_for_each(PendingFile::commit)
     }
 
     pub fn drafts(
@@ -91,8 +91,8 @@ impl Saves {
         module: &Module,
         states: impl Iterator<Item = impl AsRef<[Value]>> + Clone,
         loop_start: Option<usize>,
-    ) -> Result<Vec<Draft>, Diagnostic> {
-        let draft = |(file, format): &(Destination, Format)| {
+    ) -> Result<Vec<PendingFile>, Diagnostic> {
+        let draft = |(file, format): &(Destination, RunFormat)| {
             file.draft(|out| write_run(*format, module, states.clone(), loop_start, out))
         };
         self.0.iter().map(draft).collect()

@@ -12,13 +12,13 @@ use super::target::Target;
 
 /// New contents, beside the file that they are for. Dropping this leaves that file as it was.
 #[must_use]
-pub struct Draft {
+pub struct PendingFile {
     name: PathBuf,
     /// With the path to move it to. A stream has had its contents already.
     pending: Option<(Temporary, PathBuf)>,
 }
 
-impl Draft {
+impl PendingFile {
     pub fn new(
         name: &Path,
         target: &Target,

@@ -8,8 +8,8 @@ use refine_lang::limits::TEXT;
 use refine_lang::source::{FileId, Sources};
 use refine_lang::{Diagnostic, Files, Loader, Settings};
 
-use super::options::Shared;
-use super::watchdog::{self, Link};
+use super::options::CommonArgs;
+use super::watchdog::{self, WatchdogLink};
 use super::{guard, memory, output};
 use crate::report::{Detail, Finding, Report, Status, Stopped};
 use crate::schedule::{Limits, Monitor};
@@ -18,13 +18,13 @@ use crate::{Abort, Error};
 /// What a command's work has at hand.
 pub struct Session {
     settings: Settings,
-    link: Link,
+    link: WatchdogLink,
     sources: RefCell<Sources>,
 }
 
 /// Does `work` under the limits of `shared`, and prints how it ended.
 pub fn run(
-    shared: Shared,
+    shared: CommonArgs,
     detail: Detail,
     work: impl FnOnce(&Session) -> Result<Finding, Error> + Send + 'static,
 ) -> Status {
@@ -34,7 +34,7 @@ pub fn run(
 
 /// Does `work` under the limits of `shared`.
 pub fn supervise(
-    shared: Shared,
+    shared: CommonArgs,
     work: impl FnOnce(&Session) -> Result<Finding, Error> + Send + 'static,
 ) -> Report {
     let (machine, wants_statistics) = (memory::limits(shared.memory), shared.stats);

@@ -1,6 +1,6 @@
 //! What `check` adds to its verdict on request, since an Impl that does little refines much.
 
-use super::pair::Pair;
+use super::pair::AssembledPair;
 use crate::Error;
 use crate::coverage;
 use crate::refinement::{self, Outcome};
@@ -17,7 +17,7 @@ pub struct VacuityArgs {
 impl VacuityArgs {
     pub fn exercise(
         &self,
-        pair: &Pair,
+        pair: &AssembledPair,
         outcome: &Outcome,
         monitor: &Monitor,
     ) -> Result<Option<Exercise>, Error> {

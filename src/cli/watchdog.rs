@@ -29,12 +29,12 @@ enum Event {
 }
 
 /// The work's line to the watchdog. What is sent after the watchdog has left is of no interest.
-pub struct Link {
+pub struct WatchdogLink {
     pub monitor: Monitor,
     events: Sender<Event>,
 }
 
-impl Link {
+impl WatchdogLink {
     pub fn share_sources(&self, sources: Sources) {
         self.events.send(Event::Loaded(sources)).ok();
     }
@@ -44,13 +44,13 @@ impl Link {
     }
 }
 
-pub fn supervise(limits: Limits, work: impl FnOnce(Link) -> Finding + Send + 'static) -> Report {
+pub fn supervise(limits: Limits, work: impl FnOnce(WatchdogLink) -> Finding + Send + 'static) -> Report {
     let monitor = Monitor::with_limits(limits);
     monitor.begin("starting");
     allocator::watch();
     let (sender, events) = mpsc::channel();
     forward_interrupts(sender.clone());
-    let link = Link { monitor: monitor.clone(), events: sender.clone() };
+    let link = WatchdogLink { monitor: monitor.clone(), events: sender.clone() };
     let mut watchdog = Watchdog {
         limits,
         monitor,

@@ -4,12 +4,12 @@ use std::sync::OnceLock;
 
 use refine_lang::model::{Module, VarId};
 
-use super::automatic::{by_parts, state_bits};
+use super::assume_guarantee::{by_parts, state_bits};
 use super::tree::Proof;
 use crate::classes::blocks;
 use crate::error::{Abort, Error};
 use crate::refinement::{
-    Decompose, Inquiry, Ladder, Method, Options, Outcome, Pair, Proved, Terms, Undecided, Verdict,
+    Decompose, Inquiry, Ladder, Method, Options, Outcome, Pair, Proved, Semantics, Undecided, Verdict,
     is_inert, witnessed,
 };
 use crate::schedule::{Contender, Grace, Monitor, Stop, tuning};
@@ -52,7 +52,7 @@ pub fn check(
 /// The same without advice, under `terms` if they are known already.
 pub(super) fn decide(
     pair: &Pair,
-    terms: Option<Terms>,
+    terms: Option<Semantics>,
     options: &Options,
     grace: &Grace,
     monitor: &Monitor,
@@ -60,7 +60,7 @@ pub(super) fn decide(
     if let Some(witness) = &options.witness {
         witnessed(pair, witness)?;
     }
-    let terms = match terms.map_or_else(|| Terms::new(pair.spec, options, monitor), Ok) {
+    let terms = match terms.map_or_else(|| Semantics::new(pair.spec, options, monitor), Ok) {
         Ok(terms) => terms,
         Err(Abort::Failed(error)) => return Err(error),
         Err(Abort::Stopped(stop)) => return Ok(Checked::stopped(pair, stop)),

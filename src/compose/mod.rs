@@ -1,6 +1,6 @@
 //! Proving large systems from small pieces: automatic assume-guarantee, and written proofs.
 
-mod automatic;
+mod assume_guarantee;
 mod awaits;
 mod blocks;
 mod check;
@@ -8,8 +8,8 @@ mod excerpt;
 mod pattern;
 mod split;
 mod tree;
-mod written;
+mod lemmas;
 
 pub use check::{Checked, check};
 pub use tree::{Premise, Proof, Subproof};
-pub use written::{Rejection, Ruling, Standing, prove};
+pub use lemmas::{FailedCondition, Ruling, Standing, prove};

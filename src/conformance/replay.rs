@@ -7,7 +7,7 @@ use refine_lang::model::{Module, Time};
 use crate::Abort;
 use crate::interpret::{self, Run};
 use crate::interpret::{Partial, complete_rounds};
-use crate::refinement::{Belief, Impasse, Relation, Tracker};
+use crate::refinement::{Macrostate, Impasse, Relation, Tracker};
 use crate::schedule::{Monitor, Stop};
 use crate::symbolic::image::product;
 
@@ -25,7 +25,7 @@ pub struct Mismatch {
 
 pub struct Replay<'a> {
     tracker: Tracker<'a>,
-    belief: Belief,
+    macrostate: Macrostate,
     recent: VecDeque<Partial>,
     rounds: usize,
 }
@@ -33,7 +33,7 @@ pub struct Replay<'a> {
 impl<'a> Replay<'a> {
     pub fn new(module: &'a Module, relation: Relation, monitor: &Monitor) -> Result<Self, Stop> {
         let tracker = Tracker::new(module, relation, Vec::new(), monitor)?;
-        Ok(Self { belief: tracker.start(), tracker, recent: VecDeque::new(), rounds: 0 })
+        Ok(Self { macrostate: tracker.start(), tracker, recent: VecDeque::new(), rounds: 0 })
     }
 
     /// How many have been matched.
@@ -43,17 +43,17 @@ impl<'a> Replay<'a> {
 
     /// Takes the next round of the log, and says so if it is the first that cannot be matched.
     pub fn take(&mut self, seen: Partial) -> Result<Option<Mismatch>, Stop> {
-        let next = self.tracker.advance(&self.belief, &seen)?;
+        let next = self.tracker.advance(&self.macrostate, &seen)?;
         if self.recent.len() == RECENT_ROUNDS {
             self.recent.pop_front();
         }
         self.recent.push_back(seen);
         let Some(next) = next else {
-            let impasse = self.tracker.impasse(&self.belief)?;
+            let impasse = self.tracker.impasse(&self.macrostate)?;
             let rounds = self.recent.iter().cloned().collect();
             return Ok(Some(Mismatch { round: self.rounds, rounds, impasse }));
         };
-        self.belief = next;
+        self.macrostate = next;
         self.rounds += 1;
         Ok(None)
     }
@@ -70,21 +70,21 @@ pub fn run_through(
         return Ok(Ok(run));
     }
     let mut replay = Replay::new(module, Relation::Trace, monitor)?;
-    let mut beliefs = Vec::with_capacity(log.len());
+    let mut macrostates = Vec::with_capacity(log.len());
     for seen in &log {
         if let Some(mismatch) = replay.take(seen.clone())? {
             return Ok(Err(mismatch));
         }
-        beliefs.push(replay.belief.clone());
+        macrostates.push(replay.macrostate.clone());
     }
     let (tracker, system) = (&replay.tracker, &replay.tracker.system);
-    for (at, belief) in beliefs.iter().enumerate().rev() {
+    for (at, macrostate) in macrostates.iter().enumerate().rev() {
         let state = match log.get(at + 1) {
-            None => tracker.example(belief),
+            None => tracker.example(macrostate),
             Some(next) => {
-                let round = tracker.round(belief, next)?;
+                let round = tracker.round(macrostate, next)?;
                 let before = product(&system.space, round, |level| level.time() == Time::New)?;
-                tracker.pick(belief, &before, Some(next))
+                tracker.pick(macrostate, &before, Some(next))
             }
         };
         log[at].iter_mut().zip(state).for_each(|(seen, picked)| *seen = seen.or(picked));

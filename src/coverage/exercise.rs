@@ -20,7 +20,7 @@ pub fn unexercised(pair: &Pair, relation: Relation, monitor: &Monitor) -> Result
     let joint = Joint::new(pair);
     let imp = cone_of_influence(&joint.module, joint.observed.clone());
     let spec = Module { atoms: joint.spec_atoms.clone(), ..imp.clone() };
-    let product = Product::new(&imp, &spec, &joint, relation, monitor)?;
+    let product = Lockstep::new(&imp, &spec, &joint, relation, monitor)?;
     let sites = sites(&spec);
     let (first, mut waiting): (Vec<Firing>, Vec<Firing>) =
         (firings(&spec, &sites, &product.space)?.into_iter())
@@ -58,7 +58,7 @@ fn fires(firing: &Firing, states: &Mdd, rounds: &[Schedule]) -> Result<bool, Sto
     rounds.iter().try_fold(false, |fires, round| Ok(fires || !round.apply(&steps)?.is_empty()))
 }
 
-struct Product {
+struct Lockstep {
     space: Space,
     first: Schedule,
     /// The rounds of both and, under `stutter`, the silent ones of Spec alone.
@@ -67,7 +67,7 @@ struct Product {
     without_spec: Option<Schedule>,
 }
 
-impl Product {
+impl Lockstep {
     /// Both modules are over the scalars of `joint`.
     fn new(
         imp: &Module,

@@ -6,7 +6,7 @@
 use refine_lang::model::{Phase, Time};
 use rustc_hash::FxHashMap;
 
-use super::product::{Arena, ByPhase};
+use super::product::{ProductDiagrams, ByPhase};
 use super::{Answer, Invariant, Product, Variant};
 use crate::error::Abort;
 use crate::interpret::Partial;
@@ -25,7 +25,7 @@ struct Node {
 }
 
 struct Subsets<'a> {
-    arena: &'a Arena<'a>,
+    arena: &'a ProductDiagrams<'a>,
     /// From Impl's states to its rounds: the old observables, the new ones and the new state.
     imp_rounds: ByPhase<Schedule>,
     /// From Spec's private states to its rounds, likewise.
@@ -40,7 +40,7 @@ struct Subsets<'a> {
 
 /// A failure is a shortest run of Impl that Spec cannot follow.
 pub fn search(product: &Product, variant: Variant, monitor: &Monitor) -> Result<Answer, Abort> {
-    let arena = Arena::new(product, variant, monitor)?;
+    let arena = ProductDiagrams::new(product, variant, monitor)?;
     let mut search = Subsets::new(&arena)?;
     let mut layer = 0..1;
     for round in 1.. {
@@ -62,7 +62,7 @@ pub fn search(product: &Product, variant: Variant, monitor: &Monitor) -> Result<
 }
 
 impl<'a> Subsets<'a> {
-    fn new(arena: &'a Arena<'a>) -> Result<Self, Stop> {
+    fn new(arena: &'a ProductDiagrams<'a>) -> Result<Self, Stop> {
         let (space, imp) = (&arena.space, &arena.imp);
         let is_unobserved = |level: &Level| !arena.product.is_observed(space.var_at(*level));
         let vars = imp.vars();

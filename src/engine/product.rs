@@ -102,7 +102,7 @@ impl Silence {
 }
 
 /// A product as diagrams.
-pub struct Arena<'a> {
+pub struct ProductDiagrams<'a> {
     pub product: &'a Product,
     pub space: Space,
     pub imp: Rc<Relations>,
@@ -118,7 +118,7 @@ pub struct Arena<'a> {
     pub silence: Option<Silence>,
 }
 
-impl<'a> Arena<'a> {
+impl<'a> ProductDiagrams<'a> {
     pub fn new(of: &'a Product, variant: Variant, monitor: &Monitor) -> Result<Self, Stop> {
         let Product { observed, spec_state, spec_wires, .. } = of;
         let space = of.space(variant, monitor)?;

@@ -5,7 +5,7 @@
 
 use refine_lang::model::{Phase, Time, VarId};
 
-use super::product::{Arena, ByPhase};
+use super::product::{ProductDiagrams, ByPhase};
 use super::{Answer, Invariant, Product, Variant, reachable};
 use crate::error::Abort;
 use crate::interpret::Partial;
@@ -17,7 +17,7 @@ use crate::system::Violation;
 /// A failure is a play that Impl wins as fast as it can. Each of its rounds but the last also has
 /// the private values of Spec's best answer.
 pub fn search(product: &Product, variant: Variant, monitor: &Monitor) -> Result<Answer, Abort> {
-    let arena = &Arena::new(product, variant, monitor)?;
+    let arena = &ProductDiagrams::new(product, variant, monitor)?;
     let game =
         Game { arena, replies: ByPhase::new(|phase| arena.spec_schedule(phase, Time::New))? };
     let reachable = reachable(&arena.imp, monitor)?;
@@ -41,7 +41,7 @@ pub fn search(product: &Product, variant: Variant, monitor: &Monitor) -> Result<
 }
 
 struct Game<'a> {
-    arena: &'a Arena<'a>,
+    arena: &'a ProductDiagrams<'a>,
     replies: ByPhase<Schedule>,
 }
 

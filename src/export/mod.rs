@@ -15,18 +15,18 @@ use crate::system::Claim;
 use crate::{Abort, Error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum ExportFormat {
     Smv,
     /// Binary AIGER 1.9.
     Aiger,
 }
 
 /// The module alone. Step `n` of the export is round `n`.
-pub fn module(module: &Module, format: Format, monitor: &Monitor) -> Result<Vec<u8>, Abort> {
+pub fn module(module: &Module, format: ExportFormat, monitor: &Monitor) -> Result<Vec<u8>, Abort> {
     monitor.begin("writing the export");
     match format {
-        Format::Smv => Ok(Smv::of_module(module, &[], monitor)?.finish().into_bytes()),
-        Format::Aiger => aiger::of_module(module, &heading(module), monitor),
+        ExportFormat::Smv => Ok(Smv::of_module(module, &[], monitor)?.finish().into_bytes()),
+        ExportFormat::Aiger => aiger::of_module(module, &heading(module), monitor),
     }
 }
 
@@ -36,7 +36,7 @@ pub fn refinement(
     imp: &Module,
     spec: &Module,
     options: &Options,
-    format: Format,
+    format: ExportFormat,
     monitor: &Monitor,
 ) -> Result<Vec<u8>, Abort> {
     let (question, method) = first_safety_question(&Pair::new(imp, spec)?, options, monitor)?;
@@ -52,10 +52,10 @@ pub fn refinement(
         ),
     };
     match format {
-        Format::Smv => Ok(Smv::of_question(&question, imp.vars.len(), &heading, monitor)?
+        ExportFormat::Smv => Ok(Smv::of_question(&question, imp.vars.len(), &heading, monitor)?
             .finish()
             .into_bytes()),
-        Format::Aiger => aiger::of_question(&question, &heading, monitor),
+        ExportFormat::Aiger => aiger::of_question(&question, &heading, monitor),
     }
 }
 

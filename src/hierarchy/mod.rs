@@ -10,6 +10,6 @@ mod tree;
 
 pub use greedy::greedy;
 pub use hypergraph::Hypergraph;
-pub use partition::{Partition, Scope, partition};
+pub use partition::{Partition, Subtree, partition};
 pub use processes::Processes;
 pub use tree::Tree;

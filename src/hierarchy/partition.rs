@@ -10,17 +10,17 @@ pub struct Partition {
     pub module: String,
     pub processes: usize,
     /// `None` if the module has no atoms.
-    pub root: Option<Scope>,
+    pub root: Option<Subtree>,
     pub cost: u64,
     pub written_cost: u64,
 }
 
 #[derive(Clone, Debug)]
-pub enum Scope {
+pub enum Subtree {
     /// A leaf of the composition, by its path.
     Process(String),
     /// Subtrees, with the private variables that several of them and nothing else mention.
-    Group { hidden: Vec<String>, parts: Vec<Scope> },
+    Group { hidden: Vec<String>, parts: Vec<Subtree> },
 }
 
 pub fn partition(module: &Module) -> Partition {
@@ -50,15 +50,15 @@ fn scope(
     node: usize,
     name: &impl Fn(usize) -> String,
     hidden: &mut [Vec<String>],
-) -> (usize, Scope) {
+) -> (usize, Subtree) {
     let part = |&child: &usize| (tree.height(child) > 0, scope(tree, child, name, hidden));
     let mut parts: Vec<_> = tree.children(node).iter().map(part).collect();
     parts.sort_by_key(|&(is_group, (first, _))| (is_group, first));
     let Some(first) = parts.iter().map(|&(_, (first, _))| first).min() else {
-        return (node, Scope::Process(name(node)));
+        return (node, Subtree::Process(name(node)));
     };
     let parts = parts.into_iter().map(|(_, (_, part))| part).collect();
-    (first, Scope::Group { hidden: std::mem::take(&mut hidden[node]), parts })
+    (first, Subtree::Group { hidden: std::mem::take(&mut hidden[node]), parts })
 }
 
 fn names(module: &Module, Variable { scalars, .. }: &Variable) -> Vec<String> {

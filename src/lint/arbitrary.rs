@@ -7,10 +7,10 @@ use refine_lang::{Diagnostic, Written};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::codes;
-use super::solver::{Ration, Solver};
+use super::solver::{GuardBudget, GuardSolver};
 use crate::schedule::Stop;
 
-pub fn warnings(modules: &[Written], ration: &mut Ration) -> Result<Vec<Diagnostic>, Stop> {
+pub fn warnings(modules: &[Written], budget: &mut GuardBudget) -> Result<Vec<Diagnostic>, Stop> {
     let mut warnings = FxHashMap::default();
     for module in modules {
         let mut entries: FxHashMap<(Span, &str), Span> = FxHashMap::default();
@@ -20,7 +20,7 @@ pub fn warnings(modules: &[Written], ration: &mut Ration) -> Result<Vec<Diagnost
             }
         }
         for instance in &module.instances {
-            let mut solver = Solver::new(instance, ration);
+            let mut solver = GuardSolver::new(instance, budget);
             for atom in instance.atoms.iter().filter(|atom| atom.kind == AtomKind::Plain) {
                 let found = gaps(atom, suspects(instance, atom), |guard| {
                     solver.can_hold(guard, Phase::Update).map(|answer| answer == Some(true))

@@ -8,21 +8,21 @@ use refine_lang::{Diagnostic, Written};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::codes;
-use super::solver::{Ration, Solver};
-use super::tally::Tally;
+use super::solver::{GuardBudget, GuardSolver};
+use super::tally::Suspects;
 use super::usage::Reader;
 use crate::schedule::Stop;
 
 pub fn warnings(
     modules: &[Written],
     sources: &Sources,
-    ration: &mut Ration,
+    budget: &mut GuardBudget,
 ) -> Result<Vec<Diagnostic>, Stop> {
-    let mut tally = Tally::default();
+    let mut tally = Suspects::default();
     for module in modules {
         let text = GuardText::new(module, sources);
         for instance in &module.instances {
-            let mut solver = Solver::new(instance, ration);
+            let mut solver = GuardSolver::new(instance, budget);
             for atom in &instance.atoms {
                 for phase in [Phase::Update, Phase::Init] {
                     judge_section(atom.commands(phase), phase, &text, &mut solver, &mut tally)?;
@@ -75,8 +75,8 @@ fn judge_section(
     section: &[Command],
     phase: Phase,
     text: &GuardText,
-    solver: &mut Solver<'_>,
-    tally: &mut Tally,
+    solver: &mut GuardSolver<'_>,
+    tally: &mut Suspects,
 ) -> Result<(), Stop> {
     for command in section {
         if tally.is_cleared(command.span) {

@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 
 use crate::schedule::{Monitor, Stop};
 use allowed::Allowed;
-use solver::Ration;
+use solver::GuardBudget;
 
 /// The stable codes. `docs/lint-and-format.md` explains each.
 pub mod codes {
@@ -35,7 +35,7 @@ pub struct Lint {
     pub errors: Vec<Diagnostic>,
     /// In the order of the text.
     pub warnings: Vec<Diagnostic>,
-    /// How many questions about guards took more than their ration of work.
+    /// How many questions about guards took more than their budget of work.
     pub undecided: usize,
 }
 
@@ -55,14 +55,14 @@ pub fn files(
     let is_digits = |span| sources.snippet(span).bytes().all(|byte| byte.is_ascii_digit());
     warnings.extend(survey.remarks.into_iter().filter(|it| place(it).is_some_and(is_digits)));
     warnings.extend(unused::warnings(&survey.modules));
-    let mut ration = Ration::new(monitor);
-    warnings.extend(guards::warnings(&survey.modules, sources, &mut ration)?);
-    warnings.extend(arbitrary::warnings(&survey.modules, &mut ration)?);
+    let mut budget = GuardBudget::new(monitor);
+    warnings.extend(guards::warnings(&survey.modules, sources, &mut budget)?);
+    warnings.extend(arbitrary::warnings(&survey.modules, &mut budget)?);
 
     let allowed = Allowed::new(&survey.files, sources);
     let mut seen = FxHashSet::default();
     warnings
         .retain(|warning| seen.insert((warning.code, place(warning))) && !allowed.covers(warning));
     warnings.sort_by_key(|warning| (place(warning), warning.code));
-    Ok(Lint { files: paths.len(), errors, warnings, undecided: ration.undecided() })
+    Ok(Lint { files: paths.len(), errors, warnings, undecided: budget.undecided() })
 }

@@ -13,13 +13,13 @@ const MOST_WASTED: u64 = 16 * STEPS;
 const LEAST_STEPS: u64 = 10_000;
 
 /// The work that a whole run may spend. It is counted in steps, so every run says the same.
-pub struct Ration {
+pub struct GuardBudget {
     monitor: Monitor,
     wasted: u64,
     undecided: usize,
 }
 
-impl Ration {
+impl GuardBudget {
     pub fn new(monitor: &Monitor) -> Self {
         Self { monitor: monitor.clone(), wasted: 0, undecided: 0 }
     }
@@ -29,9 +29,9 @@ impl Ration {
     }
 }
 
-pub struct Solver<'a> {
+pub struct GuardSolver<'a> {
     module: &'a Module,
-    ration: &'a mut Ration,
+    budget: &'a mut GuardBudget,
     /// Most modules need none.
     space: Option<Space>,
 }
@@ -43,15 +43,15 @@ pub fn written_guards(commands: &[Command]) -> impl Iterator<Item = &Expr> {
     })
 }
 
-impl<'a> Solver<'a> {
-    pub fn new(module: &'a Module, ration: &'a mut Ration) -> Self {
-        Self { module, ration, space: None }
+impl<'a> GuardSolver<'a> {
+    pub fn new(module: &'a Module, budget: &'a mut GuardBudget) -> Self {
+        Self { module, budget, space: None }
     }
 
     /// Whether some values of their types satisfy a condition over the variables of guards.
     pub fn can_hold(&mut self, condition: &Expr, phase: Phase) -> Result<Option<bool>, Stop> {
-        let (module, ration) = (self.module, &mut *self.ration);
-        ration.monitor.check()?;
+        let (module, budget) = (self.module, &mut *self.budget);
+        budget.monitor.check()?;
         if let ExprKind::Const(value) = condition.kind() {
             return Ok(Some(*value != 0));
         }
@@ -60,16 +60,16 @@ impl<'a> Solver<'a> {
             None => {
                 let of_atom =
                     |atom: &'a Atom| written_guards(&atom.init).chain(written_guards(&atom.update));
-                let (guards, monitor) = (module.atoms.iter().flat_map(of_atom), &ration.monitor);
+                let (guards, monitor) = (module.atoms.iter().flat_map(of_atom), &budget.monitor);
                 let order = order::choose(module, [], guards, &[], Variant::default(), monitor)?;
                 self.space.insert(Space::new(module, order, monitor)?)
             }
         };
-        let steps = if ration.wasted < MOST_WASTED { STEPS } else { LEAST_STEPS };
+        let steps = if budget.wasted < MOST_WASTED { STEPS } else { LEAST_STEPS };
         let answer = space.within(steps, || is_satisfiable(space, module, condition, phase))?;
         if answer.is_none() {
-            ration.wasted += steps;
-            ration.undecided += 1;
+            budget.wasted += steps;
+            budget.undecided += 1;
         }
         Ok(answer)
     }

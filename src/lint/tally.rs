@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 /// Nothing for a place that has been cleared.
 #[derive(Default)]
-pub struct Tally(FxHashMap<Span, Option<Diagnostic>>);
+pub struct Suspects(FxHashMap<Span, Option<Diagnostic>>);
 
-impl Tally {
+impl Suspects {
     pub fn is_cleared(&self, place: Span) -> bool {
         matches!(self.0.get(&place), Some(None))
     }

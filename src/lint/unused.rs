@@ -6,11 +6,11 @@ use refine_lang::{Diagnostic, Written};
 use rustc_hash::FxHashSet;
 
 use super::codes;
-use super::tally::Tally;
+use super::tally::Suspects;
 use super::usage::{Reader, Usage};
 
 pub fn warnings(modules: &[Written]) -> Vec<Diagnostic> {
-    let mut tally = Tally::default();
+    let mut tally = Suspects::default();
     for module in modules {
         judge_module(module, &mut tally);
     }
@@ -21,7 +21,7 @@ fn names(places: &[Place]) -> FxHashSet<&str> {
     places.iter().map(|place| &*place.name.text).collect()
 }
 
-fn judge_module(module: &Written, tally: &mut Tally) {
+fn judge_module(module: &Written, tally: &mut Suspects) {
     let reader = Reader::new(module);
     let (mut listed, mut used) = (FxHashSet::default(), FxHashSet::default());
     for atom in &module.leaf().atoms {
@@ -60,7 +60,7 @@ fn judge_module(module: &Written, tally: &mut Tally) {
     }
 }
 
-fn judge_lists(atom: &Atom, usage: &Usage<'_>, tally: &mut Tally) {
+fn judge_lists(atom: &Atom, usage: &Usage<'_>, tally: &mut Suspects) {
     // Reading what it controls makes an atom keep the value.
     let controls = names(&atom.controls);
     for place in &atom.reads {

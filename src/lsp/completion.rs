@@ -6,7 +6,7 @@ use refine_lang::syntax::Token;
 use rustc_hash::FxHashSet;
 
 use super::context::Wanted;
-use super::outline::Role;
+use super::outline::SymbolRole;
 use super::resolve::{Cursor, Found};
 use super::symbols::detail;
 
@@ -41,8 +41,8 @@ pub fn items(cursor: &Cursor<'_>) -> Vec<CompletionItem> {
     };
     let is_paste = typed[..start].ends_with('$');
     let fits = |found: &Found<'_>| match found.symbol.role {
-        role if is_paste => role == Role::Paste && cursor.sees(*found),
-        Role::Member | Role::Const | Role::Def
+        role if is_paste => role == SymbolRole::Paste && cursor.sees(*found),
+        SymbolRole::Member | SymbolRole::Const | SymbolRole::Def
             if cursor.document.kind() == FileKind::Properties =>
         {
             cursor.wanted != Wanted::Keyword
@@ -81,14 +81,14 @@ fn keywords(cursor: &Cursor<'_>) -> &'static [&'static str] {
     }
 }
 
-fn kind(role: Role) -> CompletionItemKind {
+fn kind(role: SymbolRole) -> CompletionItemKind {
     match role {
-        Role::Module => CompletionItemKind::MODULE,
-        Role::Type => CompletionItemKind::ENUM,
-        Role::Member => CompletionItemKind::ENUM_MEMBER,
-        Role::Const | Role::Parameter | Role::Paste => CompletionItemKind::CONSTANT,
-        Role::Def => CompletionItemKind::FUNCTION,
-        Role::Variable => CompletionItemKind::VARIABLE,
-        Role::Atom | Role::Label | Role::Lemma | Role::Property => CompletionItemKind::REFERENCE,
+        SymbolRole::Module => CompletionItemKind::MODULE,
+        SymbolRole::Type => CompletionItemKind::ENUM,
+        SymbolRole::Member => CompletionItemKind::ENUM_MEMBER,
+        SymbolRole::Const | SymbolRole::Parameter | SymbolRole::Paste => CompletionItemKind::CONSTANT,
+        SymbolRole::Def => CompletionItemKind::FUNCTION,
+        SymbolRole::Variable => CompletionItemKind::VARIABLE,
+        SymbolRole::Atom | SymbolRole::Label | SymbolRole::Lemma | SymbolRole::Property => CompletionItemKind::REFERENCE,
     }
 }

@@ -3,7 +3,7 @@
 use refine_lang::sketch::{Piece, StatementKind, ends_in_ascription};
 use refine_lang::syntax::Token::{self, *};
 
-use super::outline::Role;
+use super::outline::SymbolRole;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wanted {
@@ -20,13 +20,13 @@ pub enum Wanted {
 }
 
 impl Wanted {
-    pub fn admits(self, role: Role) -> bool {
+    pub fn admits(self, role: SymbolRole) -> bool {
         match role {
-            Role::Type => self == Self::Type,
-            Role::Module | Role::Lemma => self == Self::Module,
-            Role::Variable => matches!(self, Self::Value | Self::Variable | Self::Wire),
-            Role::Member | Role::Const | Role::Def | Role::Parameter => self == Self::Value,
-            Role::Atom | Role::Label | Role::Paste | Role::Property => false,
+            SymbolRole::Type => self == Self::Type,
+            SymbolRole::Module | SymbolRole::Lemma => self == Self::Module,
+            SymbolRole::Variable => matches!(self, Self::Value | Self::Variable | Self::Wire),
+            SymbolRole::Member | SymbolRole::Const | SymbolRole::Def | SymbolRole::Parameter => self == Self::Value,
+            SymbolRole::Atom | SymbolRole::Label | SymbolRole::Paste | SymbolRole::Property => false,
         }
     }
 }

@@ -25,7 +25,7 @@ use crate::schedule::Monitor;
 
 const PAUSE: Duration = Duration::from_millis(100);
 
-pub struct Job {
+pub struct DiagnosticsJob {
     pub workspace: Workspace,
     /// Stops once there is a later job.
     pub monitor: Monitor,
@@ -34,13 +34,13 @@ pub struct Job {
 /// The files that a check has read, each with its buffer if it had one.
 type Inputs = Vec<(PathBuf, Option<Arc<Document>>)>;
 
-struct Checked {
+struct LastCheck {
     document: Arc<Document>,
     inputs: Inputs,
     disk_changes: u64,
 }
 
-impl Checked {
+impl LastCheck {
     fn is_current(&self, workspace: &Workspace) -> bool {
         let is_same = |(path, buffer): &(PathBuf, Option<Arc<Document>>)| {
             workspace.buffer(path).map(Arc::as_ptr) == buffer.as_ref().map(Arc::as_ptr)
@@ -65,7 +65,7 @@ impl Files for Recorder {
 pub struct Publisher {
     settings: Settings,
     /// By the text of their URIs.
-    published: FxHashMap<String, Checked>,
+    published: FxHashMap<String, LastCheck>,
 }
 
 impl Publisher {
@@ -73,7 +73,7 @@ impl Publisher {
         Self { settings, published: FxHashMap::default() }
     }
 
-    pub fn run(mut self, jobs: &Receiver<Job>, send: impl Fn(Message)) {
+    pub fn run(mut self, jobs: &Receiver<DiagnosticsJob>, send: impl Fn(Message)) {
         let publish = |document: &Document, diagnostics, version| {
             let params = PublishDiagnosticsParams::new(document.uri.clone(), diagnostics, version);
             send(Notification::new(PublishDiagnostics::METHOD.to_owned(), params).into());
@@ -83,7 +83,7 @@ impl Publisher {
                 job = later;
             }
             let is_closed =
-                |_: &String, it: &mut Checked| job.workspace.get(&it.document.uri).is_none();
+                |_: &String, it: &mut LastCheck| job.workspace.get(&it.document.uri).is_none();
             for (_, closed) in self.published.extract_if(is_closed) {
                 publish(&closed.document, Vec::new(), None);
             }
@@ -99,7 +99,7 @@ impl Publisher {
     }
 
     /// Nothing if the job has been stopped.
-    fn check(&mut self, document: &Arc<Document>, job: &Job) -> Option<Vec<lsp_types::Diagnostic>> {
+    fn check(&mut self, document: &Arc<Document>, job: &DiagnosticsJob) -> Option<Vec<lsp_types::Diagnostic>> {
         job.monitor.check().ok()?;
         let inputs = Rc::default();
         let files = Recorder { workspace: job.workspace.clone(), inputs: Rc::clone(&inputs) };
@@ -111,7 +111,7 @@ impl Publisher {
             Err(_) => Finding::Fault("checking this file went wrong".to_owned()).errors(),
         };
         let disk_changes = job.workspace.disk_changes;
-        let checked = Checked { document: document.clone(), inputs: inputs.take(), disk_changes };
+        let checked = LastCheck { document: document.clone(), inputs: inputs.take(), disk_changes };
         self.published.insert(document.uri.to_string(), checked);
         let (workspace, sources) = (&job.workspace, loader.sources());
         let mut translator =

@@ -7,7 +7,7 @@ use refine_lang::syntax::{Token, lex};
 use refine_lang::visible;
 
 use super::document::Document;
-use super::outline::Role;
+use super::outline::SymbolRole;
 use super::resolve::{Cursor, Found};
 
 /// Of definitions, and of the atoms that control one variable.
@@ -29,7 +29,7 @@ pub fn hover(cursor: &Cursor<'_>) -> Option<Hover> {
 fn describe(found: Found<'_>, cursor: &Cursor<'_>) -> String {
     let Found { document, symbol } = found;
     let mut lines = comments_above(document, symbol.heading.start);
-    if symbol.role != Role::Variable {
+    if symbol.role != SymbolRole::Variable {
         lines.push(document.slice(&symbol.heading).to_owned());
         return fenced(&lines);
     }
@@ -42,7 +42,7 @@ fn describe(found: Found<'_>, cursor: &Cursor<'_>) -> String {
     ));
     let named: Vec<&str> = lex(ty).map(|(_, bytes)| &ty[bytes]).take(MOST_SHOWN).collect();
     let types =
-        cursor.symbols().filter(|it| it.symbol.role == Role::Type && named.contains(&it.name()));
+        cursor.symbols().filter(|it| it.symbol.role == SymbolRole::Type && named.contains(&it.name()));
     lines.extend(types.map(|it| it.document.slice(&it.symbol.heading).to_owned()));
     let module = found.parent().map_or(String::new(), |module| format!(" of `{}`", module.name()));
     let control = if class == "external" {

@@ -6,7 +6,7 @@ use refine_lang::sketch::{Piece, Sketch, Statement, StatementKind};
 use refine_lang::syntax::{Token, lex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum SymbolRole {
     Module,
     Type,
     /// A value of an enumeration.
@@ -27,7 +27,7 @@ pub enum Role {
 /// All ranges are bytes of the text.
 #[derive(Clone, Debug)]
 pub struct Symbol {
-    pub role: Role,
+    pub role: SymbolRole,
     /// For an atom without a name, its keyword.
     pub name: Range<usize>,
     /// The text that introduces it. For a variable that is the keyword of its class.
@@ -94,7 +94,7 @@ impl Outline {
     /// Nothing if it is the whole file, and those that import it.
     pub fn scope<'s>(&'s self, symbol: &'s Symbol) -> Option<&'s Range<usize>> {
         let of_parent = || self.symbols[symbol.parent?].scope.as_ref();
-        if symbol.role == Role::Module { None } else { symbol.scope.as_ref().or_else(of_parent) }
+        if symbol.role == SymbolRole::Module { None } else { symbol.scope.as_ref().or_else(of_parent) }
     }
 }
 
@@ -105,7 +105,7 @@ struct Builder {
 }
 
 impl Builder {
-    fn add(&mut self, role: Role, name: Range<usize>, heading: Range<usize>) -> &mut Symbol {
+    fn add(&mut self, role: SymbolRole, name: Range<usize>, heading: Range<usize>) -> &mut Symbol {
         let (extent, parent) = (heading.clone(), self.atom.or(self.module));
         self.outline.symbols.push(Symbol {
             role,
@@ -156,29 +156,29 @@ impl Builder {
             }
             Kind::Declarations => return self.declarations(pieces),
             Kind::Atom => return self.atom_heading(pieces),
-            Kind::Command if pieces.get(2)?.kind == Token::Colon => (Role::Label, 1),
-            Kind::Property if pieces.get(1)?.kind == Token::Text => (Role::Property, 1),
-            Kind::Composition => (Role::Module, 0),
-            Kind::Module => (Role::Module, 1),
-            Kind::Const => (Role::Const, 1),
-            Kind::Type => (Role::Type, 1),
-            Kind::Def => (Role::Def, 1),
-            Kind::Lemma => (Role::Lemma, 1),
+            Kind::Command if pieces.get(2)?.kind == Token::Colon => (SymbolRole::Label, 1),
+            Kind::Property if pieces.get(1)?.kind == Token::Text => (SymbolRole::Property, 1),
+            Kind::Composition => (SymbolRole::Module, 0),
+            Kind::Module => (SymbolRole::Module, 1),
+            Kind::Const => (SymbolRole::Const, 1),
+            Kind::Type => (SymbolRole::Type, 1),
+            Kind::Def => (SymbolRole::Def, 1),
+            Kind::Lemma => (SymbolRole::Lemma, 1),
             _ => return None,
         };
-        let name = pieces.get(at).filter(|name| name.is_name() || role == Role::Property)?;
+        let name = pieces.get(at).filter(|name| name.is_name() || role == SymbolRole::Property)?;
         let own = self.outline.symbols.len();
         let symbol = self.add(role, name.bytes(), whole.clone());
-        symbol.ty = cover(around(pieces, Token::Colon).1).filter(|_| role == Role::Type);
+        symbol.ty = cover(around(pieces, Token::Colon).1).filter(|_| role == SymbolRole::Type);
         if kind == Kind::Module {
             symbol.scope = Some(whole.start..reach);
             self.module = Some(own);
         }
-        if role != Role::Property && pieces.get(at + 1)?.kind == Token::Open {
+        if role != SymbolRole::Property && pieces.get(at + 1)?.kind == Token::Open {
             let (list, rest) = around(&pieces[at + 2..], Token::Close);
             let heading = cover(&pieces[..pieces.len() - rest.len()])?;
             for parameter in places(list) {
-                let symbol = self.add(Role::Parameter, parameter[0].bytes(), heading.clone());
+                let symbol = self.add(SymbolRole::Parameter, parameter[0].bytes(), heading.clone());
                 symbol.scope = (kind != Kind::Module).then_some(whole.start..reach);
             }
         }
@@ -200,14 +200,14 @@ impl Builder {
                     let close = rest.get(count).filter(|it| it.kind == Token::CloseCurly);
                     let end = close.unwrap_or(&pieces[at + count]).end();
                     for member in places(&rest[..count]) {
-                        self.add(Role::Member, member[0].bytes(), start..end).extent =
+                        self.add(SymbolRole::Member, member[0].bytes(), start..end).extent =
                             member[0].bytes();
                     }
                 }
                 Token::For | Token::Forall | Token::Exists => {
                     if let Some(name) = rest.first().filter(|name| name.is_name()) {
                         let symbol =
-                            self.add(Role::Parameter, name.bytes(), piece.start..name.end());
+                            self.add(SymbolRole::Parameter, name.bytes(), piece.start..name.end());
                         symbol.scope = Some(piece.start..reach);
                     }
                 }
@@ -221,7 +221,7 @@ impl Builder {
         for declaration in rest.split(|piece| piece.kind == Token::Semicolon) {
             let (names, ty) = around(declaration, Token::Colon);
             for place in places(names) {
-                let symbol = self.add(Role::Variable, place[0].bytes(), class.bytes());
+                let symbol = self.add(SymbolRole::Variable, place[0].bytes(), class.bytes());
                 (symbol.ty, symbol.extent) = (cover(ty), cover(place)?);
             }
         }
@@ -232,7 +232,7 @@ impl Builder {
         let keyword = pieces.iter().position(|piece| piece.kind == Token::Atom)?;
         let name = pieces.get(keyword + 1).filter(|it| it.is_name()).unwrap_or(&pieces[keyword]);
         let atom = self.outline.symbols.len();
-        let symbol = self.add(Role::Atom, name.bytes(), cover(pieces)?);
+        let symbol = self.add(SymbolRole::Atom, name.bytes(), cover(pieces)?);
         symbol.scope = Some(symbol.extent.clone());
         self.atom = Some(atom);
         let (_, lists) = around(pieces, Token::Controls);
@@ -255,7 +255,7 @@ impl Builder {
                 (Some(word @ ("#define" | "#foreach")), Some(name)) => {
                     loops.extend((word == "#foreach").then_some(self.outline.symbols.len()));
                     let name = directive.start + name.start..directive.start + name.end;
-                    let symbol = self.add(Role::Paste, name, directive.bytes());
+                    let symbol = self.add(SymbolRole::Paste, name, directive.bytes());
                     symbol.scope = Some(directive.start..sketch.text.len());
                 }
                 (Some("#endforeach"), _) => {

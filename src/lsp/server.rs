@@ -20,7 +20,7 @@ use lsp_types::{
 use refine_lang::source::Sources;
 use serde_json::Value;
 
-use super::diagnostics::Job;
+use super::diagnostics::DiagnosticsJob;
 use super::document::Document;
 use super::resolve::Cursor;
 use super::workspace::Workspace;
@@ -31,7 +31,7 @@ use crate::schedule::{Monitor, Stop};
 const MEMORY: u64 = 512 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum Shutdown {
     /// The client asked for `shutdown` before it left.
     Orderly,
     Abrupt,
@@ -56,25 +56,25 @@ pub fn capabilities() -> ServerCapabilities {
     }
 }
 
-type Answer = Result<Value, (ErrorCode, String)>;
+type Handled = Result<Value, (ErrorCode, String)>;
 
 pub struct Server {
     workspace: Workspace,
-    jobs: Sender<Job>,
+    jobs: Sender<DiagnosticsJob>,
     latest_job: Monitor,
-    ending: Ending,
+    ending: Shutdown,
 }
 
 impl Server {
-    pub fn new(workspace: Workspace, jobs: Sender<Job>) -> Self {
-        Self { workspace, jobs, latest_job: Monitor::new(MEMORY), ending: Ending::Abrupt }
+    pub fn new(workspace: Workspace, jobs: Sender<DiagnosticsJob>) -> Self {
+        Self { workspace, jobs, latest_job: Monitor::new(MEMORY), ending: Shutdown::Abrupt }
     }
 
     pub fn run(
         mut self,
         messages: impl IntoIterator<Item = Message>,
         send: impl Fn(Message),
-    ) -> Ending {
+    ) -> Shutdown {
         for message in messages {
             match message {
                 Message::Request(request) => send(self.respond(request).into()),
@@ -89,11 +89,11 @@ impl Server {
 
     fn respond(&mut self, Request { id, method, params }: Request) -> Response {
         let answer = match method.as_str() {
-            _ if self.ending == Ending::Orderly => {
+            _ if self.ending == Shutdown::Orderly => {
                 Err((ErrorCode::InvalidRequest, "the server has been shut down".to_owned()))
             }
             Shutdown::METHOD => {
-                self.ending = Ending::Orderly;
+                self.ending = Shutdown::Orderly;
                 Ok(Value::Null)
             }
             // A request changes nothing, so the next one is none the worse for a panic.
@@ -112,7 +112,7 @@ impl Server {
         }
     }
 
-    fn answer(&self, method: &str, params: Value) -> Answer {
+    fn answer(&self, method: &str, params: Value) -> Handled {
         match method {
             GotoDefinition::METHOD => typed::<GotoDefinition>(params, |it| {
                 Some(self.cursor(&it.text_document_position_params)?.definitions().into())
@@ -141,7 +141,7 @@ impl Server {
     fn follow(&mut self, notification: Notification) {
         if self.apply(notification).is_some() {
             std::mem::replace(&mut self.latest_job, Monitor::new(MEMORY)).stop(Stop::Yield);
-            let job = Job { workspace: self.workspace.clone(), monitor: self.latest_job.clone() };
+            let job = DiagnosticsJob { workspace: self.workspace.clone(), monitor: self.latest_job.clone() };
             // The other end lives as long as this one.
             self.jobs.send(job).ok();
         }
@@ -180,7 +180,7 @@ fn parsed<N: lsp_types::notification::Notification>(params: Value) -> Option<N::
 fn typed<R: lsp_types::request::Request>(
     params: Value,
     answer: impl FnOnce(R::Params) -> R::Result,
-) -> Answer {
+) -> Handled {
     let params =
         serde_json::from_value(params).map_err(|it| (ErrorCode::InvalidParams, it.to_string()))?;
     serde_json::to_value(answer(params)).map_err(|it| (ErrorCode::InternalError, it.to_string()))

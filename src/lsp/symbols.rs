@@ -4,31 +4,31 @@ use lsp_types::{DocumentSymbol, SymbolKind};
 
 use super::document::Document;
 use super::hover::words;
-use super::outline::{Role, Symbol};
+use super::outline::{SymbolRole, Symbol};
 
 /// A variable's class and type, or what a type stands for.
 pub fn detail(document: &Document, symbol: &Symbol) -> Option<String> {
     let ty = words(document, symbol.ty.as_ref()?);
     Some(match symbol.role {
-        Role::Variable => format!("{} : {ty}", document.slice(&symbol.heading)),
+        SymbolRole::Variable => format!("{} : {ty}", document.slice(&symbol.heading)),
         _ => ty,
     })
 }
 
 fn kind(document: &Document, symbol: &Symbol) -> Option<SymbolKind> {
     Some(match symbol.role {
-        Role::Module => SymbolKind::MODULE,
-        Role::Type => SymbolKind::ENUM,
-        Role::Const => SymbolKind::CONSTANT,
-        Role::Paste if document.slice(&symbol.heading).starts_with("#define") => {
+        SymbolRole::Module => SymbolKind::MODULE,
+        SymbolRole::Type => SymbolKind::ENUM,
+        SymbolRole::Const => SymbolKind::CONSTANT,
+        SymbolRole::Paste if document.slice(&symbol.heading).starts_with("#define") => {
             SymbolKind::CONSTANT
         }
-        Role::Def => SymbolKind::FUNCTION,
-        Role::Variable => SymbolKind::VARIABLE,
-        Role::Atom => SymbolKind::METHOD,
-        Role::Label => SymbolKind::KEY,
-        Role::Lemma | Role::Property => SymbolKind::PROPERTY,
-        Role::Member | Role::Parameter | Role::Paste => return None,
+        SymbolRole::Def => SymbolKind::FUNCTION,
+        SymbolRole::Variable => SymbolKind::VARIABLE,
+        SymbolRole::Atom => SymbolKind::METHOD,
+        SymbolRole::Label => SymbolKind::KEY,
+        SymbolRole::Lemma | SymbolRole::Property => SymbolKind::PROPERTY,
+        SymbolRole::Member | SymbolRole::Parameter | SymbolRole::Paste => return None,
     })
 }
 

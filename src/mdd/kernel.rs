@@ -18,7 +18,7 @@ const BYTES_PER_SATURATED_SET: u64 = 48;
 const STACK_BYTES_PER_LEVEL: usize = 512;
 
 /// What lasts from one operation to the next.
-pub struct Workspace {
+pub struct Scratch {
     pub monitor: Monitor,
     pub cache: Cache,
     /// Results of saturation, which are too dear to lose to a collision.
@@ -41,7 +41,7 @@ pub struct Workspace {
     epoch: u64,
 }
 
-impl Workspace {
+impl Scratch {
     pub fn new(monitor: &Monitor, levels: u32) -> Result<Self, Stop> {
         let limits = monitor.limits();
         if levels as usize * STACK_BYTES_PER_LEVEL > limits.stack_bytes() {
@@ -87,7 +87,7 @@ impl Workspace {
 
 pub struct Kernel<'a, 'id: 'a> {
     pub store: Store<'a, 'id>,
-    pub workspace: &'a mut Workspace,
+    pub workspace: &'a mut Scratch,
     /// How many handles there are to each node.
     pub roots: &'a RefCell<FxHashMap<Node, u32>>,
     pub layout: &'a Layout,
@@ -172,7 +172,7 @@ impl Kernel<'_, '_> {
             if self.workspace.nodes > 2 * live {
                 self.collect();
             }
-            let Workspace { next_live_count, nodes, .. } = self.workspace;
+            let Scratch { next_live_count, nodes, .. } = self.workspace;
             *next_live_count = (*nodes + 2 * live).max(*next_live_count);
         }
     }

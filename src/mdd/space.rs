@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::apply::Applied;
 use super::domain::Layout;
-use super::kernel::{Kernel, Workspace};
-use super::step::Firing;
+use super::kernel::{Kernel, Scratch};
+use super::step::SaturationEvent;
 use super::store::{Anchor, FALSE, Node, Nodes, TRUE};
 use crate::schedule::{Monitor, Stop};
 
@@ -35,15 +35,15 @@ pub enum Direction {
     Backward,
 }
 
-struct Shared {
+struct SpaceInner {
     nodes: Nodes,
-    workspace: RefCell<Workspace>,
+    workspace: RefCell<Scratch>,
     roots: RefCell<FxHashMap<Node, u32>>,
     next_tag: Cell<u32>,
     layout: Layout,
 }
 
-impl Shared {
+impl SpaceInner {
     fn inspect<T>(&self, work: impl FnOnce(&mut Kernel) -> T) -> T {
         self.nodes.open(|store| {
             let (workspace, roots) = (&mut self.workspace.borrow_mut(), &self.roots);
@@ -54,7 +54,7 @@ impl Shared {
     }
 }
 
-impl Drop for Shared {
+impl Drop for SpaceInner {
     fn drop(&mut self) {
         self.inspect(|kernel| kernel.record_final_size());
     }
@@ -62,7 +62,7 @@ impl Drop for Shared {
 
 /// A store of diagrams over some variables in a fixed order. Clones are the same store.
 #[derive(Clone)]
-pub struct Space(Rc<Shared>);
+pub struct Space(Rc<SpaceInner>);
 
 struct Root {
     node: Node,
@@ -123,7 +123,7 @@ pub struct Move {
 #[derive(Clone)]
 pub struct Moves {
     moves: Vec<Move>,
-    pub(super) firings: Vec<Firing>,
+    pub(super) firings: Vec<SaturationEvent>,
     pub(super) tag: u32,
 }
 
@@ -136,8 +136,8 @@ impl Moves {
 
 impl Space {
     pub(super) fn with_layout(layout: Layout, monitor: &Monitor) -> Result<Self, Stop> {
-        let workspace = Workspace::new(monitor, layout.levels())?;
-        Ok(Self(Rc::new(Shared {
+        let workspace = Scratch::new(monitor, layout.levels())?;
+        Ok(Self(Rc::new(SpaceInner {
             nodes: Nodes::new(layout.levels(), workspace.node_limit)?,
             workspace: RefCell::new(workspace),
             roots: RefCell::default(),
@@ -235,13 +235,13 @@ impl Space {
     /// Moves that each follow a closure under some other moves, in turn, whose states in between
     /// are not kept. They serve only to saturate forward.
     pub fn moves_after(&self, moves: Vec<(Move, Vec<Rc<Moves>>)>) -> Moves {
-        let mut pairs: Vec<(Move, Firing)> = self.inspect(|kernel| {
+        let mut pairs: Vec<(Move, SaturationEvent)> = self.inspect(|kernel| {
             let pair = |(step, after): (Move, Vec<Rc<Moves>>)| {
                 let (relation, written) = (step.relation.node(), step.written.0.node());
                 let own = kernel.level(relation).min(kernel.level(written)) & !1;
                 let firsts = after.iter().filter_map(|moves| moves.firings.first());
                 let top = firsts.fold(own, |top, first| top.min(first.top));
-                (step, Firing { top, relation, written, after })
+                (step, SaturationEvent { top, relation, written, after })
             };
             moves.into_iter().map(pair).collect()
         });

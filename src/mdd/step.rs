@@ -14,7 +14,7 @@ use super::store::{FALSE, Node, TRUE};
 
 /// A relation as saturation takes it.
 #[derive(Clone)]
-pub struct Firing {
+pub struct SaturationEvent {
     /// The highest old level that it reads or writes.
     pub top: u32,
     pub relation: Node,
@@ -75,7 +75,7 @@ impl Kernel<'_, '_> {
         &mut self,
         set: Node,
         within: Node,
-        firings: &[Firing],
+        firings: &[SaturationEvent],
         tag: u32,
     ) -> Applied {
         let can_grow = set > TRUE && within != FALSE && within != set;

@@ -152,7 +152,7 @@ fn a_small_store_is_collected_and_then_runs_out_as_a_value() -> Result<(), Stop>
 }
 
 #[test]
-fn work_ends_when_its_ration_does_or_the_monitor_says_so() {
+fn work_ends_when_its_budget_does_or_the_monitor_says_so() {
     let monitor = Monitor::default();
     let space = space_of(40, &monitor);
     assert!(matches!(space.within(100, || mirrored(&space, 10, 0)), Ok(None)));

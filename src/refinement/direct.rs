@@ -2,7 +2,7 @@
 
 use refine_lang::model::{Atom, Expr, Phase, VarId};
 
-use super::Terms;
+use super::Semantics;
 use super::pair::Joint;
 use crate::classes::blocks;
 use crate::classes::sorted;
@@ -10,7 +10,7 @@ use crate::system::{Claim, Safety, step};
 
 /// The question whether each round of the joint module is one of Spec. Those of Spec's private
 /// variables that no atom there controls must be unlatched, and are quantified away.
-pub(super) fn question(joint: Joint, terms: Terms) -> Safety {
+pub(super) fn question(joint: Joint, terms: Semantics) -> Safety {
     let Joint { module, spec_atoms, observed, private, .. } = joint;
     let controllers = module.controllers();
     let (defined, hidden): (Vec<VarId>, Vec<VarId>) =

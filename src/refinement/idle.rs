@@ -10,13 +10,13 @@ use crate::system::{Claim, Safety, step};
 
 /// The relation of a check, with what the methods need to know of Spec under it.
 #[derive(Clone, Copy, Debug)]
-pub struct Terms {
+pub struct Semantics {
     pub choice: RelationChoice,
     /// Under `stutter`, if Spec cannot idle: a silent round of Impl need not be one of Spec.
     pub excuses_silence: bool,
 }
 
-impl Terms {
+impl Semantics {
     pub fn new(spec: &Module, options: &Options, monitor: &Monitor) -> Result<Self, Abort> {
         let choice = choose_relation(spec, options, monitor)?;
         let excuses_silence = choice == RelationChoice::Given(Relation::Stutter)

@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{
     Attempt, AttemptResult, Counterexample, Evidence, Followed, Method, Options, Outcome, Pair,
-    Refutation, Terms, Undecided, Verdict, follow,
+    Refutation, Semantics, Undecided, Verdict, follow,
 };
 use crate::error::{Abort, Error};
 use crate::interpret::{self, State};
@@ -12,7 +12,7 @@ use crate::schedule::{Grace, Monitor, Scope, tuning};
 
 pub struct Inquiry<'a> {
     pub pair: &'a Pair<'a>,
-    pub terms: Terms,
+    pub terms: Semantics,
     pub options: &'a Options,
     pub monitor: &'a Monitor,
     scope: &'a Scope<'a>,
@@ -39,7 +39,7 @@ impl<'a> Inquiry<'a> {
     /// they have the `grace` to find a shorter one, or without it as long as that takes.
     pub fn conduct(
         pair: &Pair,
-        terms: Terms,
+        terms: Semantics,
         options: &Options,
         grace: Option<&Grace>,
         monitor: &Monitor,

@@ -12,7 +12,7 @@ use super::pair::Joint;
 use super::witness::witnessed;
 use super::{
     AttemptResult, Evidence, Followed, Ladder, LostGame, Method, Options, Pair, Refutation,
-    Relation, Terms,
+    Relation, Semantics,
 };
 use crate::engine::{self, Answer, Invariant, Problem, Product, Strategy};
 use crate::error::Abort;
@@ -56,13 +56,13 @@ pub fn first_safety_question(
 ) -> Result<(Safety, Method), Abort> {
     let options = &Options { ladder: Ladder::Witness, ..options.clone() };
     let method = methods(pair, options)[0];
-    Ok((safety_question(pair, method, Terms::new(pair.spec, options, monitor)?, options)?, method))
+    Ok((safety_question(pair, method, Semantics::new(pair.spec, options, monitor)?, options)?, method))
 }
 
 fn safety_question(
     pair: &Pair,
     method: Method,
-    terms: Terms,
+    terms: Semantics,
     options: &Options,
 ) -> Result<Safety, Abort> {
     let joint = match (method, &options.witness) {

@@ -15,7 +15,7 @@ mod witness;
 
 pub use eager::eager_witness;
 pub use follow::{Followed, Follower, follow};
-pub use idle::{Terms, choose_relation, restless_atom};
+pub use idle::{Semantics, choose_relation, restless_atom};
 pub use inert::is_inert;
 pub use inquiry::{Inquiry, Proved};
 pub use methods::first_safety_question;
@@ -26,5 +26,5 @@ pub use outcome::{
 };
 pub use pair::Pair;
 pub(crate) use pair::{Joint, type_mismatch};
-pub use tracker::{Belief, Impasse, Tracker};
+pub use tracker::{Macrostate, Impasse, Tracker};
 pub(crate) use witness::witnessed;

@@ -26,14 +26,14 @@ const MOST_REMEMBERED_VALUES: usize = 1 << 19;
 /// A set of states that is not empty. Values that were seen stay out of the diagram, so that a
 /// round costs little when most of it is seen.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Belief {
+pub struct Macrostate {
     /// The values that the last round showed of the state. None before round 0.
     seen: Option<Rc<Partial>>,
     /// The possible values of the rest of the state.
     rest: Mdd,
 }
 
-impl Belief {
+impl Macrostate {
     /// Of the round that comes next.
     pub fn phase(&self) -> Phase {
         if self.seen.is_some() { Phase::Update } else { Phase::Init }
@@ -67,7 +67,7 @@ pub struct Tracker<'a> {
     stutters: bool,
     observables: Vec<VarId>,
     private: Vec<VarId>,
-    steps: FxHashMap<Partial, FxHashMap<Belief, Belief>>,
+    steps: FxHashMap<Partial, FxHashMap<Macrostate, Macrostate>>,
     remembered: usize,
 }
 
@@ -90,16 +90,16 @@ impl<'a> Tracker<'a> {
     }
 
     /// Before round 0.
-    pub fn start(&self) -> Belief {
-        Belief { seen: None, rest: self.system.space.constant(true) }
+    pub fn start(&self) -> Macrostate {
+        Macrostate { seen: None, rest: self.system.space.constant(true) }
     }
 
-    /// After one more round, unless no state of `belief` can match it.
-    pub fn advance(&mut self, belief: &Belief, seen: &Partial) -> Result<Option<Belief>, Stop> {
-        if let Some(next) = self.steps.get(seen).and_then(|from| from.get(belief)) {
+    /// After one more round, unless no state of `macrostate` can match it.
+    pub fn advance(&mut self, macrostate: &Macrostate, seen: &Partial) -> Result<Option<Macrostate>, Stop> {
+        if let Some(next) = self.steps.get(seen).and_then(|from| from.get(macrostate)) {
             return Ok(Some(next.clone()));
         }
-        let next = self.step(belief, seen)?;
+        let next = self.step(macrostate, seen)?;
         if next.rest.is_empty() {
             return Ok(None);
         }
@@ -108,32 +108,32 @@ impl<'a> Tracker<'a> {
             self.steps.clear();
             self.remembered = 0;
         }
-        self.steps.entry(seen.clone()).or_default().insert(belief.clone(), next.clone());
+        self.steps.entry(seen.clone()).or_default().insert(macrostate.clone(), next.clone());
         Ok(Some(next))
     }
 
-    fn step(&self, belief: &Belief, seen: &Partial) -> Result<Belief, Stop> {
+    fn step(&self, macrostate: &Macrostate, seen: &Partial) -> Result<Macrostate, Stop> {
         let mut kept = self.system.blank();
         self.system.state.iter().for_each(|var| kept[var.index()] = seen[var.index()]);
-        let reached = |rest: Mdd| Belief { seen: Some(Rc::new(kept)), rest };
-        if !self.stutters || belief.phase() == Phase::Init {
-            return Ok(reached(self.successors(self.round(belief, seen)?)?));
+        let reached = |rest: Mdd| Macrostate { seen: Some(Rc::new(kept)), rest };
+        if !self.stutters || macrostate.phase() == Phase::Init {
+            return Ok(reached(self.successors(self.round(macrostate, seen)?)?));
         }
         let shows_private = self.private.iter().any(|var| seen[var.index()].is_some());
-        let silence = self.silence(belief);
+        let silence = self.silence(macrostate);
         let values =
             || self.observables.iter().map(|var| (seen[var.index()], silence[var.index()]));
         if !shows_private && values().all(|(seen, silent)| seen.is_some() && seen == silent) {
-            return Ok(belief.clone());
+            return Ok(macrostate.clone());
         }
         // If the whole state is seen and one round leads there, silent rounds can add nothing.
         if self.system.state.iter().all(|var| seen[var.index()].is_some()) {
-            let at_once = self.successors(self.round(belief, seen)?)?;
+            let at_once = self.successors(self.round(macrostate, seen)?)?;
             if !at_once.is_empty() {
                 return Ok(reached(at_once));
             }
         }
-        let drifted = self.drifted(belief)?;
+        let drifted = self.drifted(macrostate)?;
         let moved = self.successors(self.round(&drifted, seen)?)?;
         let is_news = |(seen, silent): (Option<Value>, Option<Value>)| {
             seen.zip(silent).is_some_and(|(seen, silent)| seen != silent)
@@ -145,11 +145,11 @@ impl<'a> Tracker<'a> {
         Ok(reached(moved.or(&stayed)?))
     }
 
-    /// The rounds from `belief` that agree with `seen`, as conjuncts over the values not known.
-    pub fn round(&self, belief: &Belief, seen: &Partial) -> Result<Vec<Mdd>, Stop> {
-        let parts = self.system.all_parts(belief.phase())?;
-        let parts = parts.iter().map(|part| belief.narrow(part, seen));
-        parts.chain([Ok(belief.rest.clone())]).collect()
+    /// The rounds from `macrostate` that agree with `seen`, as conjuncts over the values not known.
+    pub fn round(&self, macrostate: &Macrostate, seen: &Partial) -> Result<Vec<Mdd>, Stop> {
+        let parts = self.system.all_parts(macrostate.phase())?;
+        let parts = parts.iter().map(|part| macrostate.narrow(part, seen));
+        parts.chain([Ok(macrostate.rest.clone())]).collect()
     }
 
     fn successors(&self, round: Vec<Mdd>) -> Result<Mdd, Stop> {
@@ -157,80 +157,80 @@ impl<'a> Tracker<'a> {
         product(&self.system.space, round, is_gone)?.unprimed()
     }
 
-    /// What is known of the observables in a silent round after `belief`.
-    pub fn silence(&self, belief: &Belief) -> Partial {
+    /// What is known of the observables in a silent round after `macrostate`.
+    pub fn silence(&self, macrostate: &Macrostate) -> Partial {
         let mut silence = self.system.blank();
         for &var in &self.observables {
             silence[var.index()] =
-                if self.module[var].is_event() { Some(0) } else { belief.value(var) };
+                if self.module[var].is_event() { Some(0) } else { macrostate.value(var) };
         }
         silence
     }
 
-    /// The silent rounds from `belief`, like [`Tracker::round`]. None, unless they go unseen.
-    pub fn silent_round(&self, belief: &Belief) -> Result<Option<Vec<Mdd>>, Stop> {
-        if !self.stutters || belief.phase() == Phase::Init {
+    /// The silent rounds from `macrostate`, like [`Tracker::round`]. None, unless they go unseen.
+    pub fn silent_round(&self, macrostate: &Macrostate) -> Result<Option<Vec<Mdd>>, Stop> {
+        if !self.stutters || macrostate.phase() == Phase::Init {
             return Ok(None);
         }
-        let silence = self.silence(belief);
+        let silence = self.silence(macrostate);
         let unseen = self.observables.iter().filter(|var| silence[var.index()].is_none());
         let unchanged = unseen.map(|&var| self.system.space.unchanged(var));
         let mut parts = unchanged.collect::<Result<Vec<_>, _>>()?;
-        parts.extend(self.round(belief, &silence)?);
+        parts.extend(self.round(macrostate, &silence)?);
         Ok(Some(parts))
     }
 
     /// The states from which the next round that is seen may start.
-    pub fn drifted(&self, belief: &Belief) -> Result<Belief, Stop> {
-        let Some(seen) = belief.seen.as_ref().filter(|_| self.stutters) else {
-            return Ok(belief.clone());
+    pub fn drifted(&self, macrostate: &Macrostate) -> Result<Macrostate, Stop> {
+        let Some(seen) = macrostate.seen.as_ref().filter(|_| self.stutters) else {
+            return Ok(macrostate.clone());
         };
         let (space, mut seen) = (&self.system.space, Partial::clone(seen));
         let private = self.private.iter().filter_map(|&var| Some((var, seen[var.index()].take()?)));
-        let mut states = belief.rest.and(&space.having(Time::Old, private)?)?;
-        let anywhere = Belief { seen: Some(Rc::new(seen)), rest: space.constant(true) };
+        let mut states = macrostate.rest.and(&space.having(Time::Old, private)?)?;
+        let anywhere = Macrostate { seen: Some(Rc::new(seen)), rest: space.constant(true) };
         let silent = self.silent_round(&anywhere)?.unwrap_or_default();
         let mut fresh = states.clone();
         while !fresh.is_empty() {
             fresh = self.successors([&silent[..], &[fresh]].concat())?.minus(&states)?;
             states = states.or(&fresh)?;
         }
-        Ok(Belief { rest: states, ..anywhere })
+        Ok(Macrostate { rest: states, ..anywhere })
     }
 
     /// As one set over the whole state.
-    pub fn states(&self, belief: &Belief) -> Result<Mdd, Stop> {
-        match &belief.seen {
-            Some(seen) => belief.rest.and(&self.system.singleton(seen, Time::Old)?),
-            None => Ok(belief.rest.clone()),
+    pub fn states(&self, macrostate: &Macrostate) -> Result<Mdd, Stop> {
+        match &macrostate.seen {
+            Some(seen) => macrostate.rest.and(&self.system.singleton(seen, Time::Old)?),
+            None => Ok(macrostate.rest.clone()),
         }
     }
 
-    /// The state in `states`, a part of what `belief` leaves open, that is nearest to `near`.
-    pub fn pick(&self, belief: &Belief, states: &Mdd, near: Option<&Partial>) -> Partial {
+    /// The state in `states`, a part of what `macrostate` leaves open, that is nearest to `near`.
+    pub fn pick(&self, macrostate: &Macrostate, states: &Mdd, near: Option<&Partial>) -> Partial {
         let mut state = self.system.pick_state(states, near);
         for &var in &self.system.state {
-            state[var.index()] = belief.value(var).or(state[var.index()]);
+            state[var.index()] = macrostate.value(var).or(state[var.index()]);
         }
         state
     }
 
-    /// One of the states of `belief`.
-    pub fn example(&self, belief: &Belief) -> Partial {
-        self.pick(belief, &belief.rest, None)
+    /// One of the states of `macrostate`.
+    pub fn example(&self, macrostate: &Macrostate) -> Partial {
+        self.pick(macrostate, &macrostate.rest, None)
     }
 
-    /// Some of the states from which the round after `belief` was tried.
-    pub fn impasse(&self, belief: &Belief) -> Result<Impasse, Stop> {
-        if belief.phase() == Phase::Init {
+    /// Some of the states from which the round after `macrostate` was tried.
+    pub fn impasse(&self, macrostate: &Macrostate) -> Result<Impasse, Stop> {
+        if macrostate.phase() == Phase::Init {
             return Ok(Impasse { states: Vec::new(), all_states: true });
         }
-        let belief = self.drifted(belief)?;
-        let (mut left, mut states) = (belief.rest.clone(), Vec::new());
+        let macrostate = self.drifted(macrostate)?;
+        let (mut left, mut states) = (macrostate.rest.clone(), Vec::new());
         while !left.is_empty() && states.len() < MOST_SAMPLES {
-            let state = self.pick(&belief, &left, None);
+            let state = self.pick(&macrostate, &left, None);
             let taken = self.system.singleton(&state, Time::Old)?;
-            left = left.minus(&belief.narrow(&taken, &self.system.blank())?)?;
+            left = left.minus(&macrostate.narrow(&taken, &self.system.blank())?)?;
             states.push(state.into_iter().map(Option::unwrap_or_default).collect());
         }
         Ok(Impasse { states, all_states: left.is_empty() })

@@ -5,7 +5,7 @@ use refine_lang::model::{Module, VarId};
 use refine_lang::source::Span;
 
 use super::explanation::{Explanation, LastRound};
-use super::{Inertia, Status, Step, Stopped, Trace, Vacuity};
+use super::{Inertia, Status, ExplainedStep, Stopped, Trace, Vacuity};
 use crate::Error;
 use crate::compose::{Checked, Proof};
 use crate::interpret::{self, atom_name};
@@ -28,7 +28,7 @@ pub struct Check {
     /// If it holds by assume-guarantee.
     pub proof: Option<Proof>,
     /// How it was decided, if that was asked for.
-    pub steps: Vec<Step>,
+    pub steps: Vec<ExplainedStep>,
     pub vacuity: Vacuity,
     /// If it holds, the outputs that Spec leaves to chance in some update.
     pub free: Vec<String>,
@@ -68,13 +68,13 @@ pub struct Failure {
     pub trace: Trace,
     /// For each scalar of Impl, whether Spec sees it.
     pub observed: Vec<bool>,
-    pub evidence: Evidence,
+    pub evidence: FailureKind,
     pub explanation: Explanation,
 }
 
 /// What the run of a [`Failure`] shows.
 #[derive(Debug)]
-pub enum Evidence {
+pub enum FailureKind {
     /// No run of Spec matches it.
     Counterexample { shortest: bool },
     /// Spec, answering round by round with this run, has no answer to its last round.
@@ -188,7 +188,7 @@ impl Failure {
                 let trace = Trace::new(imp, found.run);
                 let last = LastRound { trace: &trace, spec: &spec, observables };
                 let explanation = last.explain(&found.spec_states, found.all_spec_states)?;
-                (trace, Evidence::Counterexample { shortest: found.shortest }, explanation)
+                (trace, FailureKind::Counterexample { shortest: found.shortest }, explanation)
             }
             Refutation::Game(game) => {
                 let trace = Trace::new(imp, game.run);
@@ -200,7 +200,7 @@ impl Failure {
                 })?;
                 (
                     trace,
-                    Evidence::LostGame { answers: Trace::new(spec, answers).into() },
+                    FailureKind::LostGame { answers: Trace::new(spec, answers).into() },
                     explanation,
                 )
             }

@@ -30,7 +30,7 @@ pub struct Replayed {
     /// How many were matched.
     pub rounds: usize,
     /// With the number of its line.
-    pub rejection: Option<(usize, Rejection)>,
+    pub rejection: Option<(usize, RejectedRound)>,
     pub unsaid: Unsaid,
 }
 
@@ -67,7 +67,7 @@ pub struct Tested {
 /// A run of a program that Spec does not allow.
 #[derive(Debug)]
 pub struct Departure {
-    pub rejection: Rejection,
+    pub rejection: RejectedRound,
     /// Its rounds, as the lines of a log.
     pub log: Vec<Json>,
     pub is_repeatable: bool,
@@ -91,7 +91,7 @@ pub struct Simulated {
 
 /// Why a module cannot match a round of a log.
 #[derive(Debug)]
-pub struct Rejection {
+pub struct RejectedRound {
     pub round: usize,
     /// What is news in the last rounds up to that one: inputs, events and changes.
     pub rounds: Vec<Vec<Fact>>,
@@ -127,7 +127,7 @@ impl Replayed {
         rounds: usize,
         failure: Option<(usize, Mismatch)>,
     ) -> Result<Self, Error> {
-        let reject = |(line, mismatch)| Ok::<_, Error>((line, Rejection::new(module, &mismatch)?));
+        let reject = |(line, mismatch)| Ok::<_, Error>((line, RejectedRound::new(module, &mismatch)?));
         let (relation, rejection) = (RelationUsed::new(relation, module), failure.map(reject));
         Ok(Self {
             module: module.name.clone(),
@@ -182,7 +182,7 @@ impl Tested {
         let departure = |Deviation { mismatch, is_repeatable }: &Deviation| {
             let line = |round: &Partial| to_record(spec, |var| round[var.index()]).into();
             Ok(Departure {
-                rejection: Rejection::new(spec, mismatch)?,
+                rejection: RejectedRound::new(spec, mismatch)?,
                 log: mismatch.rounds.iter().map(line).collect(),
                 is_repeatable: *is_repeatable,
                 saved_in: None,
@@ -211,7 +211,7 @@ impl Tested {
     }
 }
 
-impl Rejection {
+impl RejectedRound {
     /// It is a fault if the concrete interpreter can match the round after all.
     fn new(spec: &Module, Mismatch { round, rounds, impasse }: &Mismatch) -> Result<Self, Error> {
         // The log is explained as the run of a module that controls nothing.

@@ -7,7 +7,7 @@ use refine_lang::source::Span;
 
 use super::objection::{Dispute, distinct};
 use super::obstacle::Matcher;
-use super::{Move, Objection, Signals, Trace};
+use super::{Assignment, Objection, Signals, Trace};
 use crate::Error;
 use crate::interpret::{State, Turn, atom_name};
 
@@ -16,7 +16,7 @@ pub struct Explanation {
     /// The scalars of Impl whose values Spec objects to.
     pub disputed: BTreeSet<VarId>,
     /// Those values, and the commands of Impl that gave them.
-    pub did: Vec<Move>,
+    pub did: Vec<Assignment>,
     /// One from each of Spec's states before a second from any.
     pub objections: Vec<Objection>,
     /// How many states Spec is known to be able to be in before the round.

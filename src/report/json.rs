@@ -16,7 +16,7 @@ use serde_json::{Value as Json, json};
 
 use super::fact::number;
 use super::{
-    Check, Conclusion, Evidence, Explanation, Fact, Failure, Finding, Move, Objection, Origin,
+    Check, Conclusion, FailureKind, Explanation, Fact, Failure, Finding, Assignment, Objection, Origin,
     Report, Stopped, Trace,
 };
 use crate::schedule::Stop;
@@ -35,16 +35,16 @@ struct Object<'a> {
     #[serde(flatten)]
     head: serde_json::Map<String, Json>,
     #[serde(flatten)]
-    evidence: Option<Proof<'a>>,
+    evidence: Option<ShownRuns<'a>>,
     stats: Json,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Proof<'a> {
-    Counterexample { shortest: bool, trace: Rounds<'a> },
-    Game { play: Rounds<'a>, answers: Rounds<'a> },
-    Trace(Rounds<'a>),
+enum ShownRuns<'a> {
+    Counterexample { shortest: bool, trace: JsonRounds<'a> },
+    Game { play: JsonRounds<'a>, answers: JsonRounds<'a> },
+    Trace(JsonRounds<'a>),
 }
 
 impl<'a> Object<'a> {
@@ -128,12 +128,12 @@ impl<'a> Object<'a> {
     fn failure(&mut self, failure: &'a Failure, sources: &Sources) {
         self.set("round", failure.trace.last_round());
         self.set("explanation", explanation(&failure.explanation, sources));
-        let run = Rounds(&failure.trace);
+        let run = JsonRounds(&failure.trace);
         self.evidence = Some(match &failure.evidence {
-            &Evidence::Counterexample { shortest } => {
-                Proof::Counterexample { shortest, trace: run }
+            &FailureKind::Counterexample { shortest } => {
+                ShownRuns::Counterexample { shortest, trace: run }
             }
-            Evidence::LostGame { answers } => Proof::Game { play: run, answers: Rounds(answers) },
+            FailureKind::LostGame { answers } => ShownRuns::Game { play: run, answers: JsonRounds(answers) },
         });
     }
 
@@ -170,7 +170,7 @@ fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources) -> Json {
 
 fn explanation(explanation: &Explanation, sources: &Sources) -> Json {
     let facts = |facts: &[Fact]| facts.iter().map(Fact::to_string).collect::<Json>();
-    let describe = |Move { facts: values, origin }: &Move| {
+    let describe = |Assignment { facts: values, origin }: &Assignment| {
         let (by, label) = match origin {
             Origin::Input => ("input", None),
             Origin::Command { label, .. } => ("command", label.as_deref()),
@@ -179,7 +179,7 @@ fn explanation(explanation: &Explanation, sources: &Sources) -> Json {
         };
         placed(json!({"values": facts(values), "by": by, "label": label}), origin.span(), sources)
     };
-    let moves = |moves: &[Move]| moves.iter().map(describe).collect::<Json>();
+    let moves = |moves: &[Assignment]| moves.iter().map(describe).collect::<Json>();
     let objection = |objection: &Objection| {
         let object = json!({
             "atom": objection.atom,
@@ -197,9 +197,9 @@ fn explanation(explanation: &Explanation, sources: &Sources) -> Json {
 }
 
 /// One object for each round, with every variable.
-struct Rounds<'a>(&'a Trace);
+struct JsonRounds<'a>(&'a Trace);
 
-impl Serialize for Rounds<'_> {
+impl Serialize for JsonRounds<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let trace = self.0;
         serializer.collect_seq(trace.run.rounds.iter().map(|round| Valuation(trace, &round.state)))

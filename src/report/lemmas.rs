@@ -4,7 +4,7 @@ use refine_lang::proof::{Argument, Lemma};
 
 use super::{Check, Status};
 use crate::Error;
-use crate::compose::{Checked, Rejection, Ruling, Standing};
+use crate::compose::{Checked, FailedCondition, Ruling, Standing};
 use crate::refinement::Relation;
 use crate::schedule::Progress;
 
@@ -21,7 +21,7 @@ pub struct LemmaResult {
     pub rule: &'static str,
     pub premises: Vec<usize>,
     pub relation: Relation,
-    pub no_stutter: Option<Rejection>,
+    pub no_stutter: Option<FailedCondition>,
     pub standing: Standing,
     pub search: Option<Check>,
 }

@@ -27,8 +27,8 @@ use dashu_int::UBig;
 use refine_lang::Diagnostic;
 use refine_lang::source::Sources;
 
-pub use check::{Assumption, Check, Conclusion, Evidence, Failure, RelationUsed};
-pub use conformance::{Conformance, Departure, Rejection, Replayed, Simulated, Tested, Unsaid};
+pub use check::{Assumption, Check, Conclusion, FailureKind, Failure, RelationUsed};
+pub use conformance::{Conformance, Departure, RejectedRound, Replayed, Simulated, Tested, Unsaid};
 pub use coverage::{CommandNote, Exercise, Inertia, Survey, Vacuity, VariableNote};
 pub use explanation::Explanation;
 pub use fact::{Fact, Reading, Signal, Signals};
@@ -37,10 +37,10 @@ pub use objection::Objection;
 pub use partition::Notation;
 pub use review::{Formatting, Review, Rewrite};
 pub use script::{AtomStep, Script, ScriptStep};
-pub use steps::{Step, explain};
+pub use steps::{ExplainedStep, explain};
 pub use table::{Detail, Entry, Table};
-pub use trace::{Move, Origin, Trace};
-pub use verification::{Exhibit, PropertyResult, Rule, Shape, Verification};
+pub use trace::{Assignment, Origin, Trace};
+pub use verification::{Exhibit, PropertyResult, Rule, ExhibitKind, Verification};
 
 use crate::hierarchy::Partition;
 use crate::schedule::{Progress, Statistics, Stop};

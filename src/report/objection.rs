@@ -7,7 +7,7 @@ use refine_lang::source::Span;
 use rustc_hash::FxHashSet;
 
 use super::obstacle::{Obstacle, disputed};
-use super::{Fact, Move, Origin, Signals};
+use super::{Fact, Assignment, Origin, Signals};
 use crate::interpret::{Choice, Effect, Turn, atom_name, eval};
 
 /// An atom of Spec that cannot give the values that Impl gave.
@@ -20,7 +20,7 @@ pub struct Objection {
     /// The values of this round that bear on it.
     pub awaited: Vec<Fact>,
     /// Everything that it can do with the disputed variables, the nearest to Impl's first.
-    pub allowed: Vec<Move>,
+    pub allowed: Vec<Assignment>,
     /// Of the commands that would give Impl's values, those that come closest to being enabled.
     pub disabled: Vec<Origin>,
 }
@@ -50,7 +50,7 @@ impl Dispute<'_> {
         let allow = |(choice, effects): &(Choice, Vec<Effect>)| {
             let effect = |var: VarId| Some(effects[turn.atom.controls.binary_search(&var).ok()?]);
             let facts = signals.facts(vars.iter().copied(), effect);
-            Move { facts, origin: Origin::new(turn, *choice) }
+            Assignment { facts, origin: Origin::new(turn, *choice) }
         };
         let enabled: BTreeSet<usize> = (obstacle.choices.iter())
             .filter_map(|(choice, _)| match choice {

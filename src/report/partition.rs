@@ -4,7 +4,7 @@ use petgraph::dot::{Config, Dot};
 use petgraph::graph::{DiGraph, NodeIndex};
 use serde_json::{Value as Json, json};
 
-use crate::hierarchy::{Partition, Scope};
+use crate::hierarchy::{Partition, Subtree};
 
 /// Lines are filled up to about this column.
 const WIDTH: usize = 100;
@@ -52,19 +52,19 @@ pub(super) fn json(partition: &Partition) -> Json {
     })
 }
 
-fn scope_json(scope: &Scope) -> Json {
+fn scope_json(scope: &Subtree) -> Json {
     match scope {
-        Scope::Process(path) => json!({"process": path}),
-        Scope::Group { hidden, parts } => {
+        Subtree::Process(path) => json!({"process": path}),
+        Subtree::Group { hidden, parts } => {
             json!({"hide": hidden, "parts": parts.iter().map(scope_json).collect::<Json>()})
         }
     }
 }
 
-fn expression(scope: &Scope, width: usize) -> Vec<String> {
+fn expression(scope: &Subtree, width: usize) -> Vec<String> {
     let (hidden, parts) = match scope {
-        Scope::Process(path) => return vec![path.clone()],
-        Scope::Group { hidden, parts } => (hidden, parts),
+        Subtree::Process(path) => return vec![path.clone()],
+        Subtree::Group { hidden, parts } => (hidden, parts),
     };
     let parts: Vec<Vec<String>> =
         parts.iter().map(|part| operand(part, width.saturating_sub(5))).collect();
@@ -85,9 +85,9 @@ fn expression(scope: &Scope, width: usize) -> Vec<String> {
     lines
 }
 
-fn operand(scope: &Scope, width: usize) -> Vec<String> {
+fn operand(scope: &Subtree, width: usize) -> Vec<String> {
     let mut lines = expression(scope, width);
-    if let Scope::Group { hidden, .. } = scope {
+    if let Subtree::Group { hidden, .. } = scope {
         if hidden.is_empty() && lines.len() > 1 {
             lines.insert(0, String::new());
         }
@@ -103,10 +103,10 @@ fn filled(text: &str, width: usize) -> Vec<String> {
     lines.map(|(row, line)| if row == 0 { line } else { format!("       {line}") }).collect()
 }
 
-fn draw(scope: &Scope, graph: &mut DiGraph<String, &str>) -> NodeIndex {
+fn draw(scope: &Subtree, graph: &mut DiGraph<String, &str>) -> NodeIndex {
     let (hidden, parts) = match scope {
-        Scope::Process(path) => return graph.add_node(path.clone()),
-        Scope::Group { hidden, parts } => (hidden, parts),
+        Subtree::Process(path) => return graph.add_node(path.clone()),
+        Subtree::Group { hidden, parts } => (hidden, parts),
     };
     let operator = if graph.node_count() == 0 { "||" } else { "next" };
     let rows = std::iter::once(operator.to_owned())

@@ -3,7 +3,7 @@
 use refine_lang::model::{Guard, Rhs, Time, VarId};
 use rustc_hash::FxHashSet;
 
-use super::{Evidence, Fact, Failure, Move, Trace};
+use super::{FailureKind, Fact, Failure, Assignment, Trace};
 
 /// A folded table keeps this many rounds at the start and at the end of a long run.
 const FIRST_ROUNDS: usize = 8;
@@ -24,11 +24,11 @@ pub enum Entry {
     Round {
         number: usize,
         /// What changed, and the inputs that made it. In round 0, the values of what changes later.
-        moves: Vec<Move>,
+        moves: Vec<Assignment>,
         /// How many atoms changed something besides.
         other_atoms: usize,
         /// What Spec did to its private variables, in a game.
-        answers: Vec<Move>,
+        answers: Vec<Assignment>,
     },
     /// Rounds that are left out, with the values that they have changed.
     Gap { first: usize, last: usize, reached: Vec<Fact> },
@@ -50,8 +50,8 @@ impl Table {
             (!failure.explanation.disputed.contains(var), !failure.observed[var.index()])
         });
         let answers = match &failure.evidence {
-            Evidence::LostGame { answers } => Some(&**answers),
-            Evidence::Counterexample { .. } => None,
+            FailureKind::LostGame { answers } => Some(&**answers),
+            FailureKind::Counterexample { .. } => None,
         };
         Self::of_run(trace, vars, &failure.observed, answers, detail)
     }

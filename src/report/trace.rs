@@ -33,7 +33,7 @@ pub enum Origin {
 
 /// Values that one atom, or the environment, gives in one round.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Move {
+pub struct Assignment {
     pub facts: Vec<Fact>,
     pub origin: Origin,
 }
@@ -88,7 +88,7 @@ impl Trace {
     }
 
     /// The same, by who gave them: first the environment, and then the atoms in await order.
-    pub fn moves(&self, round: usize, vars: impl IntoIterator<Item = VarId>) -> Vec<Move> {
+    pub fn moves(&self, round: usize, vars: impl IntoIterator<Item = VarId>) -> Vec<Assignment> {
         let mut groups: BTreeMap<Option<AtomId>, Vec<VarId>> = BTreeMap::new();
         for var in vars {
             groups.entry(self.controller(var)).or_default().push(var);
@@ -103,7 +103,7 @@ impl Trace {
                 let choice = self.run.rounds[round].choices[atom.index()];
                 Origin::new(Turn { module, atom: &module[atom], old, new }, choice)
             });
-            Move { facts: self.signals.facts(vars, value), origin }
+            Assignment { facts: self.signals.facts(vars, value), origin }
         };
         groups.into_iter().map(describe).collect()
     }

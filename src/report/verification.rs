@@ -6,7 +6,7 @@ use refine_lang::source::Span;
 
 use super::{Detail, Fact, Signals, Status, Stopped, Table, Trace};
 use crate::interpret::{Effect, Run, State, is_quiet};
-use crate::logic::{Advice, Answer, Evidence, Missing, Part, Side, Strategy, Unit, Verdict};
+use crate::temporal::{Advice, PropertyAnswer, PropertyEvidence, Missing, Subformula, GameSide, WinningStrategy, FairnessUnit, PropertyVerdict};
 use crate::schedule::Progress;
 
 #[derive(Debug)]
@@ -28,13 +28,13 @@ pub struct PropertyResult {
     pub text: Span,
     /// Whether only fair runs count.
     pub is_fair: bool,
-    pub verdict: Verdict,
+    pub verdict: PropertyVerdict,
     /// A counterexample if the property fails, and a witness if it holds.
     pub exhibit: Option<Exhibit>,
     /// A run into a state that lies on no fair run.
     pub cut_off: Option<Exhibit>,
     /// The conjuncts that are false in the last round, if the formula has several.
-    pub broken: Vec<Part>,
+    pub broken: Vec<Subformula>,
     pub advice: Vec<Advice>,
     /// The fairness that the advice calls missing, as lines for the property file.
     pub missing_fairness: Vec<String>,
@@ -43,14 +43,14 @@ pub struct PropertyResult {
 #[derive(Debug)]
 pub struct Exhibit {
     pub trace: Trace,
-    pub shape: Shape,
+    pub shape: ExhibitKind,
     /// For each scalar, whether the formula speaks of it.
     pub mentioned: Vec<bool>,
 }
 
 /// What the rounds of an exhibit are.
 #[derive(Debug)]
-pub enum Shape {
+pub enum ExhibitKind {
     Run {
         shortest: bool,
     },
@@ -66,7 +66,7 @@ pub enum Shape {
     CutOff,
     /// A play in which the winner follows its rules.
     Play {
-        winner: Side,
+        winner: GameSide,
         repeats_from: Option<usize>,
         rules: Vec<Rule>,
         is_complete: bool,
@@ -97,18 +97,18 @@ impl Status {
 impl Verification {
     pub fn new<'a>(
         module: &Module,
-        answers: impl IntoIterator<Item = (&'a Property, Answer)>,
+        answers: impl IntoIterator<Item = (&'a Property, PropertyAnswer)>,
         systems_built: usize,
         progress: Progress,
     ) -> Self {
         let reference = atom_reference(module);
         let declaration = |missing: &Missing| {
             let strength = if missing.strength == Strength::Strong { "strong " } else { "" };
-            let unit = if missing.unit == Unit::Atom { "atom" } else { "command" };
+            let unit = if missing.unit == FairnessUnit::Atom { "atom" } else { "command" };
             format!("{strength}fair {unit} {};", reference(missing.atom))
         };
-        let result = |(property, answer): (&Property, Answer)| {
-            let Answer { verdict, evidence, mut broken, advice } = answer;
+        let result = |(property, answer): (&Property, PropertyAnswer)| {
+            let PropertyAnswer { verdict, evidence, mut broken, advice } = answer;
             broken.retain(|part| part.span != property.formula.span);
             let missing = advice.iter().flat_map(|advice| match advice {
                 Advice::Fairness { missing, .. } => &missing[..],
@@ -126,7 +126,7 @@ impl Verification {
                 is_fair: !property.fairness.is_empty(),
                 verdict,
                 exhibit: evidence.map(|evidence| Exhibit::new(module, property, evidence)),
-                cut_off: cut_off.map(|run| Exhibit::of_run(module, property, run, Shape::CutOff)),
+                cut_off: cut_off.map(|run| Exhibit::of_run(module, property, run, ExhibitKind::CutOff)),
                 broken,
                 missing_fairness: missing.map(declaration).collect(),
                 advice,
@@ -143,36 +143,36 @@ impl Verification {
     pub fn status_of(&self, result: &PropertyResult) -> Status {
         match self.stopped(result) {
             Some(stopped) => stopped.status(),
-            None if result.verdict == Verdict::Holds => Status::Holds,
+            None if result.verdict == PropertyVerdict::Holds => Status::Holds,
             None => Status::Fails,
         }
     }
 
     pub fn stopped(&self, result: &PropertyResult) -> Option<Stopped> {
         match result.verdict {
-            Verdict::Unknown(reason) => Some(Stopped { reason, progress: self.progress.clone() }),
-            Verdict::Holds | Verdict::Fails => None,
+            PropertyVerdict::Unknown(reason) => Some(Stopped { reason, progress: self.progress.clone() }),
+            PropertyVerdict::Holds | PropertyVerdict::Fails => None,
         }
     }
 }
 
 impl Exhibit {
-    fn new(module: &Module, property: &Property, evidence: Evidence) -> Self {
+    fn new(module: &Module, property: &Property, evidence: PropertyEvidence) -> Self {
         let (run, shape) = match evidence {
-            Evidence::Run { run, shortest } => (run, Shape::Run { shortest }),
-            Evidence::Lasso { run, repeats_from } => (run, Shape::Lasso { repeats_from }),
-            Evidence::Step(run) => (run, Shape::Step),
-            Evidence::Start(run) => (run, Shape::Start),
-            Evidence::Strategy(strategy) => {
+            PropertyEvidence::Run { run, shortest } => (run, ExhibitKind::Run { shortest }),
+            PropertyEvidence::Lasso { run, repeats_from } => (run, ExhibitKind::Lasso { repeats_from }),
+            PropertyEvidence::Step(run) => (run, ExhibitKind::Step),
+            PropertyEvidence::Start(run) => (run, ExhibitKind::Start),
+            PropertyEvidence::Strategy(strategy) => {
                 let rules = rules(module, &strategy);
-                let Strategy { winner, play, repeats_from, is_complete, .. } = *strategy;
-                (play, Shape::Play { winner, repeats_from, rules, is_complete })
+                let WinningStrategy { winner, play, repeats_from, is_complete, .. } = *strategy;
+                (play, ExhibitKind::Play { winner, repeats_from, rules, is_complete })
             }
         };
         Self::of_run(module, property, run, shape)
     }
 
-    fn of_run(module: &Module, property: &Property, run: Run, shape: Shape) -> Self {
+    fn of_run(module: &Module, property: &Property, run: Run, shape: ExhibitKind) -> Self {
         let mut mentioned = vec![false; module.vars.len()];
         for condition in property.formula.conditions() {
             condition.for_each_var(&mut |var, _| mentioned[var.index()] = true);
@@ -194,14 +194,14 @@ impl Exhibit {
 
     pub fn repeats_from(&self) -> Option<usize> {
         match self.shape {
-            Shape::Lasso { repeats_from } => Some(repeats_from),
-            Shape::Play { repeats_from, .. } => repeats_from,
-            Shape::Run { .. } | Shape::Step | Shape::Start | Shape::CutOff => None,
+            ExhibitKind::Lasso { repeats_from } => Some(repeats_from),
+            ExhibitKind::Play { repeats_from, .. } => repeats_from,
+            ExhibitKind::Run { .. } | ExhibitKind::Step | ExhibitKind::Start | ExhibitKind::CutOff => None,
         }
     }
 }
 
-fn rules(module: &Module, strategy: &Strategy) -> Vec<Rule> {
+fn rules(module: &Module, strategy: &WinningStrategy) -> Vec<Rule> {
     let signals = Signals::new(module);
     let facts = |vars: Vec<VarId>, state: &State| {
         signals.facts(vars, |var| Some(Effect::Is(state[var.index()])))

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::policy::Share;
 use super::scheduler::Scheduler;
-use super::tree::{Job, Junction, State, TaskId};
+use super::tree::{Job, Junction, TaskState, TaskId};
 use super::{Monitor, Stop};
 use crate::error::Abort;
 
@@ -42,7 +42,7 @@ impl<'env, T: Send + 'env> Group<'env, T> {
         scheduler.enter(|owner| {
             let mut books = scheduler.lock();
             let row = books.tree[owner].row;
-            let id = books.tree.add(owner, State::Group, Share::WHOLE, row);
+            let id = books.tree.add(owner, TaskState::Group, Share::WHOLE, row);
             books.tree[id].junction = junction;
             drop(books);
             let (open, _borrows) = Default::default();
@@ -74,7 +74,7 @@ impl<'env, T: Send + 'env> Group<'env, T> {
         let mut books = self.scheduler.lock();
         let above = books.tree[self.id].row;
         let row = books.tally.row_below(above, name);
-        let child = books.tree.add(self.id, State::Pending(job), share, row);
+        let child = books.tree.add(self.id, TaskState::Pending(job), share, row);
         books.tree[child].account.pass = pass;
         self.open.insert(child, (self.spawned, slot));
         self.spawned += 1;
@@ -87,7 +87,7 @@ impl<'env, T: Send + 'env> Group<'env, T> {
         let above = books.tree[self.id].row;
         let row = books.tally.row_below(above, name);
         books.tally.add_run(row, above);
-        let child = books.tree.add(self.id, State::Ready, share, row);
+        let child = books.tree.add(self.id, TaskState::Ready, share, row);
         let _visit = self.scheduler.host(&mut books, self.owner, child);
         drop(books);
         work()
@@ -107,7 +107,7 @@ impl<T> Group<'_, T> {
             let mut books = self.scheduler.lock();
             if let Some(child) = books.tree.never_started(self.id) {
                 books.tree.admit(child);
-                let pending = std::mem::replace(&mut books.tree[child].state, State::Finished);
+                let pending = std::mem::replace(&mut books.tree[child].state, TaskState::Finished);
                 books.tree.finish(child);
                 // What the job holds may take the lock as it is dropped.
                 drop(books);
@@ -126,9 +126,9 @@ impl<T> Group<'_, T> {
             } else if self.open.is_empty() {
                 return None;
             } else {
-                let mut books = self.scheduler.pause(books, self.owner, State::Joining(self.id));
-                match std::mem::replace(&mut books.tree[self.owner].state, State::Hosting) {
-                    State::Summoned(child, job) => {
+                let mut books = self.scheduler.pause(books, self.owner, TaskState::Joining(self.id));
+                match std::mem::replace(&mut books.tree[self.owner].state, TaskState::Hosting) {
+                    TaskState::Summoned(child, job) => {
                         let _visit = self.scheduler.host(&mut books, self.owner, child);
                         drop(books);
                         job();

@@ -3,7 +3,7 @@
 
 use super::scheduler::Books;
 use super::statistics::RowId;
-use super::tree::{Junction, State, TaskId, Tree};
+use super::tree::{Junction, TaskState, TaskId, TaskTree};
 use super::{Limits, Monitor, Stop, tuning};
 
 #[derive(Default)]
@@ -81,11 +81,11 @@ impl Drop for Lease {
 }
 
 /// The nearest child of a race that the task works for.
-fn contender(tree: &Tree, task: TaskId) -> Option<TaskId> {
+fn contender(tree: &TaskTree, task: TaskId) -> Option<TaskId> {
     let is_race = |id: TaskId| {
         let node = &tree[id];
         node.parent.is_some()
-            && matches!(node.state, State::Group)
+            && matches!(node.state, TaskState::Group)
             && node.junction == Junction::Any
     };
     tree.path(task).find(|&at| tree[at].parent.is_some_and(is_race))

@@ -2,7 +2,7 @@
 //!
 //! Waldspurger and Weihl, "Stride scheduling" (1995).
 
-use super::tree::{ROOT, State, TaskId, Tree};
+use super::tree::{ROOT, TaskState, TaskId, TaskTree};
 use super::{Fuel, tuning};
 
 /// What a contender in a race can come to.
@@ -75,11 +75,11 @@ impl Account {
     }
 }
 
-impl Tree {
+impl TaskTree {
     /// The task that is to have a free slot. A pending one may still be in its parent's queue.
     pub fn next_to_run(&mut self, jobs: usize) -> Option<TaskId> {
         while let Some(id) = self.urgent.pop_front() {
-            if matches!(self[id].state, State::Ready) {
+            if matches!(self[id].state, TaskState::Ready) {
                 return Some(id);
             }
         }
@@ -91,8 +91,8 @@ impl Tree {
         let is_wanted = !task.account.share.is_spare || task.account.borrowed > 0.0;
         match task.state {
             _ if !is_wanted && spares == Spares::Skipped => return None,
-            State::Ready => return Some(id),
-            State::Pending(_) => return (!task.is_cancelled()).then_some(id),
+            TaskState::Ready => return Some(id),
+            TaskState::Pending(_) => return (!task.is_cancelled()).then_some(id),
             _ => {}
         }
         let pass = |child: TaskId| self[child].account.pass;

@@ -12,7 +12,7 @@ use super::memory::Pool;
 use super::policy::Share;
 use super::statistics::{RowId, Tally};
 use super::threads::Worker;
-use super::tree::{Job, Junction, ROOT, Signal, State, TaskId, Tree};
+use super::tree::{Job, Junction, ROOT, TaskSignal, TaskState, TaskId, TaskTree};
 use super::tuning::Tuning;
 use super::{Fuel, Limits, Stop};
 
@@ -27,7 +27,7 @@ pub(super) struct Scheduler {
 
 /// All that changes, under the one lock.
 pub(super) struct Books {
-    pub tree: Tree,
+    pub tree: TaskTree,
     pub clock: Clock,
     pub pool: Pool,
     pub tally: Tally,
@@ -44,7 +44,7 @@ pub(super) type Locked<'a> = MutexGuard<'a, Books>;
 pub(super) struct Current {
     scheduler: Arc<Scheduler>,
     task: TaskId,
-    signal: Arc<Signal>,
+    signal: Arc<TaskSignal>,
 }
 
 thread_local! {
@@ -59,7 +59,7 @@ impl Scheduler {
     pub fn new(limits: Limits, tuning: Tuning, mut stops: Vec<Arc<OnceLock<Stop>>>) -> Self {
         stops.push(Arc::default());
         let books = Books {
-            tree: Tree::new(),
+            tree: TaskTree::new(),
             clock: Clock::default(),
             pool: Pool::default(),
             tally: Tally::default(),
@@ -117,7 +117,7 @@ impl Scheduler {
         let mut books = self.lock();
         self.charge(&mut books, task);
         if TURN.get() == Fuel::ZERO && !books.tree[task].is_cancelled() {
-            drop(self.pause(books, task, State::Ready));
+            drop(self.pause(books, task, TaskState::Ready));
         } else {
             self.dispatch(&mut books);
         }
@@ -126,7 +126,7 @@ impl Scheduler {
     /// Books what a running task has done since it was last charged.
     fn charge(&self, books: &mut Books, task: TaskId) {
         let now = Instant::now();
-        let State::Running(since) = &mut books.tree[task].state else {
+        let TaskState::Running(since) = &mut books.tree[task].state else {
             unreachable!("a thread holds a slot for its task")
         };
         let time = now - std::mem::replace(since, now);
@@ -151,15 +151,15 @@ impl Scheduler {
         self: &'a Arc<Self>,
         mut books: Locked<'a>,
         task: TaskId,
-        state: State,
+        state: TaskState,
     ) -> Locked<'a> {
         self.charge(&mut books, task);
         books.running -= 1;
         match state {
             // Its own charge may have cancelled it, and nothing would wake it then.
-            State::Waiting if books.tree[task].is_cancelled() => books.tree.make_urgent(task),
-            State::Joining(group) if books.tree.has_news(group) => books.tree.make_urgent(task),
-            State::Joining(group) if books.tree[group].junction == Junction::All => {
+            TaskState::Waiting if books.tree[task].is_cancelled() => books.tree.make_urgent(task),
+            TaskState::Joining(group) if books.tree.has_news(group) => books.tree.make_urgent(task),
+            TaskState::Joining(group) if books.tree[group].junction == Junction::All => {
                 books.tree[task].state = state;
                 books.tree.deepen_all(group);
             }
@@ -171,7 +171,7 @@ impl Scheduler {
     fn await_slot<'a>(self: &'a Arc<Self>, mut books: Locked<'a>, task: TaskId) -> Locked<'a> {
         self.dispatch(&mut books);
         let signal = books.tree[task].signal.clone();
-        while !matches!(books.tree[task].state, State::Running(_) | State::Summoned(..)) {
+        while !matches!(books.tree[task].state, TaskState::Running(_) | TaskState::Summoned(..)) {
             books = signal.wake.wait(books).unwrap_or_else(PoisonError::into_inner);
         }
         TURN.set(books.tree[task].account.turn(self.tuning.shortest_turn));
@@ -188,8 +188,8 @@ impl Scheduler {
             && let Some(task) = books.tree.next_to_run(slots)
         {
             books.running += 1;
-            match std::mem::replace(&mut books.tree[task].state, State::Running(Instant::now())) {
-                State::Pending(job) => self.start(books, task, job),
+            match std::mem::replace(&mut books.tree[task].state, TaskState::Running(Instant::now())) {
+                TaskState::Pending(job) => self.start(books, task, job),
                 _ => books.tree[task].signal.wake.notify_one(),
             }
         }
@@ -201,14 +201,14 @@ impl Scheduler {
         let group = books.tree.parent(task);
         books.tally.add_run(books.tree[task].row, books.tree[group].row);
         let owner = books.tree.parent(group);
-        let is_idle = matches!(books.tree[owner].state, State::Joining(it) if it == group);
+        let is_idle = matches!(books.tree[owner].state, TaskState::Joining(it) if it == group);
         if is_idle && books.tree[group].junction == Junction::Any {
-            books.tree[owner].state = State::Summoned(task, job);
+            books.tree[owner].state = TaskState::Summoned(task, job);
             return books.tree[owner].signal.wake.notify_one();
         }
         let Some(worker) = self.worker(books) else {
             books.running -= 1;
-            books.tree[task].state = State::Pending(job);
+            books.tree[task].state = TaskState::Pending(job);
             return books.tree.cancel(task, Stop::Memory);
         };
         let scheduler = self.clone();
@@ -249,11 +249,11 @@ impl Scheduler {
         host: TaskId,
         guest: TaskId,
     ) -> Visit<'a> {
-        if matches!(books.tree[host].state, State::Running(_)) {
+        if matches!(books.tree[host].state, TaskState::Running(_)) {
             self.charge(books, host);
         }
-        books.tree[host].state = State::Hosting;
-        books.tree[guest].state = State::Running(Instant::now());
+        books.tree[host].state = TaskState::Hosting;
+        books.tree[guest].state = TaskState::Running(Instant::now());
         let turn = TURN.get();
         let outer = self.assume(books, guest);
         // A task that keeps opening scopes must not get a new turn for each.
@@ -271,7 +271,7 @@ impl Scheduler {
         if books.tree[ROOT].children.is_empty() {
             books.clock = Clock::default();
         }
-        let task = books.tree.add(ROOT, State::Ready, Share::WHOLE, RowId::TOP);
+        let task = books.tree.add(ROOT, TaskState::Ready, Share::WHOLE, RowId::TOP);
         books.tree[task].is_aside = true;
         let books = self.await_slot(books, task);
         UNCHARGED.set(Fuel::ZERO);
@@ -294,7 +294,7 @@ impl Drop for Visit<'_> {
         let mut books = self.scheduler.lock();
         self.scheduler.charge(&mut books, self.guest);
         CURRENT.set(self.outer.take());
-        books.tree[self.host].state = State::Running(Instant::now());
+        books.tree[self.host].state = TaskState::Running(Instant::now());
         match books.tree.parent(self.guest) == self.host {
             true => drop(books.tree.remove(self.guest)),
             false => books.tree.finish(self.guest),

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::clock::Deadline;
 use super::policy::Share;
-use super::tree::{State, TaskId};
+use super::tree::{TaskState, TaskId};
 use super::{Fuel, Monitor, Stop};
 use crate::error::{Abort, Error};
 
@@ -109,7 +109,7 @@ impl Monitor {
             let above = books.tree[host].row;
             let row = books.tally.row_below(above, name);
             books.tally.add_run(row, above);
-            let task = books.tree.add(host, State::Ready, Share::WHOLE, row);
+            let task = books.tree.add(host, TaskState::Ready, Share::WHOLE, row);
             books.tree[task].is_aside = is_aside;
             let _visit = self.0.host(&mut books, host, task);
             drop(books);

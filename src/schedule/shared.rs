@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::tree::{State, TaskId};
+use super::tree::{TaskState, TaskId};
 use super::{Monitor, Stop};
 
 pub struct Shared<T>(OnceLock<T>);
@@ -47,7 +47,7 @@ impl<T> Shared<T> {
                 if !share.is_spare {
                     books.tree[builder].account.borrowed += share.weight;
                 }
-                drop(scheduler.pause(books, task, State::Waiting));
+                drop(scheduler.pause(books, task, TaskState::Waiting));
                 monitor.check()?;
             }
         })
@@ -67,9 +67,9 @@ impl Drop for Site<'_> {
         books.tree[builder].account.borrowed = 0.0;
         let wake = |task: TaskId| {
             if let Some(task) = books.tree.get_mut(task)
-                && matches!(task.state, State::Waiting)
+                && matches!(task.state, TaskState::Waiting)
             {
-                task.state = State::Ready;
+                task.state = TaskState::Ready;
             }
         };
         waiting.into_iter().for_each(wake);

@@ -24,7 +24,7 @@ pub(super) type Job = Box<dyn FnOnce() + Send>;
 
 /// What a task's thread looks at without holding the scheduler's lock.
 #[derive(Default)]
-pub(super) struct Signal {
+pub(super) struct TaskSignal {
     pub stop: OnceLock<Stop>,
     pub wake: Condvar,
 }
@@ -38,7 +38,7 @@ pub(super) enum Junction {
     All,
 }
 
-pub(super) enum State {
+pub(super) enum TaskState {
     Pending(Job),
     Ready,
     /// It holds one of the `jobs` slots, and has been charged up to this moment.
@@ -64,8 +64,8 @@ pub(super) struct Task {
     /// Children whose results its owner has yet to take.
     pub finished: VecDeque<TaskId>,
     pub junction: Junction,
-    pub state: State,
-    pub signal: Arc<Signal>,
+    pub state: TaskState,
+    pub signal: Arc<TaskSignal>,
     pub account: Account,
     pub row: RowId,
     /// No run of this many rounds or fewer fails the question that the task works on.
@@ -81,7 +81,7 @@ pub(super) struct Task {
     pub was_crowded_out: bool,
 }
 
-pub(super) struct Tree {
+pub(super) struct TaskTree {
     tasks: FxHashMap<TaskId, Task>,
     next_id: u64,
     /// Ready tasks that go before all others, since they are about to end or have a result to take.
@@ -89,7 +89,7 @@ pub(super) struct Tree {
 }
 
 impl Task {
-    fn new(parent: Option<TaskId>, state: State, share: Share, row: RowId) -> Self {
+    fn new(parent: Option<TaskId>, state: TaskState, share: Share, row: RowId) -> Self {
         Self {
             parent,
             children: Vec::new(),
@@ -114,17 +114,17 @@ impl Task {
     }
 
     pub fn is_pending(&self) -> bool {
-        matches!(self.state, State::Pending(_))
+        matches!(self.state, TaskState::Pending(_))
     }
 
     pub fn is_finished(&self) -> bool {
-        matches!(self.state, State::Finished)
+        matches!(self.state, TaskState::Finished)
     }
 }
 
-impl Tree {
+impl TaskTree {
     pub fn new() -> Self {
-        let root = Task::new(None, State::Group, Share::WHOLE, RowId::TOP);
+        let root = Task::new(None, TaskState::Group, Share::WHOLE, RowId::TOP);
         Self { tasks: FxHashMap::from_iter([(ROOT, root)]), next_id: 1, urgent: VecDeque::new() }
     }
 
@@ -145,7 +145,7 @@ impl Tree {
         self[id].parent.expect("only the root has no parent")
     }
 
-    pub fn add(&mut self, parent: TaskId, state: State, share: Share, row: RowId) -> TaskId {
+    pub fn add(&mut self, parent: TaskId, state: TaskState, share: Share, row: RowId) -> TaskId {
         let id = TaskId(self.next_id);
         self.next_id += 1;
         let task = Task::new(Some(parent), state, share, row);
@@ -170,7 +170,7 @@ impl Tree {
     }
 
     pub fn make_urgent(&mut self, id: TaskId) {
-        self[id].state = State::Ready;
+        self[id].state = TaskState::Ready;
         if !self.urgent.contains(&id) {
             self.urgent.push_back(id);
         }
@@ -182,9 +182,9 @@ impl Tree {
             return;
         }
         match self[id].state {
-            State::Ready | State::Waiting | State::Joining(_) => self.make_urgent(id),
+            TaskState::Ready | TaskState::Waiting | TaskState::Joining(_) => self.make_urgent(id),
             // Its owner discards what has not started.
-            State::Pending(_) => self.rouse_owner(self.parent(id)),
+            TaskState::Pending(_) => self.rouse_owner(self.parent(id)),
             _ => {}
         }
         let below: Vec<TaskId> = self[id].children.iter().chain(&self[id].queue).copied().collect();
@@ -194,7 +194,7 @@ impl Tree {
     /// Wakes the owner of a group, if it is waiting for that.
     fn rouse_owner(&mut self, group: TaskId) {
         let owner = self.parent(group);
-        if matches!(self[owner].state, State::Joining(awaited) if awaited == group) {
+        if matches!(self[owner].state, TaskState::Joining(awaited) if awaited == group) {
             self.make_urgent(owner);
         }
     }
@@ -213,7 +213,7 @@ impl Tree {
     /// Records the end of a child of a group.
     pub fn finish(&mut self, id: TaskId) {
         let group = self.parent(id);
-        self[id].state = State::Finished;
+        self[id].state = TaskState::Finished;
         self[group].finished.push_back(id);
         self.rouse_owner(group);
         if self[group].junction == Junction::Any && !self.can_end_by_itself(group) {
@@ -251,7 +251,7 @@ impl Tree {
     /// A conjunction is as deep as its shallowest child. That is known only while its owner waits
     /// with no result in hand, since a result may make it spawn more.
     pub fn deepen_all(&mut self, group: TaskId) {
-        let is_complete = matches!(self[self.parent(group)].state, State::Joining(it) if it == group)
+        let is_complete = matches!(self[self.parent(group)].state, TaskState::Joining(it) if it == group)
             && !self[group].is_cancelled()
             && self[group].queue.is_empty()
             && self[group].finished.is_empty();
@@ -262,7 +262,7 @@ impl Tree {
     }
 }
 
-impl Index<TaskId> for Tree {
+impl Index<TaskId> for TaskTree {
     type Output = Task;
 
     fn index(&self, id: TaskId) -> &Task {
@@ -270,7 +270,7 @@ impl Index<TaskId> for Tree {
     }
 }
 
-impl IndexMut<TaskId> for Tree {
+impl IndexMut<TaskId> for TaskTree {
     fn index_mut(&mut self, id: TaskId) -> &mut Task {
         self.get_mut(id).expect("the task is in the tree")
     }

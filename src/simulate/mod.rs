@@ -4,4 +4,4 @@ mod draft;
 mod watch;
 
 pub use draft::{Draft, Wishes};
-pub use watch::{Watch, first_breach};
+pub use watch::{Watch, first_violation};

@@ -33,7 +33,7 @@ impl<'a> Watch<'a> {
 }
 
 /// The first round of a run that breaks some of the properties, with those.
-pub fn first_breach<'a>(
+pub fn first_violation<'a>(
     watches: &'a [Watch],
     run: impl Iterator<Item = Round>,
 ) -> Option<(usize, Vec<&'a Watch<'a>>)> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::mdd::{Level, Levels, Mdd, Space};
 use crate::schedule::Stop;
 
-struct Part {
+struct Factor {
     set: Mdd,
     /// Sorted. It may have levels that the set has ceased to depend on.
     support: Vec<Level>,
@@ -32,8 +32,8 @@ pub fn cluster(
     hidden: impl Fn(Level) -> bool,
     limit: usize,
 ) -> Result<Vec<Mdd>, Stop> {
-    let part = |set: Mdd| Part { support: set.support(), set, size: 0, sealed: false };
-    let mut row: Vec<Part> = parts.into_iter().filter(|set| !set.is_full()).map(part).collect();
+    let part = |set: Mdd| Factor { support: set.support(), set, size: 0, sealed: false };
+    let mut row: Vec<Factor> = parts.into_iter().filter(|set| !set.is_full()).map(part).collect();
     let mut uses: FxHashMap<Level, usize> = FxHashMap::default();
     for &level in row.iter().flat_map(|part| &part.support).filter(|&&level| hidden(level)) {
         *uses.entry(level).or_default() += 1;
@@ -68,11 +68,11 @@ pub fn cluster(
 }
 
 fn merge(
-    first: &Part,
-    second: &Part,
+    first: &Factor,
+    second: &Factor,
     uses: &mut FxHashMap<Level, usize>,
     limit: usize,
-) -> Result<Option<Part>, Stop> {
+) -> Result<Option<Factor>, Stop> {
     if first.size + second.size > limit {
         return Ok(None);
     }
@@ -94,7 +94,7 @@ fn merge(
     }
     support.dedup();
     support.retain(|level| uses.get(level) != Some(&1));
-    Ok(Some(Part { set, support, size, sealed: second.sealed }))
+    Ok(Some(Factor { set, support, size, sealed: second.sealed }))
 }
 
 /// The map from a set to `∃ quantified. set ∧ clusters`.

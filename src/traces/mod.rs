@@ -11,4 +11,4 @@ mod write;
 pub use lines::{Line, Lines};
 pub use log::{Log, LogError};
 pub use schema::{Flaw, Record, Schema, Strangers};
-pub use write::{Format, to_record, write_log, write_run};
+pub use write::{RunFormat, to_record, write_log, write_run};

@@ -12,13 +12,13 @@ use crate::interpret::Partial;
 pub(super) const SAVED_MARK: &str = "#module";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum RunFormat {
     Log,
     Vcd,
     Itf,
 }
 
-impl Format {
+impl RunFormat {
     pub const ENDINGS: [(&str, Self); 4] =
         [(".jsonl", Self::Log), (".log", Self::Log), (".vcd", Self::Vcd), (".itf.json", Self::Itf)];
 
@@ -31,16 +31,16 @@ impl Format {
 /// Writes the states of a run from round 0. `loop_start` is the round that follows the last one
 /// again, if the run is a lasso.
 pub fn write_run(
-    format: Format,
+    format: RunFormat,
     module: &Module,
     states: impl Iterator<Item = impl AsRef<[Value]>>,
     loop_start: Option<usize>,
     mut out: impl Write,
 ) -> io::Result<()> {
     match format {
-        Format::Vcd => vcd::write(module, states, loop_start, out),
-        Format::Itf => itf::write(module, states, loop_start, out),
-        Format::Log => states.enumerate().try_for_each(|(round, state)| {
+        RunFormat::Vcd => vcd::write(module, states, loop_start, out),
+        RunFormat::Itf => itf::write(module, states, loop_start, out),
+        RunFormat::Log => states.enumerate().try_for_each(|(round, state)| {
             let mut record = Map::new();
             record.extend((round == 0).then(|| (SAVED_MARK.into(), module.name.as_str().into())));
             record.extend((Some(round) == loop_start).then(|| ("#loop".into(), true.into())));

@@ -14,7 +14,7 @@ fn titles(steps: &[Value]) -> Vec<&str> {
 }
 
 #[test]
-fn every_rung_is_told_with_its_outcome() {
+fn every_method_is_told_with_its_outcome() {
     let steps = steps("draw.rm:Late draw.rm:Lottery");
     let expected = [
         "The relation is stutter",

@@ -131,7 +131,7 @@ fn a_comment_allows_its_codes_on_one_line() {
 }
 
 #[test]
-fn a_guard_beyond_the_ration_is_counted_and_not_blamed() {
+fn a_guard_beyond_the_budget_is_counted_and_not_blamed() {
     let externals = "external a : array (0..63) of bitvector 32; i, j : (0..63)";
     let text = plain(
         externals,

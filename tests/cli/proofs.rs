@@ -103,25 +103,25 @@ fn induction_proves_the_parity_tree_for_every_size() {
 
 #[test]
 fn a_failed_premise_shows_its_run_and_leaves_its_users_unproved() {
-    let object = on_proofs("prove parity.rm -D Hasty=true --json").json();
+    let object = on_proofs("prove parity.rm -D Early=true --json").json();
     assert_eq!(object["verdict"], "fails");
     let verdicts = json!(["holds", "fails", "holds", "unknown", "unknown", "unknown"]);
     assert_eq!(column(&object, "verdict"), verdicts);
     assert_eq!(object["results"][1]["counterexample"]["trace"].as_array().unwrap().len(), 7);
     assert_eq!(object["results"][3]["unproved"], "all:2");
-    assert!(on_proofs("prove parity.rm -D Hasty=true").stdout.contains("A shortest run of all:2"));
+    assert!(on_proofs("prove parity.rm -D Early=true").stdout.contains("A shortest run of all:2"));
 }
 
 #[test]
 fn a_rejected_step_gives_its_reason() {
-    let ran = run_in(&folder("tests/differential/side_conditions"), "prove idle-environment.rm");
+    let ran = run_in(&folder("src/differential/side_conditions"), "prove idle-environment.rm");
     assert_eq!(ran.code, 3);
     insta::assert_snapshot!(ran.stdout);
 }
 
 #[test]
 fn a_lemma_is_checked_under_trace_where_a_part_cannot_idle() {
-    let text = fs::read_to_string(folder("tests/differential/side_conditions/idle-environment.rm"));
+    let text = fs::read_to_string(folder("src/differential/side_conditions/idle-environment.rm"));
     let text = text.unwrap().replace(" under stutter", "");
     let object = on_text(&text, "prove proof.rm --json --only catcher").json();
     let result = &object["results"][0];

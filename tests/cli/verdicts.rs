@@ -59,7 +59,7 @@ fn subsets_decide_no_case_wrongly() {
 }
 
 #[test]
-fn the_lowest_rung_that_can_decide_does() {
+fn the_cheapest_method_that_can_decide_does() {
     for (file, method) in [("wrap", "direct"), ("eager", "eager"), ("early-choice", "subset")] {
         let object = on_cases(&format!("check {file}.rm:Impl {file}.rm:Spec --json")).json();
         assert_eq!(object["verdict"], "holds", "{file}");

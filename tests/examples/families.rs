@@ -34,7 +34,7 @@ fn the_parity_tree_has_the_state_count_that_nusmv_finds() {
 fn small_and_odd_sizes_hold_and_their_faults_show() {
     let families = [
         ("examples/dme/Impl.rm examples/dme/Spec.rm", "Early", 2),
-        ("examples/parity/Parity.rm:Impl examples/parity/Parity.rm:Spec", "Hasty", 2),
+        ("examples/parity/Parity.rm:Impl examples/parity/Parity.rm:Spec", "Early", 2),
         ("examples/leader/Leader.rm:Impl examples/leader/Leader.rm:Spec", "Eager", 4),
     ];
     for (pair, fault, smallest_faulty) in families {

@@ -5,7 +5,7 @@ use refine_lang::Diagnostic;
 use refine_lang::model::Module;
 
 use crate::cli::html::{Gallery, HtmlArgs};
-use crate::cli::options::Shared;
+use crate::cli::options::CommonArgs;
 use crate::cli::pair::PairArgs;
 use crate::cli::reference::Reference;
 use crate::cli::runs::SaveArgs;
@@ -21,7 +21,7 @@ use crate::{Abort, Error};
 
 /// Decide whether every behaviour of an implementation is allowed by a specification
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct CheckArgs {
     #[command(flatten)]
     pair: PairArgs,
     /// What "refines" means
@@ -51,7 +51,7 @@ pub struct Args {
     #[command(flatten)]
     html: HtmlArgs,
     #[command(flatten)]
-    shared: Shared,
+    shared: CommonArgs,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -103,7 +103,7 @@ enum DecomposeArg {
     Never,
 }
 
-impl Args {
+impl CheckArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
         let (html, shared) = (self.html.clone(), self.shared.clone());

@@ -8,11 +8,11 @@ use crate::report::Status;
 
 /// Print the script that completes refine's commands and options in a shell
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct CompletionsArgs {
     shell: Shell,
 }
 
-impl Args {
+impl CompletionsArgs {
     pub fn run(self) -> Status {
         // `generate` panics if it cannot write.
         let mut script = Vec::new();

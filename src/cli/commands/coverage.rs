@@ -1,6 +1,6 @@
 //! `refine coverage`.
 
-use crate::cli::options::Shared;
+use crate::cli::options::CommonArgs;
 use crate::cli::reference::Reference;
 use crate::cli::session::{self, Session};
 use crate::report::{Detail, Finding, Status, Survey};
@@ -8,7 +8,7 @@ use crate::{Abort, coverage};
 
 /// List the commands that never fire and the values never taken, and show what makes a module large
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct CoverageArgs {
     /// FILE or FILE:MODULE
     #[arg(value_parser = Reference::parser())]
     module: Reference,
@@ -16,10 +16,10 @@ pub struct Args {
     #[arg(long)]
     full: bool,
     #[command(flatten)]
-    shared: Shared,
+    shared: CommonArgs,
 }
 
-impl Args {
+impl CoverageArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
         session::run(self.shared.clone(), detail, move |session| {

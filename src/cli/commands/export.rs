@@ -7,19 +7,19 @@ use clap::ValueEnum;
 use refine_lang::Diagnostic;
 
 use crate::cli::destination::{Destination, Kind};
-use crate::cli::options::Shared;
-use crate::cli::pair::Parts;
+use crate::cli::options::CommonArgs;
+use crate::cli::pair::PairModules;
 use crate::cli::properties;
 use crate::cli::reference::Reference;
 use crate::cli::session::{self, Session};
-use crate::export::{self, Format};
+use crate::export::{self, ExportFormat};
 use crate::refinement::{Options, Relation};
 use crate::report::{Detail, Finding, Status};
 use crate::{Abort, Error};
 
 /// Write a refinement problem, or one module, for another model checker
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct ExportArgs {
     /// The format
     #[arg(long, value_enum, value_name = "FORMAT")]
     to: FormatArg,
@@ -48,7 +48,7 @@ pub struct Args {
     #[arg(long = "property", value_name = "NAME", requires = "properties")]
     names: Vec<String>,
     #[command(flatten)]
-    shared: Shared,
+    shared: CommonArgs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -69,7 +69,7 @@ enum RelationArg {
     Stutter,
 }
 
-impl Args {
+impl ExportArgs {
     pub fn run(self) -> Status {
         session::run(self.shared.clone(), Detail::Folded, move |session| {
             session.settle(self.export(session).map(Finding::Export))
@@ -117,11 +117,11 @@ impl Args {
             Some((imp?, [spec?, witness?, environment?]))
         })?;
         let format = match self.to {
-            FormatArg::Smv => Format::Smv,
-            FormatArg::Aiger => Format::Aiger,
+            FormatArg::Smv => ExportFormat::Smv,
+            FormatArg::Aiger => ExportFormat::Aiger,
         };
         let Some(spec) = spec else { return export::module(&imp, format, session.monitor()) };
-        let pair = Parts::new(imp, spec, environment).assemble(session)?;
+        let pair = PairModules::new(imp, spec, environment).assemble(session)?;
         let relation = match self.relation {
             None | Some(RelationArg::Auto) => None,
             Some(RelationArg::Trace) => Some(Relation::Trace),

@@ -6,9 +6,9 @@ use refine_lang::sketch::FileKind;
 use refine_lang::source::Sources;
 use refine_lang::{Diagnostic, Files, format};
 
-use crate::cli::output::{self, Format};
+use crate::cli::output::{self, OutputFormat};
 use crate::cli::session::Disk;
-use crate::cli::watchdog::{self, Link};
+use crate::cli::watchdog::{self, WatchdogLink};
 use crate::cli::{destination, files, memory};
 use crate::report::{Detail, Finding, Formatting, Review, Rewrite, Status, Stopped};
 
@@ -17,7 +17,7 @@ use crate::report::{Detail, Finding, Formatting, Review, Rewrite, Status, Stoppe
 #[command(
     after_help = "Exit codes:\n  0 done, 1 --check found a file to format, 2 a file has an error"
 )]
-pub struct Args {
+pub struct FmtArgs {
     /// Files, or folders to search for .rm and .spec files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -29,14 +29,14 @@ pub struct Args {
     json: bool,
 }
 
-impl Args {
+impl FmtArgs {
     pub fn run(self) -> Status {
-        let format = if self.json { Format::Json } else { Format::Text(Detail::Folded) };
+        let format = if self.json { OutputFormat::Json } else { OutputFormat::Text(Detail::Folded) };
         let limits = memory::limits(None);
         output::report(watchdog::supervise(limits, move |link| self.format(&link)), format)
     }
 
-    fn format(&self, link: &Link) -> Finding {
+    fn format(&self, link: &WatchdogLink) -> Finding {
         let paths = match files::expand(&self.files) {
             Ok(paths) => paths,
             Err(error) => return Finding::Invalid(vec![error]),

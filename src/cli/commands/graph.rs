@@ -7,15 +7,15 @@ use refine_lang::Diagnostic;
 
 use crate::Abort;
 use crate::cli::destination::{self, Destination, Kind};
-use crate::cli::options::Shared;
+use crate::cli::options::CommonArgs;
 use crate::cli::reference::Reference;
 use crate::cli::session::{self, Session};
-use crate::report::graph::{Format, Parts, state_graph};
+use crate::report::graph::{GraphFormat, Parts, state_graph};
 use crate::report::{Detail, Finding, Status};
 
 /// Draw the architecture, the awaits or the states of a module
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct GraphArgs {
     /// FILE or FILE:MODULE
     #[arg(value_parser = Reference::parser())]
     module: Reference,
@@ -35,7 +35,7 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    shared: Shared,
+    shared: CommonArgs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -56,7 +56,7 @@ enum FormatArg {
     Svg,
 }
 
-impl Args {
+impl GraphArgs {
     pub fn run(self) -> Status {
         session::run(self.shared.clone(), Detail::Folded, move |session| {
             session.settle(self.draw(session).map(Finding::Export))
@@ -88,8 +88,8 @@ impl Args {
 
     fn destination(&self) -> Result<Option<Destination>, Diagnostic> {
         let kind = match self.format() {
-            Format::Dot => Kind::Dot,
-            Format::Svg => Kind::Svg,
+            GraphFormat::Dot => Kind::Dot,
+            GraphFormat::Svg => Kind::Svg,
         };
         let file = Destination::of_option(self.output.as_deref(), kind)?;
         if file.is_none() && self.shared.json {
@@ -114,11 +114,11 @@ impl Args {
         Err(Diagnostic::error("cli::usage", problem).help(help))
     }
 
-    fn format(&self) -> Format {
+    fn format(&self) -> GraphFormat {
         match (self.to, &self.output) {
-            (Some(FormatArg::Svg), _) => Format::Svg,
-            (None, Some(path)) if destination::ends_in(path, ".svg") => Format::Svg,
-            (Some(FormatArg::Dot) | None, _) => Format::Dot,
+            (Some(FormatArg::Svg), _) => GraphFormat::Svg,
+            (None, Some(path)) if destination::ends_in(path, ".svg") => GraphFormat::Svg,
+            (Some(FormatArg::Dot) | None, _) => GraphFormat::Dot,
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::cli::files;
-use crate::cli::options::Shared;
+use crate::cli::options::CommonArgs;
 use crate::cli::session::{self, Session};
 use crate::report::{Detail, Finding, Review, Status, Stopped};
 use crate::{Error, lint};
@@ -11,15 +11,15 @@ use crate::{Error, lint};
 /// Warn of unused variables, guards that are never true, and other likely slips
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Exit codes:\n  0 no warnings, 1 warnings, 2 a file has an error")]
-pub struct Args {
+pub struct LintArgs {
     /// Files, or folders to search for .rm and .spec files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
-    shared: Shared,
+    shared: CommonArgs,
 }
 
-impl Args {
+impl LintArgs {
     pub fn run(self) -> Status {
         session::run(self.shared.clone(), Detail::Folded, move |session| self.lint(session))
     }

@@ -8,13 +8,13 @@ use refine_lang::{Diagnostic, Dialect, Files, Settings};
 
 use crate::cli::output;
 use crate::cli::session::Disk;
-use crate::lsp::{self, Ending, transport};
+use crate::lsp::{self, Shutdown, transport};
 use crate::report::Status;
 use crate::schedule::threads;
 
 /// Run the language server for an editor, on standard input and output
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct LspArgs {
     /// Read `a | b & c` and literals out of range as Mocha does, with a warning
     #[arg(long)]
     mocha: bool,
@@ -23,7 +23,7 @@ pub struct Args {
     stdio: bool,
 }
 
-impl Args {
+impl LspArgs {
     pub fn run(self) -> Status {
         let dialect = if self.mocha { Dialect::Mocha } else { Dialect::Strict };
         let served = thread::scope(|scope| {
@@ -31,9 +31,9 @@ impl Args {
                 .map(threads::join)
         });
         match served.unwrap_or_else(|| Err("there is no memory for its stack".to_owned())) {
-            Ok(Ending::Orderly) => Status::Holds,
+            Ok(Shutdown::Orderly) => Status::Holds,
             // The protocol asks for exit code 1.
-            Ok(Ending::Abrupt) => Status::Fails,
+            Ok(Shutdown::Abrupt) => Status::Fails,
             Err(reason) => {
                 let error = Diagnostic::error(
                     "cli::lsp",
@@ -47,7 +47,7 @@ impl Args {
     }
 }
 
-fn serve(settings: Settings) -> Result<Ending, String> {
+fn serve(settings: Settings) -> Result<Shutdown, String> {
     let (connection, Connection { sender, receiver }) = Connection::memory();
     // Nobody waits for the reader, which may be blocked for ever. Its end ends the server.
     thread::spawn(move || {

@@ -5,17 +5,17 @@ use clap_mangen::Man;
 use refine_lang::Diagnostic;
 
 use crate::cli::Cli;
-use crate::cli::output::{self, Format};
+use crate::cli::output::{self, OutputFormat};
 use crate::report::{Detail, Finding, Status};
 
 /// Print the manual page of refine or of one command, for `man -l -`
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct ManArgs {
     /// Such as `check`
     command: Option<String>,
 }
 
-impl Args {
+impl ManArgs {
     pub fn run(self) -> Status {
         let mut program = Cli::command().disable_help_subcommand(true);
         program.build();
@@ -35,5 +35,5 @@ fn no_such_command(name: &str, program: &clap::Command) -> Status {
     let known = program.get_subcommands().map(clap::Command::get_name);
     let error = Diagnostic::error("cli::usage", format!("there is no command `{name}`"))
         .suggesting(name, known, "`refine --help` lists them");
-    output::report(Finding::Invalid(vec![error]).into(), Format::Text(Detail::Folded))
+    output::report(Finding::Invalid(vec![error]).into(), OutputFormat::Text(Detail::Folded))
 }

@@ -1,7 +1,7 @@
 //! `refine partition`.
 
 use crate::Error;
-use crate::cli::options::Shared;
+use crate::cli::options::CommonArgs;
 use crate::cli::reference::Reference;
 use crate::cli::session::{self, Session};
 use crate::hierarchy;
@@ -9,7 +9,7 @@ use crate::report::{Detail, Finding, Notation, Status};
 
 /// Group the processes of a module into a tree, and compare it with the hierarchy as written
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct PartitionArgs {
     /// FILE or FILE:MODULE
     #[arg(value_parser = Reference::parser())]
     module: Reference,
@@ -17,10 +17,10 @@ pub struct Args {
     #[arg(long, conflicts_with = "json")]
     dot: bool,
     #[command(flatten)]
-    shared: Shared,
+    shared: CommonArgs,
 }
 
-impl Args {
+impl PartitionArgs {
     pub fn run(self) -> Status {
         session::run(self.shared.clone(), Detail::Folded, move |session| self.partition(session))
     }

@@ -6,7 +6,7 @@ use refine_lang::Diagnostic;
 use refine_lang::proof::Lemma;
 
 use crate::cli::html::{Gallery, HtmlArgs};
-use crate::cli::options::Shared;
+use crate::cli::options::CommonArgs;
 use crate::cli::session::Session;
 use crate::cli::strategy::StrategyArgs;
 use crate::compose;
@@ -16,7 +16,7 @@ use crate::{Abort, Error};
 
 /// Check the lemmas of a written proof
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct ProveArgs {
     /// A file with lemmas
     file: PathBuf,
     /// Print the names of the lemmas, one a line, and check none
@@ -33,10 +33,10 @@ pub struct Args {
     #[command(flatten)]
     html: HtmlArgs,
     #[command(flatten)]
-    shared: Shared,
+    shared: CommonArgs,
 }
 
-impl Args {
+impl ProveArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
         let (html, shared) = (self.html.clone(), self.shared.clone());

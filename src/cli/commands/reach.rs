@@ -1,7 +1,7 @@
 //! `refine reach`.
 
 use crate::Error;
-use crate::cli::options::Shared;
+use crate::cli::options::CommonArgs;
 use crate::cli::reference::Reference;
 use crate::cli::session::{self, Session};
 use crate::engine;
@@ -9,15 +9,15 @@ use crate::report::{Detail, Finding, Status, Stopped};
 
 /// Count the reachable states of a module
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct ReachArgs {
     /// FILE or FILE:MODULE
     #[arg(value_parser = Reference::parser())]
     module: Reference,
     #[command(flatten)]
-    shared: Shared,
+    shared: CommonArgs,
 }
 
-impl Args {
+impl ReachArgs {
     pub fn run(self) -> Status {
         session::run(self.shared.clone(), Detail::Folded, move |session| self.count(session))
     }

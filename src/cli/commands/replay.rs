@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::check::RelationArg;
 use crate::Abort;
-use crate::cli::options::Shared;
+use crate::cli::options::CommonArgs;
 use crate::cli::reference::Reference;
 use crate::cli::runs::LogFile;
 use crate::cli::session::{self, Session};
@@ -17,7 +17,7 @@ const ROUNDS_PER_NOTE: usize = 1 << 12;
 
 /// Decide whether a log is a run of a module
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct ReplayArgs {
     /// FILE or FILE:MODULE
     #[arg(value_parser = Reference::parser())]
     module: Reference,
@@ -33,10 +33,10 @@ pub struct Args {
     #[arg(long)]
     full: bool,
     #[command(flatten)]
-    shared: Shared,
+    shared: CommonArgs,
 }
 
-impl Args {
+impl ReplayArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
         session::run(self.shared.clone(), detail, move |session| {

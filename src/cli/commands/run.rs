@@ -7,10 +7,10 @@ use dashu_int::UBig;
 use refine_lang::model::Module;
 use rustc_hash::FxHashMap;
 
-use crate::cli::options::Shared;
-use crate::cli::script::{Plan, Work};
+use crate::cli::options::CommonArgs;
+use crate::cli::script::{ScriptPlan, Work};
 use crate::cli::session::{self, Session};
-use crate::logic::{self, Outcome};
+use crate::temporal::{self, Verified};
 use crate::refinement::{Options, Relation};
 use crate::report::{Check, Detail, Finding, Script, ScriptStep, Status, Stopped, Verification};
 use crate::schedule::{Monitor, Stop};
@@ -18,24 +18,24 @@ use crate::{Error, compose, engine};
 
 /// Run a command script of Mocha
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct RunArgs {
     /// The script; the files that it names are found beside it
     script: PathBuf,
     /// Show every round and change of a counterexample
     #[arg(long)]
     full: bool,
     #[command(flatten)]
-    shared: Shared,
+    shared: CommonArgs,
 }
 
-impl Args {
+impl RunArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
         session::run(self.shared.clone(), detail, move |session| self.perform(session))
     }
 
     fn perform(&self, session: &Session) -> Result<Finding, Error> {
-        let plan = session.load(|loader| Plan::load(loader, &self.script))?;
+        let plan = session.load(|loader| ScriptPlan::load(loader, &self.script))?;
         let mut runner = Runner {
             plan: &plan,
             monitor: session.monitor(),
@@ -53,10 +53,10 @@ impl Args {
 
 /// Counts each module once, and checks all its properties together.
 struct Runner<'a> {
-    plan: &'a Plan,
+    plan: &'a ScriptPlan,
     monitor: &'a Monitor,
     counts: FxHashMap<usize, Result<UBig, Stop>>,
-    outcomes: FxHashMap<usize, Outcome>,
+    outcomes: FxHashMap<usize, Verified>,
 }
 
 impl Runner<'_> {
@@ -75,11 +75,11 @@ impl Runner<'_> {
             }
             Work::Verify { module: at, properties: ref wanted } => {
                 let (module, properties) = &modules[at];
-                let options = logic::Options::default();
-                let Outcome { answers, systems_built } = match self.outcomes.entry(at) {
+                let options = temporal::VerifyOptions::default();
+                let Verified { answers, systems_built } = match self.outcomes.entry(at) {
                     Entry::Occupied(known) => known.into_mut(),
                     Entry::Vacant(new) => {
-                        new.insert(logic::verify(module, properties, &options, monitor)?)
+                        new.insert(temporal::verify(module, properties, &options, monitor)?)
                     }
                 };
                 let answers = wanted.clone().map(|at| (&properties[at], answers[at].clone()));

@@ -10,21 +10,21 @@ use refine_lang::property::Property;
 
 use super::check::RelationArg;
 use crate::cli::dialogue::converse;
-use crate::cli::options::Shared;
+use crate::cli::options::CommonArgs;
 use crate::cli::properties;
 use crate::cli::reference::Reference;
 use crate::cli::runs::{LogFile, SaveArgs, Saves};
-use crate::cli::save::Draft;
+use crate::cli::save::PendingFile;
 use crate::cli::session::{self, Session};
 use crate::compose::Checked;
 use crate::conformance::run_through;
 use crate::interpret::Walk;
 use crate::interpret::{self, Round, Run};
-use crate::logic::{self, Answer, Evidence, false_conjuncts};
+use crate::temporal::{self, PropertyAnswer, PropertyEvidence, false_conjuncts};
 use crate::refinement::{Counterexample, Followed, Follower, Outcome, Pair, Refutation, Verdict};
 use crate::report::{Check, Conformance, Detail, Finding, Simulated, Status, Trace, Verification};
 use crate::schedule::Monitor;
-use crate::simulate::{Watch, first_breach};
+use crate::simulate::{Watch, first_violation};
 use crate::traces::Strangers;
 use crate::{Abort, Error};
 
@@ -38,7 +38,7 @@ const MOST_SHOWN_VALUES: usize = 1 << 22;
 /// Run a module at random, or step by step
 #[derive(Debug, clap::Args)]
 #[command(group = clap::ArgGroup::new("watch").multiple(true).conflicts_with("interactive"))]
-pub struct Args {
+pub struct SimulateArgs {
     /// FILE or FILE:MODULE
     #[arg(value_parser = Reference::parser())]
     module: Reference,
@@ -75,7 +75,7 @@ pub struct Args {
     #[arg(long)]
     full: bool,
     #[command(flatten)]
-    shared: Shared,
+    shared: CommonArgs,
 }
 
 /// The runs of one call. Each can be had again, so none is kept while it is watched.
@@ -101,14 +101,14 @@ impl Runs<'_> {
     }
 
     /// The failure of the first that breaks a property.
-    fn breach(&self, watches: &[Watch]) -> Result<Option<Finding>, Abort> {
+    fn violation(&self, watches: &[Watch]) -> Result<Option<Finding>, Abort> {
         self.monitor.begin("simulating");
         for run in self.each().take_while(|_| !watches.is_empty()) {
-            let Some((round, broken)) = first_breach(watches, run.clone()) else { continue };
+            let Some((round, broken)) = first_violation(watches, run.clone()) else { continue };
             let run = self.prefix(run, round + 1)?;
-            let answer = |watch: &Watch| Answer {
-                verdict: logic::Verdict::Fails,
-                evidence: Some(Evidence::Run { run: run.clone(), shortest: false }),
+            let answer = |watch: &Watch| PropertyAnswer {
+                verdict: temporal::PropertyVerdict::Fails,
+                evidence: Some(PropertyEvidence::Run { run: run.clone(), shortest: false }),
                 broken: false_conjuncts(watch.formula, &run),
                 advice: Vec::new(),
             };
@@ -133,7 +133,7 @@ impl Runs<'_> {
             }
         }
         self.monitor.check()?;
-        drafts.into_iter().try_for_each(Draft::commit)?;
+        drafts.into_iter().try_for_each(PendingFile::commit)?;
         Ok(trace)
     }
 
@@ -145,7 +145,7 @@ impl Runs<'_> {
     }
 }
 
-impl Args {
+impl SimulateArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
         session::run(self.shared.clone(), detail, move |session| {
@@ -180,9 +180,9 @@ impl Args {
             seed: self.seed,
             monitor: session.monitor(),
         };
-        let failure = match (runs.breach(&watches)?, spec) {
+        let failure = match (runs.violation(&watches)?, spec) {
             (None, Some(spec)) => self.follow(&runs, spec)?,
-            (breach, _) => breach,
+            (violation, _) => violation,
         };
         if let Some(finding) = failure {
             saves.evidence(&finding)?;

@@ -13,24 +13,24 @@ use super::check::RelationArg;
 use crate::Abort;
 use crate::cli::destination::{Destination, Kind};
 use crate::cli::guard;
-use crate::cli::options::{Shared, parse_seconds};
+use crate::cli::options::{CommonArgs, parse_seconds};
 use crate::cli::program::Process;
 use crate::cli::reference::Reference;
 use crate::cli::runs::RunFile;
 use crate::cli::session::{self, Session};
 use crate::cli::setting::Setting;
-use crate::conformance::tester::{self, Plan, Results};
+use crate::conformance::tester::{self, TestPlan, Results};
 use crate::interpret::Partial;
 use crate::report::{Conformance, Detail, Finding, Signals, Status, Tested};
-use crate::traces::{Format, Schema, Strangers, write_log};
+use crate::traces::{RunFormat, Schema, Strangers, write_log};
 
-const LOG: Kind = Kind::Run(Format::Log);
+const LOG: Kind = Kind::Run(RunFormat::Log);
 /// With --keep-going, the test ends at this many deviations.
 const MOST_DEVIATIONS: usize = 100;
 
 /// Test a live program against a specification
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct TestArgs {
     /// FILE or FILE:MODULE
     #[arg(value_parser = Reference::parser())]
     spec: Reference,
@@ -71,16 +71,16 @@ pub struct Args {
     #[arg(long)]
     full: bool,
     #[command(flatten)]
-    shared: Shared,
+    shared: CommonArgs,
 }
 
 fn log_path(RunFile { path, format }: RunFile) -> Result<PathBuf, &'static str> {
-    (format == Format::Log)
+    (format == RunFormat::Log)
         .then_some(path)
         .ok_or("a test sees too little for any format but .jsonl")
 }
 
-impl Args {
+impl TestArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
         session::run(self.shared.clone(), detail, move |session| session.settle(self.test(session)))
@@ -97,7 +97,7 @@ impl Args {
         let schema = Schema::new(&spec).unknown_if_left_out(&unobserved);
         let monitor = session.monitor();
         let relation = self.relation.choose(&spec, monitor)?;
-        let plan = Plan {
+        let plan = TestPlan {
             relation: relation.relation(),
             seed: self.seed,
             rounds: self.rounds.get(),

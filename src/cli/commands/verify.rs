@@ -6,18 +6,18 @@ use clap::ValueEnum;
 
 use crate::Error;
 use crate::cli::html::{Gallery, HtmlArgs};
-use crate::cli::options::Shared;
+use crate::cli::options::CommonArgs;
 use crate::cli::properties;
 use crate::cli::reference::Reference;
 use crate::cli::runs::SaveArgs;
 use crate::cli::session::Session;
 use crate::cli::strategy::StrategyArgs;
-use crate::logic::{self, Effort, Options};
+use crate::temporal::{self, Effort, VerifyOptions};
 use crate::report::{Detail, Finding, Status, Verification};
 
 /// Check invariants and temporal properties of a module
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct VerifyArgs {
     /// FILE or FILE:MODULE
     #[arg(value_parser = Reference::parser())]
     module: Reference,
@@ -39,7 +39,7 @@ pub struct Args {
     #[command(flatten)]
     html: HtmlArgs,
     #[command(flatten)]
-    shared: Shared,
+    shared: CommonArgs,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -52,7 +52,7 @@ enum AdviceArg {
     None,
 }
 
-impl Args {
+impl VerifyArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
         let (html, shared) = (self.html.clone(), self.shared.clone());
@@ -69,13 +69,13 @@ impl Args {
             AdviceArg::Full => Effort::Full,
             AdviceArg::None => Effort::None,
         };
-        let options = Options {
+        let options = VerifyOptions {
             strategy: self.strategy.strategy(),
             advice,
             shortest: self.strategy.shortest,
         };
         let monitor = session.monitor();
-        let outcome = logic::verify(&module, &properties, &options, monitor)?;
+        let outcome = temporal::verify(&module, &properties, &options, monitor)?;
         let answers = properties.iter().zip(outcome.answers);
         let found = Verification::new(&module, answers, outcome.systems_built, monitor.progress());
         let finding = Finding::Verification(found);

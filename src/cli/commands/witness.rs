@@ -1,7 +1,7 @@
 //! `refine witness`.
 
 use crate::Error;
-use crate::cli::options::Shared;
+use crate::cli::options::CommonArgs;
 use crate::cli::pair::PairArgs;
 use crate::cli::session::{self, Session};
 use crate::refinement;
@@ -9,14 +9,14 @@ use crate::report::{Detail, Finding, Status};
 
 /// Print the Eager witness, as a module to edit and pass to `check --witness`
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct WitnessArgs {
     #[command(flatten)]
     pair: PairArgs,
     #[command(flatten)]
-    shared: Shared,
+    shared: CommonArgs,
 }
 
-impl Args {
+impl WitnessArgs {
     pub fn run(self) -> Status {
         session::run(self.shared.clone(), Detail::Folded, move |session| self.print(session))
     }

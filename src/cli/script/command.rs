@@ -55,7 +55,7 @@ const PASSED_OVER: &str = "puts help show_mdls show_vars show_atoms show_compone
     isExternalVariable isHistoryFree sym_dynamic_var_ordering sym_static_order sym_write_order \
     sym_init sym_post sym_union sym_print enum_init enum_post state_print";
 
-pub struct Command {
+pub struct ScriptCommand {
     pub verb: Verb,
     /// The letters and values of the options that have a value.
     pub options: Vec<(char, String)>,
@@ -64,7 +64,7 @@ pub struct Command {
 }
 
 /// The commands before the first `exit`.
-pub fn parse(file: FileId, text: &str, log: &mut Log) -> Vec<Command> {
+pub fn parse(file: FileId, text: &str, log: &mut Log) -> Vec<ScriptCommand> {
     let (mut commands, mut start) = (Vec::new(), 0);
     for line in text.split_inclusive(['\n', '\r']) {
         let first = start + line.len() - line.trim_start().len();
@@ -72,8 +72,8 @@ pub fn parse(file: FileId, text: &str, log: &mut Log) -> Vec<Command> {
         let line = line.trim();
         let words = log.ok(words::split(file, first, line)).filter(|words| !words.is_empty());
         let span = Span::new(file, first..first + line.len());
-        match words.and_then(|words| log.ok(Command::new(&words, span))) {
-            Some(Command { verb: Verb::Exit, .. }) => break,
+        match words.and_then(|words| log.ok(ScriptCommand::new(&words, span))) {
+            Some(ScriptCommand { verb: Verb::Exit, .. }) => break,
             command => commands.extend(command),
         }
         if log.should_stop() {
@@ -83,7 +83,7 @@ pub fn parse(file: FileId, text: &str, log: &mut Log) -> Vec<Command> {
     commands
 }
 
-impl Command {
+impl ScriptCommand {
     pub fn new(words: &[Word], span: Span) -> Result<Self, Diagnostic> {
         let Some((first, mut arguments)) = words.split_first() else {
             return Err(error("there is no command in these brackets", span).help("write one"));
@@ -119,7 +119,7 @@ impl Command {
 /// A check within a command that is passed over would be lost with it.
 fn refuse_hidden_work(word: &Word) -> Result<(), Diagnostic> {
     let WordKind::Nested(words) = &word.kind else { return Ok(()) };
-    if Command::new(words, word.span)?.verb == Verb::PassOver {
+    if ScriptCommand::new(words, word.span)?.verb == Verb::PassOver {
         return Ok(());
     }
     Err(error("this stands within a command that is passed over", word.span)

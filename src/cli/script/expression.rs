@@ -6,7 +6,7 @@ use refine_lang::syntax::ast::{
 use refine_lang::syntax::is_name;
 use refine_lang::{Diagnostic, Namespace};
 
-use super::command::{Command, Verb};
+use super::command::{ScriptCommand, Verb};
 use super::error;
 use super::words::{Word, WordKind};
 
@@ -14,7 +14,7 @@ use super::words::{Word, WordKind};
 pub fn of_word(word: &Word, namespace: &Namespace) -> Result<ModuleExpr, Diagnostic> {
     let span = word.span;
     match &word.kind {
-        WordKind::Nested(words) => of_command(&Command::new(words, span)?, namespace),
+        WordKind::Nested(words) => of_command(&ScriptCommand::new(words, span)?, namespace),
         WordKind::Text(text) if namespace.definition(text).is_some() => {
             Ok(ModuleExpr { kind: Kind::Use(name(word)?, Vec::new()), span })
         }
@@ -23,7 +23,7 @@ pub fn of_word(word: &Word, namespace: &Namespace) -> Result<ModuleExpr, Diagnos
     }
 }
 
-pub fn of_command(command: &Command, namespace: &Namespace) -> Result<ModuleExpr, Diagnostic> {
+pub fn of_command(command: &ScriptCommand, namespace: &Namespace) -> Result<ModuleExpr, Diagnostic> {
     let module = |word: &Word| of_word(word, namespace);
     let kind = match (command.verb, &command.arguments[..]) {
         (Verb::Compose, [left, right]) => Kind::Parallel(vec![module(left)?, module(right)?]),

@@ -10,7 +10,7 @@ mod words;
 use refine_lang::Diagnostic;
 use refine_lang::source::Span;
 
-pub use plan::{Plan, Work};
+pub use plan::{ScriptPlan, Work};
 
 /// The code of every error in a script itself.
 const CODE: &str = "cli::script";

@@ -11,22 +11,22 @@ use refine_lang::syntax::ast::{ModuleExpr, ModuleExprKind};
 use refine_lang::{Diagnostic, Loader, Namespace};
 use rustc_hash::FxHashMap;
 
-use super::command::{self, Command, Verb};
-use super::premise::Premise;
+use super::command::{self, ScriptCommand, Verb};
+use super::premise::ScriptPremise;
 use super::words::Word;
 use super::{error, expression, selection};
 use crate::refinement::Relation;
 use crate::report::AtomStep;
 
 #[derive(Default)]
-pub struct Plan {
+pub struct ScriptPlan {
     /// Each module that is used, with all the properties that any command asks of it.
     pub modules: Vec<(Module, Vec<Property>)>,
     /// Never empty.
     pub steps: Vec<(Span, Work)>,
 }
 
-/// Modules are positions in [`Plan::modules`].
+/// Modules are positions in [`ScriptPlan::modules`].
 pub enum Work {
     Count { module: usize },
     Verify { module: usize, properties: Range<usize> },
@@ -38,14 +38,14 @@ struct Planner<'a> {
     loader: &'a mut Loader,
     log: Log,
     folder: &'a Path,
-    plan: Plan,
+    plan: ScriptPlan,
     namespace: Namespace,
     property_files: Vec<PropertyFile>,
     /// By the place of a module's definition and its name.
     loaded: FxHashMap<(Span, String), usize>,
 }
 
-impl Plan {
+impl ScriptPlan {
     /// None if the loader has an error to tell.
     pub fn load(loader: &mut Loader, script: &Path) -> Option<Self> {
         let file = loader.text(script, "this is to hold the script")?;
@@ -77,8 +77,8 @@ impl Plan {
 }
 
 impl Planner<'_> {
-    fn add(&mut self, command: &Command) -> Option<()> {
-        let Command { verb, ref arguments, span, .. } = *command;
+    fn add(&mut self, command: &ScriptCommand) -> Option<()> {
+        let ScriptCommand { verb, ref arguments, span, .. } = *command;
         let work = match verb {
             Verb::ReadModule => {
                 let path = self.log.ok(beside(self.folder, &arguments[0]))?;
@@ -120,7 +120,7 @@ impl Planner<'_> {
             Verb::CheckRefineAtom => {
                 let (imp, spec) = (self.module(&arguments[0])?, self.module(&arguments[1])?);
                 let [imp, spec] = [imp, spec].map(|at| &self.plan.modules[at].0);
-                let Premise { imp, spec, step } = self.log.ok(Premise::new(imp, spec, command))?;
+                let ScriptPremise { imp, spec, step } = self.log.ok(ScriptPremise::new(imp, spec, command))?;
                 Work::CheckAtom { imp: self.keep(imp), spec: self.keep(spec), step }
             }
         };
@@ -164,7 +164,7 @@ impl Planner<'_> {
         self.loader.require_outputs(&self.plan.modules[spec].0).map(|()| spec)
     }
 
-    fn verification(&mut self, command: &Command) -> Option<Work> {
+    fn verification(&mut self, command: &ScriptCommand) -> Option<Work> {
         let expr = self.expression(&command.arguments[0])?;
         let module = self.elaborate(&expr)?;
         let (flat, properties) = &mut self.plan.modules[module];

@@ -8,12 +8,12 @@ use refine_lang::model::{Atom, AtomId, Class, Module, NodeId, Type, Var, VarId};
 use refine_lang::source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::command::Command;
+use super::command::ScriptCommand;
 use super::error;
 use crate::refinement::type_mismatch;
 use crate::report::AtomStep;
 
-pub struct Premise {
+pub struct ScriptPremise {
     pub imp: Module,
     pub spec: Module,
     pub step: AtomStep,
@@ -86,8 +86,8 @@ struct Chooser<'a> {
     span: Span,
 }
 
-impl Premise {
-    pub fn new(imp: &Module, spec: &Module, command: &Command) -> Result<Self, Diagnostic> {
+impl ScriptPremise {
+    pub fn new(imp: &Module, spec: &Module, command: &ScriptCommand) -> Result<Self, Diagnostic> {
         let (imp, spec, word) = (Source::new(imp), Source::new(spec), &command.arguments[2]);
         let (variable, span) = (word.text()?, command.span);
         let target = target(&spec, variable, word.span)?;
@@ -208,7 +208,7 @@ impl<'a> Chooser<'a> {
         Ok(Some((side, atom)))
     }
 
-    fn premise(&self, variable: &str) -> Result<Premise, Diagnostic> {
+    fn premise(&self, variable: &str) -> Result<ScriptPremise, Diagnostic> {
         let [imp, spec] =
             [&self.imp, &self.spec].map(|it| format!("{}@{variable}", it.module.name));
         let mut table =
@@ -243,7 +243,7 @@ impl<'a> Chooser<'a> {
             uses: controlled_by(Side::Impl),
             assumes: controlled_by(Side::Spec),
         };
-        Ok(Premise { imp, spec, step })
+        Ok(ScriptPremise { imp, spec, step })
     }
 }
 

@@ -4,7 +4,7 @@ use refine_lang::Diagnostic;
 use refine_lang::property::{Logic, PropertyFile, Selection};
 use rustc_hash::FxHashSet;
 
-use super::command::{Command, Verb};
+use super::command::{ScriptCommand, Verb};
 use super::error;
 use super::words::Word;
 
@@ -12,7 +12,7 @@ use super::words::Word;
 /// hides those of its name and kind before it.
 pub fn select<'a>(
     files: &'a [PropertyFile],
-    command: &Command,
+    command: &ScriptCommand,
 ) -> Result<Vec<(&'a PropertyFile, Selection)>, Diagnostic> {
     let is_own = |logic: Logic| logic.is_temporal() == (command.verb == Verb::AtlCheck);
     let names = &command.arguments[1..];

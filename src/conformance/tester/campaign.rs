@@ -4,16 +4,16 @@ use fastrand::Rng;
 use refine_lang::model::{Class, Module, Phase, VarId};
 use rustc_hash::FxHashSet;
 
-use super::guide::{Advice, Guide};
-use super::inputs::Inputs;
+use super::guide::{Guidance, Guide};
+use super::inputs::InputSpace;
 use super::shrink::shrink;
 use super::symptom::Symptom;
 use super::tour::{Tour, Way};
-use super::{Deviation, Halt, Plan, Program, Results};
+use super::{Deviation, Halt, TestPlan, Program, Results};
 use crate::conformance::Mismatch;
 use crate::coverage::latched;
 use crate::interpret::Partial;
-use crate::refinement::{Belief, Tracker};
+use crate::refinement::{Macrostate, Tracker};
 use crate::schedule::{Monitor, Stop};
 
 /// Steering may waste this many rounds, and one in every so many beyond.
@@ -31,43 +31,43 @@ struct Bench<'a> {
     program: &'a mut dyn Program,
     tracker: Tracker<'a>,
     /// Before the last round of the log if that could not be matched, and otherwise after it.
-    belief: Belief,
+    macrostate: Macrostate,
     log: Vec<Partial>,
     monitor: &'a Monitor,
 }
 
 impl Bench<'_> {
     fn restart(&mut self) {
-        self.belief = self.tracker.start();
+        self.macrostate = self.tracker.start();
         self.log.clear();
     }
 
-    /// Plays a round, and tells the belief before it if it was matched.
-    fn play(&mut self, inputs: &Partial) -> Result<Option<Belief>, Halt> {
+    /// Plays a round, and tells the macrostate before it if it was matched.
+    fn play(&mut self, inputs: &Partial) -> Result<Option<Macrostate>, Halt> {
         self.monitor.check()?;
-        let answer = self.program.play(self.belief.phase(), inputs);
+        let answer = self.program.play(self.macrostate.phase(), inputs);
         let outputs = answer.as_ref().unwrap_or(inputs);
         let seen = inputs.iter().zip(outputs).map(|(input, output)| input.or(*output)).collect();
         self.log.push(seen);
         answer?;
-        let next = self.tracker.advance(&self.belief, &self.log[self.log.len() - 1])?;
-        Ok(next.map(|next| std::mem::replace(&mut self.belief, next)))
+        let next = self.tracker.advance(&self.macrostate, &self.log[self.log.len() - 1])?;
+        Ok(next.map(|next| std::mem::replace(&mut self.macrostate, next)))
     }
 
     fn mismatch(&self) -> Result<Mismatch, Stop> {
-        let impasse = self.tracker.impasse(&self.belief)?;
+        let impasse = self.tracker.impasse(&self.macrostate)?;
         Ok(Mismatch { round: self.log.len() - 1, rounds: self.log.clone(), impasse })
     }
 
-    fn symptom(&self, guide: &Guide, inputs: &Inputs) -> Result<Symptom, Stop> {
-        Symptom::of(guide, &self.tracker, inputs, &self.belief, &self.log[self.log.len() - 1])
+    fn symptom(&self, guide: &Guide, inputs: &InputSpace) -> Result<Symptom, Stop> {
+        Symptom::of(guide, &self.tracker, inputs, &self.macrostate, &self.log[self.log.len() - 1])
     }
 }
 
 pub(super) struct Campaign<'a> {
-    plan: &'a Plan,
+    plan: &'a TestPlan,
     bench: Bench<'a>,
-    inputs: Inputs<'a>,
+    inputs: InputSpace<'a>,
     guide: Guide,
     tour: Option<Tour>,
     /// The rounds that are left of a detour.
@@ -84,16 +84,16 @@ impl<'a> Campaign<'a> {
     pub fn new(
         spec: &'a Module,
         restricted: &'a Module,
-        plan: &'a Plan,
+        plan: &'a TestPlan,
         program: &'a mut dyn Program,
         monitor: &'a Monitor,
     ) -> Result<Self, Stop> {
         let tracker = Tracker::new(restricted, plan.relation, latched(spec), monitor)?;
-        let inputs = Inputs::new(spec, &plan.barred);
+        let inputs = InputSpace::new(spec, &plan.barred);
         Ok(Self {
             guide: Guide::new(spec, &tracker, monitor)?,
             tour: inputs.menu().map(|menu| Tour::new(tracker.start(), menu)),
-            bench: Bench { program, belief: tracker.start(), tracker, log: Vec::new(), monitor },
+            bench: Bench { program, macrostate: tracker.start(), tracker, log: Vec::new(), monitor },
             plan,
             inputs,
             detour: 0,
@@ -144,11 +144,11 @@ impl<'a> Campaign<'a> {
             self.runs += usize::from(self.bench.log.is_empty());
             let before = self.bench.play(&inputs)?;
             self.rounds += 1;
-            let Bench { tracker, belief, log, .. } = &self.bench;
+            let Bench { tracker, macrostate, log, .. } = &self.bench;
             let seen = &log[log.len() - 1];
             self.shown.iter_mut().zip(seen).for_each(|(shown, value)| *shown |= value.is_some());
             if let Some(tour) = &mut self.tour {
-                let (from, to) = before.as_ref().map_or((belief, None), |it| (it, Some(belief)));
+                let (from, to) = before.as_ref().map_or((macrostate, None), |it| (it, Some(macrostate)));
                 tour.record(from, &inputs, seen, to);
             }
             match before {
@@ -161,12 +161,12 @@ impl<'a> Campaign<'a> {
 
     /// The inputs of the next round, or none if the run is to end. A run has at least one round.
     fn choose(&mut self) -> Result<Option<Partial>, Stop> {
-        let Bench { tracker, belief, log, .. } = &self.bench;
-        let wish = self.inputs.random(belief.phase(), log.last(), &mut self.rng);
+        let Bench { tracker, macrostate, log, .. } = &self.bench;
+        let wish = self.inputs.random(macrostate.phase(), log.last(), &mut self.rng);
         if self.guide.wasted <= FREE_WASTE + self.rounds / ROUNDS_PER_WASTE {
-            match self.guide.advise(tracker, &self.inputs, belief, &wish)? {
-                Some(Advice::Play(inputs)) => return Ok(Some(inputs)),
-                Some(Advice::Restart) => return Ok(None),
+            match self.guide.advise(tracker, &self.inputs, macrostate, &wish)? {
+                Some(Guidance::Play(inputs)) => return Ok(Some(inputs)),
+                Some(Guidance::Restart) => return Ok(None),
                 None => {}
             }
         }
@@ -183,13 +183,13 @@ impl<'a> Campaign<'a> {
             if self.detour > 0 {
                 self.detour -= 1;
                 let repeated = log.last().filter(|_| self.rng.bool());
-                let inputs = repeated.map_or(wish.clone(), |it| self.inputs.of(belief.phase(), it));
-                if !tour.is_closed(belief, &inputs) {
+                let inputs = repeated.map_or(wish.clone(), |it| self.inputs.of(macrostate.phase(), it));
+                if !tour.is_closed(macrostate, &inputs) {
                     return Ok(Some(inputs));
                 }
             }
-            match tour.next(belief, &mut self.rng) {
-                Way::Play(inputs) => return Ok(Some(self.inputs.of(belief.phase(), inputs))),
+            match tour.next(macrostate, &mut self.rng) {
+                Way::Play(inputs) => return Ok(Some(self.inputs.of(macrostate.phase(), inputs))),
                 Way::Restart => return Ok(None),
                 Way::OffTheMap => {}
             }
@@ -198,7 +198,7 @@ impl<'a> Campaign<'a> {
             return Ok(None);
         }
         for _ in 0..self.rng.usize(..=PROVOCATIONS) {
-            let found = self.guide.provoke(tracker, &self.inputs, belief, &wish, &mut self.rng)?;
+            let found = self.guide.provoke(tracker, &self.inputs, macrostate, &wish, &mut self.rng)?;
             if found.is_some() {
                 return Ok(found);
             }

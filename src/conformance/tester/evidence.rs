@@ -6,7 +6,7 @@ use refine_lang::model::{Class, Module, VarId};
 
 use crate::coverage::Site;
 
-pub(super) struct Evidence {
+pub(super) struct Footprint {
     /// The outputs that the command sets. All must be seen.
     set: Vec<VarId>,
     /// The outputs of its atom or, if that has none, of Spec. One must be seen, since even a command
@@ -14,7 +14,7 @@ pub(super) struct Evidence {
     nearest: Rc<[VarId]>,
 }
 
-impl Evidence {
+impl Footprint {
     pub fn of_each(spec: &Module, sites: &[Site]) -> Vec<Self> {
         let is_output = |var: &VarId| spec[*var].class == Class::Interface;
         let all: Rc<[VarId]> = spec.var_ids().filter(is_output).collect();

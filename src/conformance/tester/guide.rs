@@ -6,13 +6,13 @@ use fastrand::Rng;
 use refine_lang::model::{Class, Module, Phase, Time, VarId};
 use rustc_hash::FxHashSet;
 
-use super::evidence::Evidence;
-use super::inputs::Inputs;
+use super::evidence::Footprint;
+use super::inputs::InputSpace;
 use crate::coverage::{Firing, Site, can_fire, enabling, firings, sites};
 use crate::engine::reachable_alone;
 use crate::interpret::Partial;
 use crate::mdd::{Direction, Level, Mdd};
-use crate::refinement::{Belief, Tracker};
+use crate::refinement::{Macrostate, Tracker};
 use crate::schedule::{Monitor, Stop};
 use crate::symbolic::Relations;
 use crate::symbolic::Rounds;
@@ -26,7 +26,7 @@ const MOST_CREDITED: usize = 1 << 13;
 /// A pursuit may take twice its distance and this many rounds.
 const SPARE_ROUNDS: usize = 8;
 
-pub(super) enum Advice {
+pub(super) enum Guidance {
     Play(Partial),
     /// The command is out of reach from here, but not from the start.
     Restart,
@@ -49,7 +49,7 @@ pub(super) struct Guide {
     explained: Vec<bool>,
     /// Whether it has done so in a round that showed its outputs.
     fired: Vec<bool>,
-    evidence: Vec<Evidence>,
+    evidence: Vec<Footprint>,
     /// The output events that are known not to occur in any run.
     impossible: FxHashSet<VarId>,
     live: Vec<bool>,
@@ -60,7 +60,7 @@ pub(super) struct Guide {
     pursuit: Option<Pursuit>,
     /// The rounds that were spent in vain. A program need not take every choice that Spec has.
     pub wasted: usize,
-    credited: FxHashSet<(Belief, Partial)>,
+    credited: FxHashSet<(Macrostate, Partial)>,
 }
 
 impl Guide {
@@ -80,7 +80,7 @@ impl Guide {
             queue: (0..firings.len()).filter(|&at| live[firings[at].site]).collect(),
             explained: vec![false; sites.len()],
             fired: vec![false; sites.len()],
-            evidence: Evidence::of_each(spec, &sites),
+            evidence: Footprint::of_each(spec, &sites),
             impossible,
             sites,
             firings,
@@ -108,12 +108,12 @@ impl Guide {
         (fired.len(), missed.into_iter().map(|at| self.sites[at]).collect())
     }
 
-    /// Counts as fired each command that explains a round from some state of `belief`, if the
+    /// Counts as fired each command that explains a round from some state of `macrostate`, if the
     /// round shows its outputs.
     pub fn credit(
         &mut self,
         tracker: &Tracker,
-        belief: &Belief,
+        macrostate: &Macrostate,
         seen: &Partial,
     ) -> Result<(), Stop> {
         let is_shown = |site: usize, round: &Partial| {
@@ -121,26 +121,26 @@ impl Guide {
         };
         let is_due = |&&Firing { site, phase, .. }: &&Firing| {
             let is_news = || !self.explained[site] || is_shown(site, seen);
-            phase == belief.phase() && self.live[site] && !self.fired[site] && is_news()
+            phase == macrostate.phase() && self.live[site] && !self.fired[site] && is_news()
         };
         let due: Vec<&Firing> = self.firings.iter().filter(is_due).collect();
         if self.credited.len() == MOST_CREDITED {
             self.credited.clear();
         }
-        if due.is_empty() || !self.credited.insert((belief.clone(), seen.clone())) {
+        if due.is_empty() || !self.credited.insert((macrostate.clone(), seen.clone())) {
             return Ok(());
         }
-        let (belief, space) = (tracker.drifted(belief)?, &tracker.system.space);
-        let silent = tracker.silent_round(&belief)?.map(|it| (it, tracker.silence(&belief)));
+        let (macrostate, space) = (tracker.drifted(macrostate)?, &tracker.system.space);
+        let silent = tracker.silent_round(&macrostate)?.map(|it| (it, tracker.silence(&macrostate)));
         for (round, new) in
-            silent.into_iter().chain([(tracker.round(&belief, seen)?, seen.clone())])
+            silent.into_iter().chain([(tracker.round(&macrostate, seen)?, seen.clone())])
         {
             let round = space.all(round)?;
             for firing in &due {
                 let mut steps = round.clone();
                 for part in &firing.parts {
                     if !steps.is_empty() {
-                        steps = steps.and(&belief.narrow(part, &new)?)?;
+                        steps = steps.and(&macrostate.narrow(part, &new)?)?;
                     }
                 }
                 self.explained[firing.site] |= !steps.is_empty();
@@ -155,10 +155,10 @@ impl Guide {
     pub fn advise(
         &mut self,
         tracker: &Tracker,
-        inputs: &Inputs,
-        belief: &Belief,
+        inputs: &InputSpace,
+        macrostate: &Macrostate,
         wish: &Partial,
-    ) -> Result<Option<Advice>, Stop> {
+    ) -> Result<Option<Guidance>, Stop> {
         let (system, space) = (&tracker.system, &tracker.system.space);
         let Some((rounds, reachable)) = &self.map else { return Ok(None) };
         let mut pursuit = loop {
@@ -173,12 +173,12 @@ impl Guide {
                 break pursuit;
             }
         };
-        let (firing, belief) = (&self.firings[pursuit.firing], tracker.drifted(belief)?);
-        let is_start = belief.phase() == Phase::Init;
+        let (firing, macrostate) = (&self.firings[pursuit.firing], tracker.drifted(macrostate)?);
+        let is_start = macrostate.phase() == Phase::Init;
         let route = if firing.phase == Phase::Init {
             is_start.then(|| (0, firing.guard.clone()))
         } else {
-            let here = if is_start { rounds.initial.clone() } else { tracker.states(&belief)? };
+            let here = if is_start { rounds.initial.clone() } else { tracker.states(&macrostate)? };
             if pursuit.within.is_empty() {
                 pursuit.within.push(firing.enabling(system)?.and(reachable)?);
             }
@@ -193,10 +193,10 @@ impl Guide {
         pursuit.spent += 1;
         let advice = match route {
             None if is_start => None,
-            None => Some(Advice::Restart),
+            None => Some(Guidance::Restart),
             Some((distance, goal)) => {
                 pursuit.allowed.get_or_insert(2 * distance + SPARE_ROUNDS);
-                towards(&goal, tracker, inputs, &belief, wish)?.map(Advice::Play)
+                towards(&goal, tracker, inputs, &macrostate, wish)?.map(Guidance::Play)
             }
         };
         let is_patient = pursuit.allowed.is_none_or(|allowed| pursuit.spent <= allowed);
@@ -222,13 +222,13 @@ impl Guide {
     pub fn provoke(
         &self,
         tracker: &Tracker,
-        inputs: &Inputs,
-        belief: &Belief,
+        inputs: &InputSpace,
+        macrostate: &Macrostate,
         wish: &Partial,
         rng: &mut Rng,
     ) -> Result<Option<Partial>, Stop> {
-        match rng.choice(&self.firings).filter(|it| it.phase == belief.phase()) {
-            Some(firing) => towards(&firing.guard, tracker, inputs, belief, wish),
+        match rng.choice(&self.firings).filter(|it| it.phase == macrostate.phase()) {
+            Some(firing) => towards(&firing.guard, tracker, inputs, macrostate, wish),
             None => Ok(None),
         }
     }
@@ -282,12 +282,12 @@ impl Pursuit {
 fn towards(
     goal: &Mdd,
     tracker: &Tracker,
-    inputs: &Inputs,
-    belief: &Belief,
+    inputs: &InputSpace,
+    macrostate: &Macrostate,
     wish: &Partial,
 ) -> Result<Option<Partial>, Stop> {
     let (space, blank) = (&tracker.system.space, tracker.system.blank());
-    let goal = belief.narrow(goal, &blank)?;
+    let goal = macrostate.narrow(goal, &blank)?;
     if goal.is_empty() {
         return Ok(None);
     }
@@ -295,9 +295,9 @@ fn towards(
         level.time() == Time::Old || tracker.module[space.var_at(level)].class != Class::External
     };
     let suitable =
-        product(space, [tracker.round(belief, &blank)?, vec![goal]].concat(), is_hidden)?;
+        product(space, [tracker.round(macrostate, &blank)?, vec![goal]].concat(), is_hidden)?;
     Ok((!suitable.is_empty()).then(|| {
         let point = suitable.pick(|var, _| wish[var.index()].unwrap_or_default());
-        inputs.valuation(belief.phase(), |var| point.value(var, Time::New))
+        inputs.valuation(macrostate.phase(), |var| point.value(var, Time::New))
     }))
 }

@@ -40,13 +40,13 @@ pub(super) fn restricted(spec: &Module, barred: &[(VarId, Value)]) -> Module {
     module
 }
 
-pub(super) struct Inputs<'a> {
+pub(super) struct InputSpace<'a> {
     spec: &'a Module,
     barred: &'a [(VarId, Value)],
     pub vars: Vec<VarId>,
 }
 
-impl<'a> Inputs<'a> {
+impl<'a> InputSpace<'a> {
     pub fn new(spec: &'a Module, barred: &'a [(VarId, Value)]) -> Self {
         let vars = spec.var_ids().filter(|&var| spec[var].class == Class::External).collect();
         Self { spec, barred, vars }

@@ -46,7 +46,7 @@ impl From<Stop> for Halt {
 }
 
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct TestPlan {
     pub relation: Relation,
     pub seed: u64,
     /// How many to play, besides those that shrinking takes.
@@ -89,7 +89,7 @@ pub struct Results {
 
 pub fn test(
     spec: &Module,
-    plan: &Plan,
+    plan: &TestPlan,
     program: &mut dyn Program,
     monitor: &Monitor,
 ) -> Result<Results, Stop> {

@@ -3,7 +3,7 @@
 use refine_lang::model::Phase;
 
 use super::Halt;
-use super::inputs::Inputs;
+use super::inputs::InputSpace;
 use crate::interpret::Partial;
 
 /// The rounds that shrinking one run may offer to the program.
@@ -14,7 +14,7 @@ const SHORT: usize = 32;
 /// Shrinks the inputs of a failing run. `fails` plays some, and tells after how many they fail.
 pub(super) fn shrink(
     run: Vec<Partial>,
-    inputs: &Inputs,
+    inputs: &InputSpace,
     fails: impl FnMut(&[Partial]) -> Result<Option<usize>, Halt>,
 ) -> Result<(), Halt> {
     let mut shrinker = Shrinker { run, fails, rounds: 0 };
@@ -65,7 +65,7 @@ impl<F: FnMut(&[Partial]) -> Result<Option<usize>, Halt>> Shrinker<F> {
         Ok(())
     }
 
-    fn simplify(&mut self, inputs: &Inputs) -> Result<(), Halt> {
+    fn simplify(&mut self, inputs: &InputSpace) -> Result<(), Halt> {
         let plain = inputs.valuation(Phase::Update, |var| inputs.plainest(var));
         let mut round = 0;
         while round < self.run.len() {

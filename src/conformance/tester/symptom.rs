@@ -4,9 +4,9 @@ use refine_lang::model::{Class, DeclId, Sort, Time, Type, Value, VarId};
 use rustc_hash::FxHashSet;
 
 use super::guide::Guide;
-use super::inputs::Inputs;
+use super::inputs::InputSpace;
 use crate::interpret::Partial;
-use crate::refinement::{Belief, Tracker};
+use crate::refinement::{Macrostate, Tracker};
 use crate::schedule::Stop;
 
 /// Deviations count as the same if the same outputs were wrong while the same commands were enabled.
@@ -22,13 +22,13 @@ impl Symptom {
     pub fn of(
         guide: &Guide,
         tracker: &Tracker,
-        inputs: &Inputs,
-        belief: &Belief,
+        inputs: &InputSpace,
+        macrostate: &Macrostate,
         seen: &Partial,
     ) -> Result<Self, Stop> {
         let (spec, space) = (tracker.module, &tracker.system.space);
-        let (belief, given) = (tracker.drifted(belief)?, inputs.of(belief.phase(), seen));
-        let allowed = space.all(tracker.round(&belief, &given)?)?;
+        let (macrostate, given) = (tracker.drifted(macrostate)?, inputs.of(macrostate.phase(), seen));
+        let allowed = space.all(tracker.round(&macrostate, &given)?)?;
         let is_output = |var: &VarId| spec[*var].class != Class::External;
         let outputs = spec.var_ids().filter(is_output);
         let shown: Vec<_> = outputs.filter_map(|it| Some((it, seen[it.index()]?))).collect();
@@ -43,9 +43,9 @@ impl Symptom {
         let controllers = spec.controllers();
         let atoms: FxHashSet<_> = wrong.iter().map(|(var, _)| controllers[var.index()]).collect();
         let mut enabled = Vec::new();
-        for firing in guide.firings.iter().filter(|it| it.phase == belief.phase()) {
+        for firing in guide.firings.iter().filter(|it| it.phase == macrostate.phase()) {
             let is_to_blame = atoms.contains(&Some(guide.sites[firing.site].atom));
-            if is_to_blame && allowed.meets(&belief.narrow(&firing.guard, &given)?)? {
+            if is_to_blame && allowed.meets(&macrostate.narrow(&firing.guard, &given)?)? {
                 enabled.push(firing.site);
             }
         }

@@ -1,6 +1,6 @@
 //! A tour that tries every input in every situation, and then again.
 //!
-//! The situations are the beliefs met so far, and the map between them is learnt from the
+//! The situations are the macrostates met so far, and the map between them is learnt from the
 //! program's answers, so it leads only where this program goes. Situations that answer every input
 //! alike, such as the values of a counter, take turns, so that they do not crowd out the others.
 
@@ -11,7 +11,7 @@ use fastrand::Rng;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::interpret::Partial;
-use crate::refinement::Belief;
+use crate::refinement::Macrostate;
 
 /// Situations that are met after the map has this many roads are left off it.
 const MOST_ROADS: usize = 1 << 17;
@@ -39,7 +39,7 @@ pub(super) struct Tour {
     menu: Vec<Partial>,
     /// The positions in `menu`.
     numbers: FxHashMap<Partial, usize>,
-    places: FxHashMap<Belief, u32>,
+    places: FxHashMap<Macrostate, u32>,
     /// By place and input. Place 0 is the start.
     roads: Vec<Vec<Road>>,
     lap: u32,
@@ -49,7 +49,7 @@ pub(super) struct Tour {
 
 impl Tour {
     /// `menu` has every valuation of the inputs.
-    pub fn new(start: Belief, menu: Vec<Partial>) -> Self {
+    pub fn new(start: Macrostate, menu: Vec<Partial>) -> Self {
         Self {
             numbers: menu.iter().cloned().zip(0..).collect(),
             places: FxHashMap::from_iter([(start, 0)]),
@@ -61,7 +61,7 @@ impl Tour {
     }
 
     /// Notes a round. It has no `to` if it could not be matched.
-    pub fn record(&mut self, from: &Belief, inputs: &Partial, seen: &Partial, to: Option<&Belief>) {
+    pub fn record(&mut self, from: &Macrostate, inputs: &Partial, seen: &Partial, to: Option<&Macrostate>) {
         let end = to.and_then(|to| self.place(to));
         if let (Some(&place), Some(&input)) = (self.places.get(from), self.numbers.get(inputs)) {
             let (is_closed, answer) = (to.is_none(), FxBuildHasher.hash_one(seen));
@@ -69,12 +69,12 @@ impl Tour {
         }
     }
 
-    fn place(&mut self, belief: &Belief) -> Option<u32> {
-        if !self.places.contains_key(belief) && self.roads.len() * self.menu.len() < MOST_ROADS {
-            self.places.insert(belief.clone(), self.roads.len() as u32);
+    fn place(&mut self, macrostate: &Macrostate) -> Option<u32> {
+        if !self.places.contains_key(macrostate) && self.roads.len() * self.menu.len() < MOST_ROADS {
+            self.places.insert(macrostate.clone(), self.roads.len() as u32);
             self.roads.push(vec![Road::default(); self.menu.len()]);
         }
-        self.places.get(belief).copied()
+        self.places.get(macrostate).copied()
     }
 
     /// Whether it is on its way to a road still to take.
@@ -82,13 +82,13 @@ impl Tour {
         !self.route.is_empty()
     }
 
-    pub fn is_closed(&self, belief: &Belief, inputs: &Partial) -> bool {
-        let road = self.places.get(belief).zip(self.numbers.get(inputs));
+    pub fn is_closed(&self, macrostate: &Macrostate, inputs: &Partial) -> bool {
+        let road = self.places.get(macrostate).zip(self.numbers.get(inputs));
         road.is_some_and(|(&place, &input)| self.roads[place as usize][input].is_closed)
     }
 
-    pub fn next(&mut self, belief: &Belief, rng: &mut Rng) -> Way<'_> {
-        let Some(&here) = self.places.get(belief) else { return Way::OffTheMap };
+    pub fn next(&mut self, macrostate: &Macrostate, rng: &mut Rng) -> Way<'_> {
+        let Some(&here) = self.places.get(macrostate) else { return Way::OffTheMap };
         if self.route.last().is_none_or(|&(place, _)| place != here) {
             self.route = self.search(here, rng).unwrap_or_default();
         }

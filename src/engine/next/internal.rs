@@ -14,7 +14,7 @@ use crate::schedule::tuning;
 
 /// Whether the internal steps of a move may depend on the subtree's inputs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Inputs {
+pub enum InputTrust {
     /// They may, for as long as no state is found in which an input changes under them.
     Trusted,
     /// They must be possible whatever the inputs are.
@@ -23,7 +23,7 @@ pub enum Inputs {
 
 /// Some of the steps of one move.
 #[derive(Clone)]
-pub struct Part {
+pub struct MovePart {
     pub steps: Move,
     /// The position of the move, which is its leaf.
     pub leaf: usize,
@@ -100,7 +100,7 @@ impl Scopes {
     }
 
     /// The steps of a move by the lowest subtree to which they are internal.
-    pub fn split(&self, leaf: usize, step: &Move, inputs: Inputs) -> Result<Vec<Part>, Stop> {
+    pub fn split(&self, leaf: usize, step: &Move, inputs: InputTrust) -> Result<Vec<MovePart>, Stop> {
         let space = step.relation.space();
         let (writes, reads) = (written(step), mentioned(&step.relation));
         let (mut parts, mut rest) = (Vec::new(), step.relation.clone());
@@ -115,7 +115,7 @@ impl Scopes {
             let kept = space.all(kept.collect::<Result<Vec<_>, _>>()?)?;
             let mut relation =
                 rest.and_exists(&kept, &space.levels(space.levels_of_all(&visible, Time::New))?)?;
-            if inputs == Inputs::Arbitrary {
+            if inputs == InputTrust::Arbitrary {
                 let is_input = |var: &VarId| self.outside_writers(*var, node).next().is_some();
                 relation =
                     whatever(&relation, &Vec::from_iter(reads.iter().copied().filter(is_input)))?;
@@ -123,11 +123,11 @@ impl Scopes {
             if !relation.is_empty() {
                 rest = rest.minus(&relation.and(&kept)?)?;
                 let written = space.levels(space.levels_of_all(&hidden, Time::Old))?;
-                parts.push(Part { steps: Move { relation, written }, leaf, scope: Some(node) });
+                parts.push(MovePart { steps: Move { relation, written }, leaf, scope: Some(node) });
             }
         }
         let steps = Move { relation: rest, written: step.written.clone() };
-        parts.extend((!steps.relation.is_empty()).then_some(Part { steps, leaf, scope: None }));
+        parts.extend((!steps.relation.is_empty()).then_some(MovePart { steps, leaf, scope: None }));
         Ok(parts)
     }
 }

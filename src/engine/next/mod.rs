@@ -6,7 +6,7 @@ mod order;
 
 use std::rc::Rc;
 
-use self::internal::{Inputs, Scopes, written};
+use self::internal::{InputTrust, Scopes, written};
 use self::nest::Nest;
 use super::{Answer, Invariant, Problem, Variant};
 use crate::error::Abort;
@@ -46,7 +46,7 @@ pub fn search(problem: &Problem, variant: Variant, monitor: &Monitor) -> Result<
 struct Reduced {
     actions: ActionMoves,
     scopes: Scopes,
-    inputs: Vec<Inputs>,
+    inputs: Vec<InputTrust>,
     nest: Nest,
 }
 
@@ -65,7 +65,7 @@ impl Reduced {
         let homes: Vec<usize> = actions.moves.iter().map(home).collect();
         let visible = [&system.watched.old[..], &system.watched.new].concat();
         let scopes = Scopes::new(Tree::hung(tree.outline(), &homes), &actions.moves, &visible);
-        let inputs = vec![Inputs::Trusted; actions.moves.len()];
+        let inputs = vec![InputTrust::Trusted; actions.moves.len()];
         let nest = Nest::of(&system.space, &scopes, &actions.moves, &inputs)?;
         Ok(Self { actions, scopes, inputs, nest })
     }
@@ -88,9 +88,9 @@ impl Reduced {
             let impatient = self.nest.impatient(&self.scopes, &self.actions.moves, &seen)?;
             if !impatient.is_empty() {
                 // Fewer steps count as internal. The states stored so far are still reachable.
-                impatient.iter().for_each(|&at| self.inputs[at] = Inputs::Arbitrary);
+                impatient.iter().for_each(|&at| self.inputs[at] = InputTrust::Arbitrary);
                 if attempts >= tuning::NEXT_TRUSTING_ATTEMPTS {
-                    self.inputs.fill(Inputs::Arbitrary);
+                    self.inputs.fill(InputTrust::Arbitrary);
                 }
                 self.nest =
                     Nest::of(stored.space(), &self.scopes, &self.actions.moves, &self.inputs)?;

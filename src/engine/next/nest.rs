@@ -12,7 +12,7 @@ use std::rc::Rc;
 use refine_lang::model::VarId;
 use rustc_hash::FxHashMap;
 
-use super::internal::{Inputs, Part, Scopes, mentioned, written};
+use super::internal::{InputTrust, MovePart, Scopes, mentioned, written};
 use crate::mdd::{Direction, Mdd, Move, Moves, Space};
 use crate::schedule::Stop;
 use crate::schedule::tuning;
@@ -22,7 +22,7 @@ use crate::symbolic::serial::spoiled_in;
 pub struct Nest {
     /// The steps of the reduced system.
     pub moves: Moves,
-    internal: Vec<Part>,
+    internal: Vec<MovePart>,
     /// The internal steps of all large blocks.
     large: Moves,
     /// Those of each small block, and for each variable that they change, its block.
@@ -35,7 +35,7 @@ impl Nest {
         space: &Space,
         scopes: &Scopes,
         moves: &[Move],
-        inputs: &[Inputs],
+        inputs: &[InputTrust],
     ) -> Result<Self, Stop> {
         let mut parts = Vec::new();
         for (leaf, step) in moves.iter().enumerate() {
@@ -44,10 +44,10 @@ impl Nest {
         Ok(Self::new(space, scopes, parts))
     }
 
-    fn new(space: &Space, scopes: &Scopes, parts: Vec<Part>) -> Self {
+    fn new(space: &Space, scopes: &Scopes, parts: Vec<MovePart>) -> Self {
         let mut by_scope = vec![Vec::new(); scopes.tree.nodes().len()];
         let mut by_block = vec![Vec::new(); scopes.tree.nodes().len()];
-        let (internal, visible): (Vec<Part>, Vec<Part>) =
+        let (internal, visible): (Vec<MovePart>, Vec<MovePart>) =
             parts.into_iter().partition(|part| part.scope.is_some());
         for part in &internal {
             by_scope[part.scope.unwrap_or(part.leaf)].push(part);
@@ -55,7 +55,7 @@ impl Nest {
         }
         // Children come first, so each part finds just the closures of the subtrees within its scope.
         let mut closures: Vec<Option<Rc<Moves>>> = Vec::new();
-        let preceded = |part: &Part, closures: &[Option<Rc<Moves>>]| {
+        let preceded = |part: &MovePart, closures: &[Option<Rc<Moves>>]| {
             let around = scopes.around(part.leaf).filter_map(|node| closures.get(node)?.clone());
             let mut outermost_first: Vec<Rc<Moves>> = around.collect();
             outermost_first.reverse();
@@ -113,7 +113,7 @@ impl Nest {
         seen: &Mdd,
     ) -> Result<Vec<usize>, Stop> {
         let mut risks = Vec::new();
-        for Part { steps, leaf, scope } in &self.internal {
+        for MovePart { steps, leaf, scope } in &self.internal {
             let outside = |var| scopes.outside_writers(var, scope.unwrap_or(*leaf));
             let mut spoilers: Vec<usize> =
                 mentioned(&steps.relation).into_iter().flat_map(outside).collect();

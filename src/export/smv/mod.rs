@@ -14,8 +14,8 @@ mod table;
 use refine_lang::model::{Expr, Module, Phase, Time, VarId};
 
 use self::printer::{Printer, bare};
-use self::slots::{Role, Slots};
-use self::table::Table;
+use self::slots::{SlotRole, Slots};
+use self::table::CaseTable;
 use super::{heading, plain, too_tangled};
 use crate::sat::encode::Projection;
 use crate::schedule::{Monitor, Stop};
@@ -80,9 +80,9 @@ impl Smv {
     /// The module, with a state variable for each scalar that is latched or in `kept`. State `n` of
     /// a path holds their values after round `n`.
     pub fn of_module(module: &Module, kept: &[VarId], monitor: &Monitor) -> Result<Self, Abort> {
-        let role = |is_latched: bool| if is_latched { Role::State } else { Role::Passing };
-        let mut roles: Vec<Role> = module.latched().into_iter().map(role).collect();
-        kept.iter().for_each(|var| roles[var.index()] = Role::State);
+        let role = |is_latched: bool| if is_latched { SlotRole::State } else { SlotRole::Passing };
+        let mut roles: Vec<SlotRole> = module.latched().into_iter().map(role).collect();
+        kept.iter().for_each(|var| roles[var.index()] = SlotRole::State);
         let mut smv = Self::new(module, &roles, heading(module))?;
         let mut first_rounds = smv.first_rounds(module, &[]);
         if !smv.eliminate_from_round_0(module, &mut first_rounds, monitor)? {
@@ -134,7 +134,7 @@ impl Smv {
         self.printer.expr(expr, Phase::Init)
     }
 
-    fn new(module: &Module, roles: &[Role], heading: String) -> Result<Self, Abort> {
+    fn new(module: &Module, roles: &[SlotRole], heading: String) -> Result<Self, Abort> {
         let slots = Slots::new(module, roles)?;
         let is_free =
             [slots.all.iter().map(|slot| slot.is_state).collect(), vec![true; slots.all.len()]];
@@ -151,7 +151,7 @@ impl Smv {
     }
 
     /// For each atom, its round 0 as far as the state or the claims depend on it.
-    fn first_rounds<'a>(&mut self, module: &'a Module, claims: &[Claim]) -> Vec<Option<Table<'a>>> {
+    fn first_rounds<'a>(&mut self, module: &'a Module, claims: &[Claim]) -> Vec<Option<CaseTable<'a>>> {
         let (slots, is_needed) = (&self.printer.slots, &mut self.is_free[Phase::Init as usize]);
         let need = |expr: &Expr, is_needed: &mut Vec<bool>| {
             expr.for_each_var(&mut |var, _| {
@@ -163,9 +163,9 @@ impl Smv {
         claims.iter().for_each(|claim| need(&claim.init, is_needed));
         let mut tables = Vec::new();
         for atom in module.atoms.iter().rev() {
-            let table = Table::new(module, slots, atom, Phase::Init, |place| is_needed[place]);
+            let table = CaseTable::new(module, slots, atom, Phase::Init, |place| is_needed[place]);
             let table = Some(table).filter(|table| !table.columns.is_empty());
-            table.iter().flat_map(Table::expressions).for_each(|expr| need(expr, is_needed));
+            table.iter().flat_map(CaseTable::expressions).for_each(|expr| need(expr, is_needed));
             tables.push(table);
         }
         tables.reverse();
@@ -176,7 +176,7 @@ impl Smv {
     fn eliminate_from_round_0(
         &mut self,
         module: &Module,
-        tables: &mut [Option<Table>],
+        tables: &mut [Option<CaseTable>],
         monitor: &Monitor,
     ) -> Result<bool, Stop> {
         let (slots, is_needed) = (&self.printer.slots, &self.is_free[Phase::Init as usize]);
@@ -186,7 +186,7 @@ impl Smv {
         if hidden.is_empty() {
             return Ok(true);
         }
-        let is_involved = |table: &Table| {
+        let is_involved = |table: &CaseTable| {
             let mut is_involved = table.columns.iter().any(|&place| is_hidden(place));
             for expr in table.expressions() {
                 expr.for_each_var(&mut |var, _| is_involved |= hidden.binary_search(&var).is_ok());
@@ -212,7 +212,7 @@ impl Smv {
     fn write_atoms(
         &mut self,
         module: &Module,
-        first_rounds: &[Option<Table>],
+        first_rounds: &[Option<CaseTable>],
         monitor: &Monitor,
     ) -> Result<(), Stop> {
         let controllers = module.controllers();
@@ -228,7 +228,7 @@ impl Smv {
                 self.write_round(first, Phase::Init, monitor)?;
             }
             let later =
-                Table::new(module, &self.printer.slots, &module[id], Phase::Update, |_| true);
+                CaseTable::new(module, &self.printer.slots, &module[id], Phase::Update, |_| true);
             self.write_round(&later, Phase::Update, monitor)?;
         }
         Ok(())
@@ -236,13 +236,13 @@ impl Smv {
 }
 
 /// Only what the atoms and the claims mention is declared.
-fn roles_in(safety: &Safety) -> Vec<Role> {
+fn roles_in(safety: &Safety) -> Vec<SlotRole> {
     let module = &safety.module;
-    let mut roles = vec![Role::Unused; module.vars.len()];
+    let mut roles = vec![SlotRole::Unused; module.vars.len()];
     let mut mention = |var: VarId, time: Time| {
         let is_state = time == Time::Old && !module[var].is_event();
         roles[var.index()] =
-            roles[var.index()].max(if is_state { Role::State } else { Role::Passing });
+            roles[var.index()].max(if is_state { SlotRole::State } else { SlotRole::Passing });
     };
     for atom in &module.atoms {
         atom.mentions().for_each(|var| mention(var, Time::New));
@@ -253,6 +253,6 @@ fn roles_in(safety: &Safety) -> Vec<Role> {
         claim.update.for_each_var(&mut mention);
     }
     let hidden = safety.claims.iter().flat_map(|claim| &claim.hidden);
-    hidden.for_each(|var| roles[var.index()] = Role::Unused);
+    hidden.for_each(|var| roles[var.index()] = SlotRole::Unused);
     roles
 }

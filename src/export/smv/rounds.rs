@@ -3,14 +3,14 @@
 use refine_lang::model::{AtomKind, Expr, Phase, Sort, Time};
 
 use super::printer::{bare, reference};
-use super::table::{Cases, Effect, Table};
+use super::table::{Cases, SlotEffect, CaseTable};
 use super::{Keyword, Smv};
 use crate::schedule::{Monitor, Stop};
 
 impl Smv {
     pub(super) fn write_round(
         &mut self,
-        table: &Table,
+        table: &CaseTable,
         phase: Phase,
         monitor: &Monitor,
     ) -> Result<(), Stop> {
@@ -83,7 +83,7 @@ impl Smv {
     ) -> String {
         let guards: Vec<String> =
             cases.arms.iter().map(|(g, _)| self.printer.expr(g, phase)).collect();
-        let mut show = |effect: &Effect| {
+        let mut show = |effect: &SlotEffect| {
             result(effect.as_ref().map(|value| self.printer.expr(value, phase)).as_deref())
         };
         if cases.arms.is_empty() {

@@ -14,7 +14,7 @@ const LARGEST_RANGE: Value = (1 << 30) - 1;
 
 /// What becomes of a scalar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
+pub enum SlotRole {
     Unused,
     /// Only the round that gives it a value sees that: an input or a definition.
     Passing,
@@ -52,7 +52,7 @@ pub struct Slots {
 }
 
 impl Slots {
-    pub fn new(module: &Module, roles: &[Role]) -> Result<Self, Error> {
+    pub fn new(module: &Module, roles: &[SlotRole]) -> Result<Self, Error> {
         let mut slots = Self {
             all: Vec::new(),
             places: vec![None; roles.len()],
@@ -85,9 +85,9 @@ impl Slots {
         Ok(slots)
     }
 
-    fn add(&mut self, name: &str, vars: &[VarId], sort: &Sort, role: Role) {
+    fn add(&mut self, name: &str, vars: &[VarId], sort: &Sort, role: SlotRole) {
         // NuSMV refuses to assign a variable that has one value, so that value is printed for it.
-        if role == Role::Unused || sort.max() == 0 {
+        if role == SlotRole::Unused || sort.max() == 0 {
             return;
         }
         vars.iter().for_each(|var| self.places[var.index()] = Some(self.all.len()));
@@ -98,7 +98,7 @@ impl Slots {
             vars: vars.to_vec(),
             sort: if is_event { Sort::Bool } else { sort.clone() },
             is_event,
-            is_state: role == Role::State,
+            is_state: role == SlotRole::State,
         });
     }
 

@@ -10,33 +10,33 @@ use crate::schedule::{Monitor, Stop};
 use crate::system::step::{Branch, BranchKind, Rest, Step};
 
 /// The value that a slot gets; none stands for any.
-pub type Effect = Option<Expr>;
+pub type SlotEffect = Option<Expr>;
 
 /// A slot's new value by cases: the guards exclude each other.
 pub struct Cases {
-    pub arms: Vec<(Expr, Effect)>,
-    pub otherwise: Effect,
+    pub arms: Vec<(Expr, SlotEffect)>,
+    pub otherwise: SlotEffect,
 }
 
 impl Cases {
-    pub fn effects(&self) -> impl Iterator<Item = &Effect> {
+    pub fn effects(&self) -> impl Iterator<Item = &SlotEffect> {
         self.arms.iter().map(|(_, effect)| effect).chain([&self.otherwise])
     }
 }
 
-pub struct Table<'a> {
+pub struct CaseTable<'a> {
     module: &'a Module,
     kind: AtomKind,
     /// Positions in [`Slots::all`], sorted.
     pub columns: Vec<usize>,
     /// The guard and the effects of each branch of its [`Step`].
-    rows: Vec<(Expr, Vec<Effect>)>,
+    rows: Vec<(Expr, Vec<SlotEffect>)>,
     row_kinds: Vec<BranchKind>,
     /// The effects of assigning nothing.
-    pub unassigned: Vec<Effect>,
+    pub unassigned: Vec<SlotEffect>,
 }
 
-impl<'a> Table<'a> {
+impl<'a> CaseTable<'a> {
     /// The table for those of the atom's slots that are `wanted`.
     pub fn new(
         module: &'a Module,
@@ -56,7 +56,7 @@ impl<'a> Table<'a> {
             Rest::Stays => Some(slot.value(module, Time::Old)),
             Rest::Any => None,
         };
-        let unassigned: Vec<Effect> = columns.iter().map(|&at| resting(&slots.all[at])).collect();
+        let unassigned: Vec<SlotEffect> = columns.iter().map(|&at| resting(&slots.all[at])).collect();
         let row = |branch: &Branch| {
             let mut effects = unassigned.clone();
             for assign in &branch.assigns {
@@ -122,7 +122,7 @@ impl<'a> Table<'a> {
 }
 
 /// What an assignment gives the slot that holds its target number `bit`.
-fn effect(assign: &Assign, bit: u32, slot: &Slot) -> Effect {
+fn effect(assign: &Assign, bit: u32, slot: &Slot) -> SlotEffect {
     let Rhs::Expr(value) = &assign.value else { return None };
     Some(match value.sort() {
         Sort::Word { .. } if !slot.is_word() => {

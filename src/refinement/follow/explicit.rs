@@ -7,7 +7,7 @@ use refine_lang::model::{AtomId, Module, Value, VarId};
 use super::{Followed, MOST_SAMPLES};
 use crate::classes::{blocks, sorted};
 use crate::interpret::{Effect, State, Turn, is_quiet};
-use crate::refinement::{Pair, Relation, Terms};
+use crate::refinement::{Pair, Relation, Semantics};
 use crate::schedule::{Lease, Monitor, Stop, tuning};
 
 /// The values of a block's private variables, in their order.
@@ -32,13 +32,13 @@ pub struct Explicit<'a> {
 }
 
 /// A round of Spec, of which the observables are given. The rest is scratch.
-struct Round {
+struct SpecRound {
     old: Option<State>,
     new: State,
 }
 
 impl<'a> Explicit<'a> {
-    pub fn new(pair: &'a Pair, terms: Terms, monitor: &'a Monitor) -> Self {
+    pub fn new(pair: &'a Pair, terms: Semantics, monitor: &'a Monitor) -> Self {
         let spec = pair.spec;
         let is_private = |var: VarId| !spec[var].is_observable();
         // A block can take a silent round by itself only if the others can idle meanwhile.
@@ -81,7 +81,7 @@ impl<'a> Explicit<'a> {
                 }
                 self.drift(&mut sets, old)?;
             }
-            let mut round = Round { old, new };
+            let mut round = SpecRound { old, new };
             let after =
                 (0..sets.len()).map(|block| self.successors(block, &sets[block], &mut round));
             let after = after.collect::<Result<Vec<_>, _>>()?;
@@ -98,7 +98,7 @@ impl<'a> Explicit<'a> {
         let spec = self.pair.spec;
         let quiet =
             spec.var_ids().map(|var| if spec[var].is_event() { 0 } else { old[var.index()] });
-        let mut round = Round { old: Some(old.clone()), new: quiet.collect() };
+        let mut round = SpecRound { old: Some(old.clone()), new: quiet.collect() };
         for (block, set) in sets.iter_mut().enumerate() {
             let mut frontier =
                 if self.blocks[block].private.is_empty() { Valuations::new() } else { set.clone() };
@@ -115,7 +115,7 @@ impl<'a> Explicit<'a> {
         &mut self,
         block: usize,
         from: &Valuations,
-        round: &mut Round,
+        round: &mut SpecRound,
     ) -> Result<Valuations, Stop> {
         let (block, spec, mut all) = (&self.blocks[block], self.pair.spec, Valuations::new());
         for valuation in from {

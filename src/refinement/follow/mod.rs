@@ -7,7 +7,7 @@ mod symbolic;
 pub use explicit::Explicit;
 pub use symbolic::Follower;
 
-use super::{Pair, Relation, Terms};
+use super::{Pair, Relation, Semantics};
 use crate::engine::Strategy;
 use crate::error::Abort;
 use crate::interpret::State;
@@ -33,7 +33,7 @@ pub enum Followed {
 pub fn follow(
     pair: &Pair,
     run: &[State],
-    terms: Terms,
+    terms: Semantics,
     strategy: Strategy,
     monitor: &Monitor,
 ) -> Result<Followed, Abort> {

@@ -22,15 +22,15 @@ impl<'a> Follower<'a> {
         &mut self,
         run: impl IntoIterator<Item = impl AsRef<[Value]>>,
     ) -> Result<Followed, Stop> {
-        let mut belief = self.tracker.start();
+        let mut macrostate = self.tracker.start();
         for (round, state) in run.into_iter().enumerate() {
             let (observables, state) = (self.pair.observables.iter(), state.as_ref());
             let seen: Partial = observables.map(|var| var.map(|var| state[var.index()])).collect();
-            let Some(next) = self.tracker.advance(&belief, &seen)? else {
-                let Impasse { states, all_states } = self.tracker.impasse(&belief)?;
+            let Some(next) = self.tracker.advance(&macrostate, &seen)? else {
+                let Impasse { states, all_states } = self.tracker.impasse(&macrostate)?;
                 return Ok(Followed::Until { round, states, all_states });
             };
-            belief = next;
+            macrostate = next;
         }
         Ok(Followed::ToTheEnd)
     }

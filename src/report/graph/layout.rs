@@ -43,7 +43,7 @@ pub struct Drawing {
     pub height: i64,
     pub(super) boxes: Vec<Frame>,
     pub(super) arrows: Vec<Curve>,
-    pub(super) lines: Vec<Line>,
+    pub(super) lines: Vec<TextLine>,
 }
 
 #[derive(Debug, Serialize)]
@@ -65,7 +65,7 @@ pub(super) struct Curve {
 
 /// Text around a centre.
 #[derive(Debug, Serialize)]
-pub(super) struct Line {
+pub(super) struct TextLine {
     pub x: i64,
     pub y: i64,
     pub text: String,
@@ -231,7 +231,7 @@ impl RenderBackend for Drawing {
         });
         for (row, line) in text.lines().enumerate().step_by(2) {
             let y = centre.y - half.y + ((row + 1) * CHARACTER) as f64;
-            self.lines.push(Line { x, y: y as i64, text: line.to_owned(), free });
+            self.lines.push(TextLine { x, y: y as i64, text: line.to_owned(), free });
         }
     }
 

@@ -22,7 +22,7 @@ const MOST_ITEMS: usize = 12;
 const LABEL_WIDTH: usize = 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum GraphFormat {
     Dot,
     Svg,
 }
@@ -72,10 +72,10 @@ impl Label {
 }
 
 impl Graph {
-    pub fn render(&self, format: Format) -> Result<String, Diagnostic> {
+    pub fn render(&self, format: GraphFormat) -> Result<String, Diagnostic> {
         match format {
-            Format::Dot => Ok(self.dot()),
-            Format::Svg => Drawing::new(self).map(|drawing| svg::render(&drawing)),
+            GraphFormat::Dot => Ok(self.dot()),
+            GraphFormat::Svg => Drawing::new(self).map(|drawing| svg::render(&drawing)),
         }
     }
 

@@ -24,7 +24,7 @@ pub enum End {
 }
 
 /// The names of the variables that go from one end to another.
-pub type Wires = BTreeMap<(End, End), Vec<String>>;
+pub type WireLabels = BTreeMap<(End, End), Vec<String>>;
 
 impl<'a> Parts<'a> {
     /// The instances that lie `depth` levels below the root, or higher if they have no parts.
@@ -61,7 +61,7 @@ impl<'a> Parts<'a> {
     }
 
     /// What each part reads or awaits of another. An output that no other part takes goes outside.
-    pub fn wires(&self) -> Wires {
+    pub fn wires(&self) -> WireLabels {
         let mut links = self.links(|atom| [&atom.reads[..], &atom.awaits].concat());
         let taken: BTreeSet<VarId> = links.values().flatten().copied().collect();
         for (atom, &owner) in self.module.atoms.iter().zip(&self.owners) {
@@ -98,7 +98,7 @@ impl<'a> Parts<'a> {
     }
 
     /// A variable that passes whole goes by its own name, and else by those of its scalars.
-    fn named(&self, links: BTreeMap<(End, End), BTreeSet<VarId>>) -> Wires {
+    fn named(&self, links: BTreeMap<(End, End), BTreeSet<VarId>>) -> WireLabels {
         let module = self.module;
         let names = |vars: Vec<VarId>| -> Vec<String> {
             let runs = vars.chunk_by(|&a, &b| module[a].decl == module[b].decl);
@@ -119,7 +119,7 @@ impl<'a> Parts<'a> {
         }
     }
 
-    fn graph(&self, wires: Wires) -> Graph {
+    fn graph(&self, wires: WireLabels) -> Graph {
         let mut graph = Graph::default();
         let parts = (0..self.names.len()).map(End::Part);
         let ends: BTreeSet<End> = wires.keys().flat_map(|&(a, b)| [a, b]).chain(parts).collect();

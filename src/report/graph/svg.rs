@@ -1,7 +1,7 @@
 //! A drawing as an SVG file.
 
 use super::Role;
-use super::layout::{Curve, Drawing, Frame, Line};
+use super::layout::{Curve, Drawing, Frame, TextLine};
 
 const HEAD: &str = r#"<marker id="head" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="8" markerHeight="8" orient="auto-start-reverse"><path d="M0 0L8 4L0 8z" fill="dimgray"/></marker>"#;
 
@@ -36,7 +36,7 @@ fn frame(Frame { x, y, width, height, role }: &Frame) -> String {
 }
 
 /// The pale outline keeps it legible where an arrow crosses.
-fn line(Line { x, y, text, free }: &Line) -> String {
+fn line(TextLine { x, y, text, free }: &TextLine) -> String {
     let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let outline = if *free { 8 } else { 0 };
     // XML has no way to write these two.

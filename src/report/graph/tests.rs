@@ -1,6 +1,6 @@
 use petgraph::graph::NodeIndex;
 
-use super::{Drawing, Format, Graph, Label, Role, Vertex};
+use super::{Drawing, GraphFormat, Graph, Label, Role, Vertex};
 
 fn graph(nodes: usize, text: &str, edges: impl IntoIterator<Item = (usize, usize)>) -> Graph {
     let mut graph = Graph::default();
@@ -17,9 +17,9 @@ fn graph(nodes: usize, text: &str, edges: impl IntoIterator<Item = (usize, usize
 #[test]
 fn labels_stay_text() {
     let graph = graph(2, "<b>&\"];\\N\u{1b}\u{ffff}", [(1, 0)]);
-    let svg = graph.render(Format::Svg).unwrap();
+    let svg = graph.render(GraphFormat::Svg).unwrap();
     assert_eq!(svg.matches(">&lt;b&gt;&amp;\"];\\N\u{fffd}\u{fffd}</text>").count(), 3, "{svg}");
-    let dot = graph.render(Format::Dot).unwrap();
+    let dot = graph.render(GraphFormat::Dot).unwrap();
     assert_eq!(dot.matches("label = \"<b>&\\\"];\\\\N\u{fffd}").count(), 3, "{dot}");
 }
 
@@ -53,8 +53,8 @@ fn random_graphs_are_drawn_whole_and_no_boxes_overlap() {
 
 /// It has more than 2^60 paths, and `layout-rs` would follow them all.
 #[test]
-fn a_ladder_is_drawn_and_a_longer_one_refused() {
-    let ladder = |nodes| graph(nodes, "x", (2..nodes).rev().flat_map(|n| [(n - 2, n), (n - 1, n)]));
-    assert_eq!(Drawing::new(&ladder(100)).unwrap().arrows.len(), 196);
-    assert_eq!(Drawing::new(&ladder(201)).unwrap_err().code, "graph::too-large");
+fn a_braid_is_drawn_and_a_longer_one_refused() {
+    let braid = |nodes| graph(nodes, "x", (2..nodes).rev().flat_map(|n| [(n - 2, n), (n - 1, n)]));
+    assert_eq!(Drawing::new(&braid(100)).unwrap().arrows.len(), 196);
+    assert_eq!(Drawing::new(&braid(201)).unwrap_err().code, "graph::too-large");
 }

@@ -3,25 +3,25 @@
 use refine_lang::visible;
 use serde_json::{Value as Json, json};
 
-use super::Outline;
+use super::ModuleOutline;
 use super::places::Places;
 use super::run::Runs;
-use super::tree::Tree;
+use super::tree::TreeView;
 use crate::report::text::excerpt;
 use crate::report::{Finding, Report};
 
 /// The text of a script element: JSON without `<`.
-pub fn json(report: &Report, outlines: Vec<Outline>) -> String {
+pub fn json(report: &Report, outlines: Vec<ModuleOutline>) -> String {
     let Report { finding, sources, warnings, .. } = report;
     let mut runs = Runs { places: Places::new(sources), all: Vec::new() };
     let (heading, tree, steps) = match finding {
         Finding::Check(check) => {
             runs.add_failure("Counterexample", check);
-            ("Proof", Tree::of_check(check), &check.steps[..])
+            ("Proof", TreeView::of_check(check), &check.steps[..])
         }
-        Finding::Lemmas(lemmas) => ("Proof", Tree::of_lemmas(lemmas, &mut runs), &[][..]),
-        Finding::Verification(found) => ("Properties", Tree::of_results(found, &mut runs), &[][..]),
-        _ => ("", Tree::default(), &[][..]),
+        Finding::Lemmas(lemmas) => ("Proof", TreeView::of_lemmas(lemmas, &mut runs), &[][..]),
+        Finding::Verification(found) => ("Properties", TreeView::of_results(found, &mut runs), &[][..]),
+        _ => ("", TreeView::default(), &[][..]),
     };
     let (claim, summary) = excerpt::opening(report);
     let diagnostics = [finding.errors(), warnings.clone()].concat();

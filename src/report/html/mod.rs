@@ -13,7 +13,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use sha2::{Digest, Sha256};
 
-pub use outline::Outline;
+pub use outline::ModuleOutline;
 
 use super::Report;
 
@@ -32,7 +32,7 @@ const SCRIPT: &str = concat!(
 );
 
 /// `outlines` are of the modules that the report is about.
-pub fn render(report: &Report, outlines: Vec<Outline>) -> String {
+pub fn render(report: &Report, outlines: Vec<ModuleOutline>) -> String {
     // A browser hashes them after it has dropped carriage returns, which a checkout may have added.
     let [style, script] = [STYLE, SCRIPT].map(|text| text.replace('\r', ""));
     let policy = format!(

@@ -3,19 +3,19 @@
 use refine_lang::model::{Module, NodeKind};
 use serde::Serialize;
 
-use super::tree::{Branch, Tree};
+use super::tree::{TreeItem, TreeView};
 use crate::report::graph::{Drawing, End, Parts};
 
 /// A picture with more boxes is no help on a page.
 const MOST_BOXES: usize = 16;
 
 #[derive(Debug, Serialize)]
-pub struct Outline {
-    tree: Tree,
+pub struct ModuleOutline {
+    tree: TreeView,
     drawing: Option<Drawing>,
 }
 
-impl Outline {
+impl ModuleOutline {
     pub fn new(module: &Module) -> Self {
         let components = Parts::components(module, usize::MAX);
         let tree = hierarchy(module, &components);
@@ -28,8 +28,8 @@ impl Outline {
     }
 }
 
-fn hierarchy(module: &Module, components: &Parts<'_>) -> Tree {
-    let mut tree = Tree::default();
+fn hierarchy(module: &Module, components: &Parts<'_>) -> TreeView {
+    let mut tree = TreeView::default();
     // For each node, the branch of the nearest instance.
     let mut branches: Vec<usize> = Vec::with_capacity(module.nodes.len());
     for node in &module.nodes {
@@ -38,7 +38,7 @@ fn hierarchy(module: &Module, components: &Parts<'_>) -> Tree {
             branches.push(parent.unwrap_or_default());
             continue;
         };
-        let branch = tree.add(Branch { title: label.clone(), ..Branch::default() });
+        let branch = tree.add(TreeItem { title: label.clone(), ..TreeItem::default() });
         parent.map_or(&mut tree.roots, |parent| &mut tree.branches[parent].children).push(branch);
         branches.push(branch);
     }

@@ -10,8 +10,8 @@ use crate::report::fact::number;
 use crate::report::graph::{Parts, local};
 use crate::report::text::excerpt;
 use crate::report::{
-    Check, Conclusion, Detail, Entry, Exhibit, Fact, Move, Objection, Origin, PropertyResult,
-    Shape, Signal, Table, Trace,
+    Check, Conclusion, Detail, Entry, Exhibit, Fact, Assignment, Objection, Origin, PropertyResult,
+    ExhibitKind, Signal, Table, Trace,
 };
 
 pub struct Runs<'a> {
@@ -69,7 +69,7 @@ impl Runs<'_> {
             false => by_class(&trace.module, var),
         };
         let table = match exhibit.shape {
-            Shape::Step => lone_step(exhibit),
+            ExhibitKind::Step => lone_step(exhibit),
             _ => exhibit.table(Detail::Full),
         };
         let mut run = self.run(trace, &table, interest);
@@ -124,8 +124,8 @@ impl Runs<'_> {
         run
     }
 
-    fn moves(&mut self, moves: &[Move]) -> Json {
-        moves.iter().map(|Move { facts, origin }| self.made(facts, origin)).collect()
+    fn moves(&mut self, moves: &[Assignment]) -> Json {
+        moves.iter().map(|Assignment { facts, origin }| self.made(facts, origin)).collect()
     }
 
     fn made(&mut self, facts: &[Fact], origin: &Origin) -> Json {

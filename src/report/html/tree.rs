@@ -10,13 +10,13 @@ use crate::report::{Check, Lemmas, Status, Verification};
 
 /// A branch can have several parents, as a lemma can be cited several times.
 #[derive(Debug, Default, Serialize)]
-pub struct Tree {
-    pub branches: Vec<Branch>,
+pub struct TreeView {
+    pub branches: Vec<TreeItem>,
     pub roots: Vec<usize>,
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Branch {
+pub struct TreeItem {
     pub title: String,
     /// A word for the outcome, and the verdict whose colour it takes.
     pub badge: Option<(&'static str, &'static str)>,
@@ -32,8 +32,8 @@ fn badge(status: Status) -> Option<(&'static str, &'static str)> {
     Some((status.verdict(), status.verdict()))
 }
 
-impl Tree {
-    pub fn add(&mut self, branch: Branch) -> usize {
+impl TreeView {
+    pub fn add(&mut self, branch: TreeItem) -> usize {
         self.branches.push(branch);
         self.branches.len() - 1
     }
@@ -58,13 +58,13 @@ impl Tree {
                 Standing::LeftOut => "left out",
                 _ => excerpt::standing(lemma),
             };
-            branches.push(tree.add(Branch {
+            branches.push(tree.add(TreeItem {
                 title: format!("{}: {}", lemma.name, lemma.statement),
                 badge: Some((word, lemma.status().verdict())),
                 text: excerpt::lemma_reasons(runs.places.sources, lemmas, lemma),
                 run: search.and_then(|it| runs.add_failure(&format!("Lemma {}", lemma.name), it)),
                 children,
-                ..Branch::default()
+                ..TreeItem::default()
             }));
         }
         tree.roots = branches.into_iter().zip(is_cited).filter(|it| !it.1).map(|it| it.0).collect();
@@ -75,20 +75,20 @@ impl Tree {
         let mut tree = Self::default();
         for result in &verification.results {
             let run = result.exhibit.as_ref().map(|exhibit| runs.add_exhibit(result, exhibit));
-            let cut_off = result.cut_off.as_ref().map(|exhibit| Branch {
+            let cut_off = result.cut_off.as_ref().map(|exhibit| TreeItem {
                 title: "a state on no fair run".to_owned(),
                 badge: Some(("cut off", Status::Unknown.verdict())),
                 run: Some(runs.add_exhibit(result, exhibit)),
-                ..Branch::default()
+                ..TreeItem::default()
             });
             let children = cut_off.into_iter().map(|branch| tree.add(branch)).collect();
-            let root = tree.add(Branch {
+            let root = tree.add(TreeItem {
                 title: result.name.clone(),
                 badge: badge(verification.status_of(result)),
                 text: excerpt::property_notes(runs.places.sources, result),
                 run,
                 children,
-                ..Branch::default()
+                ..TreeItem::default()
             });
             tree.roots.push(root);
         }
@@ -107,7 +107,7 @@ impl Tree {
                 let (count, first) = (alike.len(), &self.branches[first].title);
                 let title = format!("{count} premises like {first}");
                 let text = "They are equal up to renaming, so one search decided them.".to_owned();
-                children.push(self.add(Branch { text, children: alike, ..proved(title) }));
+                children.push(self.add(TreeItem { text, children: alike, ..proved(title) }));
             } else {
                 children.extend(alike);
             }
@@ -115,7 +115,7 @@ impl Tree {
         let witness = if proof.by_witness { ", with the given witness" } else { "" };
         let relation = relation_name(proof.relation);
         let text = format!("by assume-guarantee, from premises under {relation}{witness}");
-        self.add(Branch {
+        self.add(TreeItem {
             text,
             children,
             ..proved(format!("{} refines {}", check.imp, check.spec))
@@ -123,11 +123,11 @@ impl Tree {
     }
 }
 
-fn proved(title: String) -> Branch {
-    Branch { title, badge: badge(Status::Holds), ..Branch::default() }
+fn proved(title: String) -> TreeItem {
+    TreeItem { title, badge: badge(Status::Holds), ..TreeItem::default() }
 }
 
-fn premise_branch(proof: &Proof, premise: &Premise) -> Branch {
+fn premise_branch(proof: &Proof, premise: &Premise) -> TreeItem {
     let rows = [
         ("guarantees", premise.guarantees.clone()),
         ("from", premise.uses.clone()),
@@ -135,5 +135,5 @@ fn premise_branch(proof: &Proof, premise: &Premise) -> Branch {
         ("search", vec![excerpt::premise_search(premise, &proof.searches[premise.search])]),
     ];
     let rows = rows.map(|(name, items)| (name.to_owned(), items)).into();
-    Branch { rows, ..proved(premise.block.join(", ")) }
+    TreeItem { rows, ..proved(premise.block.join(", ")) }
 }

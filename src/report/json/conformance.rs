@@ -4,8 +4,8 @@ use refine_lang::source::Sources;
 use serde_json::{Value as Json, json};
 
 use super::coverage::commands;
-use super::{Object, Proof, Rounds, diagnostics, explanation};
-use crate::report::{Conformance, Departure, Fact, Rejection, Replayed, Simulated, Tested};
+use super::{Object, ShownRuns, JsonRounds, diagnostics, explanation};
+use crate::report::{Conformance, Departure, Fact, RejectedRound, Replayed, Simulated, Tested};
 
 impl<'a> Object<'a> {
     pub(super) fn conformance(&mut self, conformance: &'a Conformance, sources: &Sources) {
@@ -70,11 +70,11 @@ impl<'a> Object<'a> {
         self.set("runs", simulated.runs);
         self.set("rounds", simulated.rounds);
         self.set("watched", simulated.watched.clone());
-        self.evidence = simulated.trace.as_ref().map(|trace| Proof::Trace(Rounds(trace)));
+        self.evidence = simulated.trace.as_ref().map(|trace| ShownRuns::Trace(JsonRounds(trace)));
     }
 }
 
-fn reasons(rejection: &Rejection, sources: &Sources) -> Json {
+fn reasons(rejection: &RejectedRound, sources: &Sources) -> Json {
     let mut all = explanation(&rejection.explanation, sources);
     let seen: Json = rejection.seen().iter().map(Fact::to_string).collect();
     json!({"seen": seen, "objections": all["objections"].take(), "suspects": all["suspects"].take()})

@@ -4,7 +4,7 @@ use refine_lang::source::Sources;
 use serde_json::{Value as Json, json};
 
 use super::{Object, placed};
-use crate::compose::{Rejection, Standing};
+use crate::compose::{FailedCondition, Standing};
 use crate::report::check::relation_name;
 use crate::report::lemmas::{LemmaResult, Lemmas};
 
@@ -19,7 +19,7 @@ impl Object<'_> {
 
 fn result(lemmas: &Lemmas, lemma: &LemmaResult, sources: &Sources) -> Json {
     let condition =
-        |failed: &Rejection| placed(json!({"message": failed.reason}), failed.span, sources);
+        |failed: &FailedCondition| placed(json!({"message": failed.reason}), failed.span, sources);
     let mut object = Object { head: serde_json::Map::new(), evidence: None, stats: Json::Null };
     object.set("name", &*lemma.name);
     object.set("verdict", lemma.status().verdict());

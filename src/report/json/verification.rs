@@ -3,9 +3,9 @@
 use refine_lang::source::{Sources, Span};
 use serde_json::{Value as Json, json};
 
-use super::{Object, Rounds, placed};
-use crate::logic::{Advice, Reason, Side, Verdict};
-use crate::report::{Exhibit, Fact, PropertyResult, Rule, Script, Shape, Verification};
+use super::{Object, JsonRounds, placed};
+use crate::temporal::{Advice, Reason, GameSide, PropertyVerdict};
+use crate::report::{Exhibit, Fact, PropertyResult, Rule, Script, ExhibitKind, Verification};
 
 impl<'a> Object<'a> {
     fn blank() -> Self {
@@ -49,7 +49,7 @@ fn describe(verification: &Verification, result: &PropertyResult, sources: &Sour
         object.stopped(&stopped);
     }
     if let Some(exhibit) = &result.exhibit {
-        let field = if result.verdict == Verdict::Holds { "witness" } else { "counterexample" };
+        let field = if result.verdict == PropertyVerdict::Holds { "witness" } else { "counterexample" };
         object.set(field, evidence(exhibit));
     }
     let part = |span: Span| placed(json!({"text": sources.snippet(span)}), Some(span), sources);
@@ -60,7 +60,7 @@ fn describe(verification: &Verification, result: &PropertyResult, sources: &Sour
     });
     let advice = result.advice.iter().map(|advice| match advice {
         Advice::CutOff(_) => match &result.cut_off {
-            Some(exhibit) => json!({"kind": "cut-off", "trace": Rounds(&exhibit.trace)}),
+            Some(exhibit) => json!({"kind": "cut-off", "trace": JsonRounds(&exhibit.trace)}),
             None => json!({"kind": "cut-off"}),
         },
         Advice::RoundZero(span) => json!({"kind": "round-0", "part": part(*span)}),
@@ -85,24 +85,24 @@ fn describe(verification: &Verification, result: &PropertyResult, sources: &Sour
 
 fn evidence(exhibit: &Exhibit) -> Json {
     let (kind, shortest) = match exhibit.shape {
-        Shape::Run { shortest } => ("run", shortest),
-        Shape::CutOff => ("run", true),
-        Shape::Lasso { .. } => ("lasso", false),
-        Shape::Step => ("step", false),
-        Shape::Start => ("start", true),
-        Shape::Play { .. } => ("play", false),
+        ExhibitKind::Run { shortest } => ("run", shortest),
+        ExhibitKind::CutOff => ("run", true),
+        ExhibitKind::Lasso { .. } => ("lasso", false),
+        ExhibitKind::Step => ("step", false),
+        ExhibitKind::Start => ("start", true),
+        ExhibitKind::Play { .. } => ("play", false),
     };
     let mut object = json!({"kind": kind, "shortest": shortest});
     if let Some(first) = exhibit.repeats_from() {
         object["loop"] = first.into();
     }
-    if let Shape::Play { winner, rules, is_complete, .. } = &exhibit.shape {
+    if let ExhibitKind::Play { winner, rules, is_complete, .. } = &exhibit.shape {
         let facts = |facts: &[Fact]| facts.iter().map(Fact::to_string).collect::<Json>();
         let describe = |Rule { position, seen, choice }: &Rule| json!({"at": facts(position), "seeing": facts(seen), "choose": facts(choice)});
-        object["winner"] = if *winner == Side::Team { "team" } else { "opponents" }.into();
+        object["winner"] = if *winner == GameSide::Team { "team" } else { "opponents" }.into();
         object["choices"] = rules.iter().map(describe).collect();
         object["complete"] = (*is_complete).into();
     }
-    object["trace"] = json!(Rounds(&exhibit.trace));
+    object["trace"] = json!(JsonRounds(&exhibit.trace));
     object
 }

@@ -3,7 +3,7 @@
 use refine_lang::model::{Value, VarId};
 use refine_lang::print;
 
-use super::Step;
+use super::ExplainedStep;
 use crate::Error;
 use crate::interpret::{Effect, State, is_quiet};
 use crate::refinement::{
@@ -19,7 +19,7 @@ pub struct Teller<'a> {
 }
 
 impl Teller<'_> {
-    pub fn steps(&self, attempts: &[Attempt]) -> Result<Vec<Step>, Error> {
+    pub fn steps(&self, attempts: &[Attempt]) -> Result<Vec<ExplainedStep>, Error> {
         let (imp, spec) = (self.pair.imp, self.pair.spec);
         let mut steps = Vec::new();
         let by_parts = attempts.iter().any(|attempt| attempt.method == Method::AssumeGuarantee);
@@ -29,7 +29,7 @@ impl Teller<'_> {
                  one, or no premises were found that meet the conditions of assume-guarantee.",
                 spec.name
             );
-            steps.push(Step::new("The system is searched whole", text));
+            steps.push(ExplainedStep::new("The system is searched whole", text));
         }
         for &Attempt { method, result } in attempts {
             // A proof by parts is told from its premises.
@@ -46,7 +46,7 @@ impl Teller<'_> {
         Ok(steps)
     }
 
-    fn idea(&self, method: Method) -> Step {
+    fn idea(&self, method: Method) -> ExplainedStep {
         let (imp, spec) = (&self.pair.imp.name, &self.pair.spec.name);
         let (title, text) = match method {
             Method::Direct => (
@@ -100,10 +100,10 @@ impl Teller<'_> {
                 ),
             ),
         };
-        Step::new(title, text)
+        ExplainedStep::new(title, text)
     }
 
-    fn outcome(&self, method: Method, result: AttemptResult) -> Step {
+    fn outcome(&self, method: Method, result: AttemptResult) -> ExplainedStep {
         let (imp, spec) = (&self.pair.imp.name, &self.pair.spec.name);
         let text = match (result, method) {
             (AttemptResult::Proved, Method::Simulation) => format!("{spec} always has an answer."),
@@ -137,7 +137,7 @@ impl Teller<'_> {
         let run = self.spurious_runs.iter().find(|(by, _)| *by == method && is_witness);
         let is_shown = matches!(result, AttemptResult::Inconclusive { .. });
         let listing = run.filter(|_| is_shown).map_or(Vec::new(), |(_, run)| self.rounds(run));
-        Step { title: title.to_owned(), text, listing }
+        ExplainedStep { title: title.to_owned(), text, listing }
     }
 
     /// What Spec sees happen in each round.

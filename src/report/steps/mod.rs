@@ -16,14 +16,14 @@ use crate::refinement::{Options, Pair, Relation, RelationChoice};
 const MOST_NAMES: usize = 8;
 
 #[derive(Debug, Serialize)]
-pub struct Step {
+pub struct ExplainedStep {
     pub title: String,
     pub text: String,
     /// Lines that illustrate it, such as those of a module or of a run.
     pub listing: Vec<String>,
 }
 
-impl Step {
+impl ExplainedStep {
     fn new(title: impl Into<String>, text: String) -> Self {
         Self { title: title.into(), text, listing: Vec::new() }
     }
@@ -34,7 +34,7 @@ pub fn explain(
     spec: &Module,
     options: &Options,
     checked: &Checked,
-) -> Result<Vec<Step>, Error> {
+) -> Result<Vec<ExplainedStep>, Error> {
     let mut steps = vec![comparison(imp, spec)];
     let Some(choice) = checked.outcome.relation else { return Ok(steps) };
     steps.push(relation(imp, spec, choice));
@@ -74,7 +74,7 @@ fn variables(module: &Module) -> (Vec<&str>, Vec<&str>) {
     names
 }
 
-fn comparison(imp: &Module, spec: &Module) -> Step {
+fn comparison(imp: &Module, spec: &Module) -> ExplainedStep {
     let (observed, private) = variables(spec);
     let (imp, spec) = (&imp.name, &spec.name);
     let mut text = format!(
@@ -84,10 +84,10 @@ fn comparison(imp: &Module, spec: &Module) -> Step {
     if !private.is_empty() {
         text += &format!(" {spec} keeps {} to itself.", listed(&private));
     }
-    Step::new("What is compared", text)
+    ExplainedStep::new("What is compared", text)
 }
 
-fn relation(imp: &Module, spec: &Module, choice: RelationChoice) -> Step {
+fn relation(imp: &Module, spec: &Module, choice: RelationChoice) -> ExplainedStep {
     let (imp, name) = (&imp.name, &spec.name);
     let why = match choice {
         RelationChoice::Given(_) => "It was asked for.".to_owned(),
@@ -113,5 +113,5 @@ fn relation(imp: &Module, spec: &Module, choice: RelationChoice) -> Step {
             format!("{name} must match each round of {imp} as it happens, not knowing the next.")
         }
     };
-    Step::new(format!("The relation is {}", relation_name(choice.relation())), why + " " + &meaning)
+    ExplainedStep::new(format!("The relation is {}", relation_name(choice.relation())), why + " " + &meaning)
 }

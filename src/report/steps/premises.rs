@@ -1,11 +1,11 @@
 //! An assume-guarantee proof in words: the rule, and each premise with its assumptions.
 
-use super::{Step, listed};
+use super::{ExplainedStep, listed};
 use crate::compose::{Premise, Proof};
 use crate::refinement::{Method, Pair, Relation};
 
 /// Premises that are equal up to renaming share a step.
-pub fn steps(pair: &Pair<'_>, relation: Relation, proof: &Proof) -> Vec<Step> {
+pub fn steps(pair: &Pair<'_>, relation: Relation, proof: &Proof) -> Vec<ExplainedStep> {
     let mut sharing: Vec<Vec<&Premise>> = vec![Vec::new(); proof.searches.len()];
     proof.premises.iter().for_each(|premise| sharing[premise.search].push(premise));
     let each = sharing.iter().filter_map(|alike| alike.split_first());
@@ -13,7 +13,7 @@ pub fn steps(pair: &Pair<'_>, relation: Relation, proof: &Proof) -> Vec<Step> {
     std::iter::once(rule(pair, relation, proof)).chain(each).collect()
 }
 
-fn rule(pair: &Pair<'_>, relation: Relation, proof: &Proof) -> Step {
+fn rule(pair: &Pair<'_>, relation: Relation, proof: &Proof) -> ExplainedStep {
     let (imp, spec) = (&pair.imp.name, &pair.spec.name);
     let mut text = String::new();
     if proof.by_witness {
@@ -31,10 +31,10 @@ fn rule(pair: &Pair<'_>, relation: Relation, proof: &Proof) -> Step {
     } else if relation == Relation::Stutter {
         text += " Every block, and every part that a premise uses, can idle, as stutter demands.";
     }
-    Step::new("The check goes by parts", text)
+    ExplainedStep::new("The check goes by parts", text)
 }
 
-fn premise(pair: &Pair<'_>, proof: &Proof, premise: &Premise, others: &[&Premise]) -> Step {
+fn premise(pair: &Pair<'_>, proof: &Proof, premise: &Premise, others: &[&Premise]) -> ExplainedStep {
     let Premise { block, guarantees, uses, assumes, retries, search } = premise;
     let spec = &pair.spec.name;
     let mut text =
@@ -59,5 +59,5 @@ fn premise(pair: &Pair<'_>, proof: &Proof, premise: &Premise, others: &[&Premise
     let line =
         |other: &&Premise| format!("{}, assuming {}", listed(&other.block), listed(&other.assumes));
     let listing = others.iter().map(line).collect();
-    Step { title: format!("The premise for {} holds", listed(block)), text, listing }
+    ExplainedStep { title: format!("The premise for {} holds", listed(block)), text, listing }
 }

@@ -5,7 +5,7 @@ use super::failure::write_objections;
 use super::page::{Ink, Page, counted};
 use super::{headline, rounds, write_progress, write_relation};
 use crate::report::{
-    Conformance, Departure, Detail, Rejection, Replayed, Simulated, Stats, Status, Table, Tested,
+    Conformance, Departure, Detail, RejectedRound, Replayed, Simulated, Stats, Status, Table, Tested,
 };
 
 /// The most rounds of a folded deviation.
@@ -118,8 +118,8 @@ fn write_departure(page: &mut Page<'_>, departure: &Departure, spec: &str) {
     }
 }
 
-fn write_rejection(page: &mut Page<'_>, rejection: &Rejection, spec: &str, who: &str) {
-    let Rejection { round, rounds, explanation } = rejection;
+fn write_rejection(page: &mut Page<'_>, rejection: &RejectedRound, spec: &str, who: &str) {
+    let RejectedRound { round, rounds, explanation } = rejection;
     let shown = &rounds[rounds.len().saturating_sub(page.limit(MOST_ROUNDS))..];
     let (first, width) = (round + 1 - shown.len(), round.to_string().len().max("round".len()));
     page.end_line();

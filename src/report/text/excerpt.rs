@@ -7,7 +7,7 @@ use super::page::{Ink, Page, Style};
 pub use super::proof::decided as premise_search;
 pub use super::verification::caption as exhibit_caption;
 use super::{lemmas, render, verification};
-use crate::logic::Verdict;
+use crate::temporal::PropertyVerdict;
 use crate::report::{Detail, Exhibit, Finding, LemmaResult, Lemmas, PropertyResult, Report};
 
 const STYLE: Style = Style { colour: false, detail: Detail::Folded };
@@ -55,7 +55,7 @@ pub fn property_notes(sources: &Sources, result: &PropertyResult) -> String {
             page.line(Ink::Plain, &format!("{lead}{line}"));
             lead = " ".repeat(lead.chars().count());
         }
-        if result.exhibit.is_none() && result.verdict == Verdict::Fails {
+        if result.exhibit.is_none() && result.verdict == PropertyVerdict::Fails {
             page.field("reason", "no run gets there");
         }
         verification::write_vacuity(page, result, false);

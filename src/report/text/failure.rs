@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::page::{Ink, Page, counted};
 use super::rounds;
 use crate::report::{
-    Check, Detail, Evidence, Explanation, Fact, Failure, Move, Objection, Origin, Table,
+    Check, Detail, FailureKind, Explanation, Fact, Failure, Assignment, Objection, Origin, Table,
 };
 
 /// How many of each are shown when folded.
@@ -24,7 +24,7 @@ pub fn write(page: &mut Page<'_>, check: &Check, failure: &Failure) {
         write_moves(page, &explanation.did, Ink::Red);
     }
     write_objections(page, explanation, spec, round);
-    if let Evidence::LostGame { .. } = failure.evidence {
+    if let FailureKind::LostGame { .. } = failure.evidence {
         page.paragraph(&format!(
             "With hindsight {spec} may be able to follow this run: --relation trace asks that."
         ));
@@ -35,14 +35,14 @@ pub fn caption(check: &Check, failure: &Failure) -> String {
     let Check { imp, spec, .. } = check;
     let round = failure.trace.last_round();
     match failure.evidence {
-        Evidence::Counterexample { shortest: true } => {
+        FailureKind::Counterexample { shortest: true } => {
             format!("A shortest run of {imp} that {spec} cannot follow ends in round {round}:")
         }
-        Evidence::Counterexample { shortest: false } => format!(
+        FailureKind::Counterexample { shortest: false } => format!(
             "This run of {imp}, which {spec} cannot follow, ends in round {round}. \
              A shorter one may exist."
         ),
-        Evidence::LostGame { .. } => format!(
+        FailureKind::LostGame { .. } => format!(
             "{spec} must answer each round without knowing the next, and {imp} wins however it \
              is answered. In this play {spec} has no answer to round {round}:"
         ),
@@ -102,12 +102,12 @@ fn write_facts(page: &mut Page<'_>, lead: &str, facts: &[Fact]) {
 }
 
 /// When folded, one move stands for all that give the same values.
-pub fn write_moves(page: &mut Page<'_>, moves: &[Move], ink: Ink) {
+pub fn write_moves(page: &mut Page<'_>, moves: &[Assignment], ink: Ink) {
     let mut outcomes = FxHashSet::default();
     let is_full = page.style.detail == Detail::Full;
     let novel = moves.iter().filter(|made| is_full || outcomes.insert(&made.facts));
-    let shown: Vec<&Move> = novel.take(page.limit(MOST_MOVES)).collect();
-    for Move { facts, origin } in &shown {
+    let shown: Vec<&Assignment> = novel.take(page.limit(MOST_MOVES)).collect();
+    for Assignment { facts, origin } in &shown {
         let mut pieces = page.list(facts);
         pieces.push(match origin {
             Origin::Input => "(an input)".to_owned(),

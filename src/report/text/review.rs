@@ -28,7 +28,7 @@ fn write_lint(page: &mut Page<'_>, Lint { files, errors, warnings, undecided }: 
     if *undecided > 0 {
         page.field(
             "undecided",
-            &format!("{}, too hard for the ration of work", counted(*undecided, "guard")),
+            &format!("{}, too hard for the budget of work", counted(*undecided, "guard")),
         );
     }
 }

@@ -1,7 +1,7 @@
 //! The table of rounds.
 
 use super::page::{Ink, Page, counted, wrap};
-use crate::report::{Entry, Move, Origin, Table};
+use crate::report::{Entry, Assignment, Origin, Table};
 
 /// The middle column is wrapped at this width.
 const CHANGES_WIDTH: usize = 56;
@@ -58,7 +58,7 @@ impl Rows<'_> {
         }
     }
 
-    fn add_move(&mut self, lead: Option<String>, ink: Ink, Move { facts, origin }: &Move) {
+    fn add_move(&mut self, lead: Option<String>, ink: Ink, Assignment { facts, origin }: &Assignment) {
         self.add("", ink, lead.into_iter().chain(self.page.list(facts)), &self.origin(origin));
     }
 

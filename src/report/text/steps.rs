@@ -1,14 +1,14 @@
 //! The steps of `--explain`, numbered.
 
 use super::page::{Ink, Page};
-use crate::report::Step;
+use crate::report::ExplainedStep;
 
 const MARGIN: &str = "   ";
 /// The most lines of a folded listing.
 const MOST_LINES: usize = 40;
 
-pub fn write(page: &mut Page<'_>, steps: &[Step]) {
-    for (at, Step { title, text, listing }) in steps.iter().enumerate() {
+pub fn write(page: &mut Page<'_>, steps: &[ExplainedStep]) {
+    for (at, ExplainedStep { title, text, listing }) in steps.iter().enumerate() {
         page.end_line();
         page.line(Ink::Bold, &format!("{}. {title}", at + 1));
         page.hang(MARGIN, Ink::Plain, text.split(' '));

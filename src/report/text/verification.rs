@@ -6,8 +6,8 @@ use refine_lang::source::Span;
 
 use super::page::{Ink, Page, counted};
 use super::{headline, ink, rounds, write_progress};
-use crate::logic::{Advice, Outlook, Part, Reason, Side, Verdict};
-use crate::report::{Detail, Exhibit, PropertyResult, Rule, Shape, Stats, Status, Verification};
+use crate::temporal::{Advice, Outlook, Subformula, Reason, GameSide, PropertyVerdict};
+use crate::report::{Detail, Exhibit, PropertyResult, Rule, ExhibitKind, Stats, Status, Verification};
 
 /// How many of each are shown when folded.
 const MOST_RULES: usize = 10;
@@ -28,13 +28,13 @@ pub fn write(page: &mut Page<'_>, verification: &Verification, stats: &Stats) {
     }
     write_stop(page, verification, stats);
     for result in results {
-        let is_wanted = result.verdict == Verdict::Fails
+        let is_wanted = result.verdict == PropertyVerdict::Fails
             || result.logic == Logic::Reachable
             || results.len() == 1
             || page.style.detail == Detail::Full;
         match &result.exhibit {
             Some(exhibit) if is_wanted => write_exhibit(page, result, exhibit),
-            None if result.verdict == Verdict::Fails => {
+            None if result.verdict == PropertyVerdict::Fails => {
                 page.paragraph(&format!("{} fails: no run gets there.", named(page, result)));
             }
             _ => {}
@@ -60,9 +60,9 @@ fn claim(verification: &Verification) -> String {
         ([only], _) => {
             let (name, runs) = (&only.name, if only.is_fair { " in its fair runs" } else { "" });
             match only.verdict {
-                Verdict::Holds => format!("{module} satisfies {name}{runs}"),
-                Verdict::Fails => format!("{module} does not satisfy {name}{runs}"),
-                Verdict::Unknown(reason) => format!("{name}: {reason}"),
+                PropertyVerdict::Holds => format!("{module} satisfies {name}{runs}"),
+                PropertyVerdict::Fails => format!("{module} does not satisfy {name}{runs}"),
+                PropertyVerdict::Unknown(reason) => format!("{name}: {reason}"),
             }
         }
         (_, Status::Holds) => format!("{module} satisfies all {all} properties"),
@@ -113,17 +113,17 @@ fn vacuity(page: &Page<'_>, advice: &Advice) -> Option<String> {
 }
 
 fn write_exhibit(page: &mut Page<'_>, result: &PropertyResult, exhibit: &Exhibit) {
-    let verdict = if result.verdict == Verdict::Holds { "holds" } else { "fails" };
+    let verdict = if result.verdict == PropertyVerdict::Holds { "holds" } else { "fails" };
     page.paragraph(&format!("{} {verdict}. {}", named(page, result), caption(result, exhibit)));
     match exhibit.shape {
-        Shape::Step => write_step(page, exhibit),
+        ExhibitKind::Step => write_step(page, exhibit),
         _ => rounds::write(page, &exhibit.table(page.style.detail), ""),
     }
     write_remarks(page, result, exhibit);
 }
 
 pub fn write_remarks(page: &mut Page<'_>, result: &PropertyResult, exhibit: &Exhibit) {
-    if let Shape::Play { winner, rules, is_complete, .. } = &exhibit.shape {
+    if let ExhibitKind::Play { winner, rules, is_complete, .. } = &exhibit.shape {
         write_rules(page, *winner, rules, *is_complete);
     }
     write_broken(page, &result.broken);
@@ -141,7 +141,7 @@ pub fn caption(result: &PropertyResult, exhibit: &Exhibit) -> String {
     let does = match (result.logic, result.verdict) {
         (Logic::NeverStuck, _) => "gets stuck",
         (Logic::Reachable, _) => "gets there",
-        (_, Verdict::Holds) => "shows it",
+        (_, PropertyVerdict::Holds) => "shows it",
         _ => "breaks it",
     };
     let repeating = match exhibit.repeats_from() {
@@ -151,18 +151,18 @@ pub fn caption(result: &PropertyResult, exhibit: &Exhibit) -> String {
     };
     let fair = if result.is_fair { "fair " } else { "" };
     match exhibit.shape {
-        Shape::Run { shortest: true } => {
+        ExhibitKind::Run { shortest: true } => {
             format!("A shortest run that {does} ends in round {last}:")
         }
-        Shape::Run { shortest: false } => {
+        ExhibitKind::Run { shortest: false } => {
             format!("This run {does} by round {last}; a shorter one may exist:")
         }
-        Shape::Lasso { .. } => format!("In this {fair}run, which {does}, {repeating}:"),
-        Shape::Step => "This round leaves it, from a state that need not be reachable:".to_owned(),
-        Shape::Start => "It is false in this initial state:".to_owned(),
-        Shape::CutOff => format!("But no fair run goes on from round {last} of this run:"),
-        Shape::Play { winner, .. } => {
-            let winner = if winner == Side::Team { "The team wins" } else { "The opponents win" };
+        ExhibitKind::Lasso { .. } => format!("In this {fair}run, which {does}, {repeating}:"),
+        ExhibitKind::Step => "This round leaves it, from a state that need not be reachable:".to_owned(),
+        ExhibitKind::Start => "It is false in this initial state:".to_owned(),
+        ExhibitKind::CutOff => format!("But no fair run goes on from round {last} of this run:"),
+        ExhibitKind::Play { winner, .. } => {
+            let winner = if winner == GameSide::Team { "The team wins" } else { "The opponents win" };
             format!("{winner}. Here is one play; {repeating}:")
         }
     }
@@ -184,9 +184,9 @@ fn write_step(page: &mut Page<'_>, exhibit: &Exhibit) {
     write_rest(page, changes.len(), MOST_RULES);
 }
 
-fn write_rules(page: &mut Page<'_>, winner: Side, rules: &[Rule], is_complete: bool) {
+fn write_rules(page: &mut Page<'_>, winner: GameSide, rules: &[Rule], is_complete: bool) {
     let (who, has) =
-        if winner == Side::Team { ("the team", "has") } else { ("the opponents", "have") };
+        if winner == GameSide::Team { ("the team", "has") } else { ("the opponents", "have") };
     if rules.is_empty() && is_complete {
         return page.paragraph(&format!("On the way {who} never {has} a choice."));
     }
@@ -212,12 +212,12 @@ fn write_rules(page: &mut Page<'_>, winner: Side, rules: &[Rule], is_complete: b
     }
 }
 
-fn write_broken(page: &mut Page<'_>, broken: &[Part]) {
+fn write_broken(page: &mut Page<'_>, broken: &[Subformula]) {
     if broken.is_empty() {
         return;
     }
     page.paragraph(&format!("That breaks {}:", counted(broken.len(), "conjunct")));
-    for Part { span, instance } in broken.iter().take(page.limit(MOST_PARTS)) {
+    for Subformula { span, instance } in broken.iter().take(page.limit(MOST_PARTS)) {
         let copy = if instance.is_empty() { String::new() } else { ", for ".to_owned() };
         page.line(Ink::Red, &format!("  {}{copy}{}", quoted(page, *span), instance.join(", ")));
     }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::schedule::{Monitor, Stop, tuning};
 
 #[derive(Clone)]
-pub struct Edge {
+pub struct Hyperedge {
     /// Sorted, and at least two.
     pub pins: Vec<usize>,
     pub weight: f64,
@@ -28,7 +28,7 @@ const MAX_TRIES: usize = 8;
 /// The vertices, whose widths are `sizes`, in a good order.
 pub fn arrange(
     sizes: Vec<i64>,
-    edges: Vec<Edge>,
+    edges: Vec<Hyperedge>,
     seed: u64,
     monitor: &Monitor,
 ) -> Result<Vec<usize>, Stop> {
@@ -53,13 +53,13 @@ pub fn positions(row: &[usize]) -> Vec<usize> {
 
 struct Hypergraph {
     sizes: Vec<i64>,
-    edges: Vec<Edge>,
+    edges: Vec<Hyperedge>,
     /// For each vertex, its edges in rising order.
     incident: Vec<Vec<usize>>,
 }
 
 impl Hypergraph {
-    fn new(sizes: Vec<i64>, edges: Vec<Edge>) -> Self {
+    fn new(sizes: Vec<i64>, edges: Vec<Hyperedge>) -> Self {
         let mut incident = vec![Vec::new(); sizes.len()];
         for (at, edge) in edges.iter().enumerate() {
             edge.pins.iter().for_each(|&pin| incident[pin].push(at));
@@ -73,7 +73,7 @@ impl Hypergraph {
             offsets[vertex] = offset;
             offset += self.sizes[vertex];
         }
-        let span = |edge: &Edge| {
+        let span = |edge: &Hyperedge| {
             let start = edge.pins.iter().map(|&pin| offsets[pin]).min();
             let end = edge.pins.iter().map(|&pin| offsets[pin] + self.sizes[pin]).max();
             (end.unwrap_or(0) - start.unwrap_or(0)) as f64 * edge.weight
@@ -157,7 +157,7 @@ impl Hypergraph {
             }
         }
         let sizes = groups.iter().map(|group| group.iter().map(|&v| self.sizes[v]).sum());
-        let edges = weights.into_iter().map(|(pins, weight)| Edge { pins, weight });
+        let edges = weights.into_iter().map(|(pins, weight)| Hyperedge { pins, weight });
         Self::new(sizes.collect(), edges.collect())
     }
 }
@@ -278,7 +278,7 @@ mod tests {
             let count = rng.usize(2..6);
             let mut pins = rng.choose_multiple(0..40, count);
             pins.sort_unstable();
-            Edge { pins, weight: rng.f64() }
+            Hyperedge { pins, weight: rng.f64() }
         };
         let edges = (0..60).map(|_| edge(&mut rng)).collect();
         let graph = Hypergraph::new((0..40).map(|_| rng.i64(1..4)).collect(), edges);
@@ -295,8 +295,8 @@ mod tests {
     fn a_shuffled_chain_is_laid_out_almost_straight() {
         let mut names: Vec<usize> = (0..200).collect();
         fastrand::Rng::with_seed(1).shuffle(&mut names);
-        let link = |w: &[usize]| Edge { pins: vec![w[0].min(w[1]), w[0].max(w[1])], weight: 1.0 };
-        let edges: Vec<Edge> = names.windows(2).map(link).collect();
+        let link = |w: &[usize]| Hyperedge { pins: vec![w[0].min(w[1]), w[0].max(w[1])], weight: 1.0 };
+        let edges: Vec<Hyperedge> = names.windows(2).map(link).collect();
         let position =
             positions(&arrange(vec![1; 200], edges.clone(), 0, &Monitor::default()).unwrap());
         let length: usize =

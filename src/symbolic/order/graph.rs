@@ -5,7 +5,7 @@ use refine_lang::model::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::arrange::Edge;
+use super::arrange::Hyperedge;
 use crate::mdd::Bit;
 
 /// A scalar or a whole bitvector: what is placed as one.
@@ -22,17 +22,17 @@ pub struct Unit {
     pub partners: FxHashSet<usize>,
 }
 
-pub struct Graph<'a> {
+pub struct DependencyGraph<'a> {
     module: &'a Module,
     pub units: Vec<Unit>,
     unit_of: Vec<Option<usize>>,
     weights: FxHashMap<Vec<usize>, f64>,
     visited: FxHashSet<usize>,
-    /// Terms gone through since [`Graph::take_work`].
+    /// Terms gone through since [`DependencyGraph::take_work`].
     work: usize,
 }
 
-impl<'a> Graph<'a> {
+impl<'a> DependencyGraph<'a> {
     pub fn new(module: &'a Module) -> Self {
         Self {
             module,
@@ -48,8 +48,8 @@ impl<'a> Graph<'a> {
         std::mem::take(&mut self.work)
     }
 
-    pub fn edges(&self) -> Vec<Edge> {
-        let edge = |(pins, &weight): (&Vec<usize>, &f64)| Edge { pins: pins.clone(), weight };
+    pub fn edges(&self) -> Vec<Hyperedge> {
+        let edge = |(pins, &weight): (&Vec<usize>, &f64)| Hyperedge { pins: pins.clone(), weight };
         self.weights.iter().map(edge).collect()
     }
 

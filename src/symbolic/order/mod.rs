@@ -9,7 +9,7 @@ mod words;
 
 use refine_lang::model::{Atom, Expr, Module, VarId};
 
-use self::graph::Graph;
+use self::graph::DependencyGraph;
 use crate::mdd::Bit;
 use crate::schedule::{Monitor, Stop, tuning};
 use crate::system::System;
@@ -39,7 +39,7 @@ pub fn choose<'a>(
     variant: Variant,
     monitor: &Monitor,
 ) -> Result<Vec<Bit>, Stop> {
-    let mut graph = Graph::new(module);
+    let mut graph = DependencyGraph::new(module);
     for atom in atoms {
         graph.add_atom(atom);
         monitor.spend(tuning::ORDER_PER_TERM * graph.take_work())?;
@@ -74,7 +74,7 @@ pub fn of_system(system: &System, variant: Variant, monitor: &Monitor) -> Result
 }
 
 /// A diagram that meets an array before its index must remember the whole array.
-fn raise_selectors(graph: &Graph, mut row: Vec<usize>) -> Vec<usize> {
+fn raise_selectors(graph: &DependencyGraph, mut row: Vec<usize>) -> Vec<usize> {
     const FEW: usize = 3;
     let position = arrange::positions(&row);
     row.sort_by_cached_key(|&unit| {

@@ -8,14 +8,14 @@ use rustc_hash::FxHashMap;
 
 use super::Variant;
 use super::arrange::positions;
-use super::graph::Graph;
+use super::graph::DependencyGraph;
 use crate::mdd::Bit;
 
 /// So few remembered bits are no reason to take numbers away from their atoms.
 const HARMLESS_BITS: usize = 8;
 
 /// The bits of the units in `row`, each number from its most significant bit.
-pub fn lay_out(graph: &Graph, row: &[usize], variant: Variant) -> Vec<Bit> {
+pub fn lay_out(graph: &DependencyGraph, row: &[usize], variant: Variant) -> Vec<Bit> {
     let position = positions(row);
     let mut classes = UnionFind::new(row.len());
     for (at, unit) in graph.units.iter().enumerate() {
@@ -58,7 +58,7 @@ pub fn lay_out(graph: &Graph, row: &[usize], variant: Variant) -> Vec<Bit> {
 }
 
 /// The most bits that wait for a partner at any place, if the words lie one after another.
-fn remembered_bits(graph: &Graph, words: &[usize], position: &[usize]) -> usize {
+fn remembered_bits(graph: &DependencyGraph, words: &[usize], position: &[usize]) -> usize {
     let mut changes = Vec::new();
     for &word in words {
         let unit = &graph.units[word];
@@ -77,7 +77,7 @@ fn remembered_bits(graph: &Graph, words: &[usize], position: &[usize]) -> usize 
 }
 
 /// Elements of arrays that have the same index are usually copies of each other.
-fn interleaved(graph: &Graph, mut words: Vec<usize>) -> Vec<Bit> {
+fn interleaved(graph: &DependencyGraph, mut words: Vec<usize>) -> Vec<Bit> {
     words.sort_by_key(|&word| graph.units[word].element);
     let width = words.iter().map(|&word| graph.units[word].bits.len()).max().unwrap_or(0);
     let slice = |bit: usize| words.iter().filter_map(move |&word| graph.units[word].bits.get(bit));

@@ -1,0 +1,150 @@
+//! Checks written proofs. `docs/proofs.md` gives the rules and their side conditions.
+
+mod agenda;
+mod cover;
+mod embed;
+mod entail;
+mod idle;
+mod rules;
+
+use refine_lang::model::{Module, VarId};
+use refine_lang::proof::{Argument, Lemma, Rule};
+use refine_lang::source::Span;
+
+use super::Checked;
+use super::check::decide;
+use crate::refinement::{Ladder, Options, Pair, Relation, Semantics, Verdict};
+use crate::schedule::{Monitor, tuning};
+use crate::{Abort, Error};
+use agenda::{LemmaPlan, agenda};
+
+/// A side condition that fails.
+#[derive(Clone, Debug)]
+pub struct FailedCondition {
+    pub reason: String,
+    pub span: Option<Span>,
+}
+
+/// What became of one lemma.
+#[derive(Clone, Debug)]
+pub struct Ruling {
+    pub relation: Relation,
+    /// Why it is under `trace`, if `stutter` would do for a lemma that cites it but for this.
+    pub no_stutter: Option<FailedCondition>,
+    pub standing: Standing,
+    /// The search, for a lemma by `check` or `witness`.
+    pub search: Option<Checked>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Standing {
+    Proved,
+    /// It is proved once the lemmas that this run left out are.
+    ProvedInPart,
+    LeftOut,
+    Refuted,
+    /// Its search ended without an answer.
+    Undecided,
+    Rejected(FailedCondition),
+    /// The step is valid, but the premise at this position is not proved.
+    Blocked(usize),
+}
+
+/// Works on the lemmas that are `wanted`, by position, and takes the others on trust. `options`
+/// say how to search.
+pub fn prove(
+    lemmas: &[Lemma],
+    wanted: &[bool],
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<Vec<Ruling>, Abort> {
+    let tasks = agenda(lemmas, options.strategy(), monitor)?;
+    let jobs: Vec<usize> =
+        (0..lemmas.len()).filter(|&at| wanted[at] && needs_search(&lemmas[at])).collect();
+    monitor.begin("checking the lemmas");
+    let searches = monitor.aside("", || search_all(&jobs, lemmas, &tasks, options, monitor))?;
+    let mut rulings: Vec<Ruling> = Vec::with_capacity(lemmas.len());
+    for (at, (task, search)) in tasks.into_iter().zip(searches).enumerate() {
+        let LemmaPlan { relation, no_stutter, rejection, .. } = task;
+        let standing = match (rejection, search.as_ref().map(|search| &search.outcome.verdict)) {
+            _ if !wanted[at] => Standing::LeftOut,
+            (Some(rejection), _) => Standing::Rejected(rejection),
+            (None, Some(Verdict::Holds)) => Standing::Proved,
+            (None, Some(Verdict::Fails(_))) => Standing::Refuted,
+            (None, Some(Verdict::Unknown(_))) => Standing::Undecided,
+            (None, None) => from_premises(&lemmas[at].premises, &rulings),
+        };
+        rulings.push(Ruling { relation, no_stutter, standing, search });
+    }
+    Ok(rulings)
+}
+
+fn needs_search(lemma: &Lemma) -> bool {
+    matches!(lemma.argument, Argument::Single(_, Rule::Check | Rule::Witness(_)))
+}
+
+/// By lemma, the result of its search if it is among the `jobs`.
+fn search_all(
+    jobs: &[usize],
+    lemmas: &[Lemma],
+    tasks: &[LemmaPlan],
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<Vec<Option<Checked>>, Error> {
+    let mut searches = vec![None; lemmas.len()];
+    monitor.conjunction(|all| {
+        for &at in jobs {
+            all.add("", move || Ok(search(&lemmas[at], &tasks[at], options, monitor)?));
+        }
+        while let Some((job, result)) = all.next_result() {
+            searches[jobs[job]] = Some(match result {
+                Ok(checked) => checked,
+                Err(Abort::Stopped(stop)) => Checked::stopped(&claimed(&lemmas[jobs[job]])?, stop),
+                Err(Abort::Failed(error)) => return Err(error),
+            });
+        }
+        Ok(searches)
+    })
+}
+
+fn claimed(lemma: &Lemma) -> Result<Pair<'_>, Error> {
+    let Argument::Single(claim, _) = &lemma.argument else {
+        return Err(Error::Fault("an induction was taken for a search".to_owned()));
+    };
+    Pair::new(&claim.imp, &claim.spec)
+}
+
+fn search(lemma: &Lemma, task: &LemmaPlan, base: &Options, monitor: &Monitor) -> Result<Checked, Error> {
+    let mut options = Options { relation: Some(task.relation), witness: None, ..base.clone() };
+    if let Argument::Single(_, Rule::Witness(witness)) = &lemma.argument {
+        (options.ladder, options.witness) = (Ladder::Witness, Some((**witness).clone()));
+    }
+    let terms = task.is_automatic.then_some(Semantics::plain(task.relation));
+    decide(&claimed(lemma)?, terms, &options, &monitor.grace(tuning::GRACE), monitor)
+}
+
+fn from_premises(premises: &[usize], rulings: &[Ruling]) -> Standing {
+    let mut standing = Standing::Proved;
+    for &premise in premises {
+        match rulings[premise].standing {
+            Standing::Proved => {}
+            Standing::ProvedInPart | Standing::LeftOut => standing = Standing::ProvedInPart,
+            Standing::Refuted
+            | Standing::Undecided
+            | Standing::Rejected(_)
+            | Standing::Blocked(_) => return Standing::Blocked(premise),
+        }
+    }
+    standing
+}
+
+impl FailedCondition {
+    fn new(reason: String) -> Self {
+        Self { reason, span: None }
+    }
+
+    fn at_controller(self, module: &Module, var: VarId) -> Self {
+        let controller = module.atoms.iter().find(|atom| atom.controls.contains(&var));
+        Self { span: controller.map(|atom| atom.span), ..self }
+    }
+}

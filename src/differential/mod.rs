@@ -1,0 +1,30 @@
+//! Differential tests: `refine` against an explicit-state reference checker, on random models.
+//! `docs/testing.md` says how to run them and how to keep a failure.
+
+mod actions;
+mod agreement;
+mod coverage;
+mod decomposition;
+mod engines;
+mod evidence;
+mod exports;
+mod generator;
+mod graphs;
+mod harness;
+mod inductions;
+mod known_answers;
+mod temporal;
+mod logs;
+#[path = "../../tests/support/needs.rs"]
+mod needs;
+mod peers;
+mod reduction;
+mod reference;
+mod refutation;
+mod reports;
+mod schedules;
+mod tables;
+mod tidying;
+mod variety;
+mod witnesses;
+mod written_proofs;

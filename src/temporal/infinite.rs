@@ -1,0 +1,76 @@
+//! Decides the properties that speak of infinite runs, and "never stuck".
+
+use refine_lang::Diagnostic;
+use refine_lang::model::Module;
+use refine_lang::property::{Property, Subject, codes};
+
+use super::arena::Arena;
+use super::confirm;
+use super::edges::Demands;
+use super::evaluate::Evaluator;
+use super::explain::explain;
+use super::outcome::{Advice, PropertyAnswer, PropertyVerdict};
+use super::path::Paths;
+use super::walk::walk;
+use crate::error::{Abort, Error};
+use crate::interpret::Run;
+use crate::mdd::Mdd;
+use crate::schedule::Stop;
+use crate::system::step::silent;
+
+/// The verdict, with evidence if the property fails.
+pub fn decide(
+    evaluator: &mut Evaluator<'_>,
+    module: &Module,
+    property: &Property,
+) -> Result<PropertyAnswer, Abort> {
+    let starts = evaluator.starts()?;
+    if starts.is_empty() {
+        return Err(Error::Input(vec![no_fair_run(module, property)]).into());
+    }
+    let failing = starts.minus(&evaluator.states(&property.formula)?)?;
+    if failing.is_empty() {
+        let is_partial = !cut_off(evaluator)?.is_empty();
+        let advice = is_partial.then_some(Advice::CutOff(None)).into_iter().collect();
+        return Ok(PropertyAnswer { advice, ..PropertyAnswer::new(PropertyVerdict::Holds, None) });
+    }
+    explain(evaluator, module, property, false, &failing)
+}
+
+/// The reachable states that lie on no fair run.
+fn cut_off(evaluator: &mut Evaluator<'_>) -> Result<Mdd, Abort> {
+    let (_, fair) = evaluator.some_path(Paths::TRUE)?;
+    Ok(evaluator.arena.without(&fair)?)
+}
+
+/// A shortest run into a state that fairness cuts off. The caller knows that there is one.
+pub fn run_to_cut_off(fair: &mut Evaluator<'_>, module: &Module) -> Result<Run, Abort> {
+    let arena = fair.arena;
+    let demands = Demands::new(arena, &[])?.expect("only fairness needs observers");
+    let mut free = Evaluator::new(arena, &demands);
+    let goal = free.automaton.paths.set(&cut_off(fair)?)?;
+    let path = free.automaton.paths.until(Paths::ALWAYS, goal).yes;
+    let (node, states) = free.some_path(path)?;
+    confirm::run(module, &walk(&free, node, &states.and(&arena.rounds.initial)?)?, &[])
+}
+
+fn no_fair_run(module: &Module, property: &Property) -> Diagnostic {
+    const MOST_LABELS: usize = 8;
+    let message = format!("`{}` has no fair run, so `{}` says nothing", module.name, property.name);
+    let conditions =
+        property.fairness.iter().filter(|fair| matches!(fair.subject, Subject::Condition { .. }));
+    (conditions.take(MOST_LABELS))
+        .fold(Diagnostic::error(codes::NO_FAIR_RUN, message), |error, fair| {
+            error.label(fair.span, "no run meets this and all other fairness")
+        })
+        .help("weaken a condition, or check with `reachable` that it can be true at all")
+}
+
+/// The reachable states after which nothing that the module controls ever changes or occurs.
+pub fn stuck_states(arena: &Arena, module: &Module) -> Result<Mdd, Stop> {
+    let controlled = module.atoms.iter().flat_map(|atom| &atom.controls).copied();
+    let lively = arena.space().satisfying(&silent(module, controlled).negated())?;
+    let everywhere = &arena.reachable;
+    let moving = arena.before_by(&lively, &arena.space().constant(true), everywhere)?;
+    arena.without(&arena.until(everywhere, &moving)?)
+}

@@ -1,0 +1,124 @@
+//! Finds the fairness that a failing property lacks, from what its counterexamples neglect.
+
+use refine_lang::model::{AtomId, AtomKind, Module};
+use refine_lang::property::{Fairness, Property, Strength, Subject};
+
+use super::confirm::Cycle;
+use super::edges::Demands;
+use super::evaluate::Evaluator;
+use super::outcome::{PropertyAnswer, PropertyEvidence, Missing, FairnessUnit, PropertyVerdict};
+use super::stage::{Stage, budgeted};
+use super::infinite::decide;
+use crate::error::{Abort, Error};
+
+impl Missing {
+    fn subjects(self, module: &Module) -> Vec<Subject> {
+        let commands = 0..module[self.atom].update.len();
+        match self.unit {
+            FairnessUnit::Atom => vec![Subject::Atom(self.atom)],
+            FairnessUnit::Command => commands.map(|at| Subject::Command(self.atom, at)).collect(),
+        }
+    }
+}
+
+/// The mildest kind of fairness that the answer's loop violates, for every atom that it applies to.
+pub fn neglected(module: &Module, answer: &PropertyAnswer) -> Vec<Missing> {
+    let Some(PropertyEvidence::Lasso { run, repeats_from }) = &answer.evidence else { return Vec::new() };
+    let cycle = Cycle { module, run, first: *repeats_from };
+    let kinds = [FairnessUnit::Atom, FairnessUnit::Command].map(|u| [(u, Strength::Weak), (u, Strength::Strong)]);
+    let violated = kinds.into_iter().flatten().map(|(unit, strength)| {
+        let can_sleep =
+            |&atom: &AtomId| unit == FairnessUnit::Command || module[atom].kind != AtomKind::Plain;
+        let atoms = module.atom_ids().filter(can_sleep);
+        let is_violated = |missing: &Missing| {
+            missing.subjects(module).iter().any(|subject| !cycle.is_fair(strength, subject))
+        };
+        atoms.map(|atom| Missing { unit, strength, atom }).filter(is_violated).collect::<Vec<_>>()
+    });
+    violated.into_iter().find(|missing| !missing.is_empty()).unwrap_or_default()
+}
+
+pub struct Suggester<'a> {
+    pub stage: &'a Stage,
+    pub module: &'a Module,
+    pub property: &'a Property,
+    /// The steps that are left.
+    pub steps: u64,
+}
+
+/// How far the search for missing fairness got.
+pub enum Suggestion {
+    Suffices(Vec<Missing>),
+    /// The property fails for a reason that no fairness of atoms removes.
+    Hopeless,
+    TooCostly,
+}
+
+impl Suggester<'_> {
+    pub fn complete(&mut self, mut missing: Vec<Missing>) -> Result<Suggestion, Abort> {
+        loop {
+            let Some(answer) = self.answer_with(&missing)? else {
+                return Ok(Suggestion::TooCostly);
+            };
+            if answer.verdict == PropertyVerdict::Holds {
+                break;
+            }
+            let more = neglected(self.module, &answer);
+            if more.is_empty() {
+                return Ok(Suggestion::Hopeless);
+            }
+            missing.extend(more);
+        }
+        missing.sort_unstable();
+        for at in (0..missing.len()).rev() {
+            let fewer = [&missing[..at], &missing[at + 1..]].concat();
+            if fewer.is_empty() {
+                break;
+            }
+            match self.answer_with(&fewer)? {
+                Some(answer) if answer.verdict == PropertyVerdict::Holds => missing = fewer,
+                Some(_) => {}
+                None => break,
+            }
+        }
+        Ok(Suggestion::Suffices(missing))
+    }
+
+    /// Nothing once the steps are used up.
+    fn answer_with(&mut self, missing: &[Missing]) -> Result<Option<PropertyAnswer>, Abort> {
+        let (module, span) = (self.module, self.property.span);
+        let added = missing.iter().flat_map(|&missing| {
+            let subjects = missing.subjects(module).into_iter();
+            subjects.map(move |subject| Fairness { strength: missing.strength, subject, span })
+        });
+        let fairness = self.property.fairness.iter().cloned().chain(added).collect();
+        let property = Property { fairness, ..self.property.clone() };
+        match self.answer_on(self.stage, &property)? {
+            Some(None) => {
+                let own = Stage::new(module, std::slice::from_ref(&property), &self.stage.monitor)?;
+                Ok(self.answer_on(&own, &property)?.flatten())
+            }
+            answer => Ok(answer.flatten()),
+        }
+    }
+
+    /// The inner option is empty if the stage lacks an observer.
+    fn answer_on(
+        &mut self,
+        stage: &Stage,
+        property: &Property,
+    ) -> Result<Option<Option<PropertyAnswer>>, Abort> {
+        let before = stage.space.steps();
+        let answer = budgeted(&stage.space, self.steps, || {
+            let arena = stage.arena()?;
+            let Some(demands) = Demands::new(arena, &property.fairness)? else { return Ok(None) };
+            match decide(&mut Evaluator::new(arena, &demands), self.module, property) {
+                // Fairness that leaves no run is no cure.
+                Err(Abort::Failed(Error::Input(_))) => Ok(Some(PropertyAnswer::new(PropertyVerdict::Fails, None))),
+                answer => answer.map(Some),
+            }
+        });
+        self.steps = self.steps.saturating_sub(stage.space.steps() - before);
+        answer
+    }
+}

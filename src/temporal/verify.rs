@@ -1,0 +1,270 @@
+//! Checks a list of properties of one module.
+
+use std::cell::OnceCell;
+
+use refine_lang::model::Module;
+use refine_lang::property::{Logic, Op, Property};
+
+use super::edges::Demands;
+use super::evaluate::Evaluator;
+use super::explain::{explain, has_witness};
+use super::finite::{FiniteRuns, is_finite};
+use super::options::{Effort, VerifyOptions};
+use super::outcome::{Advice, PropertyAnswer, Verified, PropertyVerdict};
+use super::stage::{Stage, budgeted, get_or_build};
+use super::suggest::{Suggester, Suggestion, neglected};
+use super::vacuity::{self, Judge};
+use super::{induction, invariants, infinite};
+use crate::error::{Abort, Error};
+use crate::schedule::{Grace, Monitor, Stop, tuning};
+
+pub fn verify(
+    module: &Module,
+    properties: &[Property],
+    options: &VerifyOptions,
+    monitor: &Monitor,
+) -> Result<Verified, Error> {
+    let costs = vec![0; properties.len()];
+    monitor
+        .job(|| Job { module, properties, options, monitor, stage: OnceCell::new(), costs }.run())
+}
+
+impl Job<'_> {
+    fn run(mut self) -> Result<Verified, Error> {
+        let Job { properties, options, monitor, .. } = self;
+        let grace = monitor.grace(tuning::GRACE);
+        let finite = FiniteRuns::new(self.module, properties, options, monitor);
+        let (ending, safe_rounds) =
+            monitor.aside("", || monitor.scope(|it| (finite.decide(&mut self.stage), it.depth())));
+        let stop = stopped(ending)?;
+        let (found, engine_runs) = finite.into_answers();
+        let mut answers = Vec::with_capacity(properties.len());
+        for (at, (answer, property)) in found.into_iter().zip(properties).enumerate() {
+            answers.push(match answer {
+                Some(answer) => answer,
+                None if is_finite(property) => unknown(stop),
+                None => match monitor.aside("temporal", || self.decide(at)) {
+                    Ok(answer) => answer,
+                    Err(abort) => {
+                        unknown(stopped(Err(abort)).map_err(|error| placed(error, property))?)
+                    }
+                },
+            });
+        }
+        let mut open = answers
+            .iter()
+            .zip(properties)
+            .filter(|(it, _)| matches!(it.verdict, PropertyVerdict::Unknown(_)));
+        if open.all(|(_, property)| is_finite(property)) {
+            monitor.note_safe_rounds(safe_rounds);
+        }
+        // Advice comes last, so that no verdict is lost to a limit for its sake.
+        for (answer, property) in answers.iter_mut().zip(properties) {
+            if answer.verdict == PropertyVerdict::Holds {
+                answer.advice.extend(vacuity::plain_from_the_text(property));
+            }
+        }
+        let grace = Some(&grace).filter(|_| options.advice != Effort::Full);
+        for (at, answer) in
+            answers.iter_mut().enumerate().filter(|_| options.advice != Effort::None)
+        {
+            self.advise(at, answer, grace)?;
+        }
+        Ok(Verified {
+            answers,
+            systems_built: engine_runs + usize::from(self.stage.get().is_some()),
+        })
+    }
+}
+
+fn unknown(stop: Option<Stop>) -> PropertyAnswer {
+    PropertyAnswer::new(PropertyVerdict::Unknown(stop.expect("only a limit leaves a property open")), None)
+}
+
+/// The limit that ended some work, if one did.
+fn stopped(result: Result<(), Abort>) -> Result<Option<Stop>, Error> {
+    match result {
+        Ok(()) => Ok(None),
+        Err(Abort::Stopped(stop)) => Ok(Some(stop)),
+        Err(Abort::Failed(error)) => Err(error),
+    }
+}
+
+fn placed(mut error: Error, property: &Property) -> Error {
+    if let Error::Input(diagnostics) = &mut error {
+        for diagnostic in diagnostics {
+            diagnostic.labels.push((property.span, "for this property".to_owned()));
+        }
+    }
+    error
+}
+
+struct Job<'a> {
+    module: &'a Module,
+    properties: &'a [Property],
+    options: &'a VerifyOptions,
+    monitor: &'a Monitor,
+    stage: OnceCell<Stage>,
+    /// The steps that each verdict took.
+    costs: Vec<u64>,
+}
+
+impl Job<'_> {
+    fn stage(&self) -> Result<&Stage, Stop> {
+        get_or_build(&self.stage, || Stage::new(self.module, self.properties, self.monitor))
+    }
+
+    /// A property that needs the diagrams.
+    fn decide(&mut self, at: usize) -> Result<PropertyAnswer, Abort> {
+        let (module, monitor, property) = (self.module, self.monitor, &self.properties[at]);
+        monitor.check()?;
+        monitor.begin(format!("checking {}", property.name));
+        let (grace, stage) = (monitor.grace(tuning::GRACE), self.stage()?);
+        if property.logic == Logic::NeverStuck {
+            let (mut answer, grace) = (None, Some(&grace).filter(|_| !self.options.shortest));
+            invariants::decide_all(stage, module, &[(at, property)], grace, |_, it| {
+                answer = Some(it)
+            })?;
+            return answer.ok_or_else(|| Abort::fault("a property got no answer"));
+        }
+        if property.logic.is_temporal() {
+            stage.arena()?;
+        }
+        let before = stage.space.steps();
+        let answer = match property.logic {
+            Logic::Inductive => induction::decide(&stage.system, module, property)?,
+            _ => self
+                .evaluating(property, |evaluator| infinite::decide(evaluator, module, property))?,
+        };
+        self.costs[at] = stage.space.steps() - before;
+        Ok(answer)
+    }
+
+    fn evaluating<T>(
+        &self,
+        property: &Property,
+        work: impl FnOnce(&mut Evaluator<'_>) -> Result<T, Abort>,
+    ) -> Result<T, Abort> {
+        let arena = self.stage()?.arena()?;
+        let demands = Demands::new(arena, &property.fairness)?;
+        work(&mut Evaluator::new(arena, &demands.expect("the arena was made for this property")))
+    }
+
+    fn advise(&self, at: usize, answer: &mut PropertyAnswer, grace: Option<&Grace>) -> Result<(), Error> {
+        let property = &self.properties[at];
+        let steps = grace.map_or(u64::MAX, |_| tuning::ADVICE_STEPS + self.costs[at]);
+        if self.monitor.check().is_ok() {
+            self.monitor.begin(format!("looking closer at {}", property.name));
+        }
+        match answer.verdict {
+            PropertyVerdict::Holds => self.examine(property, answer, Budget { steps, grace }),
+            PropertyVerdict::Fails => self.suggest(property, answer, Budget { steps, grace }),
+            PropertyVerdict::Unknown(_) => Ok(()),
+        }
+    }
+
+    /// Adds a witness, and advice on vacuity.
+    fn examine(
+        &self,
+        property: &Property,
+        answer: &mut PropertyAnswer,
+        budget: Budget,
+    ) -> Result<(), Error> {
+        let formula = &property.formula;
+        if property.logic.is_temporal() && has_witness(formula) {
+            let witness = self.attempt(budget.times(2), |_| {
+                self.evaluating(property, |evaluator| {
+                    let starts = evaluator.starts()?;
+                    explain(evaluator, self.module, property, true, &starts)
+                })
+            });
+            answer.evidence = witness?.and_then(|explained| explained.evidence);
+        }
+        for advice in &mut answer.advice {
+            if let Advice::CutOff(run) = advice {
+                *run = self.attempt(budget.times(2), |_| {
+                    self.evaluating(property, |fair| infinite::run_to_cut_off(fair, self.module))
+                })?;
+            }
+        }
+        let is_compound = formula.parts().any(|part| part.operands.len() > 1);
+        if !is_compound || matches!(property.logic, Logic::Reachable | Logic::Inductive) {
+            return Ok(());
+        }
+        let advice = &mut answer.advice;
+        if vacuity::size_of_task(formula) > budget.steps {
+            advice.push(Advice::VacuityUnchecked);
+            return Ok(());
+        }
+        let finished = self.attempt(budget, |stage| match property.logic {
+            Logic::Invariant | Logic::Step => vacuity::examine(
+                &mut Judge::Invariants(stage.arena()?, property.logic),
+                formula,
+                advice,
+            ),
+            _ => self.evaluating(property, |evaluator| {
+                vacuity::examine(&mut Judge::Temporal(evaluator), formula, advice)
+            }),
+        });
+        advice.extend(finished?.is_none().then_some(Advice::VacuityUnchecked));
+        Ok(())
+    }
+
+    fn suggest(
+        &self,
+        property: &Property,
+        answer: &mut PropertyAnswer,
+        budget: Budget,
+    ) -> Result<(), Error> {
+        let module = self.module;
+        let missing = neglected(module, answer);
+        let allows_fairness = |op: &Op| !op.is_game() && !op.is_fixpoint();
+        if missing.is_empty() || !property.formula.parts().all(|part| allows_fairness(&part.op)) {
+            return Ok(());
+        }
+        let steps = budget.times(4).steps;
+        let complete =
+            |stage: &Stage| Suggester { stage, module, property, steps }.complete(missing.clone());
+        answer.advice.extend(
+            match self.attempt(Budget { steps: u64::MAX, ..budget }, complete)? {
+                Some(Suggestion::Suffices(missing)) => {
+                    Some(Advice::Fairness { missing, suffices: true })
+                }
+                Some(Suggestion::Hopeless) => None,
+                Some(Suggestion::TooCostly) | None => {
+                    Some(Advice::Fairness { missing, suffices: false })
+                }
+            },
+        );
+        Ok(())
+    }
+
+    /// The result of work that no verdict depends on, or nothing if it meets a limit of any kind.
+    fn attempt<T>(
+        &self,
+        budget: Budget,
+        work: impl FnOnce(&Stage) -> Result<T, Abort>,
+    ) -> Result<Option<T>, Error> {
+        let result = self.monitor.optional("advice", budget.grace, || {
+            let stage = self.stage()?;
+            budgeted(&stage.space, budget.steps, || work(stage))
+        });
+        match result {
+            Err(Error::Input(_)) => Ok(None),
+            result => result.map(Option::flatten),
+        }
+    }
+}
+
+/// What one piece of advice may cost. The grace is shared by all.
+#[derive(Clone, Copy)]
+struct Budget<'a> {
+    steps: u64,
+    grace: Option<&'a Grace>,
+}
+
+impl Budget<'_> {
+    fn times(self, factor: u64) -> Self {
+        Self { steps: self.steps.saturating_mul(factor), ..self }
+    }
+}
