@@ -2,8 +2,9 @@
 
 use refine_lang::Diagnostic;
 
-use crate::schedule::Stop;
+use crate::stop::Stop;
 
+/// Why a call gave no result at all.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The modules do not fit together.

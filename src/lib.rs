@@ -1,11 +1,22 @@
 //! A refinement and assume-guarantee checker for Reactive Modules.
 //!
-//! Load two modules with [`lang`], and [`check`] whether the first refines the second:
+//! Load models with [`lang`], and make one of four calls under a [`Monitor`]. The monitor holds the
+//! [`Limits`], shows the progress, and stops the work from another thread. A [`Report`] renders
+//! any result as text, as JSON or as a page. Large models need a thread with a stack of
+//! [`STACK_BYTES`].
+//!
+//! The default feature `cli` adds the program `refine`, which a library does not need.
+//!
+//! # [`check`]: does one module refine another?
 //!
 //! ```
-//! use refine::{Monitor, Options, Refutation, Verdict, check, lang};
+//! use std::path::Path;
+//! use std::time::Duration;
 //!
-//! let text = "
+//! use refine::lang::{Loader, Settings};
+//! use refine::{Limits, Monitor, Options, Report, Style, Verdict, check};
+//!
+//! const MODEL: &str = "
 //!     module Counter(step)
 //!       interface n : (0..3)
 //!       lazy atom controls n reads n
@@ -16,78 +27,140 @@
 //!     Impl := Counter(2)
 //!     Spec := Counter(1)
 //! ";
-//! let load = |name| lang::module_from_text(text, name).expect("the model is well formed");
-//! let checked = check(&load("Impl"), &load("Spec"), &Options::default(), &Monitor::default())?;
+//! // For files on disk: `|path: &Path| std::fs::read(path)`.
+//! let files = |_: &Path| Ok(MODEL.as_bytes().to_vec());
+//! let mut loader = Loader::new(Settings::default(), Box::new(files));
+//! let imp = loader.module(Path::new("counter.rm"), Some("Impl")).unwrap();
+//! let spec = loader.module(Path::new("counter.rm"), Some("Spec")).unwrap();
+//! let (sources, _diagnostics) = loader.finish();
 //!
-//! let Verdict::Fails(Refutation::Run(counterexample)) = checked.outcome.verdict else {
-//!     panic!("Spec cannot skip a number");
-//! };
-//! let shown: Vec<u64> = counterexample.run.rounds.iter().map(|round| round.state[0]).collect();
-//! assert_eq!(shown, [0, 2]);
+//! let limits = Limits { time: Some(Duration::from_secs(60)), ..Limits::default() };
+//! let monitor = Monitor::with_limits(limits);
+//! let checked = check(&imp, &spec, &Options::default(), &monitor)?;
+//!
+//! assert!(matches!(checked.outcome.verdict, Verdict::Fails(_)));
+//! let trace = checked.trace.as_ref().unwrap();
+//! assert_eq!(trace.value(trace.last_round(), "n"), Some(2));
+//!
+//! let report = Report::of_check(&imp, &spec, checked, &sources, &monitor)?;
+//! assert!(report.text(Style::default()).starts_with("fails"));
 //! # Ok::<(), refine::Error>(())
 //! ```
 //!
-//! A [`Monitor`] sets the memory that a job may use, shows its progress, and stops it from another
-//! thread. Large models need a thread with a stack of [`STACK_BYTES`].
+//! # [`verify`]: does a module have some properties?
+//!
+//! ```
+//! use std::path::Path;
+//!
+//! use refine::lang::{Loader, Settings};
+//! use refine::{Monitor, Status, VerifyOptions, verify};
+//!
+//! let mut loader = Loader::new(Settings::default(), Box::new(|it: &Path| std::fs::read(it)));
+//! let model = Path::new("tests/library/counter.rm");
+//! let module = loader.module(model, Some("Even")).unwrap();
+//! let file = loader.property_file(Path::new("tests/library/counter.spec")).unwrap();
+//! let all = file.select(&[])?;
+//! let properties = loader.properties(&file, &all, model, &module).unwrap();
+//!
+//! let found = verify(&module, &properties, &VerifyOptions::default(), &Monitor::default())?;
+//! for result in &found.results {
+//!     println!("{}: {:?}", result.name, result.verdict);
+//! }
+//! assert_eq!(found.status(), Status::Fails);
+//! # Ok::<(), refine::Error>(())
+//! ```
+//!
+//! # [`prove`]: is a written proof right?
+//!
+//! ```
+//! use std::path::Path;
+//!
+//! use refine::lang::{Loader, Settings};
+//! use refine::{Monitor, Options, Standing, prove};
+//!
+//! let mut loader = Loader::new(Settings::default(), Box::new(|it: &Path| std::fs::read(it)));
+//! let lemmas = loader.lemmas(Path::new("tests/library/proof.rm")).unwrap();
+//!
+//! let found = prove(lemmas, &Options::default(), &Monitor::default())?;
+//! assert!(matches!(found.all[0].standing, Standing::Proved));
+//! # Ok::<(), refine::Abort>(())
+//! ```
+//!
+//! # [`replay`]: is a log a run of a module?
+//!
+//! ```
+//! use std::path::Path;
+//!
+//! use refine::lang::{Loader, Settings};
+//! use refine::{Monitor, ReplayOptions, replay};
+//!
+//! let mut loader = Loader::new(Settings::default(), Box::new(|it: &Path| std::fs::read(it)));
+//! let module = loader.module(Path::new("tests/library/counter.rm"), Some("Even")).unwrap();
+//! let (mut sources, _diagnostics) = loader.finish();
+//!
+//! let log = "{\"n\": 0}\n{\"n\": 2}\n{\"n\": 3}\n".as_bytes();
+//! let (options, monitor) = (ReplayOptions::default(), Monitor::default());
+//! let replayed = replay(&module, "the log", log, &mut sources, &options, &monitor)?;
+//! assert_eq!(replayed.rejected_round(), Some(2));
+//! # Ok::<(), refine::Abort>(())
+//! ```
 
-// The modules are public for the binary and the tests only. The API is what follows them.
+#![warn(unnameable_types)]
+
+mod api;
 mod classes;
-#[doc(hidden)]
-pub mod cli;
-#[doc(hidden)]
-pub mod compose;
-#[doc(hidden)]
-pub mod conformance;
-#[doc(hidden)]
-pub mod coverage;
-#[doc(hidden)]
-pub mod engine;
+#[cfg(feature = "cli")]
+mod cli;
+mod compose;
+mod conformance;
+mod coverage;
+#[cfg(all(test, feature = "cli"))]
+mod differential;
+mod engine;
 mod error;
-#[doc(hidden)]
-pub mod export;
-#[doc(hidden)]
-pub mod hierarchy;
-#[doc(hidden)]
-pub mod interpret;
-#[doc(hidden)]
-pub mod lint;
-#[doc(hidden)]
-pub mod temporal;
-#[doc(hidden)]
-pub mod lsp;
-#[doc(hidden)]
-pub mod mdd;
-#[doc(hidden)]
-pub mod refinement;
-#[doc(hidden)]
-pub mod report;
-#[doc(hidden)]
-pub mod sat;
-#[doc(hidden)]
-pub mod schedule;
-#[doc(hidden)]
-pub mod simulate;
-#[doc(hidden)]
-pub mod symbolic;
-#[doc(hidden)]
-pub mod system;
-#[doc(hidden)]
-pub mod traces;
+#[cfg(feature = "cli")]
+mod export;
+#[cfg(all(test, feature = "cli"))]
+mod fuzz;
+mod hierarchy;
+mod interpret;
+mod lint;
+#[cfg(feature = "cli")]
+mod lsp;
+mod mdd;
+mod refinement;
+mod report;
+mod sat;
+mod schedule;
+mod simulate;
+mod stop;
+mod symbolic;
+mod system;
+mod temporal;
+mod traces;
 
 pub use refine_lang as lang;
 
-#[doc(hidden)]
-pub use error::Abort;
-#[doc(inline)]
-pub use {
-    compose::{Checked, Premise, Proof, check},
-    engine::{Engine, Invariant, Reduce, Search, count_states},
-    error::Error,
-    interpret::{Choice, Round, Run, State},
-    mdd::Diagram,
-    refinement::{
-        Attempt, AttemptResult, Counterexample, Decompose, Ladder, LostGame, Method, Options,
-        Outcome, Refutation, Relation, RelationChoice, Undecided, Verdict, eager_witness,
-    },
-    schedule::{Limits, Monitor, Progress, Stop, threads::STACK_BYTES},
+pub use api::{ReplayOptions, check, prove, replay, verify};
+#[cfg(feature = "cli")]
+pub use cli::{Allocator, run_command_line};
+pub use compose::{Checked, FailedCondition, Premise, Proof, Standing, Subproof};
+/// The count of [`count_states`], which may be of any size.
+pub use dashu_int::UBig;
+pub use engine::{Engine, Invariant, Reduce, Search, Strategy, count_states};
+pub use error::{Abort, Error};
+pub use interpret::{Choice, Round, Run, State};
+pub use mdd::Diagram;
+pub use refinement::{
+    Attempt, AttemptResult, Counterexample, Decompose, Evidence, Ladder, LostGame, Method, Options,
+    Outcome, Refutation, Relation, RelationChoice, Undecided, Verdict, eager_witness,
 };
+pub use report::text::Style;
+pub use report::{
+    Detail, LemmaResult, Lemmas, PropertyResult, Replayed, Report, Status, Unsaid, Verification,
+};
+pub use schedule::threads::STACK_BYTES;
+pub use schedule::{Contribution, EngineStatistics, Limits, Monitor, Progress, Statistics};
+pub use stop::Stop;
+pub use temporal::{Effort, PropertyVerdict, VerifyOptions};
+pub use traces::Trace;

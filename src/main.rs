@@ -4,10 +4,10 @@ use std::process::ExitCode;
 const OXIDD_STACK_BYTES: &str = "1048576";
 
 #[global_allocator]
-static ALLOCATOR: refine::cli::Allocator = refine::cli::Allocator;
+static ALLOCATOR: refine::Allocator = refine::Allocator;
 
 fn main() -> ExitCode {
     // SAFETY: no other thread has started, so nothing reads the environment meanwhile.
     unsafe { std::env::set_var("OXIDD_STACK_SIZE", OXIDD_STACK_BYTES) };
-    refine::cli::run(std::env::args_os().collect())
+    refine::run_command_line(std::env::args_os().collect())
 }

@@ -106,11 +106,13 @@ fn a_cycle_is_found_however_its_paths_are_written() {
         "use super::b; fn g(_: b::B) {}",
         "fn g() { let _ = ('\"', crate::low::Other::new()); }",
         "use crate::High;",
+        "pub use super::b::B; fn g(_: B) {}",
         "fn g<'a>(_: &'a u8) { crate::high::f() }",
     ] {
         assert_eq!(mutual_imports(&sample(back)).len(), 1, "{back}");
     }
     for harmless in [
+        "pub use super::b::B;",
         "// use super::b::B;",
         "const C: &str = \"\\\" super::b::B\"; const D: &str = r#\"\" super::b::B\"#;",
         "#[cfg(test)] mod tests { use crate::low::b::B; }",

@@ -6,6 +6,7 @@
 
 pub mod check;
 pub mod diagnostic;
+mod dialect;
 mod elaborate;
 pub mod format;
 pub mod limits;
@@ -19,8 +20,8 @@ pub mod source;
 pub mod syntax;
 
 pub use diagnostic::{Diagnostic, Severity, suggest, visible};
+pub use dialect::Dialect;
 pub use elaborate::compose;
 pub use load::{
-    Dialect, Files, Loader, Namespace, Settings, Survey, Written, module_from_text,
-    module_in_dialect,
+    Files, Loader, Namespace, Settings, Survey, Written, module_from_text, module_in_dialect,
 };

@@ -11,10 +11,10 @@ use super::output::{self, takes_colour};
 use super::runs::{RunFile, Saves};
 use super::setting::Setting;
 use crate::interpret::Walk;
-use crate::report::Trace;
 use crate::report::text::Dialogue;
 use crate::schedule::Monitor;
 use crate::simulate::{Draft, Wishes};
+use crate::traces::Trace;
 
 const HELP: &str = "\
 NAME=VALUE  NAME!  wish for an input, an event or a free value in the next round

@@ -51,8 +51,9 @@ struct Cli {
     command: Command,
 }
 
-/// Runs the program. The first of `arguments` is its own name.
-pub fn run(arguments: Vec<OsString>) -> ExitCode {
+/// Runs the program `refine`, which takes over the signals and the streams of the process.
+/// The first of `arguments` is its own name.
+pub fn run_command_line(arguments: Vec<OsString>) -> ExitCode {
     // The format is needed even if the arguments do not parse.
     let mut options = arguments.iter().take_while(|argument| *argument != "--");
     let json = options.any(|argument| argument == "--json");

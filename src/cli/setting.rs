@@ -3,7 +3,7 @@
 use refine_lang::Diagnostic;
 use refine_lang::model::{Sort, Value, VarId};
 
-use crate::report::{Signal, Signals};
+use crate::traces::{Signal, Signals};
 
 pub struct Setting<'a> {
     pub signal: &'a Signal,

@@ -44,7 +44,10 @@ impl WatchdogLink {
     }
 }
 
-pub fn supervise(limits: Limits, work: impl FnOnce(WatchdogLink) -> Finding + Send + 'static) -> Report {
+pub fn supervise(
+    limits: Limits,
+    work: impl FnOnce(WatchdogLink) -> Finding + Send + 'static,
+) -> Report {
     let monitor = Monitor::with_limits(limits);
     monitor.begin("starting");
     allocator::watch();

@@ -9,11 +9,13 @@ use super::tree::Proof;
 use crate::classes::blocks;
 use crate::error::{Abort, Error};
 use crate::refinement::{
-    Decompose, Inquiry, Ladder, Method, Options, Outcome, Pair, Proved, Semantics, Undecided, Verdict,
-    is_inert, witnessed,
+    Decompose, Inquiry, Ladder, Method, Options, Outcome, Pair, Proved, Semantics, Undecided,
+    Verdict, is_inert, witnessed,
 };
 use crate::schedule::{Contender, Grace, Monitor, Stop, tuning};
+use crate::traces::Trace;
 
+/// The result of [`check`](crate::check).
 #[derive(Clone, Debug)]
 pub struct Checked {
     pub outcome: Outcome,
@@ -22,13 +24,15 @@ pub struct Checked {
     /// Whether Impl never changes or issues anything that Spec controls, and so refines almost any
     /// Spec. None if that was not settled in about the time of the verdict.
     pub is_inert: Option<bool>,
+    /// If it fails, the run of Impl in the verdict, with the names of the variables.
+    pub trace: Option<Trace>,
 }
 
 impl Checked {
     /// A check that ended before its relation was chosen.
     pub(super) fn stopped(pair: &Pair, stop: Stop) -> Self {
         let outcome = Outcome::new(Verdict::Unknown(Undecided::Stopped(stop)), None, pair);
-        Self { outcome, proof: None, is_inert: None }
+        Self { outcome, proof: None, is_inert: None, trace: None }
     }
 }
 
@@ -77,7 +81,7 @@ pub(super) fn decide(
     if outcome.method() == Some(Method::AssumeGuarantee) {
         monitor.note_not_decomposed(None);
     }
-    Ok(Checked { outcome, proof, is_inert: None })
+    Ok(Checked { outcome, proof, is_inert: None, trace: None })
 }
 
 fn race(

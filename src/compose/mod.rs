@@ -5,11 +5,12 @@ mod awaits;
 mod blocks;
 mod check;
 mod excerpt;
+mod lemmas;
 mod pattern;
 mod split;
 mod tree;
-mod lemmas;
 
 pub use check::{Checked, check};
-pub use tree::{Premise, Proof, Subproof};
 pub use lemmas::{FailedCondition, Ruling, Standing, prove};
+pub use split::Side;
+pub use tree::{Premise, Proof, Subproof};

@@ -7,7 +7,7 @@ use refine_lang::model::{Module, Time};
 use crate::Abort;
 use crate::interpret::{self, Run};
 use crate::interpret::{Partial, complete_rounds};
-use crate::refinement::{Macrostate, Impasse, Relation, Tracker};
+use crate::refinement::{Impasse, Macrostate, Relation, Tracker};
 use crate::schedule::{Monitor, Stop};
 use crate::symbolic::image::product;
 

@@ -8,12 +8,10 @@ use refine_lang::model::{Module, Phase, Time, VarId};
 use super::{Firing, Site, firings, latched, sites};
 use crate::mdd::{Level, Mdd, Space};
 use crate::refinement::{Joint, Pair, Relation};
-use crate::schedule::{Monitor, Stop};
-use crate::symbolic::Relations;
-use crate::symbolic::conjuncts;
+use crate::schedule::{Monitor, Stop, tuning};
 use crate::symbolic::image::{Schedule, cluster};
-use crate::system::Watched;
-use crate::system::{cone_of_influence, step};
+use crate::symbolic::{Relations, conjuncts};
+use crate::system::{Watched, cone_of_influence, step};
 
 pub fn unexercised(pair: &Pair, relation: Relation, monitor: &Monitor) -> Result<Vec<Site>, Stop> {
     monitor.begin(format!("looking for commands of {} that are not exercised", pair.spec.name));
@@ -92,11 +90,7 @@ impl Lockstep {
             let vars = system.vars();
             let wires = space.levels_of_all(&vars, Time::New).filter(|&it| system.is_wire(it));
             let gone = space.levels_of_all(&system.state, Time::Old).chain(wires);
-            Schedule::new(
-                &space,
-                &cluster(parts, |_: Level| false, crate::schedule::tuning::CLUSTER_NODES)?,
-                gone,
-            )
+            Schedule::new(&space, &cluster(parts, |_: Level| false, tuning::CLUSTER_NODES)?, gone)
         };
         let first = schedule(parts(&|_| true, Phase::Init)?)?;
         let mut with_spec = vec![schedule(parts(&|_| true, Phase::Update)?)?];

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use fastrand::Rng;
 use crate::engine::reachable_alone;
 use crate::mdd::Direction;
 use crate::schedule::tuning::Tuning;
 use crate::schedule::{Limits, Monitor};
 use crate::symbolic::{ActionMoves, Relations, Rounds};
 use crate::system::Watched;
+use fastrand::Rng;
 use refine_lang::model::{Module, Time, VarId};
 
 use crate::differential::generator::{any_pair, network_pair};
@@ -27,6 +27,13 @@ fn examine(graph: &StateGraph, tuning: Tuning) -> Result<&'static str, Fault> {
     let count = states.count(system.space.levels_of_all(&latched, Time::Old)).unwrap();
     ensure!(count == graph.state_count().into(), "{count} states, not {}", graph.state_count());
     let Some(actions) = ActionMoves::new(&system).unwrap() else { return Ok("none") };
+    for (action, step) in ActionMoves::by_action(&system) {
+        for level in step.relation.support().into_iter().filter(|it| it.time() == Time::Old) {
+            let var = system.space.var_at(level);
+            let is_listed = action.reads.contains(&var) || action.writes.contains(&var);
+            ensure!(is_listed, "an action uses the old {} unlisted", system.module[var].name);
+        }
+    }
     let groups: Option<BTreeSet<usize>> =
         actions.exhaustive.map(|all| all.iter().map(|it| it.0).collect());
     let rounds = Rounds::new(&system).unwrap();

@@ -1,14 +1,16 @@
 //! Automatic assume-guarantee says what the reference says, and really applies.
 
-use fastrand::Rng;
 use crate::compose::{Checked, check};
 use crate::engine::Engine;
 use crate::refinement::{Decompose, Ladder, Method, Options, Relation, Verdict};
+use fastrand::Rng;
 
 use crate::differential::agreement::{each_relation, judge};
 use crate::differential::generator::witness::{Intent, witness};
 use crate::differential::generator::{any_pair, network_pair};
-use crate::differential::harness::{AS_MOCHA, Fault, Subject, Tally, ensure, for_all_pairs, load, tests_folder};
+use crate::differential::harness::{
+    AS_MOCHA, Fault, Subject, Tally, ensure, for_all_pairs, load, project,
+};
 use crate::differential::refutation;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -125,8 +127,8 @@ fn no_witness_changes_a_verdict_by_parts() {
 #[test]
 fn the_cases_and_the_side_conditions_are_decided_as_by_the_reference() {
     let mut by_parts = 0;
-    for folder in ["cases", "differential/side_conditions"] {
-        for entry in std::fs::read_dir(tests_folder().join(folder)).unwrap() {
+    for folder in ["tests/cases", "src/differential/side_conditions"] {
+        for entry in std::fs::read_dir(project().join(folder)).unwrap() {
             let path = entry.unwrap().path();
             let text = std::fs::read_to_string(&path).unwrap();
             // The other files are no models, or hold no whole pair.
@@ -206,7 +208,7 @@ fn premises_that_differ_in_one_detail_are_told_apart() {
 /// No answer of the reference's depends on this condition, so the proof itself is looked at.
 #[test]
 fn under_simulation_no_private_state_is_assumed() {
-    let path = tests_folder().join("differential/side_conditions/private-assumption.rm");
+    let path = project().join("src/differential/side_conditions/private-assumption.rm");
     let subject = Subject::new(std::fs::read_to_string(path).unwrap(), 0).unwrap();
     for (relation, assumes) in [(Relation::Trace, true), (Relation::Simulation, false)] {
         let options = Options { relation: Some(relation), ..always() };

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use fastrand::Rng;
 use crate::engine::{self, Answer, Engine, Problem, Search, Strategy};
 use crate::interpret::complete_rounds;
 use crate::refinement::{Method, Options, Pair, Relation, first_safety_question};
@@ -11,6 +10,7 @@ use crate::schedule::{Limits, Monitor, Stop};
 use crate::symbolic::order::Variant;
 use crate::system::{Claim, Safety, Violation};
 use crate::{Abort, interpret};
+use fastrand::Rng;
 use refine_lang::model::{BinaryOp, Expr, ExprKind, Module, Phase, Time, Value, VarId};
 
 use crate::differential::evidence::is_invariant;

@@ -1,10 +1,10 @@
 //! The evidence of a "holds" means what its type says, by the reference's reading of a round.
 
-use fastrand::Rng;
 use crate::engine::Invariant;
 use crate::mdd::Diagram;
 use crate::refinement::{Ladder, Options, Outcome, Relation};
 use crate::system::Safety;
+use fastrand::Rng;
 use refine_lang::model::{Module, Value, VarId};
 
 use crate::differential::agreement::agrees;

@@ -9,7 +9,7 @@ use refine_lang::model::Module;
 
 use crate::differential::engines::question;
 use crate::differential::generator::any_pair;
-use crate::differential::harness::{Fault, Subject, Tally, ensure, for_all_pairs, tests_folder};
+use crate::differential::harness::{Fault, Subject, Tally, ensure, for_all_pairs, project};
 use crate::differential::peers::{Abc, NuSmv};
 
 /// Each question starts a process, so only one seed in so many is used.
@@ -70,7 +70,7 @@ impl Peer {
 
     fn confirms_the_cases(&self) {
         let mut checked = 0;
-        let folders = ["cases", "differential/exports"].map(|name| tests_folder().join(name));
+        let folders = ["tests/cases", "src/differential/exports"].map(|name| project().join(name));
         for entry in folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap()) {
             let path = entry.unwrap().path();
             // A thousand rounds take the peers too long.

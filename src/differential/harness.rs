@@ -8,8 +8,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use fastrand::Rng;
 use crate::Monitor;
+use fastrand::Rng;
 use refine_lang::Dialect;
 use refine_lang::model::Module;
 
@@ -124,12 +124,12 @@ pub fn for_all_pairs(
     }
 }
 
-pub fn tests_folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests")
+pub fn project() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).to_owned()
 }
 
 fn regressions() -> Vec<PathBuf> {
-    let entries = fs::read_dir(tests_folder().join("differential/regressions")).unwrap();
+    let entries = fs::read_dir(project().join("src/differential/regressions")).unwrap();
     let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "rm"));
     paths.sort();

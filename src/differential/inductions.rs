@@ -1,8 +1,8 @@
 //! What an induction proves for every size, the reference confirms for the first ones.
 
-use fastrand::Rng;
 use crate::compose::Standing;
 use crate::refinement::Relation;
+use fastrand::Rng;
 use refine_lang::model::{Module, Type};
 use refine_lang::proof::Lemma;
 

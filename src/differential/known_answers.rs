@@ -4,19 +4,19 @@ use std::fs;
 
 use refine_lang::model::Module;
 
-use crate::differential::harness::{load, tests_folder};
+use crate::differential::harness::{load, project};
 use crate::differential::reference::Reference;
 use crate::differential::reference::graph::StateGraph;
 
 /// `FILE:MODULE`, or `FILE` for its module `unnamed`.
 fn case(reference: &str, unnamed: &str) -> Module {
     let (file, name) = reference.split_once(':').unwrap_or((reference, unnamed));
-    load(&fs::read_to_string(tests_folder().join("cases").join(file)).unwrap(), name).unwrap()
+    load(&fs::read_to_string(project().join("tests/cases").join(file)).unwrap(), name).unwrap()
 }
 
 #[test]
 fn the_reference_reproduces_every_row_of_the_cases() {
-    let table = fs::read_to_string(tests_folder().join("cases/expected.tsv")).unwrap();
+    let table = fs::read_to_string(project().join("tests/cases/expected.tsv")).unwrap();
     let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|row| row.split('\t').collect()).collect();
     assert!(rows.len() >= 18);
     for row in rows {

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fastrand::Rng;
-use crate::conformance::tester::{Halt, TestPlan, Program, test};
+use crate::conformance::tester::{Halt, Program, TestPlan, test};
 use crate::conformance::{Mismatch, Replay, run_through};
 use crate::interpret::Partial;
 use crate::interpret::Walk;
@@ -11,6 +10,7 @@ use crate::refinement::{Pair, Relation, RelationChoice};
 use crate::report::{Replayed, Tested};
 use crate::schedule::{Monitor, Progress};
 use crate::traces::{Log, Strangers, write_log};
+use fastrand::Rng;
 use refine_lang::model::{Class, Module, Phase, VarId};
 
 use crate::differential::generator::any_pair;

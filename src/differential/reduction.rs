@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use fastrand::Rng;
 use crate::compose;
 use crate::engine::{self, Answer, Problem, Reduce};
 use crate::refinement::{Decompose, Options, Pair, first_safety_question};
 use crate::schedule::Monitor;
 use crate::symbolic::order::Variant;
 use crate::system::{Claim, Safety};
+use fastrand::Rng;
 use refine_lang::model::{BinaryOp, Expr, ExprKind, Module, Time, Value, VarId};
 
 use crate::differential::agreement::{each_relation, judge, vary};

@@ -31,7 +31,7 @@ fn every_refutation_can_be_explained() {
                 imp,
                 spec,
                 None,
-                Checked { outcome, proof: None, is_inert: None },
+                Checked { outcome, proof: None, is_inert: None, trace: None },
                 Progress::default(),
             )
             .map_err(|error| format!("no report under {:?}: {error:?}", options.relation))?;

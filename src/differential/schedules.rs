@@ -3,12 +3,12 @@
 
 use std::num::NonZero;
 
-use fastrand::Rng;
 use crate::compose::check;
 use crate::engine::{Engine, Reduce, Search};
 use crate::refinement::{Decompose, Ladder, Options, Relation, Undecided, Verdict};
 use crate::schedule::tuning::Tuning;
 use crate::schedule::{Fuel, Limits, Monitor, Stop};
+use fastrand::Rng;
 
 use crate::differential::agreement::judge;
 use crate::differential::generator::{any_pair, network_pair};
@@ -87,7 +87,8 @@ fn under_drawn_schedules(subject: &Subject) -> Result<Vec<String>, Fault> {
             // The engines that would have found a shorter run may have had no room.
             Verdict::Fails(found) if is_tight => {
                 let relation = outcome.relation.unwrap().relation();
-                crate::differential::refutation::verify(subject, relation, found).map_err(placed)?;
+                crate::differential::refutation::verify(subject, relation, found)
+                    .map_err(placed)?;
             }
             _ => judge(subject, &options, &outcome).map_err(placed)?,
         }

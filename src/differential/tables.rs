@@ -8,7 +8,9 @@ use crate::refinement::{Options, Relation, Verdict};
 use crate::schedule::Monitor;
 use refine_lang::model::{AtomKind, BinaryOp, Class, Module, Sort, Time, Type, Value};
 
-use crate::differential::generator::syntax::{Assign, Atom, Command, Component, Expr, Init, Place, Variable};
+use crate::differential::generator::syntax::{
+    Assign, Atom, Command, Component, Expr, Init, Place, Variable,
+};
 use crate::differential::generator::{any_pair, print};
 use crate::differential::harness::{Tally, ensure, for_all_pairs, load};
 use crate::differential::reference::graph::{StateGraph, StateId};

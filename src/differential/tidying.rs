@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
-use fastrand::Rng;
 use crate::lint::{self, codes};
 use crate::schedule::Monitor;
+use fastrand::Rng;
 use refine_lang::model::{Command, Guard, Module, Phase, Time, Value, VarId};
 use refine_lang::sketch::FileKind;
 use refine_lang::source::Sources;

@@ -3,16 +3,16 @@
 use std::io;
 use std::path::Path;
 
-use fastrand::Rng;
 use crate::compose::{Standing, prove};
 use crate::refinement::{Options, Relation};
 use crate::schedule::Monitor;
+use fastrand::Rng;
 use refine_lang::model::{Atom, AtomKind, Class, Module, NodeId, VarId};
 use refine_lang::proof::{self, Argument, Claim, Lemma, Rule};
 use refine_lang::{Diagnostic, Files, Loader, Settings};
 
 use crate::differential::generator::network_pair;
-use crate::differential::harness::{Fault, Subject, Tally, ensure, for_all_pairs, tests_folder};
+use crate::differential::harness::{Fault, Subject, Tally, ensure, for_all_pairs, project};
 use crate::differential::reference::Answers;
 
 const STATED: [Option<proof::Relation>; 5] = [
@@ -239,7 +239,7 @@ fn random_proofs_prove_nothing_false() {
 #[test]
 fn each_side_condition_stops_a_proof() {
     let mut files = 0;
-    for entry in std::fs::read_dir(tests_folder().join("differential/side_conditions")).unwrap() {
+    for entry in std::fs::read_dir(project().join("src/differential/side_conditions")).unwrap() {
         let path = entry.unwrap().path();
         let text = std::fs::read_to_string(&path).unwrap();
         let mut reasons = text.lines().filter_map(|line| line.strip_prefix("-- rejected: "));

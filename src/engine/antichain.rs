@@ -6,7 +6,7 @@
 use refine_lang::model::{Phase, Time};
 use rustc_hash::FxHashMap;
 
-use super::product::{ProductDiagrams, ByPhase};
+use super::product::{ByPhase, ProductDiagrams};
 use super::{Answer, Invariant, Product, Variant};
 use crate::error::Abort;
 use crate::interpret::Partial;

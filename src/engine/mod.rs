@@ -21,7 +21,9 @@ mod strategy;
 
 pub use answer::{Answer, Invariant};
 pub use chain::run_into;
-pub use portfolio::{all, decide, find_shortest_violation, find_violation};
+#[cfg(test)]
+pub use portfolio::all;
+pub use portfolio::{decide, find_shortest_violation, find_violation};
 pub use problem::Problem;
 pub use product::Product;
 pub use reachable::{count_states, reachable, reachable_alone};

@@ -41,6 +41,7 @@ const RANDOM: Entry =
     Entry { name: "random", run: random::search, share: tuning::RANDOM, varies: true };
 
 /// Each engine by its name, and whether it ends on a problem that holds.
+#[cfg(test)]
 pub fn all() -> impl Iterator<Item = (&'static str, Run, bool)> {
     let all = [SATURATION, FORWARD, BACKWARD, NEXT, BOUNDED, INDUCTION, IC3, RANDOM].into_iter();
     all.map(|entry| (entry.name, entry.run, entry.share.role == crate::schedule::Role::Decider))

@@ -3,16 +3,17 @@
 mod aiger;
 mod properties;
 pub mod smv;
+mod wording;
 
 use refine_lang::model::Module;
-use refine_lang::{Diagnostic, visible};
+use wording::{heading, plain, too_tangled};
 
 pub use self::properties::with_properties;
+
 use self::smv::Smv;
+use crate::Abort;
 use crate::refinement::{Method, Options, Pair, first_safety_question};
 use crate::schedule::Monitor;
-use crate::system::Claim;
-use crate::{Abort, Error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ExportFormat {
@@ -57,28 +58,4 @@ pub fn refinement(
             .into_bytes()),
         ExportFormat::Aiger => aiger::of_question(&question, &heading, monitor),
     }
-}
-
-fn heading(module: &Module) -> String {
-    format!("Written by refine, from the module {}.", plain(&module.name))
-}
-
-/// A name on one line, with no control characters.
-fn plain(name: &str) -> String {
-    name.chars().map(|c| if c.is_whitespace() { ' ' } else { visible(c) }).collect()
-}
-
-/// The error for claims whose hidden scalars cannot be eliminated.
-fn too_tangled(module: &Module, claims: &[Claim]) -> Abort {
-    let mut error = Diagnostic::error(
-        "export::hidden",
-        "the private variables that the specification does not read are too tangled to eliminate",
-    );
-    if let Some(claim) = claims.iter().max_by_key(|claim| claim.hidden.len())
-        && let Some(&var) = claim.hidden.first()
-    {
-        error = error.label(module[module[var].decl].span, "this is one of them");
-    }
-    let help = "assign each from variables that the implementation has, or make it observable";
-    Error::Input(vec![error.help(help)]).into()
 }

@@ -9,9 +9,9 @@ use refine_lang::property::{Fairness, Formula, Logic, Op, Property, Strength};
 
 use super::plain;
 use super::smv::Smv;
-use crate::temporal::{add_observer, has_new_values};
 use crate::schedule::Monitor;
 use crate::system::fairness::{Conditions, conditions};
+use crate::temporal::{add_observer, has_new_values};
 use crate::{Abort, Error};
 
 const CODE: &str = "export::property";

@@ -61,7 +61,7 @@ fn manual() -> impl Iterator<Item = Case> {
 impl Corpus {
     pub fn gather() -> Self {
         let mut paths = Vec::new();
-        for folder in ["examples", "tests"] {
+        for folder in ["examples", "src", "tests"] {
             files_below(project().join(folder), &mut paths);
         }
         paths.sort();

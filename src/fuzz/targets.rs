@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use fastrand::Rng;
 use crate::lint;
 use crate::schedule::Monitor;
 use crate::traces::Strangers;
+use fastrand::Rng;
 use refine_lang::diagnostic::codes;
 use refine_lang::sketch::FileKind;
 use refine_lang::source::Sources;

@@ -14,7 +14,7 @@ use refine_lang::model::Value;
 pub use complete::{Partial, complete, complete_rounds};
 pub use enumerate::for_each_round;
 pub use eval::eval;
-pub use replay::{ReplayError, atom_name, replay, replay_round};
+pub use replay::{atom_name, replay, replay_round};
 pub use turn::{Effect, Turn, is_quiet};
 pub use walk::{Walk, random_value};
 

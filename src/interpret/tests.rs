@@ -4,6 +4,7 @@ use refine_lang::Dialect;
 use refine_lang::model::{AtomId, Module, Value};
 
 use super::Effect::{Any, Is};
+use super::replay::ReplayError;
 use super::*;
 
 /// Mocha's dialect has the rows that are errors without it.

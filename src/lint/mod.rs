@@ -2,6 +2,7 @@
 
 mod allowed;
 mod arbitrary;
+pub mod codes;
 mod guards;
 mod solver;
 mod tally;
@@ -16,17 +17,6 @@ use rustc_hash::FxHashSet;
 use crate::schedule::{Monitor, Stop};
 use allowed::Allowed;
 use solver::GuardBudget;
-
-/// The stable codes. `docs/lint-and-format.md` explains each.
-pub mod codes {
-    pub const UNUSED_VARIABLE: &str = "lint::unused-variable";
-    pub const UNUSED_READ: &str = "lint::unused-read";
-    pub const UNUSED_AWAIT: &str = "lint::unused-await";
-    pub const NEVER_TRUE: &str = "lint::never-true";
-    pub const ARBITRARY: &str = "lint::arbitrary";
-
-    pub const ALL: [&str; 5] = [UNUSED_VARIABLE, UNUSED_READ, UNUSED_AWAIT, NEVER_TRUE, ARBITRARY];
-}
 
 #[derive(Clone, Debug)]
 pub struct Lint {

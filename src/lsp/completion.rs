@@ -86,9 +86,13 @@ fn kind(role: SymbolRole) -> CompletionItemKind {
         SymbolRole::Module => CompletionItemKind::MODULE,
         SymbolRole::Type => CompletionItemKind::ENUM,
         SymbolRole::Member => CompletionItemKind::ENUM_MEMBER,
-        SymbolRole::Const | SymbolRole::Parameter | SymbolRole::Paste => CompletionItemKind::CONSTANT,
+        SymbolRole::Const | SymbolRole::Parameter | SymbolRole::Paste => {
+            CompletionItemKind::CONSTANT
+        }
         SymbolRole::Def => CompletionItemKind::FUNCTION,
         SymbolRole::Variable => CompletionItemKind::VARIABLE,
-        SymbolRole::Atom | SymbolRole::Label | SymbolRole::Lemma | SymbolRole::Property => CompletionItemKind::REFERENCE,
+        SymbolRole::Atom | SymbolRole::Label | SymbolRole::Lemma | SymbolRole::Property => {
+            CompletionItemKind::REFERENCE
+        }
     }
 }

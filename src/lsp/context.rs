@@ -25,8 +25,12 @@ impl Wanted {
             SymbolRole::Type => self == Self::Type,
             SymbolRole::Module | SymbolRole::Lemma => self == Self::Module,
             SymbolRole::Variable => matches!(self, Self::Value | Self::Variable | Self::Wire),
-            SymbolRole::Member | SymbolRole::Const | SymbolRole::Def | SymbolRole::Parameter => self == Self::Value,
-            SymbolRole::Atom | SymbolRole::Label | SymbolRole::Paste | SymbolRole::Property => false,
+            SymbolRole::Member | SymbolRole::Const | SymbolRole::Def | SymbolRole::Parameter => {
+                self == Self::Value
+            }
+            SymbolRole::Atom | SymbolRole::Label | SymbolRole::Paste | SymbolRole::Property => {
+                false
+            }
         }
     }
 }

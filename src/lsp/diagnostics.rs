@@ -99,7 +99,11 @@ impl Publisher {
     }
 
     /// Nothing if the job has been stopped.
-    fn check(&mut self, document: &Arc<Document>, job: &DiagnosticsJob) -> Option<Vec<lsp_types::Diagnostic>> {
+    fn check(
+        &mut self,
+        document: &Arc<Document>,
+        job: &DiagnosticsJob,
+    ) -> Option<Vec<lsp_types::Diagnostic>> {
         job.monitor.check().ok()?;
         let inputs = Rc::default();
         let files = Recorder { workspace: job.workspace.clone(), inputs: Rc::clone(&inputs) };

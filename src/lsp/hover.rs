@@ -41,8 +41,9 @@ fn describe(found: Found<'_>, cursor: &Cursor<'_>) -> String {
         remark.map_or(String::new(), |it| format!("  {it}"))
     ));
     let named: Vec<&str> = lex(ty).map(|(_, bytes)| &ty[bytes]).take(MOST_SHOWN).collect();
-    let types =
-        cursor.symbols().filter(|it| it.symbol.role == SymbolRole::Type && named.contains(&it.name()));
+    let types = cursor
+        .symbols()
+        .filter(|it| it.symbol.role == SymbolRole::Type && named.contains(&it.name()));
     lines.extend(types.map(|it| it.document.slice(&it.symbol.heading).to_owned()));
     let module = found.parent().map_or(String::new(), |module| format!(" of `{}`", module.name()));
     let control = if class == "external" {

@@ -23,7 +23,7 @@ use lsp_server::{Connection, Message, ProtocolError, Response};
 use refine_lang::Settings;
 use serde_json::json;
 
-pub use server::Shutdown;
+pub use server::ServerEnding;
 pub use workspace::ReadFile;
 
 use crate::schedule::threads;
@@ -37,7 +37,7 @@ pub fn serve(
     connection: &Connection,
     settings: Settings,
     read: ReadFile,
-) -> Result<Shutdown, ProtocolError> {
+) -> Result<ServerEnding, ProtocolError> {
     let (id, _) = connection.initialize_start()?;
     let about = json!({"name": "refine", "version": env!("CARGO_PKG_VERSION")});
     let spellings = Spellings::default();
@@ -51,6 +51,6 @@ pub fn serve(
     Ok(std::thread::scope(|scope| {
         let publisher = threads::spawn(scope, move || Publisher::new(settings).run(&queue, send));
         let server = Server::new(Workspace::new(read), jobs);
-        publisher.map_or(Shutdown::Abrupt, |_| server.run(messages, send))
+        publisher.map_or(ServerEnding::Abrupt, |_| server.run(messages, send))
     }))
 }

@@ -94,7 +94,11 @@ impl Outline {
     /// Nothing if it is the whole file, and those that import it.
     pub fn scope<'s>(&'s self, symbol: &'s Symbol) -> Option<&'s Range<usize>> {
         let of_parent = || self.symbols[symbol.parent?].scope.as_ref();
-        if symbol.role == SymbolRole::Module { None } else { symbol.scope.as_ref().or_else(of_parent) }
+        if symbol.role == SymbolRole::Module {
+            None
+        } else {
+            symbol.scope.as_ref().or_else(of_parent)
+        }
     }
 }
 

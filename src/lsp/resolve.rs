@@ -9,7 +9,7 @@ use refine_lang::syntax::{Token, lex};
 
 use super::context::{self, Wanted};
 use super::document::Document;
-use super::outline::{SymbolRole, Symbol};
+use super::outline::{Symbol, SymbolRole};
 use super::workspace::{Workspace, imported};
 
 /// A symbol with its document.
@@ -129,7 +129,8 @@ impl<'a> Cursor<'a> {
             return vec![own];
         }
         let namesakes = |name| {
-            self.symbols().filter(move |it| it.name() == name && it.symbol.role != SymbolRole::Paste)
+            self.symbols()
+                .filter(move |it| it.name() == name && it.symbol.role != SymbolRole::Paste)
         };
         let visible = namesakes(text).filter(|&it| self.sees(it));
         let rank = |it: &Found<'_>| {
@@ -152,7 +153,8 @@ impl<'a> Cursor<'a> {
         let fits = |name: &str| {
             word.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
         };
-        let pastes = self.symbols().filter(|it| it.symbol.role == SymbolRole::Paste && self.sees(*it));
+        let pastes =
+            self.symbols().filter(|it| it.symbol.role == SymbolRole::Paste && self.sees(*it));
         pastes.filter(|it| fits(it.name())).max_by_key(|it| it.name().len())
     }
 

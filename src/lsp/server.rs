@@ -31,7 +31,7 @@ use crate::schedule::{Monitor, Stop};
 const MEMORY: u64 = 512 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shutdown {
+pub enum ServerEnding {
     /// The client asked for `shutdown` before it left.
     Orderly,
     Abrupt,
@@ -62,19 +62,19 @@ pub struct Server {
     workspace: Workspace,
     jobs: Sender<DiagnosticsJob>,
     latest_job: Monitor,
-    ending: Shutdown,
+    ending: ServerEnding,
 }
 
 impl Server {
     pub fn new(workspace: Workspace, jobs: Sender<DiagnosticsJob>) -> Self {
-        Self { workspace, jobs, latest_job: Monitor::new(MEMORY), ending: Shutdown::Abrupt }
+        Self { workspace, jobs, latest_job: Monitor::new(MEMORY), ending: ServerEnding::Abrupt }
     }
 
     pub fn run(
         mut self,
         messages: impl IntoIterator<Item = Message>,
         send: impl Fn(Message),
-    ) -> Shutdown {
+    ) -> ServerEnding {
         for message in messages {
             match message {
                 Message::Request(request) => send(self.respond(request).into()),
@@ -89,11 +89,11 @@ impl Server {
 
     fn respond(&mut self, Request { id, method, params }: Request) -> Response {
         let answer = match method.as_str() {
-            _ if self.ending == Shutdown::Orderly => {
+            _ if self.ending == ServerEnding::Orderly => {
                 Err((ErrorCode::InvalidRequest, "the server has been shut down".to_owned()))
             }
             Shutdown::METHOD => {
-                self.ending = Shutdown::Orderly;
+                self.ending = ServerEnding::Orderly;
                 Ok(Value::Null)
             }
             // A request changes nothing, so the next one is none the worse for a panic.
@@ -141,7 +141,10 @@ impl Server {
     fn follow(&mut self, notification: Notification) {
         if self.apply(notification).is_some() {
             std::mem::replace(&mut self.latest_job, Monitor::new(MEMORY)).stop(Stop::Yield);
-            let job = DiagnosticsJob { workspace: self.workspace.clone(), monitor: self.latest_job.clone() };
+            let job = DiagnosticsJob {
+                workspace: self.workspace.clone(),
+                monitor: self.latest_job.clone(),
+            };
             // The other end lives as long as this one.
             self.jobs.send(job).ok();
         }

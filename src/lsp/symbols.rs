@@ -4,7 +4,7 @@ use lsp_types::{DocumentSymbol, SymbolKind};
 
 use super::document::Document;
 use super::hover::words;
-use super::outline::{SymbolRole, Symbol};
+use super::outline::{Symbol, SymbolRole};
 
 /// A variable's class and type, or what a type stands for.
 pub fn detail(document: &Document, symbol: &Symbol) -> Option<String> {

@@ -1,11 +1,8 @@
 //! The Boolean operations and quantification, on node numbers.
 
 use super::cache::{Key, Op};
-use super::kernel::Kernel;
+use super::kernel::{Applied, Kernel};
 use super::store::{FALSE, Node, TRUE};
-use crate::schedule::Stop;
-
-pub type Applied = Result<Node, Stop>;
 
 impl Kernel<'_, '_> {
     /// The two cofactors of a node at a level that is not below its own.

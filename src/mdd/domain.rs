@@ -5,36 +5,11 @@ use std::rc::Rc;
 use refine_lang::model::{Expr, Module, Time, Value, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::layout::{Bit, Layout};
 use super::store::{FALSE, TRUE};
 use super::{Level, Mdd, Space};
 use crate::schedule::{Monitor, Stop};
 use crate::system::blast::{Blaster, Gates};
-
-/// A bit of a variable, counted from the least significant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Bit {
-    pub var: VarId,
-    pub bit: usize,
-}
-
-pub(super) struct Layout {
-    order: Vec<Bit>,
-    /// For each variable, the positions in `order` of its bits; none if it is left out.
-    positions: Vec<Vec<u32>>,
-    largest: Vec<Value>,
-    /// For each bit in `order`, the declared variable that it is part of.
-    names: Vec<Rc<str>>,
-}
-
-impl Layout {
-    pub fn levels(&self) -> u32 {
-        2 * self.order.len() as u32
-    }
-
-    pub fn names(&self) -> &[Rc<str>] {
-        &self.names
-    }
-}
 
 /// One valuation from a set.
 pub struct Point<F> {

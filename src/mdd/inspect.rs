@@ -3,8 +3,7 @@
 use dashu_int::UBig;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::apply::Applied;
-use super::kernel::Kernel;
+use super::kernel::{Applied, Kernel};
 use super::store::{BOTTOM, FALSE, Node, TRUE};
 use crate::schedule::Stop;
 

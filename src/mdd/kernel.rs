@@ -4,9 +4,8 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::apply::Applied;
 use super::cache::Cache;
-use super::domain::Layout;
+use super::layout::Layout;
 use super::store::{self, MAX_NODES, Node, Store};
 use crate::schedule::{Lease, Monitor, Stop, tuning};
 
@@ -185,3 +184,5 @@ impl Kernel<'_, '_> {
         self.synchronise();
     }
 }
+
+pub type Applied = Result<Node, Stop>;

@@ -10,6 +10,7 @@ mod diagram;
 mod domain;
 mod inspect;
 mod kernel;
+mod layout;
 mod profile;
 mod set;
 mod space;
@@ -19,5 +20,5 @@ mod store;
 mod tests;
 
 pub use diagram::Diagram;
-pub use domain::{Bit, Point};
+pub use layout::Bit;
 pub use space::{Direction, Level, Levels, Mdd, Move, Moves, Space};

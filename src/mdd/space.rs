@@ -7,10 +7,8 @@ use std::rc::Rc;
 use refine_lang::model::Time;
 use rustc_hash::FxHashMap;
 
-use super::apply::Applied;
-use super::domain::Layout;
-use super::kernel::{Kernel, Scratch};
-use super::step::SaturationEvent;
+use super::kernel::{Applied, Kernel, Scratch};
+use super::layout::Layout;
 use super::store::{Anchor, FALSE, Node, Nodes, TRUE};
 use crate::schedule::{Monitor, Stop};
 
@@ -286,4 +284,15 @@ impl Mdd {
     pub fn space(&self) -> &Space {
         &self.0.space
     }
+}
+
+/// A relation as saturation takes it.
+#[derive(Clone)]
+pub struct SaturationEvent {
+    /// The highest old level that it reads or writes.
+    pub top: u32,
+    pub relation: Node,
+    pub written: Node,
+    /// Closures that the relation is applied to the result of, and that are not kept.
+    pub after: Vec<Rc<Moves>>,
 }

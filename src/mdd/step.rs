@@ -4,24 +4,10 @@
 //! state-space generation" (TACAS 2001). Zhao and Ciardo, "Symbolic CTL model checking of
 //! asynchronous systems using constrained saturation" (ATVA 2009).
 
-use std::rc::Rc;
-
-use super::Moves;
-use super::apply::Applied;
 use super::cache::{Key, Op};
-use super::kernel::Kernel;
+use super::kernel::{Applied, Kernel};
+use super::space::SaturationEvent;
 use super::store::{FALSE, Node, TRUE};
-
-/// A relation as saturation takes it.
-#[derive(Clone)]
-pub struct SaturationEvent {
-    /// The highest old level that it reads or writes.
-    pub top: u32,
-    pub relation: Node,
-    pub written: Node,
-    /// Closures that the relation is applied to the result of, and that are not kept.
-    pub after: Vec<Rc<Moves>>,
-}
 
 impl Kernel<'_, '_> {
     /// The image of `set` under `relation`, or its pre-image. The bits whose old levels are in the

@@ -56,7 +56,10 @@ pub fn first_safety_question(
 ) -> Result<(Safety, Method), Abort> {
     let options = &Options { ladder: Ladder::Witness, ..options.clone() };
     let method = methods(pair, options)[0];
-    Ok((safety_question(pair, method, Semantics::new(pair.spec, options, monitor)?, options)?, method))
+    Ok((
+        safety_question(pair, method, Semantics::new(pair.spec, options, monitor)?, options)?,
+        method,
+    ))
 }
 
 fn safety_question(

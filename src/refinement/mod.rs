@@ -26,5 +26,5 @@ pub use outcome::{
 };
 pub use pair::Pair;
 pub(crate) use pair::{Joint, type_mismatch};
-pub use tracker::{Macrostate, Impasse, Tracker};
+pub use tracker::{Impasse, Macrostate, Tracker};
 pub(crate) use witness::witnessed;

@@ -1,5 +1,6 @@
 //! What a check is asked to decide, and how.
 
+use refine_lang::Dialect;
 use refine_lang::model::Module;
 
 use crate::engine::{Engine, Reduce, Search, Strategy};
@@ -33,6 +34,7 @@ pub enum Decompose {
     Never,
 }
 
+/// What [`check`](crate::check) decides, and how.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// `None` chooses `Stutter` if Spec can idle, and `Trace` if not.
@@ -46,6 +48,8 @@ pub struct Options {
     pub search: Search,
     /// Whether to look for a shortest counterexample however long that takes.
     pub shortest: bool,
+    /// Under [`Dialect::Mocha`], [`check`](crate::check) takes a Spec without outputs.
+    pub dialect: Dialect,
 }
 
 impl Options {

@@ -7,6 +7,7 @@ use crate::engine::Invariant;
 use crate::interpret::{Run, State};
 use crate::schedule::Stop;
 
+/// A way to decide a refinement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Method {
     Direct,
@@ -75,12 +76,14 @@ pub struct LostGame {
     pub answers: Vec<State>,
 }
 
+/// Why Impl does not refine Spec.
 #[derive(Clone, Debug)]
 pub enum Refutation {
     Run(Counterexample),
     Game(LostGame),
 }
 
+/// Why a check has no verdict.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Undecided {
     Stopped(Stop),
@@ -90,6 +93,7 @@ pub enum Undecided {
     Engine,
 }
 
+/// Whether Impl refines Spec.
 #[derive(Clone, Debug)]
 pub enum Verdict {
     Holds,

@@ -95,7 +95,11 @@ impl<'a> Tracker<'a> {
     }
 
     /// After one more round, unless no state of `macrostate` can match it.
-    pub fn advance(&mut self, macrostate: &Macrostate, seen: &Partial) -> Result<Option<Macrostate>, Stop> {
+    pub fn advance(
+        &mut self,
+        macrostate: &Macrostate,
+        seen: &Partial,
+    ) -> Result<Option<Macrostate>, Stop> {
         if let Some(next) = self.steps.get(seen).and_then(|from| from.get(macrostate)) {
             return Ok(Some(next.clone()));
         }

@@ -2,17 +2,15 @@
 
 use refine_lang::check::free_outputs;
 use refine_lang::model::{Module, VarId};
-use refine_lang::source::Span;
 
 use super::explanation::{Explanation, LastRound};
-use super::{Inertia, Status, ExplainedStep, Stopped, Trace, Vacuity};
-use crate::Error;
+use super::relation::RelationUsed;
+use super::{ExplainedStep, Inertia, Status, Stopped, Vacuity};
 use crate::compose::{Checked, Proof};
-use crate::interpret::{self, atom_name};
-use crate::refinement::{
-    Attempt, Method, Refutation, Relation, RelationChoice, Undecided, Verdict,
-};
+use crate::refinement::{Attempt, Method, Refutation, Undecided, Verdict};
 use crate::schedule::Progress;
+use crate::traces::Trace;
+use crate::{Error, interpret};
 
 #[derive(Debug)]
 pub struct Check {
@@ -42,13 +40,6 @@ pub struct Assumption {
     pub around: String,
     /// The inputs of Impl that it controls.
     pub drives: Vec<String>,
-}
-
-#[derive(Clone, Debug)]
-pub enum RelationUsed {
-    Given(Relation),
-    SpecCanIdle,
-    SpecCannotIdle { atom: String, span: Span },
 }
 
 #[derive(Debug)]
@@ -88,7 +79,7 @@ impl Check {
         imp: Module,
         spec: Module,
         assumption: Option<Assumption>,
-        Checked { outcome, proof, is_inert }: Checked,
+        Checked { outcome, proof, is_inert, .. }: Checked,
         progress: Progress,
     ) -> Result<Self, Error> {
         let method = outcome.method();
@@ -129,35 +120,6 @@ impl Check {
             proof,
             steps: Vec::new(),
         })
-    }
-}
-
-impl RelationUsed {
-    pub(super) fn new(choice: RelationChoice, spec: &Module) -> Self {
-        match choice {
-            RelationChoice::Given(relation) => Self::Given(relation),
-            RelationChoice::SpecCanIdle => Self::SpecCanIdle,
-            RelationChoice::SpecCannotIdle(atom) => {
-                Self::SpecCannotIdle { atom: atom_name(spec, atom), span: spec[atom].span }
-            }
-        }
-    }
-
-    /// As `--relation` spells it.
-    pub fn name(&self) -> &'static str {
-        relation_name(match self {
-            Self::Given(relation) => *relation,
-            Self::SpecCanIdle => Relation::Stutter,
-            Self::SpecCannotIdle { .. } => Relation::Trace,
-        })
-    }
-}
-
-pub(super) fn relation_name(relation: Relation) -> &'static str {
-    match relation {
-        Relation::Trace => "trace",
-        Relation::Stutter => "stutter",
-        Relation::Simulation => "simulation",
     }
 }
 

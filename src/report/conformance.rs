@@ -5,15 +5,14 @@ use refine_lang::model::{Atom, AtomKind, Class, Module, NodeId, VarId};
 use serde_json::Value as Json;
 
 use super::explanation::LastRound;
-use super::{CommandNote, Explanation, Fact, RelationUsed, Signals, Status, Stopped, Trace};
+use super::{CommandNote, Explanation, RelationUsed, Status, Stopped};
 use crate::Error;
 use crate::conformance::Mismatch;
 use crate::conformance::tester::{Deviation, Halt, Results};
-use crate::interpret::Partial;
-use crate::interpret::{Effect, Round, Run};
+use crate::interpret::{Effect, Partial, Round, Run};
 use crate::refinement::RelationChoice;
 use crate::schedule::Progress;
-use crate::traces::to_record;
+use crate::traces::{Fact, Signals, Trace, to_record};
 
 #[derive(Debug)]
 pub enum Conformance {
@@ -22,15 +21,16 @@ pub enum Conformance {
     Simulated(Simulated),
 }
 
+/// The result of [`replay`](crate::replay).
 #[derive(Debug)]
 pub struct Replayed {
     pub module: String,
     pub log: String,
-    pub relation: RelationUsed,
+    pub(crate) relation: RelationUsed,
     /// How many were matched.
     pub rounds: usize,
     /// With the number of its line.
-    pub rejection: Option<(usize, RejectedRound)>,
+    pub(crate) rejection: Option<(usize, RejectedRound)>,
     pub unsaid: Unsaid,
 }
 
@@ -119,15 +119,26 @@ impl Conformance {
 }
 
 impl Replayed {
+    /// The first round that the module cannot match. None if the log is a run.
+    pub fn rejected_round(&self) -> Option<usize> {
+        self.rejection.as_ref().map(|(_, rejected)| rejected.round)
+    }
+
+    /// The number of the line that this round stands on.
+    pub fn rejected_line(&self) -> Option<usize> {
+        self.rejection.as_ref().map(|(line, _)| *line)
+    }
+
     /// `failure` has the number of the line.
-    pub fn new(
+    pub(crate) fn new(
         module: &Module,
         log: String,
         relation: RelationChoice,
         rounds: usize,
         failure: Option<(usize, Mismatch)>,
     ) -> Result<Self, Error> {
-        let reject = |(line, mismatch)| Ok::<_, Error>((line, RejectedRound::new(module, &mismatch)?));
+        let reject =
+            |(line, mismatch)| Ok::<_, Error>((line, RejectedRound::new(module, &mismatch)?));
         let (relation, rejection) = (RelationUsed::new(relation, module), failure.map(reject));
         Ok(Self {
             module: module.name.clone(),
@@ -142,7 +153,7 @@ impl Replayed {
 
 impl Unsaid {
     /// `given` tells for each scalar whether it got a value.
-    pub fn new(module: &Module, given: &[bool]) -> Self {
+    pub(crate) fn new(module: &Module, given: &[bool]) -> Self {
         let unsaid =
             module.var_ids().filter(|&it| module[it].is_observable() && !given[it.index()]);
         let (events, values): (Vec<_>, Vec<_>) = unsaid.partition(|&var| module[var].is_event());

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use refine_lang::model::{AtomId, Module, Value, VarId};
 use refine_lang::source::Span;
 
+use super::Objection;
 use super::objection::{Dispute, distinct};
 use super::obstacle::Matcher;
-use super::{Assignment, Objection, Signals, Trace};
 use crate::Error;
 use crate::interpret::{State, Turn, atom_name};
+use crate::traces::{Assignment, Signals, Trace};
 
 #[derive(Debug)]
 pub struct Explanation {

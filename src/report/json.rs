@@ -14,12 +14,11 @@ use refine_lang::source::{Sources, Span};
 use serde::{Serialize, Serializer};
 use serde_json::{Value as Json, json};
 
-use super::fact::number;
 use super::{
-    Check, Conclusion, FailureKind, Explanation, Fact, Failure, Finding, Assignment, Objection, Origin,
-    Report, Stopped, Trace,
+    Check, Conclusion, Explanation, Failure, FailureKind, Finding, Objection, Report, Stopped,
 };
 use crate::schedule::Stop;
+use crate::traces::{Assignment, Fact, Origin, Trace, number};
 
 const FORMAT: u32 = 1;
 
@@ -133,7 +132,9 @@ impl<'a> Object<'a> {
             &FailureKind::Counterexample { shortest } => {
                 ShownRuns::Counterexample { shortest, trace: run }
             }
-            FailureKind::LostGame { answers } => ShownRuns::Game { play: run, answers: JsonRounds(answers) },
+            FailureKind::LostGame { answers } => {
+                ShownRuns::Game { play: run, answers: JsonRounds(answers) }
+            }
         });
     }
 

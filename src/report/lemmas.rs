@@ -2,18 +2,21 @@
 
 use refine_lang::proof::{Argument, Lemma};
 
-use super::{Check, Status};
+use super::{Check, Conclusion, Status};
 use crate::Error;
 use crate::compose::{Checked, FailedCondition, Ruling, Standing};
 use crate::refinement::Relation;
 use crate::schedule::Progress;
+use crate::traces::Trace;
 
+/// The result of [`prove`](crate::prove).
 #[derive(Debug)]
 pub struct Lemmas {
     /// Each comes after those that it cites. Those that the run left out are here too.
     pub all: Vec<LemmaResult>,
 }
 
+/// What became of one lemma.
 #[derive(Debug)]
 pub struct LemmaResult {
     pub name: String,
@@ -23,11 +26,11 @@ pub struct LemmaResult {
     pub relation: Relation,
     pub no_stutter: Option<FailedCondition>,
     pub standing: Standing,
-    pub search: Option<Check>,
+    pub(crate) search: Option<Check>,
 }
 
 impl Lemmas {
-    pub fn new(
+    pub(crate) fn new(
         lemmas: Vec<Lemma>,
         rulings: Vec<Ruling>,
         progress: &Progress,
@@ -74,12 +77,12 @@ impl Lemmas {
         worst_first.into_iter().find(occurs).unwrap_or(Status::Holds)
     }
 
-    pub fn names(&self, positions: &[usize]) -> Vec<&str> {
+    pub(crate) fn names(&self, positions: &[usize]) -> Vec<&str> {
         positions.iter().map(|&at| &*self.all[at].name).collect()
     }
 
     /// The premises of the lemmas by assume-guarantee, written or found.
-    pub fn premises(&self) -> usize {
+    pub(crate) fn premises(&self) -> usize {
         let count = |lemma: &LemmaResult| match lemma.search.as_ref() {
             Some(search) => search.proof.as_ref().map_or(0, |proof| proof.premises.len()),
             None if lemma.rule == "assume-guarantee" => lemma.premises.len(),
@@ -90,6 +93,14 @@ impl Lemmas {
 }
 
 impl LemmaResult {
+    /// The run of its implementation that refutes it, if its search found one.
+    pub fn trace(&self) -> Option<&Trace> {
+        match &self.search.as_ref()?.conclusion {
+            Conclusion::Fails(failure) => Some(&failure.trace),
+            _ => None,
+        }
+    }
+
     pub fn status(&self) -> Status {
         match (&self.search, &self.standing) {
             (Some(search), _) => search.conclusion.status(),

@@ -7,8 +7,8 @@ use refine_lang::source::Span;
 use rustc_hash::FxHashSet;
 
 use super::obstacle::{Obstacle, disputed};
-use super::{Fact, Assignment, Origin, Signals};
 use crate::interpret::{Choice, Effect, Turn, atom_name, eval};
+use crate::traces::{Assignment, Fact, Origin, Signals};
 
 /// An atom of Spec that cannot give the values that Impl gave.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::check::relation_name;
+use super::relation::relation_name;
 use crate::compose::{Premise, Proof, Subproof};
 
 pub(super) fn json(proof: &Proof) -> Json {

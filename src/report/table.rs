@@ -3,7 +3,8 @@
 use refine_lang::model::{Guard, Rhs, Time, VarId};
 use rustc_hash::FxHashSet;
 
-use super::{FailureKind, Fact, Failure, Assignment, Trace};
+use super::{Failure, FailureKind};
+use crate::traces::{Assignment, Fact, Trace};
 
 /// A folded table keeps this many rounds at the start and at the end of a long run.
 const FIRST_ROUNDS: usize = 8;
@@ -13,8 +14,10 @@ const SHORTEST_GAP: usize = 16;
 /// The most rows of a folded round.
 const MOST_MOVES: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Whether long runs and lists are shown in full.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Default)]
 pub enum Detail {
+    #[default]
     Folded,
     Full,
 }

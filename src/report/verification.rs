@@ -4,20 +4,26 @@ use refine_lang::model::{Module, VarId};
 use refine_lang::property::{Logic, Property, Strength, atom_reference};
 use refine_lang::source::Span;
 
-use super::{Detail, Fact, Signals, Status, Stopped, Table, Trace};
+use super::{Detail, Status, Stopped, Table};
 use crate::interpret::{Effect, Run, State, is_quiet};
-use crate::temporal::{Advice, PropertyAnswer, PropertyEvidence, Missing, Subformula, GameSide, WinningStrategy, FairnessUnit, PropertyVerdict};
 use crate::schedule::Progress;
+use crate::temporal::{
+    Advice, FairnessUnit, GameSide, Missing, PropertyAnswer, PropertyEvidence, PropertyVerdict,
+    Subformula, WinningStrategy,
+};
+use crate::traces::{Fact, Signals, Trace};
 
+/// The result of [`verify`](crate::verify).
 #[derive(Debug)]
 pub struct Verification {
     pub module: String,
     /// In the order of the file.
     pub results: Vec<PropertyResult>,
-    pub systems_built: usize,
+    pub(crate) systems_built: usize,
     pub progress: Progress,
 }
 
+/// What is known of one property.
 #[derive(Debug)]
 pub struct PropertyResult {
     pub name: String,
@@ -30,12 +36,12 @@ pub struct PropertyResult {
     pub is_fair: bool,
     pub verdict: PropertyVerdict,
     /// A counterexample if the property fails, and a witness if it holds.
-    pub exhibit: Option<Exhibit>,
+    pub(crate) exhibit: Option<Exhibit>,
     /// A run into a state that lies on no fair run.
-    pub cut_off: Option<Exhibit>,
+    pub(crate) cut_off: Option<Exhibit>,
     /// The conjuncts that are false in the last round, if the formula has several.
-    pub broken: Vec<Subformula>,
-    pub advice: Vec<Advice>,
+    pub(crate) broken: Vec<Subformula>,
+    pub(crate) advice: Vec<Advice>,
     /// The fairness that the advice calls missing, as lines for the property file.
     pub missing_fairness: Vec<String>,
 }
@@ -94,8 +100,21 @@ impl Status {
     }
 }
 
+impl PropertyResult {
+    /// A counterexample if the property fails, and a witness if it holds. For a `step` property it
+    /// has two states, of which the first need not be reachable.
+    pub fn trace(&self) -> Option<&Trace> {
+        self.exhibit.as_ref().map(|exhibit| &exhibit.trace)
+    }
+
+    /// If that run is infinite, the round that follows its last one again.
+    pub fn repeats_from(&self) -> Option<usize> {
+        self.exhibit.as_ref()?.repeats_from()
+    }
+}
+
 impl Verification {
-    pub fn new<'a>(
+    pub(crate) fn new<'a>(
         module: &Module,
         answers: impl IntoIterator<Item = (&'a Property, PropertyAnswer)>,
         systems_built: usize,
@@ -126,7 +145,8 @@ impl Verification {
                 is_fair: !property.fairness.is_empty(),
                 verdict,
                 exhibit: evidence.map(|evidence| Exhibit::new(module, property, evidence)),
-                cut_off: cut_off.map(|run| Exhibit::of_run(module, property, run, ExhibitKind::CutOff)),
+                cut_off: cut_off
+                    .map(|run| Exhibit::of_run(module, property, run, ExhibitKind::CutOff)),
                 broken,
                 missing_fairness: missing.map(declaration).collect(),
                 advice,
@@ -148,9 +168,11 @@ impl Verification {
         }
     }
 
-    pub fn stopped(&self, result: &PropertyResult) -> Option<Stopped> {
+    pub(crate) fn stopped(&self, result: &PropertyResult) -> Option<Stopped> {
         match result.verdict {
-            PropertyVerdict::Unknown(reason) => Some(Stopped { reason, progress: self.progress.clone() }),
+            PropertyVerdict::Unknown(reason) => {
+                Some(Stopped { reason, progress: self.progress.clone() })
+            }
             PropertyVerdict::Holds | PropertyVerdict::Fails => None,
         }
     }
@@ -160,7 +182,9 @@ impl Exhibit {
     fn new(module: &Module, property: &Property, evidence: PropertyEvidence) -> Self {
         let (run, shape) = match evidence {
             PropertyEvidence::Run { run, shortest } => (run, ExhibitKind::Run { shortest }),
-            PropertyEvidence::Lasso { run, repeats_from } => (run, ExhibitKind::Lasso { repeats_from }),
+            PropertyEvidence::Lasso { run, repeats_from } => {
+                (run, ExhibitKind::Lasso { repeats_from })
+            }
             PropertyEvidence::Step(run) => (run, ExhibitKind::Step),
             PropertyEvidence::Start(run) => (run, ExhibitKind::Start),
             PropertyEvidence::Strategy(strategy) => {
@@ -196,7 +220,10 @@ impl Exhibit {
         match self.shape {
             ExhibitKind::Lasso { repeats_from } => Some(repeats_from),
             ExhibitKind::Play { repeats_from, .. } => repeats_from,
-            ExhibitKind::Run { .. } | ExhibitKind::Step | ExhibitKind::Start | ExhibitKind::CutOff => None,
+            ExhibitKind::Run { .. }
+            | ExhibitKind::Step
+            | ExhibitKind::Start
+            | ExhibitKind::CutOff => None,
         }
     }
 }

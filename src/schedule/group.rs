@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::policy::Share;
 use super::scheduler::Scheduler;
-use super::tree::{Job, Junction, TaskState, TaskId};
+use super::share::Share;
+use super::tree::{Job, Junction, TaskId, TaskState};
 use super::{Monitor, Stop};
 use crate::error::Abort;
 
@@ -126,7 +126,8 @@ impl<T> Group<'_, T> {
             } else if self.open.is_empty() {
                 return None;
             } else {
-                let mut books = self.scheduler.pause(books, self.owner, TaskState::Joining(self.id));
+                let mut books =
+                    self.scheduler.pause(books, self.owner, TaskState::Joining(self.id));
                 match std::mem::replace(&mut books.tree[self.owner].state, TaskState::Hosting) {
                     TaskState::Summoned(child, job) => {
                         let _visit = self.scheduler.host(&mut books, self.owner, child);

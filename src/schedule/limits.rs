@@ -1,23 +1,9 @@
-//! What a job may use, and why it may end early.
+//! What a job may use.
 
 use std::num::NonZero;
 use std::time::Duration;
 
 use super::tuning;
-
-/// Why work ended without an answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Stop {
-    #[error("the time limit was reached")]
-    Timeout,
-    #[error("the memory limit was reached")]
-    Memory,
-    #[error("interrupted")]
-    Interrupted,
-    /// Another search answered first, or this one used up its budget.
-    #[error("the search was called off")]
-    Yield,
-}
 
 /// What a job may use. The default is no time limit, 4 GiB and all cores.
 #[derive(Clone, Copy, Debug)]

@@ -3,29 +3,8 @@
 
 use super::scheduler::Books;
 use super::statistics::RowId;
-use super::tree::{Junction, TaskState, TaskId, TaskTree};
-use super::{Limits, Monitor, Stop, tuning};
-
-#[derive(Default)]
-pub(super) struct Pool {
-    held: u64,
-    /// The stacks of the workers, where address space is scarce.
-    stacks: u64,
-}
-
-impl Pool {
-    pub fn has_room_for_stack(&self, limits: &Limits) -> bool {
-        limits.address_space.is_none() || self.stacks < limits.memory / tuning::STACKS_IN_MEMORY
-    }
-
-    pub fn add_stack(&mut self, limits: &Limits) {
-        self.stacks += limits.address_space.map_or(0, |_| limits.stack_bytes() as u64);
-    }
-
-    pub fn drop_stacks(&mut self) {
-        self.stacks = 0;
-    }
-}
+use super::tree::{Junction, TaskId, TaskState, TaskTree};
+use super::{Monitor, Stop};
 
 /// Memory that something holds, until this is dropped.
 pub struct Lease {

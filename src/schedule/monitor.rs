@@ -3,6 +3,7 @@
 use std::fmt;
 use std::num::NonZero;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::scheduler::Scheduler;
 use super::tree::ROOT;
@@ -44,7 +45,7 @@ impl Monitor {
         Self::tuned(limits, Tuning::DEFAULT)
     }
 
-    pub fn tuned(limits: Limits, tuning: Tuning) -> Self {
+    pub(crate) fn tuned(limits: Limits, tuning: Tuning) -> Self {
         Self(Arc::new(Scheduler::new(limits, tuning, Vec::new())))
     }
 
@@ -59,6 +60,11 @@ impl Monitor {
 
     pub fn limits(&self) -> &Limits {
         &self.0.limits
+    }
+
+    /// The time since this was made.
+    pub fn elapsed(&self) -> Duration {
+        self.0.started.elapsed()
     }
 
     /// The bytes that the work may use.

@@ -1,7 +1,7 @@
 //! Several ways to answer one question, of which the first answer stands.
 
 use super::group::Group;
-use super::policy::Share;
+use super::share::Share;
 use super::tree::{Junction, TaskId};
 use super::{Fuel, Monitor, Stop};
 use crate::error::Abort;

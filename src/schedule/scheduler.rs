@@ -8,18 +8,18 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 
 use super::clock::Clock;
-use super::memory::Pool;
-use super::policy::Share;
+use super::pool::Pool;
+use super::share::Share;
 use super::statistics::{RowId, Tally};
 use super::threads::Worker;
-use super::tree::{Job, Junction, ROOT, TaskSignal, TaskState, TaskId, TaskTree};
+use super::tree::{Job, Junction, ROOT, TaskId, TaskSignal, TaskState, TaskTree};
 use super::tuning::Tuning;
 use super::{Fuel, Limits, Stop};
 
 pub(super) struct Scheduler {
     pub limits: Limits,
     pub tuning: Tuning,
-    started: Instant,
+    pub started: Instant,
     /// The signals of the monitors that this one descends from, and last its own.
     pub stops: Vec<Arc<OnceLock<Stop>>>,
     books: Mutex<Books>,
@@ -188,7 +188,8 @@ impl Scheduler {
             && let Some(task) = books.tree.next_to_run(slots)
         {
             books.running += 1;
-            match std::mem::replace(&mut books.tree[task].state, TaskState::Running(Instant::now())) {
+            match std::mem::replace(&mut books.tree[task].state, TaskState::Running(Instant::now()))
+            {
                 TaskState::Pending(job) => self.start(books, task, job),
                 _ => books.tree[task].signal.wake.notify_one(),
             }

@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use super::clock::Deadline;
-use super::policy::Share;
-use super::tree::{TaskState, TaskId};
+use super::share::Share;
+use super::tree::{TaskId, TaskState};
 use super::{Fuel, Monitor, Stop};
 use crate::error::{Abort, Error};
 

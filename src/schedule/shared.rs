@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::tree::{TaskState, TaskId};
+use super::tree::{TaskId, TaskState};
 use super::{Monitor, Stop};
 
 pub struct Shared<T>(OnceLock<T>);

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::Stop;
 use super::clock::Deadline;
-use super::policy::{Account, Role, Share};
+use super::policy::Account;
+use super::share::{Role, Share};
 use super::statistics::RowId;
 
 /// Never reused, so a stale one names nothing.

@@ -1,7 +1,7 @@
 //! Every number that trades one kind of speed for another. None of them changes a verdict.
 
 use super::Fuel;
-use super::policy::{Role, Share};
+use super::share::{Role, Share};
 
 /// The numbers that the tests vary, so that small models go the ways of large ones.
 #[derive(Clone, Copy, Debug)]
@@ -210,3 +210,34 @@ pub const CAREFUL_RETRIES: usize = 16;
 /// The most atoms that come along with one that is asked for. Hidden logic is seldom any use in
 /// part, but it may also span the whole system.
 pub const MOST_FOLLOWERS: usize = 128;
+
+// Circuits.
+
+/// With no more hidden bits than this, trying both values of each is cheapest.
+pub const FEW_HIDDEN_BITS: usize = 2;
+/// What is not refuted within so many conflicts counts as possible, which only costs an input.
+pub const OVERLAP_CONFLICTS: u64 = 100;
+/// After this much work on one atom all counts as possible, lest thousands of guards cost their square.
+pub const OVERLAP_WORK: u64 = 1 << 20;
+
+// The order of the variables.
+
+/// Larger edges say nothing about which two of their pins belong together.
+pub const MOST_TIE_PINS: usize = 32;
+/// How far a vertex is moved at most at one level.
+pub const ARRANGING_REACH: usize = 12;
+pub const ARRANGING_PASSES: usize = 3;
+/// Small graphs are arranged several times, as long as all tries together have this many pins.
+pub const ARRANGING_PINS: usize = 6_000;
+pub const MOST_ARRANGEMENTS: usize = 8;
+/// So few remembered bits are no reason to take numbers away from their atoms.
+pub const HARMLESS_BITS: usize = 8;
+/// An index that selects among no more than these is not moved above them.
+pub const FEW_SELECTED: usize = 3;
+/// How closely a watched condition ties its variables, where an atom's list of them has 1.
+pub const CONDITION_WEIGHT: f64 = 0.25;
+
+// Vacuity.
+
+/// About the steps on diagrams that it takes to evaluate one part of a formula.
+pub const STEPS_PER_SUBFORMULA: usize = 16;

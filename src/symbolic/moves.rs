@@ -7,7 +7,7 @@ use super::{Relations, conjuncts, step_parts};
 use crate::classes::sorted;
 use crate::mdd::{Level, Mdd, Move};
 use crate::schedule::Stop;
-use crate::system::{Action, Step};
+use crate::system::{Action, Actions, Step};
 
 /// Each move is made of true rounds, so a search by moves finds only reachable states.
 pub struct ActionMoves {
@@ -19,18 +19,30 @@ pub struct ActionMoves {
 impl ActionMoves {
     /// `None` if the system is too synchronous to have actions.
     pub fn new(system: &Relations) -> Result<Option<Self>, Stop> {
-        let monitor = system.space.monitor();
-        let can_stay = &mut |component: usize, step: &Step| can_stay(system, component, step);
-        let Some(actions) = system.actions(can_stay, &monitor)? else { return Ok(None) };
+        let Some(actions) = actions(system)? else { return Ok(None) };
         let (mut moves, mut grouped) = (Vec::new(), Vec::new());
         for action in &actions.list {
             let step = as_move(system, action)?;
             grouped.extend(action.group.zip(step.clone()));
             moves.extend(step);
         }
-        monitor.note_progress();
+        system.space.monitor().note_progress();
         Ok(Some(Self { moves, exhaustive: actions.are_exhaustive.then_some(grouped) }))
     }
+}
+
+#[cfg(test)]
+impl ActionMoves {
+    /// Each action that changes the state, with its move.
+    pub fn by_action(system: &Relations) -> Vec<(Action, Move)> {
+        let list = actions(system).unwrap().into_iter().flat_map(|actions| actions.list);
+        list.filter_map(|action| as_move(system, &action).unwrap().map(|it| (action, it))).collect()
+    }
+}
+
+fn actions(system: &Relations) -> Result<Option<Actions>, Stop> {
+    let can_stay = &mut |component: usize, step: &Step| can_stay(system, component, step);
+    system.actions(can_stay, &system.space.monitor())
 }
 
 /// None of these variables changes or occurs, as far as the state tells.

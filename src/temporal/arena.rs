@@ -5,15 +5,13 @@ use std::rc::Rc;
 
 use refine_lang::model::{Expr, Phase, Time};
 
+use super::lazy::get_or_build;
 use super::observed::Observed;
-use super::stage::get_or_build;
 use crate::interpret::Partial;
 use crate::mdd::{Direction, Level, Mdd, Moves, Space};
-use crate::schedule::Stop;
-use crate::symbolic::ActionMoves;
-use crate::symbolic::Relations;
-use crate::symbolic::Rounds;
+use crate::schedule::{Stop, tuning};
 use crate::symbolic::image::{Schedule, cluster};
+use crate::symbolic::{ActionMoves, Relations, Rounds};
 
 /// Every set of states that it takes or gives is a subset of `reachable`.
 pub struct Arena {
@@ -86,11 +84,8 @@ impl Arena {
     fn open(&self) -> Result<&[Schedule; 2], Stop> {
         get_or_build(&self.open, || {
             let (system, space) = (&self.system, self.space());
-            let clusters = cluster(
-                system.all_parts(Phase::Update)?,
-                |_| false,
-                crate::schedule::tuning::CLUSTER_NODES,
-            )?;
+            let clusters =
+                cluster(system.all_parts(Phase::Update)?, |_| false, tuning::CLUSTER_NODES)?;
             let new: Vec<Level> = space.levels_of_all(&system.vars(), Time::New).collect();
             let wires = new.iter().copied().filter(|&level| system.is_wire(level));
             let old = space.levels_of_all(&system.state, Time::Old).chain(wires);

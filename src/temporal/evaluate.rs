@@ -11,7 +11,7 @@ use super::edges::Demands;
 use super::game::{Game, Objective};
 use super::hull::hull;
 use super::path::{Dual, PathId, Paths};
-use super::product::{Passage, AutomatonProduct, Region};
+use super::product::{AutomatonProduct, Passage, Region};
 use crate::error::Abort;
 use crate::mdd::Mdd;
 use crate::schedule::Stop;

@@ -5,9 +5,9 @@ use refine_lang::property::{Formula, Op, Property};
 
 use super::confirm::{self, Cycle};
 use super::evaluate::Evaluator;
-use super::outcome::{Advice, PropertyAnswer, PropertyEvidence, GameSide, PropertyVerdict};
+use super::outcome::{Advice, GameSide, PropertyAnswer, PropertyEvidence, PropertyVerdict};
 use super::path::{Path, PathId, Paths};
-use super::prefix;
+use super::prefix::{self, signed};
 use super::strategy::Player;
 use super::walk::{FairWalk, walk};
 use crate::error::Abort;
@@ -23,7 +23,9 @@ pub fn explain(
 ) -> Result<PropertyAnswer, Abort> {
     let arena = evaluator.arena;
     let formula = &property.formula;
-    let answer = |evidence: Option<PropertyEvidence>| PropertyAnswer::new(PropertyVerdict::of(truth), evidence);
+    let answer = |evidence: Option<PropertyEvidence>| {
+        PropertyAnswer::new(PropertyVerdict::of(truth), evidence)
+    };
     let finite = |evaluator: &mut Evaluator<'_>, walk: &FairWalk, evidence: PropertyEvidence| {
         let reasons =
             if truth { Vec::new() } else { prefix::reasons(evaluator, formula, &walk.rounds)? };
@@ -141,12 +143,6 @@ fn junction(
         });
     }
     Ok(evaluator.automaton.paths.join(is_and, &parts)?)
-}
-
-/// The operands, each with the truth value that helps to give the formula this one.
-pub fn signed(formula: &Formula, truth: bool) -> impl Iterator<Item = (&Formula, bool)> {
-    let flips = |at: usize| formula.op == Op::Not || formula.op == Op::Implies && at == 0;
-    formula.operands.iter().enumerate().map(move |(at, operand)| (operand, truth != flips(at)))
 }
 
 /// Whether there is an existential quantifier where nothing else constrains the rest of the run.

@@ -2,16 +2,18 @@
 //! against the reachable states, which cost more but answer all at once.
 
 use std::cell::OnceCell;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use refine_lang::model::Module;
 use refine_lang::property::{Logic, Property};
 
 use super::invariants;
+use super::lazy::get_or_build;
 use super::options::VerifyOptions;
 use super::outcome::{PropertyAnswer, PropertyEvidence};
-use super::stage::{Stage, get_or_build};
+use super::stage::Stage;
 use crate::engine::{self, Strategy};
 use crate::error::Abort;
 use crate::schedule::{Contender, Fuel, Grace, Monitor, Role, Share, Stop, tuning};
@@ -142,8 +144,9 @@ impl<'a> FiniteRuns<'a> {
 
     /// The first answer stands, unless a later one has a shortest run.
     fn record(&self, at: usize, answer: PropertyAnswer) {
-        let is_shortest =
-            |it: &PropertyAnswer| matches!(it.evidence, Some(PropertyEvidence::Run { shortest: true, .. }));
+        let is_shortest = |it: &PropertyAnswer| {
+            matches!(it.evidence, Some(PropertyEvidence::Run { shortest: true, .. }))
+        };
         let known = &mut self.answers()[at];
         if known.as_ref().is_none_or(|known| !is_shortest(known) && is_shortest(&answer)) {
             *known = Some(answer);

@@ -11,7 +11,7 @@ use refine_lang::model::{AtomId, Phase, Time, VarId};
 use super::arena::Arena;
 use super::outcome::GameSide;
 use crate::mdd::Mdd;
-use crate::schedule::Stop;
+use crate::schedule::{Stop, tuning};
 use crate::symbolic::image::{Schedule, cluster};
 
 #[derive(Clone)]
@@ -93,7 +93,7 @@ impl Game {
         let mut turns = Vec::new();
         for (at, (vars, mut parts)) in vars.into_iter().zip(parts).enumerate() {
             parts.push(space.valid(&vars, Time::New)?);
-            let clusters = cluster(parts, |_| false, crate::schedule::tuning::CLUSTER_NODES)?;
+            let clusters = cluster(parts, |_| false, tuning::CLUSTER_NODES)?;
             let choice = Schedule::new(space, &clusters, space.levels_of_all(&vars, Time::New))?;
             let side = if at % 2 == 1 { GameSide::Team } else { GameSide::Opponents };
             turns.push(GameTurn { side, vars, choice });

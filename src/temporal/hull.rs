@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use super::automaton::Location;
 use super::edges::Demands;
-use super::product::{Passage, AutomatonProduct, Region};
+use super::product::{AutomatonProduct, Passage, Region};
 use crate::mdd::Mdd;
 use crate::schedule::Stop;
 
@@ -21,7 +21,11 @@ pub struct StreettPair<'a> {
 }
 
 /// What the automaton and fairness demand of the cycles within some nodes.
-pub fn streett_pairs<'a>(product: AutomatonProduct<'_>, demands: &'a Demands, nodes: &Region) -> Vec<StreettPair<'a>> {
+pub fn streett_pairs<'a>(
+    product: AutomatonProduct<'_>,
+    demands: &'a Demands,
+    nodes: &Region,
+) -> Vec<StreettPair<'a>> {
     let edges = nodes.iter().flat_map(|(node, _)| product.edges(node));
     let inner = edges.filter(|edge| nodes.at(edge.to).is_some());
     let put_off: BTreeSet<_> = inner.flat_map(|edge| edge.label.prompt.keys().copied()).collect();
@@ -37,7 +41,11 @@ pub fn streett_pairs<'a>(product: AutomatonProduct<'_>, demands: &'a Demands, no
 }
 
 /// The hull within one strongly connected component of the automaton.
-pub fn hull(product: AutomatonProduct<'_>, demands: &Demands, component: &[Location]) -> Result<Region, Stop> {
+pub fn hull(
+    product: AutomatonProduct<'_>,
+    demands: &Demands,
+    component: &[Location],
+) -> Result<Region, Stop> {
     let members: BTreeSet<Location> = component.iter().copied().collect();
     let mut region = Region::default();
     for &node in component {
@@ -61,7 +69,12 @@ pub fn hull(product: AutomatonProduct<'_>, demands: &Demands, component: &[Locat
         // What has become hopeless for one atom soon is so for those that it waits for.
         let reads = &streett_pairs[at].passage.edges.reads;
         let feeds = |other: usize| {
-            streett_pairs[other].passage.edges.writes.iter().any(|var| reads.binary_search(var).is_ok())
+            streett_pairs[other]
+                .passage
+                .edges
+                .writes
+                .iter()
+                .any(|var| reads.binary_search(var).is_ok())
         };
         queue.make_contiguous().sort_by_key(|&other| other == at || !feeds(other));
     }
@@ -69,7 +82,11 @@ pub fn hull(product: AutomatonProduct<'_>, demands: &Demands, component: &[Locat
 }
 
 /// The pairs that trigger the Streett pair, and cannot meet it within the region.
-fn unable(product: AutomatonProduct<'_>, streett_pair: StreettPair<'_>, region: &Region) -> Result<Region, Stop> {
+fn unable(
+    product: AutomatonProduct<'_>,
+    streett_pair: StreettPair<'_>,
+    region: &Region,
+) -> Result<Region, Stop> {
     let (arena, passage) = (product.arena, streett_pair.passage);
     let triggering = region.map(|_, states| states.and(streett_pair.trigger))?;
     if triggering.is_empty() {

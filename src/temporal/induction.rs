@@ -11,7 +11,11 @@ use crate::interpret::{self, Round, Run, State, eval};
 use crate::symbolic::BadStates;
 use crate::symbolic::Relations;
 
-pub fn decide(system: &Relations, module: &Module, property: &Property) -> Result<PropertyAnswer, Abort> {
+pub fn decide(
+    system: &Relations,
+    module: &Module,
+    property: &Property,
+) -> Result<PropertyAnswer, Abort> {
     let space = &system.space;
     let claims = claims(property.logic, &property.formula);
     let at_once = BadStates::new(system, &claims, Phase::Init)?;
@@ -43,5 +47,8 @@ pub fn decide(system: &Relations, module: &Module, property: &Property) -> Resul
     if !is_assumed || broken.is_empty() {
         return Err(fault());
     }
-    Ok(PropertyAnswer { broken, ..PropertyAnswer::new(PropertyVerdict::Fails, Some(PropertyEvidence::Step(run))) })
+    Ok(PropertyAnswer {
+        broken,
+        ..PropertyAnswer::new(PropertyVerdict::Fails, Some(PropertyEvidence::Step(run)))
+    })
 }

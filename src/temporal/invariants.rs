@@ -4,9 +4,9 @@ use refine_lang::model::{Expr, Module, Phase};
 use refine_lang::property::{Formula, Logic, Property};
 
 use super::arena::Arena;
-use super::outcome::{PropertyAnswer, PropertyEvidence, Subformula, PropertyVerdict};
-use super::stage::Stage;
 use super::infinite::stuck_states;
+use super::outcome::{PropertyAnswer, PropertyEvidence, PropertyVerdict, Subformula};
+use super::stage::Stage;
 use crate::engine::run_into;
 use crate::error::Abort;
 use crate::interpret::{self, Run, eval};
@@ -55,7 +55,13 @@ pub fn broken(
     if property.logic != Logic::NeverStuck && broken.is_empty() != holds {
         return Err(Abort::fault("a run that was found does not bear out the verdict"));
     }
-    Ok(PropertyAnswer { broken, ..PropertyAnswer::new(PropertyVerdict::of(holds), Some(PropertyEvidence::Run { run, shortest })) })
+    Ok(PropertyAnswer {
+        broken,
+        ..PropertyAnswer::new(
+            PropertyVerdict::of(holds),
+            Some(PropertyEvidence::Run { run, shortest }),
+        )
+    })
 }
 
 /// The conjuncts that are false in the last round.

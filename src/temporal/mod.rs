@@ -14,7 +14,9 @@ mod finite;
 mod game;
 mod hull;
 mod induction;
+mod infinite;
 mod invariants;
+mod lazy;
 mod observed;
 mod options;
 mod outcome;
@@ -24,7 +26,6 @@ mod product;
 mod stage;
 mod strategy;
 mod suggest;
-mod infinite;
 mod vacuity;
 mod verify;
 mod walk;
@@ -33,7 +34,7 @@ pub use invariants::false_conjuncts;
 pub use observed::{add_observer, has_new_values};
 pub use options::{Effort, VerifyOptions};
 pub use outcome::{
-    Advice, PropertyAnswer, Decision, PropertyEvidence, Missing, Verified, Outlook, Subformula, Reason, GameSide, WinningStrategy,
-    FairnessUnit, PropertyVerdict,
+    Advice, FairnessUnit, GameSide, Missing, Outlook, PropertyAnswer, PropertyEvidence,
+    PropertyVerdict, Reason, Subformula, Verified, WinningStrategy,
 };
 pub use verify::verify;

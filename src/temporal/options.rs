@@ -12,6 +12,7 @@ pub enum Effort {
     None,
 }
 
+/// How [`verify`](crate::verify) works.
 #[derive(Clone, Debug, Default)]
 pub struct VerifyOptions {
     /// For `inv`, `step` and `reachable`. The other logics need the diagrams.

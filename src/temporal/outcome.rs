@@ -17,6 +17,7 @@ pub struct Verified {
     pub systems_built: usize,
 }
 
+/// Whether a module has a property.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PropertyVerdict {
     Holds,

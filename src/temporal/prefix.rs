@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 
 use super::arena::contains;
 use super::evaluate::Evaluator;
-use super::explain::signed;
 use super::outcome::{Outlook, Reason};
 use crate::error::Abort;
 use crate::interpret::Partial;
@@ -127,4 +126,10 @@ impl Prefix<'_, '_> {
         });
         each.collect()
     }
+}
+
+/// The operands, each with the truth value that helps to give the formula this one.
+pub fn signed(formula: &Formula, truth: bool) -> impl Iterator<Item = (&Formula, bool)> {
+    let flips = |at: usize| formula.op == Op::Not || formula.op == Op::Implies && at == 0;
+    formula.operands.iter().enumerate().map(move |(at, operand)| (operand, truth != flips(at)))
 }

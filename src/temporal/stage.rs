@@ -8,6 +8,7 @@ use refine_lang::model::Module;
 use refine_lang::property::Property;
 
 use super::arena::Arena;
+use super::lazy::get_or_build;
 use super::observed::Observed;
 use crate::engine::reachable;
 use crate::error::Abort;
@@ -23,16 +24,6 @@ pub struct Stage {
     pub system: Rc<Relations>,
     observed: Rc<Observed>,
     arena: OnceCell<Arena>,
-}
-
-pub fn get_or_build<T>(
-    cell: &OnceCell<T>,
-    build: impl FnOnce() -> Result<T, Stop>,
-) -> Result<&T, Stop> {
-    match cell.get() {
-        Some(built) => Ok(built),
-        None => build().map(|built| cell.get_or_init(|| built)),
-    }
 }
 
 /// The result of `work`, or nothing if it takes more than `steps` steps.

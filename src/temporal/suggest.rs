@@ -6,9 +6,9 @@ use refine_lang::property::{Fairness, Property, Strength, Subject};
 use super::confirm::Cycle;
 use super::edges::Demands;
 use super::evaluate::Evaluator;
-use super::outcome::{PropertyAnswer, PropertyEvidence, Missing, FairnessUnit, PropertyVerdict};
-use super::stage::{Stage, budgeted};
 use super::infinite::decide;
+use super::outcome::{FairnessUnit, Missing, PropertyAnswer, PropertyEvidence, PropertyVerdict};
+use super::stage::{Stage, budgeted};
 use crate::error::{Abort, Error};
 
 impl Missing {
@@ -23,9 +23,12 @@ impl Missing {
 
 /// The mildest kind of fairness that the answer's loop violates, for every atom that it applies to.
 pub fn neglected(module: &Module, answer: &PropertyAnswer) -> Vec<Missing> {
-    let Some(PropertyEvidence::Lasso { run, repeats_from }) = &answer.evidence else { return Vec::new() };
+    let Some(PropertyEvidence::Lasso { run, repeats_from }) = &answer.evidence else {
+        return Vec::new();
+    };
     let cycle = Cycle { module, run, first: *repeats_from };
-    let kinds = [FairnessUnit::Atom, FairnessUnit::Command].map(|u| [(u, Strength::Weak), (u, Strength::Strong)]);
+    let kinds = [FairnessUnit::Atom, FairnessUnit::Command]
+        .map(|u| [(u, Strength::Weak), (u, Strength::Strong)]);
     let violated = kinds.into_iter().flatten().map(|(unit, strength)| {
         let can_sleep =
             |&atom: &AtomId| unit == FairnessUnit::Command || module[atom].kind != AtomKind::Plain;
@@ -114,7 +117,9 @@ impl Suggester<'_> {
             let Some(demands) = Demands::new(arena, &property.fairness)? else { return Ok(None) };
             match decide(&mut Evaluator::new(arena, &demands), self.module, property) {
                 // Fairness that leaves no run is no cure.
-                Err(Abort::Failed(Error::Input(_))) => Ok(Some(PropertyAnswer::new(PropertyVerdict::Fails, None))),
+                Err(Abort::Failed(Error::Input(_))) => {
+                    Ok(Some(PropertyAnswer::new(PropertyVerdict::Fails, None)))
+                }
                 answer => answer.map(Some),
             }
         });

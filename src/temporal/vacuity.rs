@@ -14,6 +14,7 @@ use super::evaluate::Evaluator;
 use super::invariants::{are_kept, claims};
 use super::outcome::Advice;
 use crate::error::Abort;
+use crate::schedule::tuning;
 
 pub enum Judge<'a, 'b> {
     Invariants(&'a Arena, Logic),
@@ -79,9 +80,8 @@ fn is_constant(formula: &Formula) -> bool {
 
 /// About how many steps it takes just to go through the formula once for each part of its text.
 pub fn size_of_task(formula: &Formula) -> u64 {
-    const STEPS_PER_PART: usize = 16;
     let spans: FxHashSet<Span> = formula.parts().map(|part| part.span).collect();
-    (spans.len() * formula.parts().count() * STEPS_PER_PART) as u64
+    (spans.len() * formula.parts().count() * tuning::STEPS_PER_SUBFORMULA) as u64
 }
 
 /// Adds advice on a formula that holds, as it is found.

@@ -9,12 +9,13 @@ use super::edges::Demands;
 use super::evaluate::Evaluator;
 use super::explain::{explain, has_witness};
 use super::finite::{FiniteRuns, is_finite};
+use super::lazy::get_or_build;
 use super::options::{Effort, VerifyOptions};
-use super::outcome::{Advice, PropertyAnswer, Verified, PropertyVerdict};
-use super::stage::{Stage, budgeted, get_or_build};
+use super::outcome::{Advice, PropertyAnswer, PropertyVerdict, Verified};
+use super::stage::{Stage, budgeted};
 use super::suggest::{Suggester, Suggestion, neglected};
 use super::vacuity::{self, Judge};
-use super::{induction, invariants, infinite};
+use super::{induction, infinite, invariants};
 use crate::error::{Abort, Error};
 use crate::schedule::{Grace, Monitor, Stop, tuning};
 
@@ -78,7 +79,10 @@ impl Job<'_> {
 }
 
 fn unknown(stop: Option<Stop>) -> PropertyAnswer {
-    PropertyAnswer::new(PropertyVerdict::Unknown(stop.expect("only a limit leaves a property open")), None)
+    PropertyAnswer::new(
+        PropertyVerdict::Unknown(stop.expect("only a limit leaves a property open")),
+        None,
+    )
 }
 
 /// The limit that ended some work, if one did.
@@ -150,7 +154,12 @@ impl Job<'_> {
         work(&mut Evaluator::new(arena, &demands.expect("the arena was made for this property")))
     }
 
-    fn advise(&self, at: usize, answer: &mut PropertyAnswer, grace: Option<&Grace>) -> Result<(), Error> {
+    fn advise(
+        &self,
+        at: usize,
+        answer: &mut PropertyAnswer,
+        grace: Option<&Grace>,
+    ) -> Result<(), Error> {
         let property = &self.properties[at];
         let steps = grace.map_or(u64::MAX, |_| tuning::ADVICE_STEPS + self.costs[at]);
         if self.monitor.check().is_ok() {

@@ -6,7 +6,7 @@ use super::arena::contains;
 use super::automaton::{Automaton, Location};
 use super::evaluate::Evaluator;
 use super::hull::{StreettPair, streett_pairs};
-use super::product::{Passage, AutomatonProduct, Region};
+use super::product::{AutomatonProduct, Passage, Region};
 use crate::interpret::Partial;
 use crate::mdd::Mdd;
 use crate::schedule::Stop;
@@ -140,7 +140,11 @@ impl Walker<'_> {
 
     /// Walks on until the rounds after some round form a cycle that meets every Streett pair, and gives that
     /// round. Whenever the walk cannot get back it has sunk to a later component, so this ends.
-    fn close_a_cycle(&mut self, hull: &Region, streett_pairs: &[StreettPair<'_>]) -> Result<usize, Stop> {
+    fn close_a_cycle(
+        &mut self,
+        hull: &Region,
+        streett_pairs: &[StreettPair<'_>],
+    ) -> Result<usize, Stop> {
         let mut first = self.last();
         let mut met = vec![false; streett_pairs.len()];
         let mut triggered = met.clone();
@@ -148,12 +152,16 @@ impl Walker<'_> {
         loop {
             for (at, streett_pair) in streett_pairs.iter().enumerate() {
                 for round in judged..=self.last() {
-                    triggered[at] = triggered[at] || contains(streett_pair.trigger, &self.rounds[round])?;
-                    met[at] = met[at] || round > first && self.is_passed(streett_pair.passage, round)?;
+                    triggered[at] =
+                        triggered[at] || contains(streett_pair.trigger, &self.rounds[round])?;
+                    met[at] =
+                        met[at] || round > first && self.is_passed(streett_pair.passage, round)?;
                 }
             }
             judged = self.last();
-            let due = (0..streett_pairs.len()).find(|&at| triggered[at] && !met[at]).map(|at| streett_pairs[at]);
+            let due = (0..streett_pairs.len())
+                .find(|&at| triggered[at] && !met[at])
+                .map(|at| streett_pairs[at]);
             let went_on = match due {
                 Some(streett_pair) => self.pass(streett_pair.passage, hull)?,
                 None if self.is_in(&self.pair(first)?)? => return Ok(first),

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use refine_lang::model::{Module, Sort, Value, VarId};
 use serde_json::{Map, Value as Json, json};
 
-use super::write::{number, plain, shaped};
+use super::values::{number, plain, shaped};
 
 pub(super) fn write(
     module: &Module,

@@ -1,11 +1,12 @@
 //! Reads a log round by round: JSON Lines, an ITF trace, or the run in a report that `--json` printed.
 
-use std::io::{self, Read};
+use std::io::Read;
 
 use refine_lang::Diagnostic;
 use refine_lang::model::Module;
 use serde_json::Value as Json;
 
+use super::error::LogError;
 use super::itf_reader::{ItfReader, starts_a_trace};
 use super::write::SAVED_MARK;
 use super::{Flaw, Line, Lines, Record, Schema, Strangers};
@@ -13,14 +14,6 @@ use crate::interpret::Partial;
 
 /// Where reports have their runs. Of `results`, the first with a run counts.
 const RUNS: [&str; 3] = ["/counterexample/trace", "/game/play", "/trace"];
-
-#[derive(Debug)]
-pub enum LogError {
-    Unreadable(io::Error),
-    /// It has no round.
-    Empty,
-    Flawed(Line, Box<Flaw>),
-}
 
 enum Source {
     Unknown,

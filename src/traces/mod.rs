@@ -1,14 +1,24 @@
-//! Runs as text: logs in JSON Lines and ITF, read and written, and VCD for other tools.
+//! Runs in the names of their variables, and as text: logs in JSON Lines and ITF, read and
+//! written, and VCD for other tools.
 
+mod error;
+mod fact;
 mod itf;
 mod itf_reader;
 mod lines;
 mod log;
+mod named_log;
 mod schema;
+mod trace;
+mod values;
 mod vcd;
 mod write;
 
+pub use error::LogError;
+pub use fact::{Fact, Signal, Signals, number};
 pub use lines::{Line, Lines};
-pub use log::{Log, LogError};
+pub use log::Log;
+pub use named_log::NamedLog;
 pub use schema::{Flaw, Record, Schema, Strangers};
+pub use trace::{Assignment, Origin, Trace};
 pub use write::{RunFormat, to_record, write_log, write_run};

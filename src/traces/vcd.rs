@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use refine_lang::model::{Module, Sort, Type, Value, VarId};
 
-use super::write::number;
+use super::values::number;
 
 /// A plain variable or an innermost element of an array.
 struct Wire<'a> {

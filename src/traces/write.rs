@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use refine_lang::model::{Decl, Module, Sort, Type, Value, VarId};
+use refine_lang::model::{Decl, Module, Sort, Value, VarId};
 use serde_json::{Map, Value as Json};
 
+use super::values::{number, plain, shaped};
 use super::{itf, vcd};
 use crate::interpret::Partial;
 
@@ -73,33 +74,4 @@ pub fn to_record(module: &Module, value: impl Fn(VarId) -> Option<Value>) -> Map
     let array = |_: &Sort, items: Vec<Json>| Json::Array(items);
     let member = |decl: &Decl| (decl.name.clone(), shaped(&decl.ty, &decl.vars, &leaf, &array));
     module.decls.iter().filter(|decl| decl.vars.iter().any(is_told)).map(member).collect()
-}
-
-/// The value of one scalar, or of the bits of a word.
-pub(super) fn number(vars: &[VarId], value: impl Fn(VarId) -> Option<Value>) -> Option<Value> {
-    vars.iter().rev().try_fold(0, |word, &bit| Some(word << 1 | value(bit)?))
-}
-
-pub(super) fn plain(sort: &Sort, value: Value) -> Json {
-    match sort {
-        Sort::Bool | Sort::Event => (value != 0).into(),
-        Sort::Enum(names) => names[value as usize].as_str().into(),
-        Sort::Range { .. } | Sort::Word { .. } => value.into(),
-    }
-}
-
-/// Builds the value of a variable from those of its innermost elements.
-pub(super) fn shaped(
-    ty: &Type,
-    vars: &[VarId],
-    leaf: &impl Fn(&Sort, &[VarId]) -> Json,
-    array: &impl Fn(&Sort, Vec<Json>) -> Json,
-) -> Json {
-    match ty {
-        Type::Plain(sort) => leaf(sort, vars),
-        Type::Array { index, element } => {
-            let elements = vars.chunks(vars.len() / (index.max() as usize + 1));
-            array(index, elements.map(|vars| shaped(element, vars, leaf, array)).collect())
-        }
-    }
 }

@@ -1,7 +1,5 @@
 //! `refine lint`: what it warns of, and what it must not.
 
-use refine::lint::codes;
-
 use crate::formatting::folder_with;
 use crate::harness::{on_models, run_in};
 
@@ -35,7 +33,10 @@ fn each_warning_has_its_place_and_a_hint() {
     assert_eq!((ran.code, &*ran.stderr), (1, ""));
     insta::assert_snapshot!(ran.stdout);
     let manual = include_str!("../../docs/lint-and-format.md");
-    for code in codes::ALL {
+    let codes: Vec<&str> =
+        include_str!("../../src/lint/codes.rs").split('"').skip(1).step_by(2).collect();
+    assert!(!codes.is_empty());
+    for code in codes {
         assert!(ran.stdout.contains(code) && manual.contains(&format!("| `{code}` |")), "{code}");
     }
 }

@@ -19,14 +19,15 @@ struct File {
     visible_types: Vec<String>,
     /// What each name that a `use` brings in stands for.
     aliases: BTreeMap<String, Vec<String>>,
-    /// The paths in its code and its imports. A re-export is no import.
+    /// The paths in its code and its imports. A re-export is none, unless its code uses that.
     paths: Vec<Vec<String>>,
 }
 
 impl Crate {
     pub fn read(folder: &Path) -> Self {
         Self::new(&|module| {
-            let stem = folder.join(if module.is_empty() { "lib" } else { module }.replace("::", "/"));
+            let stem =
+                folder.join(if module.is_empty() { "lib" } else { module }.replace("::", "/"));
             (fs::read_to_string(stem.with_extension("rs")))
                 .or_else(|_| fs::read_to_string(stem.join("mod.rs")))
                 .unwrap_or_else(|error| panic!("{}: {error}", stem.display()))
@@ -76,7 +77,9 @@ impl Crate {
             _ if is_item || first == "*" => Some((module, first.clone())),
             _ => {
                 // In `use std::fmt::{self}` or `use name::name` a name does not stand for itself.
-                let target = file.aliases.get(first).filter(|target| target[0] != *first || rest.is_empty() && file.children.contains(first))?;
+                let target = file.aliases.get(first).filter(|target| {
+                    target[0] != *first || rest.is_empty() && file.children.contains(first)
+                })?;
                 self.resolve(module, &[target, rest].concat())
             }
         }
@@ -86,7 +89,7 @@ impl Crate {
 impl File {
     fn new(tokens: &[&str]) -> Self {
         let (mut file, mut depth, mut is_public) = (Self::default(), 0, false);
-        let mut rest = tokens;
+        let (mut rest, mut bare_names) = (tokens, BTreeSet::new());
         while let [token, after @ ..] = rest {
             let from = std::mem::replace(&mut rest, after);
             match (*token, after) {
@@ -96,7 +99,10 @@ impl File {
                     is_public = false;
                 }
                 ("use", [next, ..]) if *next != "<" => rest = file.use_tree(after, &[], is_public),
-                ("mod", [name, ";", ..]) => file.children.push((*name).to_owned()),
+                ("mod", [name, ";", ..]) => {
+                    file.children.push((*name).to_owned());
+                    rest = &after[1..];
+                }
                 (kind, [name, ..]) if depth == 0 && TYPES.contains(&kind) => {
                     file.items.insert((*name).to_owned());
                     file.visible_types.extend(is_public.then(|| (*name).to_owned()));
@@ -109,9 +115,11 @@ impl File {
                     (path, rest) = split_path(from);
                     file.paths.push(path);
                 }
-                _ => {}
+                (name, _) => drop(bare_names.insert(name)),
             }
         }
+        let used = file.aliases.iter().filter(|(name, _)| bare_names.contains(name.as_str()));
+        file.paths.extend(used.map(|(_, path)| path.clone()));
         file
     }
 
@@ -126,7 +134,11 @@ impl File {
         let mut path = [prefix, &own].concat();
         if rest[0] == "{" {
             while rest[0] != "}" {
-                rest = if rest[1] == "}" { &rest[1..] } else { self.use_tree(&rest[1..], &path, is_public) };
+                rest = if rest[1] == "}" {
+                    &rest[1..]
+                } else {
+                    self.use_tree(&rest[1..], &path, is_public)
+                };
             }
             return &rest[1..];
         }
@@ -166,7 +178,8 @@ fn split_path<'a>(mut tokens: &'a [&'a str]) -> (Vec<String>, &'a [&'a str]) {
 fn tokens(mut text: &str) -> Vec<&str> {
     let mut tokens = Vec::new();
     while let Some(first) = text.chars().next() {
-        let through = |end: &str, from: usize| text[from..].find(end).map(|at| from + at + end.len());
+        let through =
+            |end: &str, from: usize| text[from..].find(end).map(|at| from + at + end.len());
         let rest = &text[first.len_utf8()..];
         let hashes = &rest[..rest.len() - rest.trim_start_matches('#').len()];
         let skipped = match first {
@@ -176,7 +189,12 @@ fn tokens(mut text: &str) -> Vec<&str> {
             }
             '"' => {
                 let mut is_escaped = false;
-                let is_end = |c| !std::mem::replace(&mut is_escaped, false) && { is_escaped = c == '\\'; c == '"' };
+                let is_end = |c| {
+                    !std::mem::replace(&mut is_escaped, false) && {
+                        is_escaped = c == '\\';
+                        c == '"'
+                    }
+                };
                 rest.find(is_end).map(|at| at + 2)
             }
             '\'' if rest.starts_with('\\') => through("'", 3),

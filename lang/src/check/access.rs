@@ -1,15 +1,9 @@
 //! Which values an atom may look at.
 
-use super::{Checked, Checker};
+use super::{Access, Checked, Checker};
 use crate::diagnostic::{Diagnostic, codes};
-use crate::model::{Atom, Phase, Time, VarId};
+use crate::model::{Phase, Time, VarId};
 use crate::source::Span;
-
-#[derive(Clone, Copy)]
-pub enum Access<'a> {
-    Any,
-    Within(&'a Atom, Phase),
-}
 
 impl Checker<'_> {
     pub(super) fn check_access(&self, var: VarId, time: Time, span: Span) -> Checked<()> {

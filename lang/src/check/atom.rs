@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::literal::constant;
 use super::place::{Index, Root, dimension, whole_array};
-use super::term::constant;
 use super::{Binding, Checked, Checker, Env, Frame};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::model::{Assign, Atom, Command, Expr, Guard, Module, Rhs, Sort, Type, VarId};

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::operators::fold_values;
+use super::arithmetic::fold_values;
 use crate::model::{BinaryOp, Expr, ExprKind, Sort, Time, Value, VarId};
 
 /// How many terms may be evaluated for the guards of one atom.

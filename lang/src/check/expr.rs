@@ -1,7 +1,9 @@
 //! The typing of expressions.
 
-use super::operators::{check_operator, no_sort, overflow};
-use super::term::{Term, TermKind, choose, value_of};
+use super::arithmetic::{check_operator, overflow};
+use super::literal::value_of;
+use super::operators::no_sort;
+use super::term::{Term, TermKind, choose};
 use super::wrapping::{Role, Typed};
 use super::{Binding, Checked, Checker, Constant, Env, Frame, Key};
 use crate::diagnostic::{Diagnostic, codes};

@@ -96,7 +96,7 @@ pub fn free_outputs(module: &Module) -> Vec<String> {
 
 /// The error for a specification without outputs: no module restricts its inputs, so this one
 /// allows every run.
-pub(crate) fn allows_everything(spec: &Module) -> Option<Diagnostic> {
+pub fn allows_everything(spec: &Module) -> Option<Diagnostic> {
     let has = |class: Class| spec.vars.iter().any(|var| var.class == class);
     if has(Class::Interface) {
         return None;

@@ -1,13 +1,16 @@
 //! From the syntax tree to typed expressions and checked modules without parts.
 
 mod access;
+mod arithmetic;
 mod atom;
 mod cases;
+mod condition;
 mod env;
 mod expr;
 mod freedom;
 mod gaps;
 mod leaf;
+mod literal;
 mod names;
 mod operators;
 mod place;
@@ -18,9 +21,10 @@ mod types;
 mod variables;
 mod wrapping;
 
+use std::collections::BTreeMap;
+
 pub(crate) use env::{Binding, Env, Frame, Locals, distinct};
-pub(crate) use freedom::allows_everything;
-pub use freedom::free_outputs;
+pub use freedom::{allows_everything, free_outputs};
 pub use gaps::{Gap, enabling, gaps};
 pub(crate) use leaf::{await_cycle, check_leaf};
 pub use operators::Grouping;
@@ -31,13 +35,11 @@ pub(crate) use types::scalar_count;
 pub(crate) use variables::Key;
 pub use variables::Variables;
 
-use std::collections::BTreeMap;
-
 use crate::Dialect;
 use crate::diagnostic::{Diagnostic, Log};
 use crate::limits::{self, Meter};
+use crate::model::{Atom, Phase};
 use crate::source::{FileId, Span};
-use access::Access;
 
 type Checked<T> = Result<T, Diagnostic>;
 
@@ -99,6 +101,13 @@ impl Context {
     pub fn over<'a>(&'a mut self, variables: &'a Variables<'a>) -> Checker<'a> {
         Checker::new(self, Some(variables), Access::Any)
     }
+}
+
+/// Which values an expression may look at.
+#[derive(Clone, Copy)]
+enum Access<'a> {
+    Any,
+    Within(&'a Atom, Phase),
 }
 
 /// Types expressions, evaluating what is constant.

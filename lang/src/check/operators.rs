@@ -1,11 +1,12 @@
-//! Binary operators: how chains group, which sorts they take, and their values on constants.
+//! Binary operators: how chains group, and how their operands get a sort.
 
-use super::term::{Term, TermKind, constant, value_of};
-use super::wrapping::{Exact, Role, Typed, reduced};
+use super::arithmetic::{apply, check_operator, evaluate, overflow};
+use super::term::{Term, TermKind};
+use super::wrapping::Role;
 use super::{Checked, Checker, Constant, Env, Joint};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::model::BinaryOp::{self, *};
-use crate::model::{Expr, Sort, Value};
+use crate::model::{Expr, Sort};
 use crate::source::Span;
 use crate::syntax::ast::{self, Link, Operator};
 
@@ -33,65 +34,6 @@ fn joints(links: &[Link]) -> Vec<Joint> {
 /// Whether the second link continues a run that can be made a balanced tree.
 fn same_run(first: &Link, second: &Link) -> bool {
     first.operator == second.operator && is_associative(first.operator)
-}
-
-pub(super) fn check_operator(op: BinaryOp, symbol: &str, sort: &Sort, span: Span) -> Checked<()> {
-    let takes = match (op, sort) {
-        (Eq | Ne, _) | (_, Sort::Word { .. }) => return Ok(()),
-        (And | Or | Xor | Implies | Iff, Sort::Bool) => return Ok(()),
-        (And | Or | Xor | Implies | Iff, _) => "`bool` and bitvectors",
-        (_, Sort::Range { .. }) => return Ok(()),
-        _ => "ranges and bitvectors",
-    };
-    Err(Diagnostic::error(codes::TYPE_MISMATCH, format!("`{symbol}` does not apply to `{sort}`"))
-        .label(span, "in this expression")
-        .help(format!("`{symbol}` takes {takes}")))
-}
-
-/// The result before it is reduced into its sort.
-fn evaluate(op: BinaryOp, left: i128, right: i128) -> Option<i128> {
-    Some(match op {
-        And => left & right,
-        Or => left | right,
-        Xor => left ^ right,
-        Implies => !left | right,
-        Iff => !(left ^ right),
-        Eq => (left == right).into(),
-        Ne => (left != right).into(),
-        Lt => (left < right).into(),
-        Le => (left <= right).into(),
-        Gt => (left > right).into(),
-        Ge => (left >= right).into(),
-        Add => left.checked_add(right)?,
-        Sub => left.checked_sub(right)?,
-    })
-}
-
-/// The operator on two values of one sort, for a result of `sort`.
-pub(super) fn fold_values(op: BinaryOp, left: Value, right: Value, sort: &Sort) -> Value {
-    reduced(evaluate(op, left.into(), right.into()).expect("values have 64 bits"), sort)
-}
-
-/// The operator on operands of one sort.
-pub(super) fn apply(op: BinaryOp, left: Typed, right: Typed, span: Span) -> Checked<Typed> {
-    check_operator(op, op.symbol(), left.expr.sort(), span)?;
-    let expr = folded(op, left.expr.clone(), right.expr.clone());
-    Ok(Typed { exact: Exact::binary(op, &left, &right, &expr, span), expr })
-}
-
-fn folded(op: BinaryOp, left: Expr, right: Expr) -> Expr {
-    if let (Some(a), Some(b)) = (value_of(&left), value_of(&right)) {
-        let sort = if op.is_comparison() { &Sort::Bool } else { left.sort() };
-        return constant(sort, fold_values(op, a, b, sort));
-    }
-    let truth = |expr: &Expr| value_of(expr).filter(|_| *expr.sort() == Sort::Bool);
-    match (op, truth(&left), truth(&right)) {
-        (And | Implies, Some(1), _) | (Or, Some(0), _) => right,
-        (And, _, Some(1)) | (Or, _, Some(0)) => left,
-        (Implies, Some(0), _) | (Or, Some(1), _) | (Or, _, Some(1)) => Expr::truth(true),
-        (And, Some(0), _) | (And, _, Some(0)) => Expr::truth(false),
-        _ => Expr::binary(op, left, right),
-    }
 }
 
 /// Whether `left` settles the result on its own, as `false` does before `&`.
@@ -297,12 +239,6 @@ fn multiply(operator: Operator, left: &Term, right: &Term) -> Checked<Term> {
         _ => a.checked_rem_euclid(b),
     };
     Ok(Term { kind: TermKind::Computed(exact.ok_or_else(|| overflow(span))?), span })
-}
-
-pub(super) fn overflow(span: Span) -> Diagnostic {
-    Diagnostic::error(codes::ARITHMETIC, "this number is too large")
-        .label(span, "here")
-        .help("a literal has at most 64 bits, and a computed constant 127")
 }
 
 pub(super) fn no_sort(span: Span) -> Diagnostic {

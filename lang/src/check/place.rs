@@ -1,7 +1,8 @@
 //! Variables with indices: as values, and as the scalars that they name.
 
 use super::expr::not_constant;
-use super::term::{Term, constant, value_of};
+use super::literal::{constant, value_of};
+use super::term::Term;
 use super::wrapping::Role;
 use super::{Checked, Checker, Env, Variables};
 use crate::diagnostic::{Diagnostic, codes};

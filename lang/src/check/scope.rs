@@ -9,8 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::diagnostic::{Diagnostic, Log, codes};
 use crate::model::{Sort, Type};
 use crate::source::Span;
-use crate::syntax::ast::{Definition, Macro, Name};
-use crate::syntax::lemma::Lemma;
+use crate::syntax::ast::{Definition, Lemma, Macro, Name};
 
 /// A value that is known before the model runs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::operators::{apply, check_operator};
+use super::arithmetic::{apply, check_operator};
+use super::literal::{constant, value_of};
 use super::wrapping::{Exact, Role, Typed, reduced};
 use super::{Checked, Checker, Constant};
 use crate::diagnostic::{Diagnostic, codes};
@@ -26,17 +27,6 @@ pub enum TermKind {
     Not(Box<Term>),
     Binary(BinaryOp, Box<Term>, Box<Term>),
     If(Expr, Box<Term>, Box<Term>),
-}
-
-pub fn constant(sort: &Sort, value: Value) -> Expr {
-    Expr::new(sort.clone(), ExprKind::Const(value))
-}
-
-pub fn value_of(expr: &Expr) -> Option<Value> {
-    match expr.kind() {
-        ExprKind::Const(value) => Some(*value),
-        _ => None,
-    }
 }
 
 /// Equality that does not go through a large enumeration at each use of one of its values.

@@ -6,11 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scope::enumerations;
-use super::{Access, Binding, Checker, Constant, Context, Env, Frame, Grouping, Scope};
-use crate::Dialect;
-use crate::diagnostic::Log;
-use crate::model::{Decl, Expr, Module, Sort, Value};
-use crate::syntax::ast;
+use crate::model::{Decl, Module, Sort, Value};
 
 /// A constant index.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -88,29 +84,5 @@ impl<'a> Variables<'a> {
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         self.decls.keys().chain(self.families.keys()).copied()
-    }
-
-    /// Types a Boolean expression that may mention any variable: `x` is its old value, and `x'`
-    /// and `e?` are new ones. `TRUE` and `FALSE` are known too, as property files use them.
-    pub fn condition(
-        &self,
-        expr: &ast::Expr,
-        grouping: Grouping,
-        dialect: Dialect,
-        log: &mut Log,
-    ) -> Option<Expr> {
-        let property_file = (grouping == Grouping::AndFirst).then_some(expr.span.file);
-        let mut context =
-            Context { property_file, log: std::mem::take(log), ..Context::new(dialect) };
-        let mut checker = Checker::new(&mut context, Some(self), Access::Any);
-        let truths = [("TRUE", true), ("FALSE", false)]
-            .into_iter()
-            .filter(|(name, _)| !self.has(name) && !self.members.contains(name));
-        let bindings: Vec<_> =
-            truths.map(|(name, truth)| (name, Binding::Constant(Constant::Truth(truth)))).collect();
-        let frame = Frame { bindings: &bindings, outer: None };
-        let checked = checker.typed(expr, &Sort::Bool, Env::of(&Scope::default()).with(&frame));
-        *log = context.log;
-        log.ok(checked)
     }
 }

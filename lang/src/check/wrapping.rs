@@ -1,6 +1,6 @@
 //! What a value would be if nothing wrapped, and where a difference between the two is an error.
 
-use super::term::value_of;
+use super::literal::value_of;
 use super::{Checked, Checker};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::model::{BinaryOp, Expr, Sort, Value};

@@ -10,12 +10,14 @@ mod level;
 mod netlist;
 mod outline;
 mod ports;
+mod recursion;
 mod rewire;
 mod stand_in;
 mod walk;
 
 pub use compose::compose;
-pub(crate) use level::{Level, Supply};
+pub(crate) use level::Level;
 pub(crate) use outline::Outline;
+pub(crate) use recursion::Supply;
 pub(crate) use stand_in::StandIn;
 pub(crate) use walk::{Elaborator, Leaves};

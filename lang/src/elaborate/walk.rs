@@ -6,9 +6,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flatten::Paths;
-use super::level::Recursion;
 use super::netlist::Netlist;
 use super::ports::Ports;
+use super::recursion::Recursion;
 use crate::check::{Binding, Constant, Context, Env, Frame, Locals, Scope, check_leaf};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::limits::{self, Meter};

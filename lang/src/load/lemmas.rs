@@ -15,8 +15,8 @@ use crate::limits;
 use crate::model::Module;
 use crate::proof::{Argument, Claim, Lemma, Relation, Rule};
 use crate::source::Span;
-use crate::syntax::ast::{ModuleExpr, ModuleExprKind, Name};
-use crate::syntax::lemma::{self as written, Citation, Step};
+use crate::syntax::ast as written;
+use crate::syntax::ast::{Citation, ModuleExpr, ModuleExprKind, Name, Step};
 
 const RELATIONS: [(&str, Relation); 3] = [
     ("trace", Relation::Trace),

@@ -7,6 +7,7 @@ mod lemmas;
 mod namespace;
 mod network;
 mod properties;
+mod read;
 mod reference;
 mod survey;
 
@@ -16,6 +17,10 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use namespace::Namespace;
+pub use survey::{Survey, Written};
+
+use crate::Dialect;
 use crate::check::{Context, Scope, allows_everything};
 use crate::diagnostic::{Diagnostic, Log};
 use crate::elaborate::{Elaborator, Leaves};
@@ -24,18 +29,6 @@ use crate::source::{FileId, Sources};
 use crate::syntax::ast::ModuleExpr;
 use crate::syntax::{Defines, Tokens, parser, preprocess};
 use file::File;
-pub use namespace::Namespace;
-pub use survey::{Survey, Written};
-
-/// What becomes of text that Mocha reads in a surprising way.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Dialect {
-    /// It is an error.
-    #[default]
-    Strict,
-    /// It is read as Mocha does, with a warning.
-    Mocha,
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -47,6 +40,12 @@ pub struct Settings {
 /// Where the text comes from: this crate does no I/O of its own.
 pub trait Files {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+}
+
+impl<F: Fn(&Path) -> io::Result<Vec<u8>>> Files for F {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self(path)
+    }
 }
 
 /// Loads modules, reading and checking each file once.

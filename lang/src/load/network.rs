@@ -7,8 +7,7 @@ use crate::diagnostic::{Diagnostic, codes};
 use crate::proof::forms::{self, Recursion};
 use crate::proof::sizes::Family;
 use crate::proof::termination::{Sizes, covered_sizes};
-use crate::syntax::ast::{Body, Definition, ModuleExpr, ModuleExprKind, Name};
-use crate::syntax::lemma::{Induction, Lemma};
+use crate::syntax::ast::{Body, Definition, Induction, Lemma, ModuleExpr, ModuleExprKind, Name};
 
 pub(super) struct Network<'a> {
     pub lemma: &'a Lemma,

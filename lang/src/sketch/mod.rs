@@ -2,29 +2,15 @@
 //!
 //! The formatter and editors work on this. It rejects nothing, so it is no judge of what is valid.
 
+mod kind;
 mod piece;
 mod statement;
 
-use std::path::Path;
-
+pub use kind::FileKind;
 pub use piece::Piece;
 pub use statement::{Statement, StatementKind};
 
 use crate::syntax::Token;
-
-/// Which grammar a file follows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileKind {
-    Model,
-    Properties,
-}
-
-impl FileKind {
-    pub fn of(path: &Path) -> Self {
-        let is_spec = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("spec"));
-        if is_spec { Self::Properties } else { Self::Model }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Sketch<'a> {

@@ -20,7 +20,7 @@ pub enum Item {
     Type(Name, Type),
     Macro(Rc<Macro>),
     Definition(Rc<Definition>),
-    Lemma(Rc<crate::syntax::lemma::Lemma>),
+    Lemma(Rc<Lemma>),
 }
 
 /// `def name(parameters) = body`.
@@ -261,4 +261,41 @@ impl ModuleExpr {
             }
         }
     }
+}
+
+/// `lemma name: imp refines spec under relation by step`.
+#[derive(Clone, Debug)]
+pub struct Lemma {
+    pub name: Name,
+    pub imp: ModuleExpr,
+    /// The word that stands where `refines` should.
+    pub verb: Name,
+    pub spec: ModuleExpr,
+    pub relation: Option<Name>,
+    pub step: Step,
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Check,
+    Witness(ModuleExpr),
+    Induction(Induction),
+    /// Any other rule, by its name.
+    From(Name, Vec<Citation>),
+}
+
+/// `induction on sizes invariant … from …`.
+#[derive(Clone, Debug)]
+pub struct Induction {
+    pub sizes: Vec<Name>,
+    pub invariant: Option<ModuleExpr>,
+    pub from: Vec<Citation>,
+}
+
+/// The use of a lemma. One by induction is used for given sizes, as in `all(5)`.
+#[derive(Clone, Debug)]
+pub struct Citation {
+    pub name: Name,
+    pub sizes: Vec<Expr>,
+    pub span: Span,
 }

@@ -3,7 +3,6 @@
 pub mod ast;
 mod bounds;
 mod expansion;
-pub mod lemma;
 pub mod parser;
 mod preprocess;
 mod token;

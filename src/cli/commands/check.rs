@@ -158,6 +158,15 @@ impl CheckArgs {
             DecomposeArg::Never => Decompose::Never,
         };
         let shortest = self.strategy.shortest;
-        Options { relation, ladder, witness: None, decompose, engine, search, reduce, shortest }
+        Options {
+            relation,
+            ladder,
+            decompose,
+            engine,
+            search,
+            reduce,
+            shortest,
+            ..Options::default()
+        }
     }
 }

@@ -31,7 +31,8 @@ pub struct FmtArgs {
 
 impl FmtArgs {
     pub fn run(self) -> Status {
-        let format = if self.json { OutputFormat::Json } else { OutputFormat::Text(Detail::Folded) };
+        let format =
+            if self.json { OutputFormat::Json } else { OutputFormat::Text(Detail::Folded) };
         let limits = memory::limits(None);
         output::report(watchdog::supervise(limits, move |link| self.format(&link)), format)
     }

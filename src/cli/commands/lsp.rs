@@ -8,7 +8,7 @@ use refine_lang::{Diagnostic, Dialect, Files, Settings};
 
 use crate::cli::output;
 use crate::cli::session::Disk;
-use crate::lsp::{self, Shutdown, transport};
+use crate::lsp::{self, ServerEnding, transport};
 use crate::report::Status;
 use crate::schedule::threads;
 
@@ -31,9 +31,9 @@ impl LspArgs {
                 .map(threads::join)
         });
         match served.unwrap_or_else(|| Err("there is no memory for its stack".to_owned())) {
-            Ok(Shutdown::Orderly) => Status::Holds,
+            Ok(ServerEnding::Orderly) => Status::Holds,
             // The protocol asks for exit code 1.
-            Ok(Shutdown::Abrupt) => Status::Fails,
+            Ok(ServerEnding::Abrupt) => Status::Fails,
             Err(reason) => {
                 let error = Diagnostic::error(
                     "cli::lsp",
@@ -47,7 +47,7 @@ impl LspArgs {
     }
 }
 
-fn serve(settings: Settings) -> Result<Shutdown, String> {
+fn serve(settings: Settings) -> Result<ServerEnding, String> {
     let (connection, Connection { sender, receiver }) = Connection::memory();
     // Nobody waits for the reader, which may be blocked for ever. Its end ends the server.
     thread::spawn(move || {

@@ -1,4 +1,4 @@
-//! The subcommands. Each is a file with clap's `Args` and a method `run(self) -> Status`.
+//! The subcommands. Each is a file with its arguments for clap and a method `run(self) -> Status`.
 
 mod check;
 mod completions;

@@ -4,16 +4,13 @@ use std::path::PathBuf;
 
 use super::check::RelationArg;
 use crate::Abort;
+use crate::api::replay_log;
 use crate::cli::options::CommonArgs;
 use crate::cli::reference::Reference;
-use crate::cli::runs::LogFile;
+use crate::cli::runs::open_log;
 use crate::cli::session::{self, Session};
-use crate::conformance::Replay;
-use crate::report::{Conformance, Detail, Finding, Replayed, Status, Unsaid};
+use crate::report::{Conformance, Detail, Finding, Status};
 use crate::traces::Strangers;
-
-/// How often the line of progress learns how far the log has been read.
-const ROUNDS_PER_NOTE: usize = 1 << 12;
 
 /// Decide whether a log is a run of a module
 #[derive(Debug, clap::Args)]
@@ -47,25 +44,10 @@ impl ReplayArgs {
     fn replay(&self, session: &Session) -> Result<Finding, Abort> {
         let module = session.load(|loader| self.module.load_spec(loader))?;
         let strangers = if self.ignore_unknown { Strangers::Ignored } else { Strangers::Refused };
-        let mut log = LogFile::open(&self.log, &module, strangers, session)?;
+        let log = open_log(&self.log, &module, strangers, session)?;
         let monitor = session.monitor();
         let relation = self.relation.choose(&module, monitor)?;
-        monitor.begin("replaying the log");
-        let mut replay = Replay::new(&module, relation.relation(), monitor)?;
-        let mut failure = None;
-        while failure.is_none()
-            && let Some(seen) = log.next_round()?
-        {
-            monitor.check()?;
-            failure = replay.take(seen)?.map(|mismatch| (log.line(), mismatch));
-            if replay.rounds() % ROUNDS_PER_NOTE == 0 {
-                monitor.begin(format!("replaying the log, from round {} on", replay.rounds()));
-            }
-        }
-        log.require_related()?;
-        let unsaid = Unsaid::new(&module, log.given());
-        let replayed = Replayed::new(&module, log.name, relation, replay.rounds(), failure)?;
-        let replayed = Replayed { unsaid, ..replayed };
+        let replayed = replay_log(&module, log, relation, monitor)?;
         Ok(Finding::Conformance(Conformance::Replayed(replayed).into()))
     }
 }

@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 use crate::cli::options::CommonArgs;
 use crate::cli::script::{ScriptPlan, Work};
 use crate::cli::session::{self, Session};
-use crate::temporal::{self, Verified};
 use crate::refinement::{Options, Relation};
 use crate::report::{Check, Detail, Finding, Script, ScriptStep, Status, Stopped, Verification};
 use crate::schedule::{Monitor, Stop};
+use crate::temporal::{self, Verified};
 use crate::{Error, compose, engine};
 
 /// Run a command script of Mocha

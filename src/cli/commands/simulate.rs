@@ -13,19 +13,18 @@ use crate::cli::dialogue::converse;
 use crate::cli::options::CommonArgs;
 use crate::cli::properties;
 use crate::cli::reference::Reference;
-use crate::cli::runs::{LogFile, SaveArgs, Saves};
+use crate::cli::runs::{SaveArgs, Saves, open_log};
 use crate::cli::save::PendingFile;
 use crate::cli::session::{self, Session};
 use crate::compose::Checked;
 use crate::conformance::run_through;
-use crate::interpret::Walk;
-use crate::interpret::{self, Round, Run};
-use crate::temporal::{self, PropertyAnswer, PropertyEvidence, false_conjuncts};
+use crate::interpret::{self, Round, Run, Walk};
 use crate::refinement::{Counterexample, Followed, Follower, Outcome, Pair, Refutation, Verdict};
-use crate::report::{Check, Conformance, Detail, Finding, Simulated, Status, Trace, Verification};
+use crate::report::{Check, Conformance, Detail, Finding, Simulated, Status, Verification};
 use crate::schedule::Monitor;
 use crate::simulate::{Watch, first_violation};
-use crate::traces::Strangers;
+use crate::temporal::{self, PropertyAnswer, PropertyEvidence, false_conjuncts};
+use crate::traces::{Strangers, Trace};
 use crate::{Abort, Error};
 
 /// The rounds of one run that is only shown, and the rounds and runs if something is watched.
@@ -240,7 +239,7 @@ impl SimulateArgs {
                 all_spec_states: all_states,
             }));
             let outcome = Outcome::new(verdict, Some(relation), &pair);
-            let checked = Checked { outcome, proof: None, is_inert: None };
+            let checked = Checked { outcome, proof: None, is_inert: None, trace: None };
             let check =
                 Check::new(runs.module.clone(), spec.clone(), None, checked, monitor.progress())?;
             return Ok(Some(Finding::Check(check.into())));
@@ -268,7 +267,7 @@ impl SimulateArgs {
 
 /// The rounds of a run that agrees with a log.
 fn resume(path: &Path, module: &Module, session: &Session) -> Result<Vec<Round>, Abort> {
-    let mut log = LogFile::open(path, module, Strangers::Refused, session)?;
+    let mut log = open_log(path, module, Strangers::Refused, session)?;
     let rounds = std::iter::from_fn(|| log.next_round().transpose()).collect::<Result<_, _>>()?;
     session.monitor().begin("following the log");
     let run = run_through(module, rounds, session.monitor())?.map_err(|mismatch| {

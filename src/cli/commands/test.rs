@@ -19,10 +19,10 @@ use crate::cli::reference::Reference;
 use crate::cli::runs::RunFile;
 use crate::cli::session::{self, Session};
 use crate::cli::setting::Setting;
-use crate::conformance::tester::{self, TestPlan, Results};
+use crate::conformance::tester::{self, Results, TestPlan};
 use crate::interpret::Partial;
-use crate::report::{Conformance, Detail, Finding, Signals, Status, Tested};
-use crate::traces::{RunFormat, Schema, Strangers, write_log};
+use crate::report::{Conformance, Detail, Finding, Status, Tested};
+use crate::traces::{RunFormat, Schema, Signals, Strangers, write_log};
 
 const LOG: Kind = Kind::Run(RunFormat::Log);
 /// With --keep-going, the test ends at this many deviations.

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use crate::Error;
 use crate::cli::html::{Gallery, HtmlArgs};
 use crate::cli::options::CommonArgs;
 use crate::cli::properties;
@@ -12,8 +11,9 @@ use crate::cli::reference::Reference;
 use crate::cli::runs::SaveArgs;
 use crate::cli::session::Session;
 use crate::cli::strategy::StrategyArgs;
-use crate::temporal::{self, Effort, VerifyOptions};
-use crate::report::{Detail, Finding, Status, Verification};
+use crate::report::{Detail, Finding, Status};
+use crate::temporal::{Effort, VerifyOptions};
+use crate::{Error, api};
 
 /// Check invariants and temporal properties of a module
 #[derive(Debug, clap::Args)]
@@ -74,10 +74,7 @@ impl VerifyArgs {
             advice,
             shortest: self.strategy.shortest,
         };
-        let monitor = session.monitor();
-        let outcome = temporal::verify(&module, &properties, &options, monitor)?;
-        let answers = properties.iter().zip(outcome.answers);
-        let found = Verification::new(&module, answers, outcome.systems_built, monitor.progress());
+        let found = api::verify(&module, &properties, &options, session.monitor())?;
         let finding = Finding::Verification(found);
         saves.evidence(&finding)?;
         Ok(finding)

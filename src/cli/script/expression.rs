@@ -23,7 +23,10 @@ pub fn of_word(word: &Word, namespace: &Namespace) -> Result<ModuleExpr, Diagnos
     }
 }
 
-pub fn of_command(command: &ScriptCommand, namespace: &Namespace) -> Result<ModuleExpr, Diagnostic> {
+pub fn of_command(
+    command: &ScriptCommand,
+    namespace: &Namespace,
+) -> Result<ModuleExpr, Diagnostic> {
     let module = |word: &Word| of_word(word, namespace);
     let kind = match (command.verb, &command.arguments[..]) {
         (Verb::Compose, [left, right]) => Kind::Parallel(vec![module(left)?, module(right)?]),

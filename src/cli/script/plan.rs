@@ -120,7 +120,8 @@ impl Planner<'_> {
             Verb::CheckRefineAtom => {
                 let (imp, spec) = (self.module(&arguments[0])?, self.module(&arguments[1])?);
                 let [imp, spec] = [imp, spec].map(|at| &self.plan.modules[at].0);
-                let ScriptPremise { imp, spec, step } = self.log.ok(ScriptPremise::new(imp, spec, command))?;
+                let ScriptPremise { imp, spec, step } =
+                    self.log.ok(ScriptPremise::new(imp, spec, command))?;
                 Work::CheckAtom { imp: self.keep(imp), spec: self.keep(spec), step }
             }
         };

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::command::ScriptCommand;
 use super::error;
+use crate::compose::Side;
 use crate::refinement::type_mismatch;
 use crate::report::AtomStep;
 
@@ -28,12 +29,6 @@ enum Extent {
     UpToInputs,
     /// Those that these or the guaranteed atom depend on.
     Cone,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Side {
-    Impl,
-    Spec,
 }
 
 type Chosen = (Side, AtomId);

@@ -6,7 +6,7 @@ use refine_lang::model::{Atom, AtomId, Command, Module, Node, NodeId, NodeKind, 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::Decomposition;
-use super::scope::PremiseScope;
+use super::scope::{CutVariable, PremiseScope};
 use crate::Abort;
 use crate::compose::excerpt::Excerpt;
 use crate::compose::pattern::Shape;
@@ -28,13 +28,6 @@ pub struct Piece {
     pub side: Side,
     pub atom: AtomId,
     pub controls: Vec<VarId>,
-}
-
-/// A variable that Impl controls, but not in this premise.
-#[derive(Clone, Copy)]
-pub struct CutVariable {
-    pub var: VarId,
-    pub is_assumed: bool,
 }
 
 /// A premise as modules: `environment` is to refine `block`. Both number their variables as
@@ -84,7 +77,11 @@ impl Cut {
 }
 
 /// The atoms of the scope that the variables in `queue` depend on, breadth first in the order of their text.
-fn cone(plan: &Decomposition, scope: &PremiseScope, mut queue: Vec<VarId>) -> (Vec<Piece>, Vec<CutVariable>) {
+fn cone(
+    plan: &Decomposition,
+    scope: &PremiseScope,
+    mut queue: Vec<VarId>,
+) -> (Vec<Piece>, Vec<CutVariable>) {
     let mut seen: FxHashSet<VarId> = queue.iter().copied().collect();
     let (mut pieces, mut edges) = (Vec::<Piece>::new(), Vec::new());
     let mut positions = FxHashMap::default();

@@ -48,9 +48,10 @@ pub fn decide(
     }
     let (pair, grace) = (Pair::new(environment, block)?, monitor.grace(tuning::GUIDING_GRACE));
     let grace = Some(&grace).filter(|_| !options.shortest);
-    let outcome = Inquiry::conduct(&pair, Semantics::plain(relation), options, grace, monitor, |it| {
-        it.as_a_whole()
-    })?;
+    let outcome =
+        Inquiry::conduct(&pair, Semantics::plain(relation), options, grace, monitor, |it| {
+            it.as_a_whole()
+        })?;
     let run = match (outcome.method(), outcome.verdict) {
         (Some(method), Verdict::Holds) => {
             let atoms = environment.atoms.len() + block.atoms.len();

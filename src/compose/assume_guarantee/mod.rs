@@ -17,7 +17,7 @@ use super::tree::Proof;
 use crate::error::Abort;
 use crate::refinement::{Inquiry, Joint, Ladder, Method, Relation, witnessed};
 use plan::Decomposition;
-use prover::{ProverResult, Prover};
+use prover::{Prover, ProverResult};
 
 /// Proves the pair from small premises, or reports a counterexample that one of them leads to.
 pub fn by_parts(inquiry: &Inquiry) -> Result<Option<Proof>, Abort> {

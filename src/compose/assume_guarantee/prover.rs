@@ -8,11 +8,11 @@ use std::sync::Arc;
 use refine_lang::model::{DeclId, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cut::{Cut, CutVariable};
+use super::cut::Cut;
 use super::decide::{PremiseResult, decide};
 use super::departure::{Retraced, retrace};
 use super::plan::Decomposition;
-use super::scope::PremiseScope;
+use super::scope::{CutVariable, PremiseScope};
 use crate::compose::pattern::Shape;
 use crate::compose::split::{BlockId, Side};
 use crate::compose::tree::{Premise, Proof};
@@ -60,7 +60,8 @@ struct Agenda {
 
 impl<'a> Prover<'a> {
     pub fn new(plan: &'a Decomposition<'a>, options: &Options, monitor: &'a Monitor) -> Self {
-        let scopes = (0..plan.split.blocks.len()).map(|block| PremiseScope::new(plan, block)).collect();
+        let scopes =
+            (0..plan.split.blocks.len()).map(|block| PremiseScope::new(plan, block)).collect();
         let options = Options { witness: None, ..options.clone() };
         Self { plan, options, monitor, scopes, known: FxHashMap::default(), results: Vec::new() }
     }
@@ -136,7 +137,11 @@ impl<'a> Prover<'a> {
         })
     }
 
-    fn act_on(&mut self, (cut, at): Decided, agenda: &mut Agenda) -> Result<Option<ProverResult>, Abort> {
+    fn act_on(
+        &mut self,
+        (cut, at): Decided,
+        agenda: &mut Agenda,
+    ) -> Result<Option<ProverResult>, Abort> {
         let lead = match &self.results[at] {
             Some(PremiseResult::Holds(_)) => {
                 agenda.proved.push((cut, at));
@@ -149,7 +154,9 @@ impl<'a> Prover<'a> {
             }
             Some(PremiseResult::Fails { lead, .. }) => lead,
             Some(PremiseResult::Restless) => return Ok(Some(ProverResult::Restless)),
-            Some(PremiseResult::Open) | None => return Ok(Some(ProverResult::Undecided(cut.block))),
+            Some(PremiseResult::Open) | None => {
+                return Ok(Some(ProverResult::Undecided(cut.block)));
+            }
         };
         let departures = agenda.departures.entry(at).or_default();
         let mut blamed = chosen(self.plan, &cut, departures);

@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use refine_lang::model::{AtomId, VarId};
 use rustc_hash::FxHashSet;
 
-use super::cut::CutVariable;
 use super::plan::Decomposition;
 use crate::compose::split::{BlockId, Side};
 use crate::schedule::tuning;
@@ -79,4 +78,11 @@ impl PremiseScope {
     fn assumable(&self, plan: &Decomposition, var: VarId) -> Option<BlockId> {
         plan.split.guarantor(var).filter(|&block| block != self.block && plan.may_assume(block))
     }
+}
+
+/// A variable that Impl controls, but not in this premise.
+#[derive(Clone, Copy)]
+pub struct CutVariable {
+    pub var: VarId,
+    pub is_assumed: bool,
 }

@@ -49,7 +49,11 @@ fn claims(lemma: &Lemma) -> Vec<&Claim> {
 
 /// A lemma that states no relation gets the strongest that its users need. If it has none, the
 /// relation is chosen from its specification, as in a check.
-pub fn agenda(lemmas: &[Lemma], strategy: Strategy, monitor: &Monitor) -> Result<Vec<LemmaPlan>, Abort> {
+pub fn agenda(
+    lemmas: &[Lemma],
+    strategy: Strategy,
+    monitor: &Monitor,
+) -> Result<Vec<LemmaPlan>, Abort> {
     for claim in lemmas.iter().flat_map(claims) {
         Pair::new(&claim.imp, &claim.spec)?;
     }

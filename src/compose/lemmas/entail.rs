@@ -11,7 +11,12 @@ use crate::refinement::Pair;
 /// Fails unless `imp` refines `spec` whenever `known` holds, under any relation. That is so if
 /// `imp` has the atoms of the known implementation, and the known specification those of `spec`,
 /// as far as they bear on the observables of `spec`. Hiding makes no difference to either.
-pub fn entails(name: &str, known: &Claim, imp: &Module, spec: &Module) -> Result<(), FailedCondition> {
+pub fn entails(
+    name: &str,
+    known: &Claim,
+    imp: &Module,
+    spec: &Module,
+) -> Result<(), FailedCondition> {
     let unfit = |error: Error| FailedCondition::new(format!("`{name}` does not fit here: {error}"));
     let wanted = Pair::new(imp, spec).map_err(unfit)?;
     let widened = Pair::new(&known.spec, spec).map_err(unfit)?;

@@ -1,15 +1,16 @@
 //! Checks written proofs. `docs/proofs.md` gives the rules and their side conditions.
 
 mod agenda;
+mod condition;
 mod cover;
 mod embed;
 mod entail;
 mod idle;
 mod rules;
 
-use refine_lang::model::{Module, VarId};
 use refine_lang::proof::{Argument, Lemma, Rule};
-use refine_lang::source::Span;
+
+pub use condition::FailedCondition;
 
 use super::Checked;
 use super::check::decide;
@@ -17,13 +18,6 @@ use crate::refinement::{Ladder, Options, Pair, Relation, Semantics, Verdict};
 use crate::schedule::{Monitor, tuning};
 use crate::{Abort, Error};
 use agenda::{LemmaPlan, agenda};
-
-/// A side condition that fails.
-#[derive(Clone, Debug)]
-pub struct FailedCondition {
-    pub reason: String,
-    pub span: Option<Span>,
-}
 
 /// What became of one lemma.
 #[derive(Clone, Debug)]
@@ -36,6 +30,7 @@ pub struct Ruling {
     pub search: Option<Checked>,
 }
 
+/// Whether a lemma is proved, and if not, why.
 #[derive(Clone, Debug)]
 pub enum Standing {
     Proved,
@@ -114,7 +109,12 @@ fn claimed(lemma: &Lemma) -> Result<Pair<'_>, Error> {
     Pair::new(&claim.imp, &claim.spec)
 }
 
-fn search(lemma: &Lemma, task: &LemmaPlan, base: &Options, monitor: &Monitor) -> Result<Checked, Error> {
+fn search(
+    lemma: &Lemma,
+    task: &LemmaPlan,
+    base: &Options,
+    monitor: &Monitor,
+) -> Result<Checked, Error> {
     let mut options = Options { relation: Some(task.relation), witness: None, ..base.clone() };
     if let Argument::Single(_, Rule::Witness(witness)) = &lemma.argument {
         (options.ladder, options.witness) = (Ladder::Witness, Some((**witness).clone()));
@@ -136,15 +136,4 @@ fn from_premises(premises: &[usize], rulings: &[Ruling]) -> Standing {
         }
     }
     standing
-}
-
-impl FailedCondition {
-    fn new(reason: String) -> Self {
-        Self { reason, span: None }
-    }
-
-    fn at_controller(self, module: &Module, var: VarId) -> Self {
-        let controller = module.atoms.iter().find(|atom| atom.controls.contains(&var));
-        Self { span: controller.map(|atom| atom.span), ..self }
-    }
 }

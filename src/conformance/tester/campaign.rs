@@ -9,7 +9,7 @@ use super::inputs::InputSpace;
 use super::shrink::shrink;
 use super::symptom::Symptom;
 use super::tour::{Tour, Way};
-use super::{Deviation, Halt, TestPlan, Program, Results};
+use super::{Deviation, Halt, Program, Results, TestPlan};
 use crate::conformance::Mismatch;
 use crate::coverage::latched;
 use crate::interpret::Partial;
@@ -93,7 +93,13 @@ impl<'a> Campaign<'a> {
         Ok(Self {
             guide: Guide::new(spec, &tracker, monitor)?,
             tour: inputs.menu().map(|menu| Tour::new(tracker.start(), menu)),
-            bench: Bench { program, macrostate: tracker.start(), tracker, log: Vec::new(), monitor },
+            bench: Bench {
+                program,
+                macrostate: tracker.start(),
+                tracker,
+                log: Vec::new(),
+                monitor,
+            },
             plan,
             inputs,
             detour: 0,
@@ -148,7 +154,8 @@ impl<'a> Campaign<'a> {
             let seen = &log[log.len() - 1];
             self.shown.iter_mut().zip(seen).for_each(|(shown, value)| *shown |= value.is_some());
             if let Some(tour) = &mut self.tour {
-                let (from, to) = before.as_ref().map_or((macrostate, None), |it| (it, Some(macrostate)));
+                let (from, to) =
+                    before.as_ref().map_or((macrostate, None), |it| (it, Some(macrostate)));
                 tour.record(from, &inputs, seen, to);
             }
             match before {
@@ -183,7 +190,8 @@ impl<'a> Campaign<'a> {
             if self.detour > 0 {
                 self.detour -= 1;
                 let repeated = log.last().filter(|_| self.rng.bool());
-                let inputs = repeated.map_or(wish.clone(), |it| self.inputs.of(macrostate.phase(), it));
+                let inputs =
+                    repeated.map_or(wish.clone(), |it| self.inputs.of(macrostate.phase(), it));
                 if !tour.is_closed(macrostate, &inputs) {
                     return Ok(Some(inputs));
                 }
@@ -198,7 +206,8 @@ impl<'a> Campaign<'a> {
             return Ok(None);
         }
         for _ in 0..self.rng.usize(..=PROVOCATIONS) {
-            let found = self.guide.provoke(tracker, &self.inputs, macrostate, &wish, &mut self.rng)?;
+            let found =
+                self.guide.provoke(tracker, &self.inputs, macrostate, &wish, &mut self.rng)?;
             if found.is_some() {
                 return Ok(found);
             }

@@ -131,7 +131,8 @@ impl Guide {
             return Ok(());
         }
         let (macrostate, space) = (tracker.drifted(macrostate)?, &tracker.system.space);
-        let silent = tracker.silent_round(&macrostate)?.map(|it| (it, tracker.silence(&macrostate)));
+        let silent =
+            tracker.silent_round(&macrostate)?.map(|it| (it, tracker.silence(&macrostate)));
         for (round, new) in
             silent.into_iter().chain([(tracker.round(&macrostate, seen)?, seen.clone())])
         {
@@ -178,7 +179,8 @@ impl Guide {
         let route = if firing.phase == Phase::Init {
             is_start.then(|| (0, firing.guard.clone()))
         } else {
-            let here = if is_start { rounds.initial.clone() } else { tracker.states(&macrostate)? };
+            let here =
+                if is_start { rounds.initial.clone() } else { tracker.states(&macrostate)? };
             if pursuit.within.is_empty() {
                 pursuit.within.push(firing.enabling(system)?.and(reachable)?);
             }

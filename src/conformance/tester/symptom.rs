@@ -27,7 +27,8 @@ impl Symptom {
         seen: &Partial,
     ) -> Result<Self, Stop> {
         let (spec, space) = (tracker.module, &tracker.system.space);
-        let (macrostate, given) = (tracker.drifted(macrostate)?, inputs.of(macrostate.phase(), seen));
+        let (macrostate, given) =
+            (tracker.drifted(macrostate)?, inputs.of(macrostate.phase(), seen));
         let allowed = space.all(tracker.round(&macrostate, &given)?)?;
         let is_output = |var: &VarId| spec[*var].class != Class::External;
         let outputs = spec.var_ids().filter(is_output);

@@ -61,7 +61,13 @@ impl Tour {
     }
 
     /// Notes a round. It has no `to` if it could not be matched.
-    pub fn record(&mut self, from: &Macrostate, inputs: &Partial, seen: &Partial, to: Option<&Macrostate>) {
+    pub fn record(
+        &mut self,
+        from: &Macrostate,
+        inputs: &Partial,
+        seen: &Partial,
+        to: Option<&Macrostate>,
+    ) {
         let end = to.and_then(|to| self.place(to));
         if let (Some(&place), Some(&input)) = (self.places.get(from), self.numbers.get(inputs)) {
             let (is_closed, answer) = (to.is_none(), FxBuildHasher.hash_one(seen));
@@ -70,7 +76,8 @@ impl Tour {
     }
 
     fn place(&mut self, macrostate: &Macrostate) -> Option<u32> {
-        if !self.places.contains_key(macrostate) && self.roads.len() * self.menu.len() < MOST_ROADS {
+        if !self.places.contains_key(macrostate) && self.roads.len() * self.menu.len() < MOST_ROADS
+        {
             self.places.insert(macrostate.clone(), self.roads.len() as u32);
             self.roads.push(vec![Road::default(); self.menu.len()]);
         }

@@ -28,7 +28,9 @@ fn advance(spec: &Lts, macrostate: &Macrostate, label: Label) -> Macrostate {
 
 /// The macrostate after rounds with these labels, from round 0.
 pub fn macrostate_after(spec: &Lts, labels: &[Label]) -> Macrostate {
-    labels.iter().fold(Macrostate::from([START]), |macrostate, &label| advance(spec, &macrostate, label))
+    labels
+        .iter()
+        .fold(Macrostate::from([START]), |macrostate, &label| advance(spec, &macrostate, label))
 }
 
 /// The earliest round in which some run of `imp` leaves `spec` unable to follow.

@@ -83,10 +83,12 @@ impl<'a> Kripke<'a> {
                 let mut streett_pairs = Vec::new();
                 for Fair { is_strong, subject } in fairness {
                     let each = judged(&graph.module, subject, &states[from], &states[to]);
-                    streett_pairs.extend(each.into_iter().map(|(enabled, taken)| match is_strong {
-                        true => (enabled, taken),
-                        false => (true, !enabled || taken),
-                    }));
+                    streett_pairs.extend(each.into_iter().map(
+                        |(enabled, taken)| match is_strong {
+                            true => (enabled, taken),
+                            false => (true, !enabled || taken),
+                        },
+                    ));
                 }
                 arcs.push(Arc { from, to, streett_pairs });
             }

@@ -1,7 +1,10 @@
 //! Compares what `refine` says of a property, evidence and advice too, with the explicit evaluator.
 
 use crate::interpret::Run;
-use crate::temporal::{Advice, PropertyAnswer, PropertyEvidence, Missing, Reason, GameSide, WinningStrategy, FairnessUnit, PropertyVerdict};
+use crate::temporal::{
+    Advice, FairnessUnit, GameSide, Missing, PropertyAnswer, PropertyEvidence, PropertyVerdict,
+    Reason, WinningStrategy,
+};
 use refine_lang::model::VarId;
 use refine_lang::property::Strength;
 use refine_lang::source::Span;
@@ -70,7 +73,9 @@ impl Judge<'_> {
 
     /// It must refute the formula by its own rounds and by the parts that it is said to rest on.
     fn finite_counterexample(&self, answer: &PropertyAnswer) -> Result<(), Fault> {
-        let Some(PropertyEvidence::Run { run, .. } | PropertyEvidence::Start(run)) = &answer.evidence else {
+        let Some(PropertyEvidence::Run { run, .. } | PropertyEvidence::Start(run)) =
+            &answer.evidence
+        else {
             return Ok(());
         };
         let states = self.follow(run, None)?;
@@ -104,8 +109,12 @@ impl Judge<'_> {
                 return Ok(());
             }
             PropertyEvidence::Run { .. } if self.property.keyword == "inductive" => return Ok(()),
-            PropertyEvidence::Run { run, .. } | PropertyEvidence::Start(run) => self.follow(run, None)?[0],
-            PropertyEvidence::Lasso { run, repeats_from } => self.follow(run, Some(*repeats_from))?[0],
+            PropertyEvidence::Run { run, .. } | PropertyEvidence::Start(run) => {
+                self.follow(run, None)?[0]
+            }
+            PropertyEvidence::Lasso { run, repeats_from } => {
+                self.follow(run, Some(*repeats_from))?[0]
+            }
             PropertyEvidence::Strategy(strategy) => return self.strategy(strategy),
         };
         let whole = Formula::Quantified(Quantifier::All, self.property.formula.clone().into());

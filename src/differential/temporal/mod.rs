@@ -17,7 +17,7 @@ use std::path::Path;
 use crate::Error;
 use crate::engine::Search;
 use crate::engine::{Engine, Strategy};
-use crate::temporal::{Advice, Effort, PropertyEvidence, VerifyOptions, Verified, verify};
+use crate::temporal::{Advice, Effort, PropertyEvidence, Verified, VerifyOptions, verify};
 use refine_lang::model::Module;
 use refine_lang::property::{self, codes};
 use refine_lang::{Files, Loader, Settings};
@@ -123,7 +123,9 @@ impl Case {
             }
             let evidence = answer.evidence.iter().map(|evidence| match evidence {
                 PropertyEvidence::Lasso { .. } => "lasso",
-                PropertyEvidence::Strategy(strategy) if !strategy.decisions.is_empty() => "strategy",
+                PropertyEvidence::Strategy(strategy) if !strategy.decisions.is_empty() => {
+                    "strategy"
+                }
                 _ => "other evidence",
             });
             let advice = answer.advice.iter().map(|advice| match advice {

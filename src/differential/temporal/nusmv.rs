@@ -1,8 +1,8 @@
 //! Verdicts against NuSMV's, through the export.
 
 use crate::export::with_properties;
-use crate::temporal::{VerifyOptions, PropertyVerdict, verify};
 use crate::schedule::Monitor;
+use crate::temporal::{PropertyVerdict, VerifyOptions, verify};
 
 use super::Case;
 use super::judge::holds;
@@ -35,7 +35,8 @@ fn invariants_ctl_and_ltl_agree_with_nusmv() {
             let properties = case.checked(&text).unwrap();
             let model = with_properties(case.module(), &properties, &monitor).unwrap();
             let commands = (0..group.len()).map(|at| format!("check_property -n {at}\n"));
-            let ours = verify(case.module(), &properties, &VerifyOptions::default(), &monitor).unwrap();
+            let ours =
+                verify(case.module(), &properties, &VerifyOptions::default(), &monitor).unwrap();
             // Under strong fairness its search for a counterexample may never end.
             let script = "unset counter_examples\n".to_owned() + &commands.collect::<String>();
             let said = nusmv.run(&model, &script);

@@ -84,7 +84,8 @@ impl Terms {
 
     /// The truth of the formula; the guesses that must come before; and the Streett pairs of each `U`.
     fn evaluate(&self, state: usize, guesses: usize) -> (bool, usize, Vec<(bool, bool)>) {
-        let (mut truth, mut earlier, mut streett_pairs): (Vec<bool>, _, _) = (Vec::new(), 0, Vec::new());
+        let (mut truth, mut earlier, mut streett_pairs): (Vec<bool>, _, _) =
+            (Vec::new(), 0, Vec::new());
         for term in &self.list {
             truth.push(match *term {
                 Term::In(ref set) => set[state],
@@ -114,7 +115,9 @@ pub fn some_run(kripke: &mut Kripke<'_>, path: &Formula) -> Set {
         (0..kripke.size() * ways).map(|at| terms.evaluate(at / ways, at % ways)).collect();
     let mut arcs = Vec::new();
     for arc in &kripke.arcs {
-        for (to, (_, earlier, streett_pairs)) in nodes.iter().enumerate().skip(arc.to * ways).take(ways) {
+        for (to, (_, earlier, streett_pairs)) in
+            nodes.iter().enumerate().skip(arc.to * ways).take(ways)
+        {
             let streett_pairs = [&arc.streett_pairs[..], streett_pairs].concat();
             arcs.push(Arc { from: arc.from * ways + earlier, to, streett_pairs });
         }
@@ -145,7 +148,8 @@ fn mark_fair_cycles(arcs: Vec<&Arc>, marks: &mut Set) {
     }
     for mut arcs in inner.into_iter().filter(|arcs| !arcs.is_empty()) {
         let is_unmet = |&at: &usize| {
-            arcs.iter().any(|arc| arc.streett_pairs[at].0) && !arcs.iter().any(|arc| arc.streett_pairs[at].1)
+            arcs.iter().any(|arc| arc.streett_pairs[at].0)
+                && !arcs.iter().any(|arc| arc.streett_pairs[at].1)
         };
         match (0..arcs[0].streett_pairs.len()).find(is_unmet) {
             None => arcs.iter().for_each(|arc| marks[arc.from] = true),

@@ -5,6 +5,7 @@
 
 mod frames;
 mod generalise;
+mod heuristics;
 mod lift;
 mod samples;
 
@@ -12,7 +13,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use self::frames::{Frames, Lemma};
-use self::generalise::{Activity, Ctgs};
+use self::heuristics::{Activity, Ctgs};
 use self::lift::{Lifted, Lifter};
 use self::samples::Samples;
 use super::{Answer, Problem, Variant};

@@ -100,7 +100,12 @@ impl Scopes {
     }
 
     /// The steps of a move by the lowest subtree to which they are internal.
-    pub fn split(&self, leaf: usize, step: &Move, inputs: InputTrust) -> Result<Vec<MovePart>, Stop> {
+    pub fn split(
+        &self,
+        leaf: usize,
+        step: &Move,
+        inputs: InputTrust,
+    ) -> Result<Vec<MovePart>, Stop> {
         let space = step.relation.space();
         let (writes, reads) = (written(step), mentioned(&step.relation));
         let (mut parts, mut rest) = (Vec::new(), step.relation.clone());

@@ -151,7 +151,11 @@ impl Smv {
     }
 
     /// For each atom, its round 0 as far as the state or the claims depend on it.
-    fn first_rounds<'a>(&mut self, module: &'a Module, claims: &[Claim]) -> Vec<Option<CaseTable<'a>>> {
+    fn first_rounds<'a>(
+        &mut self,
+        module: &'a Module,
+        claims: &[Claim],
+    ) -> Vec<Option<CaseTable<'a>>> {
         let (slots, is_needed) = (&self.printer.slots, &mut self.is_free[Phase::Init as usize]);
         let need = |expr: &Expr, is_needed: &mut Vec<bool>| {
             expr.for_each_var(&mut |var, _| {

@@ -3,7 +3,7 @@
 use refine_lang::model::{AtomKind, Expr, Phase, Sort, Time};
 
 use super::printer::{bare, reference};
-use super::table::{Cases, SlotEffect, CaseTable};
+use super::table::{CaseTable, Cases, SlotEffect};
 use super::{Keyword, Smv};
 use crate::schedule::{Monitor, Stop};
 

@@ -56,7 +56,8 @@ impl<'a> CaseTable<'a> {
             Rest::Stays => Some(slot.value(module, Time::Old)),
             Rest::Any => None,
         };
-        let unassigned: Vec<SlotEffect> = columns.iter().map(|&at| resting(&slots.all[at])).collect();
+        let unassigned: Vec<SlotEffect> =
+            columns.iter().map(|&at| resting(&slots.all[at])).collect();
         let row = |branch: &Branch| {
             let mut effects = unassigned.clone();
             for assign in &branch.assigns {

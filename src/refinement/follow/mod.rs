@@ -1,10 +1,12 @@
 //! Whether Spec can follow one given run, decided exactly.
 
 mod explicit;
+mod followed;
 mod questions;
 mod symbolic;
 
 pub use explicit::Explicit;
+pub use followed::{Followed, MOST_SAMPLES};
 pub use symbolic::Follower;
 
 use super::{Pair, Relation, Semantics};
@@ -12,21 +14,6 @@ use crate::engine::Strategy;
 use crate::error::Abort;
 use crate::interpret::State;
 use crate::schedule::{Contender, Monitor, Share, tuning};
-
-/// Enough states to explain why none of them can go on.
-pub const MOST_SAMPLES: usize = 16;
-
-#[derive(Clone, Debug)]
-pub enum Followed {
-    ToTheEnd,
-    /// `round` is the first that Spec cannot match. Before it, Spec can be in `states`, and in
-    /// others too unless `all_states`.
-    Until {
-        round: usize,
-        states: Vec<State>,
-        all_states: bool,
-    },
-}
 
 /// How far Spec can follow the states of a run of Impl. Listing its states on the interpreter
 /// mostly tells at once. Where they are too many, the back ends that the strategy allows step in.

@@ -19,7 +19,7 @@ use petgraph::visit::{Bfs, EdgeRef, VisitMap, Visitable};
 use refine_lang::Diagnostic;
 use serde::Serialize;
 
-use super::{Graph, Label, Role, Vertex, too_large};
+use super::{Caption, Graph, Vertex, VertexRole, too_large};
 
 const MOST_NODES: usize = 200;
 const MOST_ARROWS: usize = 400;
@@ -52,7 +52,7 @@ pub(super) struct Frame {
     pub y: i64,
     pub width: i64,
     pub height: i64,
-    pub role: Role,
+    pub role: VertexRole,
 }
 
 #[derive(Debug, Serialize)]
@@ -172,7 +172,7 @@ impl Drawing {
 /// Positions in a search by breadth, which starts from where nothing leads, or where runs start.
 fn ranks(Graph(graph): &Graph) -> Vec<usize> {
     let is_start = |&node: &NodeIndex| {
-        graph[node].role == Role::Initial
+        graph[node].role == VertexRole::Initial
             || graph.neighbors_directed(node, petgraph::Incoming).next().is_none()
     };
     let mut ranks = vec![usize::MAX; graph.node_count()];
@@ -197,11 +197,11 @@ fn look() -> StyleAttr {
     StyleAttr { font_size: CHARACTER, ..StyleAttr::simple() }
 }
 
-fn spaced(label: &Label) -> String {
+fn spaced(label: &Caption) -> String {
     label.0.iter().flat_map(|line| [line, "\n\n"]).collect()
 }
 
-fn element(label: &Label) -> Element {
+fn element(label: &Caption) -> Element {
     let text = spaced(label);
     let size = get_size_for_str(&text, CHARACTER).add(PADDING);
     Element::create(ShapeKind::Box(text), look(), Orientation::TopToBottom, size)
@@ -218,7 +218,7 @@ impl RenderBackend for Drawing {
     ) {
         self.cover(corner.add(size));
         let [x, y, width, height] = [corner.x, corner.y, size.x, size.y].map(|it| it as i64);
-        self.boxes.push(Frame { x, y, width, height, role: Role::Plain });
+        self.boxes.push(Frame { x, y, width, height, role: VertexRole::Plain });
     }
 
     fn draw_text(&mut self, centre: Point, text: &str, _: &StyleAttr) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use petgraph::graph::NodeIndex;
 use refine_lang::model::{Atom, AtomId, Class, Module, NodeId, NodeKind, VarId};
 
-use super::{Graph, Label, Role, Vertex};
+use super::{Caption, Graph, Vertex, VertexRole};
 
 #[derive(Debug)]
 pub struct Parts<'a> {
@@ -124,13 +124,17 @@ impl<'a> Parts<'a> {
         let parts = (0..self.names.len()).map(End::Part);
         let ends: BTreeSet<End> = wires.keys().flat_map(|&(a, b)| [a, b]).chain(parts).collect();
         let mut add = |end: End| {
-            let role = if matches!(end, End::Part(_)) { Role::Plain } else { Role::Environment };
+            let role = if matches!(end, End::Part(_)) {
+                VertexRole::Plain
+            } else {
+                VertexRole::Environment
+            };
             let steps = self.name(end).split_inclusive('/');
-            graph.0.add_node(Vertex { label: Label::new(steps), role })
+            graph.0.add_node(Vertex { label: Caption::new(steps), role })
         };
         let nodes: BTreeMap<End, NodeIndex> = ends.into_iter().map(|end| (end, add(end))).collect();
         for ((from, to), names) in wires {
-            graph.0.add_edge(nodes[&from], nodes[&to], Label::list(&names));
+            graph.0.add_edge(nodes[&from], nodes[&to], Caption::list(&names));
         }
         graph
     }

@@ -9,11 +9,10 @@ use refine_lang::model::{Class, Module, Sort, Value, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::parts::{last_step, local};
-use super::{Graph, Label, Role, Vertex, too_large};
+use super::{Caption, Graph, Vertex, VertexRole, too_large};
 use crate::interpret::{Effect, State, for_each_round};
-use crate::report::fact::number;
-use crate::report::{Signal, Signals};
 use crate::schedule::Monitor;
+use crate::traces::{Signal, Signals, number};
 use crate::{Abort, Error};
 
 const MOST_SCALARS: usize = 256;
@@ -145,7 +144,7 @@ impl Survey<'_> {
             self.pending.push((state, to));
         }
         let Some(from) = from else {
-            self.graph.0[to].role = Role::Initial;
+            self.graph.0[to].role = VertexRole::Initial;
             return Ok(());
         };
         let is_issued = |signal: &&Signal| {
@@ -169,7 +168,7 @@ impl Survey<'_> {
             let value = |var| self.shown.contains(&var).then(|| Effect::Is(state[var.index()]));
             let facts = self.signals.facts(self.shown.iter().copied(), value);
             let lines = facts.iter().map(|it| local(self.module, &it.to_string()).to_owned());
-            self.graph.0.add_node(Vertex { label: Label::new(lines), role: Role::Plain })
+            self.graph.0.add_node(Vertex { label: Caption::new(lines), role: VertexRole::Plain })
         })
     }
 
@@ -178,7 +177,7 @@ impl Survey<'_> {
             let mut causes: Vec<_> = self.told.iter().zip(taken).collect();
             causes.sort_by_key(|(it, _)| self.module[it.vars[0]].class != Class::External);
             let causes = causes.into_iter().filter_map(|(it, values)| self.cause(it, values));
-            let label = Label::list(&causes.collect::<Vec<_>>());
+            let label = Caption::list(&causes.collect::<Vec<_>>());
             self.graph.0.add_edge(*from, *to, label);
         }
         self.graph

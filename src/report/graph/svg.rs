@@ -1,6 +1,6 @@
 //! A drawing as an SVG file.
 
-use super::Role;
+use super::VertexRole;
 use super::layout::{Curve, Drawing, Frame, TextLine};
 
 const HEAD: &str = r#"<marker id="head" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="8" markerHeight="8" orient="auto-start-reverse"><path d="M0 0L8 4L0 8z" fill="dimgray"/></marker>"#;
@@ -26,9 +26,9 @@ fn arrow(Curve { path, reversed }: &Curve) -> String {
 
 fn frame(Frame { x, y, width, height, role }: &Frame) -> String {
     let look = match role {
-        Role::Plain => r#"fill="aliceblue""#,
-        Role::Initial => r#"fill="aliceblue" stroke-width="3""#,
-        Role::Environment => r#"fill="white" stroke-dasharray="4 3""#,
+        VertexRole::Plain => r#"fill="aliceblue""#,
+        VertexRole::Initial => r#"fill="aliceblue" stroke-width="3""#,
+        VertexRole::Environment => r#"fill="white" stroke-dasharray="4 3""#,
     };
     format!(
         r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="4" stroke="steelblue" {look}/>"#

@@ -1,14 +1,14 @@
 use petgraph::graph::NodeIndex;
 
-use super::{Drawing, GraphFormat, Graph, Label, Role, Vertex};
+use super::{Caption, Drawing, Graph, GraphFormat, Vertex, VertexRole};
 
 fn graph(nodes: usize, text: &str, edges: impl IntoIterator<Item = (usize, usize)>) -> Graph {
     let mut graph = Graph::default();
     for _ in 0..nodes {
-        graph.0.add_node(Vertex { label: Label::new([text]), role: Role::Plain });
+        graph.0.add_node(Vertex { label: Caption::new([text]), role: VertexRole::Plain });
     }
     for (from, to) in edges {
-        let label = Label::new((from % 3 > 0).then_some(text));
+        let label = Caption::new((from % 3 > 0).then_some(text));
         graph.0.update_edge(NodeIndex::new(from), NodeIndex::new(to), label);
     }
     graph

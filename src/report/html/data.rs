@@ -20,7 +20,9 @@ pub fn json(report: &Report, outlines: Vec<ModuleOutline>) -> String {
             ("Proof", TreeView::of_check(check), &check.steps[..])
         }
         Finding::Lemmas(lemmas) => ("Proof", TreeView::of_lemmas(lemmas, &mut runs), &[][..]),
-        Finding::Verification(found) => ("Properties", TreeView::of_results(found, &mut runs), &[][..]),
+        Finding::Verification(found) => {
+            ("Properties", TreeView::of_results(found, &mut runs), &[][..])
+        }
         _ => ("", TreeView::default(), &[][..]),
     };
     let (claim, summary) = excerpt::opening(report);

@@ -6,13 +6,12 @@ use refine_lang::model::{AtomId, Module, Sort, VarId};
 use serde_json::{Value as Json, json};
 
 use super::places::Places;
-use crate::report::fact::number;
 use crate::report::graph::{Parts, local};
 use crate::report::text::excerpt;
 use crate::report::{
-    Check, Conclusion, Detail, Entry, Exhibit, Fact, Assignment, Objection, Origin, PropertyResult,
-    ExhibitKind, Signal, Table, Trace,
+    Check, Conclusion, Detail, Entry, Exhibit, ExhibitKind, Objection, PropertyResult, Table,
 };
+use crate::traces::{Assignment, Fact, Origin, Signal, Trace, number};
 
 pub struct Runs<'a> {
     pub places: Places<'a>,

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::run::Runs;
 use crate::compose::{Premise, Proof, Standing};
-use crate::report::check::relation_name;
+use crate::report::relation::relation_name;
 use crate::report::text::excerpt;
 use crate::report::{Check, Lemmas, Status, Verification};
 

@@ -4,8 +4,9 @@ use refine_lang::source::Sources;
 use serde_json::{Value as Json, json};
 
 use super::coverage::commands;
-use super::{Object, ShownRuns, JsonRounds, diagnostics, explanation};
-use crate::report::{Conformance, Departure, Fact, RejectedRound, Replayed, Simulated, Tested};
+use super::{JsonRounds, Object, ShownRuns, diagnostics, explanation};
+use crate::report::{Conformance, Departure, RejectedRound, Replayed, Simulated, Tested};
+use crate::traces::Fact;
 
 impl<'a> Object<'a> {
     pub(super) fn conformance(&mut self, conformance: &'a Conformance, sources: &Sources) {

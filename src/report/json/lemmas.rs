@@ -5,8 +5,8 @@ use serde_json::{Value as Json, json};
 
 use super::{Object, placed};
 use crate::compose::{FailedCondition, Standing};
-use crate::report::check::relation_name;
 use crate::report::lemmas::{LemmaResult, Lemmas};
+use crate::report::relation::relation_name;
 
 impl Object<'_> {
     pub(super) fn lemmas(&mut self, lemmas: &Lemmas, sources: &Sources) {

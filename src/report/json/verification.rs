@@ -3,9 +3,10 @@
 use refine_lang::source::{Sources, Span};
 use serde_json::{Value as Json, json};
 
-use super::{Object, JsonRounds, placed};
-use crate::temporal::{Advice, Reason, GameSide, PropertyVerdict};
-use crate::report::{Exhibit, Fact, PropertyResult, Rule, Script, ExhibitKind, Verification};
+use super::{JsonRounds, Object, placed};
+use crate::report::{Exhibit, ExhibitKind, PropertyResult, Rule, Script, Verification};
+use crate::temporal::{Advice, GameSide, PropertyVerdict, Reason};
+use crate::traces::Fact;
 
 impl<'a> Object<'a> {
     fn blank() -> Self {
@@ -49,7 +50,8 @@ fn describe(verification: &Verification, result: &PropertyResult, sources: &Sour
         object.stopped(&stopped);
     }
     if let Some(exhibit) = &result.exhibit {
-        let field = if result.verdict == PropertyVerdict::Holds { "witness" } else { "counterexample" };
+        let field =
+            if result.verdict == PropertyVerdict::Holds { "witness" } else { "counterexample" };
         object.set(field, evidence(exhibit));
     }
     let part = |span: Span| placed(json!({"text": sources.snippet(span)}), Some(span), sources);

@@ -9,7 +9,7 @@ use crate::interpret::{Effect, State, is_quiet};
 use crate::refinement::{
     Attempt, AttemptResult, Decompose, Method, Options, Pair, Relation, eager_witness,
 };
-use crate::report::{Fact, Signals};
+use crate::traces::{Fact, Signals};
 
 pub struct Teller<'a> {
     pub pair: &'a Pair<'a>,

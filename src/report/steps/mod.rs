@@ -2,32 +2,18 @@
 
 mod methods;
 mod premises;
+mod step;
 
 use refine_lang::model::Module;
-use serde::Serialize;
+use step::listed;
 
-use super::check::relation_name;
+pub use step::ExplainedStep;
+
+use super::relation::relation_name;
 use crate::Error;
 use crate::compose::Checked;
 use crate::interpret::atom_name;
 use crate::refinement::{Options, Pair, Relation, RelationChoice};
-
-/// A sentence names at most this many things.
-const MOST_NAMES: usize = 8;
-
-#[derive(Debug, Serialize)]
-pub struct ExplainedStep {
-    pub title: String,
-    pub text: String,
-    /// Lines that illustrate it, such as those of a module or of a run.
-    pub listing: Vec<String>,
-}
-
-impl ExplainedStep {
-    fn new(title: impl Into<String>, text: String) -> Self {
-        Self { title: title.into(), text, listing: Vec::new() }
-    }
-}
 
 pub fn explain(
     imp: &Module,
@@ -48,20 +34,6 @@ pub fn explain(
     steps.extend(teller.steps(&checked.outcome.attempts)?);
     steps.extend(checked.proof.iter().flat_map(|it| premises::steps(&pair, choice.relation(), it)));
     Ok(steps)
-}
-
-/// "a", "a and b", "a, b and c".
-fn listed(names: &[impl AsRef<str>]) -> String {
-    let mut shown: Vec<String> =
-        names.iter().take(MOST_NAMES).map(|name| name.as_ref().to_owned()).collect();
-    if shown.len() < names.len() {
-        shown.push(format!("{} more", names.len() - shown.len()));
-    }
-    match shown.split_last() {
-        None => "nothing".to_owned(),
-        Some((only, [])) => only.clone(),
-        Some((last, others)) => format!("{} and {last}", others.join(", ")),
-    }
 }
 
 /// The names of the observable variables, and of the private ones.
@@ -113,5 +85,8 @@ fn relation(imp: &Module, spec: &Module, choice: RelationChoice) -> ExplainedSte
             format!("{name} must match each round of {imp} as it happens, not knowing the next.")
         }
     };
-    ExplainedStep::new(format!("The relation is {}", relation_name(choice.relation())), why + " " + &meaning)
+    ExplainedStep::new(
+        format!("The relation is {}", relation_name(choice.relation())),
+        why + " " + &meaning,
+    )
 }

@@ -34,7 +34,12 @@ fn rule(pair: &Pair<'_>, relation: Relation, proof: &Proof) -> ExplainedStep {
     ExplainedStep::new("The check goes by parts", text)
 }
 
-fn premise(pair: &Pair<'_>, proof: &Proof, premise: &Premise, others: &[&Premise]) -> ExplainedStep {
+fn premise(
+    pair: &Pair<'_>,
+    proof: &Proof,
+    premise: &Premise,
+    others: &[&Premise],
+) -> ExplainedStep {
     let Premise { block, guarantees, uses, assumes, retries, search } = premise;
     let spec = &pair.spec.name;
     let mut text =

@@ -5,7 +5,8 @@ use super::failure::write_objections;
 use super::page::{Ink, Page, counted};
 use super::{headline, rounds, write_progress, write_relation};
 use crate::report::{
-    Conformance, Departure, Detail, RejectedRound, Replayed, Simulated, Stats, Status, Table, Tested,
+    Conformance, Departure, Detail, RejectedRound, Replayed, Simulated, Stats, Status, Table,
+    Tested,
 };
 
 /// The most rounds of a folded deviation.

@@ -7,7 +7,8 @@ use super::failure::write_moves;
 use super::page::{Ink, Page, Style};
 use super::rounds;
 use crate::interpret::{Choice, Turn, atom_name};
-use crate::report::{Detail, Origin, Table, Trace};
+use crate::report::{Detail, Table};
+use crate::traces::{Origin, Trace};
 
 pub struct Dialogue<'a>(Page<'a>);
 

@@ -7,8 +7,8 @@ use super::page::{Ink, Page, Style};
 pub use super::proof::decided as premise_search;
 pub use super::verification::caption as exhibit_caption;
 use super::{lemmas, render, verification};
-use crate::temporal::PropertyVerdict;
 use crate::report::{Detail, Exhibit, Finding, LemmaResult, Lemmas, PropertyResult, Report};
+use crate::temporal::PropertyVerdict;
 
 const STYLE: Style = Style { colour: false, detail: Detail::Folded };
 

@@ -4,9 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::page::{Ink, Page, counted};
 use super::rounds;
-use crate::report::{
-    Check, Detail, FailureKind, Explanation, Fact, Failure, Assignment, Objection, Origin, Table,
-};
+use crate::report::{Check, Detail, Explanation, Failure, FailureKind, Objection, Table};
+use crate::traces::{Assignment, Fact, Origin};
 
 /// How many of each are shown when folded.
 const MOST_OBJECTIONS: usize = 3;

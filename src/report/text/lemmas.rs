@@ -4,8 +4,8 @@ use super::coverage::free_outputs;
 use super::page::{Ink, Page, WIDTH, counted, wrap};
 use super::{headline, write_check};
 use crate::compose::{FailedCondition, Standing};
-use crate::report::check::relation_name;
 use crate::report::lemmas::{LemmaResult, Lemmas};
+use crate::report::relation::relation_name;
 use crate::report::{Conclusion, Stats, Status};
 
 /// A folded statement with more words than this loses its middle.
@@ -107,7 +107,11 @@ pub fn write_reasons(page: &mut Page<'_>, lemmas: &Lemmas, lemma: &LemmaResult) 
     }
 }
 
-fn write_condition(page: &mut Page<'_>, lead: &str, FailedCondition { reason, span }: &FailedCondition) {
+fn write_condition(
+    page: &mut Page<'_>,
+    lead: &str,
+    FailedCondition { reason, span }: &FailedCondition,
+) {
     let place = span.map_or(String::new(), |span| format!(" ({})", page.place(span)));
     page.field("", &format!("{lead}{reason}{place}"));
 }

@@ -14,7 +14,8 @@ const MOST_ITEMS: usize = 12;
 const MOST_QUOTED_LINES: usize = 8;
 const LONGEST_QUOTED_LINE: usize = 160;
 
-#[derive(Clone, Copy, Debug)]
+/// How a [`Report`](crate::Report) looks as text. The default is plain and folded.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Style {
     pub colour: bool,
     pub detail: Detail,

@@ -2,7 +2,7 @@
 
 use super::page::{Ink, Page, counted};
 use crate::compose::{Premise, Proof, Subproof};
-use crate::report::check::relation_name;
+use crate::report::relation::relation_name;
 
 /// The most branches of a folded tree.
 const MOST_BRANCHES: usize = 8;

@@ -1,7 +1,8 @@
 //! The table of rounds.
 
 use super::page::{Ink, Page, counted, wrap};
-use crate::report::{Entry, Assignment, Origin, Table};
+use crate::report::{Entry, Table};
+use crate::traces::{Assignment, Origin};
 
 /// The middle column is wrapped at this width.
 const CHANGES_WIDTH: usize = 56;
@@ -58,7 +59,12 @@ impl Rows<'_> {
         }
     }
 
-    fn add_move(&mut self, lead: Option<String>, ink: Ink, Assignment { facts, origin }: &Assignment) {
+    fn add_move(
+        &mut self,
+        lead: Option<String>,
+        ink: Ink,
+        Assignment { facts, origin }: &Assignment,
+    ) {
         self.add("", ink, lead.into_iter().chain(self.page.list(facts)), &self.origin(origin));
     }
 

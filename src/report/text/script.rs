@@ -1,10 +1,16 @@
 //! A script's results, each under its command.
 
+use super::headline;
 use super::page::{Ink, Page, counted};
-use super::{headline, write_finding};
-use crate::report::{AtomStep, Script, Stats, Status};
+use crate::report::{AtomStep, Finding, Script, Stats, Status};
 
-pub fn write(page: &mut Page<'_>, script: &Script, stats: &Stats) {
+/// `write_finding` writes the result of one command.
+pub fn write(
+    page: &mut Page<'_>,
+    script: &Script,
+    stats: &Stats,
+    write_finding: fn(&mut Page<'_>, &Finding, &Stats),
+) {
     for step in &script.steps {
         page.put(Ink::Faint, &format!("{}: ", page.place(step.span)));
         page.line(Ink::Plain, page.sources.snippet(step.span));

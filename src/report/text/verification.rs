@@ -6,8 +6,10 @@ use refine_lang::source::Span;
 
 use super::page::{Ink, Page, counted};
 use super::{headline, ink, rounds, write_progress};
-use crate::temporal::{Advice, Outlook, Subformula, Reason, GameSide, PropertyVerdict};
-use crate::report::{Detail, Exhibit, PropertyResult, Rule, ExhibitKind, Stats, Status, Verification};
+use crate::report::{
+    Detail, Exhibit, ExhibitKind, PropertyResult, Rule, Stats, Status, Verification,
+};
+use crate::temporal::{Advice, GameSide, Outlook, PropertyVerdict, Reason, Subformula};
 
 /// How many of each are shown when folded.
 const MOST_RULES: usize = 10;
@@ -158,11 +160,14 @@ pub fn caption(result: &PropertyResult, exhibit: &Exhibit) -> String {
             format!("This run {does} by round {last}; a shorter one may exist:")
         }
         ExhibitKind::Lasso { .. } => format!("In this {fair}run, which {does}, {repeating}:"),
-        ExhibitKind::Step => "This round leaves it, from a state that need not be reachable:".to_owned(),
+        ExhibitKind::Step => {
+            "This round leaves it, from a state that need not be reachable:".to_owned()
+        }
         ExhibitKind::Start => "It is false in this initial state:".to_owned(),
         ExhibitKind::CutOff => format!("But no fair run goes on from round {last} of this run:"),
         ExhibitKind::Play { winner, .. } => {
-            let winner = if winner == GameSide::Team { "The team wins" } else { "The opponents win" };
+            let winner =
+                if winner == GameSide::Team { "The team wins" } else { "The opponents win" };
             format!("{winner}. Here is one play; {repeating}:")
         }
     }

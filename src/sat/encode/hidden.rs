@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::source::{Builder, Source};
 use crate::sat::aig::{Aig, Lit, Mux};
-use crate::schedule::{Monitor, Stop};
+use crate::schedule::{Monitor, Stop, tuning};
 use crate::system::Claim;
 use crate::system::blast::Blaster;
 use crate::system::step::is_barred;
@@ -16,8 +16,6 @@ use crate::system::step::is_barred;
 const STEPS: usize = 1 << 21;
 /// What each node of the claim adds to that.
 const STEPS_PER_NODE: usize = 64;
-/// With no more hidden bits than this, trying both values of each is cheapest.
-const FEW_BITS: usize = 2;
 
 /// True when a round keeps the claim; `None` if that grows too large.
 pub fn encode_claim<'m>(
@@ -192,7 +190,7 @@ impl Elimination<'_> {
         }
         // Atoms come in await order, so the oldest term lists the commands that define the leaves.
         if let Some(alternatives) =
-            self.aig.gate(terms[0].node()).filter(|_| leaves.len() > FEW_BITS)
+            self.aig.gate(terms[0].node()).filter(|_| leaves.len() > tuning::FEW_HIDDEN_BITS)
         {
             let rest = self.aig.all(terms.split_off(1));
             let [a, b] = alternatives.map(|alternative| self.aig.and(!alternative, rest));

@@ -5,13 +5,8 @@ use refine_lang::model::Expr;
 use super::source::{Builder, FreeValues};
 use crate::sat::aig::{Aig, Lit};
 use crate::sat::solver::Solver;
-use crate::schedule::{Monitor, Stop};
+use crate::schedule::{Monitor, Stop, tuning};
 use crate::system::blast::Blaster;
-
-/// What is not refuted within so many conflicts counts as possible, which only costs an input.
-const CONFLICTS: u64 = 100;
-/// After this much work on one atom all counts as possible, lest thousands of guards cost their square.
-const WORK: u64 = 1 << 20;
 
 pub struct Overlap {
     /// For each guard, whether it may be true together with a later one.
@@ -34,7 +29,8 @@ impl Overlap {
                 return Ok(lit != Lit::FALSE);
             }
             let solver = solver.get_or_insert_with(|| Solver::new(monitor));
-            Ok(solver.work() > WORK || solver.solve_within(aig, &[lit], CONFLICTS)? != Some(false))
+            Ok(solver.work() > tuning::OVERLAP_WORK
+                || solver.solve_within(aig, &[lit], tuning::OVERLAP_CONFLICTS)? != Some(false))
         };
         let mut with_later = vec![false; guards.len()];
         let mut later = Lit::FALSE;

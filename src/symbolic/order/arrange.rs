@@ -15,15 +15,7 @@ pub struct Hyperedge {
     pub weight: f64,
 }
 
-/// Larger edges say nothing about which two of their pins belong together.
-const MAX_TIE_PINS: usize = 32;
-/// How far a vertex is moved at most at one level.
-const REACH: usize = 12;
-const WINDOW: usize = 2 * REACH + 1;
-const PASSES: usize = 3;
-/// Small graphs are arranged several times, as long as all tries together have this many pins.
-const PINS_TO_SPEND: usize = 6_000;
-const MAX_TRIES: usize = 8;
+const WINDOW: usize = 2 * tuning::ARRANGING_REACH + 1;
 
 /// The vertices, whose widths are `sizes`, in a good order.
 pub fn arrange(
@@ -34,7 +26,9 @@ pub fn arrange(
 ) -> Result<Vec<usize>, Stop> {
     let graph = Hypergraph::new(sizes.into_iter().map(|size| size.max(1)).collect(), edges);
     let pins: usize = graph.edges.iter().map(|edge| edge.pins.len()).sum();
-    let tries = (PINS_TO_SPEND / pins.max(1)).min(graph.sizes.len() / 8).clamp(1, MAX_TRIES);
+    let tries = (tuning::ARRANGING_PINS / pins.max(1))
+        .min(graph.sizes.len() / 8)
+        .clamp(1, tuning::MOST_ARRANGEMENTS);
     let mut rng = fastrand::Rng::with_seed(seed);
     let rows =
         (0..tries).map(|_| graph.arrange(&mut rng, monitor)).collect::<Result<Vec<_>, _>>()?;
@@ -91,7 +85,7 @@ impl Hypergraph {
         let coarse = self.contracted(&groups).arrange(rng, monitor)?;
         let mut row =
             Row::new(self, coarse.into_iter().flat_map(|at| groups[at].clone()).collect());
-        for _ in 0..PASSES {
+        for _ in 0..tuning::ARRANGING_PASSES {
             monitor.spend(pass)?;
             let gain: f64 = row.vertices.clone().into_iter().map(|vertex| row.sift(vertex)).sum();
             if gain == 0.0 {
@@ -105,7 +99,8 @@ impl Hypergraph {
     fn matching(&self, rng: &mut fastrand::Rng) -> Vec<Vec<usize>> {
         let mut ties: FxHashMap<(usize, usize), f64> = FxHashMap::default();
         for edge in &self.edges {
-            let reach = if edge.pins.len() > MAX_TIE_PINS { 1 } else { MAX_TIE_PINS };
+            let reach =
+                if edge.pins.len() > tuning::MOST_TIE_PINS { 1 } else { tuning::MOST_TIE_PINS };
             for (at, &a) in edge.pins.iter().enumerate() {
                 for &b in edge.pins[at + 1..].iter().take(reach) {
                     *ties.entry((a, b)).or_default() += edge.weight / (edge.pins.len() - 1) as f64;
@@ -201,8 +196,10 @@ impl<'a> Row<'a> {
     /// Moves a vertex to the best place within reach, and returns the gain.
     fn sift(&mut self, vertex: usize) -> f64 {
         let start = self.positions[vertex];
-        let (left, right) =
-            (start.saturating_sub(REACH), (start + REACH).min(self.vertices.len() - 1));
+        let (left, right) = (
+            start.saturating_sub(tuning::ARRANGING_REACH),
+            (start + tuning::ARRANGING_REACH).min(self.vertices.len() - 1),
+        );
         let tolls = self.tolls(vertex, left, right);
         let mut best = (0.0, start);
         let mut walk = |places: &mut dyn Iterator<Item = usize>, sign: f64| {
@@ -295,7 +292,8 @@ mod tests {
     fn a_shuffled_chain_is_laid_out_almost_straight() {
         let mut names: Vec<usize> = (0..200).collect();
         fastrand::Rng::with_seed(1).shuffle(&mut names);
-        let link = |w: &[usize]| Hyperedge { pins: vec![w[0].min(w[1]), w[0].max(w[1])], weight: 1.0 };
+        let link =
+            |w: &[usize]| Hyperedge { pins: vec![w[0].min(w[1]), w[0].max(w[1])], weight: 1.0 };
         let edges: Vec<Hyperedge> = names.windows(2).map(link).collect();
         let position =
             positions(&arrange(vec![1; 200], edges.clone(), 0, &Monitor::default()).unwrap());

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arrange::Hyperedge;
 use crate::mdd::Bit;
+use crate::schedule::tuning;
 
 /// A scalar or a whole bitvector: what is placed as one.
 pub struct Unit {
@@ -72,10 +73,9 @@ impl<'a> DependencyGraph<'a> {
     }
 
     pub fn add_condition(&mut self, condition: &Expr) {
-        const WEIGHT: f64 = 0.25;
-        self.inspect(condition, WEIGHT);
+        self.inspect(condition, tuning::CONDITION_WEIGHT);
         let pins = self.units_in(condition);
-        self.connect(pins, WEIGHT);
+        self.connect(pins, tuning::CONDITION_WEIGHT);
     }
 
     fn add_command(&mut self, command: &Command, weight: f64) -> Vec<usize> {

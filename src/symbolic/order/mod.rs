@@ -5,30 +5,17 @@
 
 mod arrange;
 mod graph;
+mod variant;
 mod words;
 
 use refine_lang::model::{Atom, Expr, Module, VarId};
+
+pub use variant::Variant;
 
 use self::graph::DependencyGraph;
 use crate::mdd::Bit;
 use crate::schedule::{Monitor, Stop, tuning};
 use crate::system::System;
-
-/// Which of several plausible orders to take: 0 is the best guess, and others differ from it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Variant(pub u64);
-
-impl Variant {
-    /// The first few.
-    pub fn all(wanted: usize) -> impl Iterator<Item = Self> {
-        (0..wanted.min(tuning::MOST_VARIANTS) as u64).map(Self)
-    }
-
-    /// What an engine is called when it runs as this variant.
-    pub fn name(self, engine: &str) -> String {
-        if self.0 == 0 { engine.to_owned() } else { format!("{engine} {}", self.0 + 1) }
-    }
-}
 
 /// The bits of every variable that the atoms or the conditions mention, and of `others`, from the top down.
 pub fn choose<'a>(
@@ -75,12 +62,12 @@ pub fn of_system(system: &System, variant: Variant, monitor: &Monitor) -> Result
 
 /// A diagram that meets an array before its index must remember the whole array.
 fn raise_selectors(graph: &DependencyGraph, mut row: Vec<usize>) -> Vec<usize> {
-    const FEW: usize = 3;
     let position = arrange::positions(&row);
     row.sort_by_cached_key(|&unit| {
         let selected = &graph.units[unit].selects;
         let first = selected.iter().map(|&other| position[other]).min();
-        let raised = first.filter(|&first| selected.len() > FEW && first < position[unit]);
+        let raised =
+            first.filter(|&first| selected.len() > tuning::FEW_SELECTED && first < position[unit]);
         (raised.unwrap_or(position[unit]), raised.is_none(), position[unit])
     });
     row

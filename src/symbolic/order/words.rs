@@ -10,9 +10,7 @@ use super::Variant;
 use super::arrange::positions;
 use super::graph::DependencyGraph;
 use crate::mdd::Bit;
-
-/// So few remembered bits are no reason to take numbers away from their atoms.
-const HARMLESS_BITS: usize = 8;
+use crate::schedule::tuning;
 
 /// The bits of the units in `row`, each number from its most significant bit.
 pub fn lay_out(graph: &DependencyGraph, row: &[usize], variant: Variant) -> Vec<Bit> {
@@ -31,7 +29,7 @@ pub fn lay_out(graph: &DependencyGraph, row: &[usize], variant: Variant) -> Vec<
         let remembered = remembered_bits(graph, words, &position);
         let is_better = remembered > words.len();
         let is_close = remembered.max(words.len()) < 4 * remembered.min(words.len());
-        remembered > HARMLESS_BITS && is_better != (is_close && variant.0 % 2 == 1)
+        remembered > tuning::HARMLESS_BITS && is_better != (is_close && variant.0 % 2 == 1)
     });
 
     // A block goes below its words' places and below all that steers them.

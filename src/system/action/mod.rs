@@ -5,30 +5,13 @@
 //! is made of true rounds, but several may also happen in one round.
 
 mod finder;
+mod list;
 mod trial;
 
-use refine_lang::model::{Expr, VarId};
+pub use list::{Action, Actions};
 
 use super::{Step, System};
 use crate::schedule::{Monitor, Stop};
-
-pub struct Action {
-    /// What takes part, with only the branches and the variables that are in play.
-    pub steps: Vec<Step>,
-    /// What else holds of its rounds: the value that picks it, and that bystanders stay put.
-    pub conditions: Vec<Expr>,
-    /// The state variables whose old values it uses, and those that it may change. Both are sorted.
-    pub reads: Vec<VarId>,
-    pub writes: Vec<VarId>,
-    /// Actions of different groups write different variables, and neither awaits the other.
-    pub group: Option<usize>,
-}
-
-pub struct Actions {
-    pub list: Vec<Action>,
-    /// Whether every round is, as far as the state tells, at most one action of each group.
-    pub are_exhaustive: bool,
-}
 
 impl System {
     /// `None` if the system is too synchronous for actions to be any smaller than its rounds.

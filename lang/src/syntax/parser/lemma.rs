@@ -4,8 +4,7 @@ use chumsky::prelude::*;
 
 use super::{Grammar, Rule, after, list, parens};
 use crate::syntax::Token;
-use crate::syntax::ast::{Expr, Name};
-use crate::syntax::lemma::{Citation, Induction, Lemma, Step};
+use crate::syntax::ast::{Citation, Expr, Induction, Lemma, Name, Step};
 
 impl<'a> Grammar<'a> {
     pub(super) fn lemma(self, expr: &Rule<'a, Expr>) -> Rule<'a, Lemma> {

@@ -6,13 +6,17 @@ use std::sync::Arc;
 use refine_lang::model::{AtomId, Command, Module, Phase, Value, VarId};
 use refine_lang::source::Span;
 
-use super::{Fact, Signals};
+use super::{Fact, Signals, number};
 use crate::interpret::{Choice, Effect, Run, Turn, is_quiet};
 
-#[derive(Debug)]
+/// A run whose rounds can be read by the names of the variables.
+///
+/// A name is that of a plain variable, a bitvector or an element of an array: `req`, `regs[2]`, or
+/// for a private variable a path such as `Impl/state`. Round 0 is the initial one.
+#[derive(Clone, Debug)]
 pub struct Trace {
     pub module: Module,
-    pub signals: Signals,
+    pub(crate) signals: Signals,
     pub run: Run,
     controllers: Vec<Option<AtomId>>,
 }
@@ -39,7 +43,7 @@ pub struct Assignment {
 }
 
 impl Origin {
-    pub(super) fn new(turn: Turn<'_>, choice: Choice) -> Self {
+    pub fn new(turn: Turn<'_>, choice: Choice) -> Self {
         match choice {
             Choice::Command(position) => {
                 let command = &turn.commands()[position];
@@ -65,7 +69,7 @@ impl Origin {
 }
 
 impl Trace {
-    pub fn new(module: Module, run: Run) -> Self {
+    pub(crate) fn new(module: Module, run: Run) -> Self {
         Self { signals: Signals::new(&module), controllers: module.controllers(), module, run }
     }
 
@@ -73,22 +77,42 @@ impl Trace {
         self.run.rounds.len() - 1
     }
 
-    pub fn state(&self, round: usize) -> &[Value] {
+    /// In the order of their declarations.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.signals.all().iter().map(|signal| signal.name.as_str())
+    }
+
+    /// The value after `round` as a number: 1 for `true` and for an event that occurs, and for a
+    /// member of an enumeration its position. None if there is no such round or variable.
+    pub fn value(&self, round: usize, name: &str) -> Option<Value> {
+        Some(number(&self.signals.named(name)?.vars, &self.run.rounds.get(round)?.state))
+    }
+
+    /// The same as the model would write it, such as `true`, `3` or `Idle`.
+    pub fn text(&self, round: usize, name: &str) -> Option<String> {
+        Some(self.signals.named(name)?.sort.show(self.value(round, name)?))
+    }
+
+    pub(crate) fn state(&self, round: usize) -> &[Value] {
         &self.run.rounds[round].state
     }
 
     /// Whether `var` changes or occurs in `round`, which is not round 0.
-    pub fn moves_in(&self, round: usize, var: VarId) -> bool {
+    pub(crate) fn moves_in(&self, round: usize, var: VarId) -> bool {
         !is_quiet(&self.module, self.state(round - 1), self.state(round), var)
     }
 
     /// The values of `vars` after `round`.
-    pub fn facts(&self, round: usize, vars: impl IntoIterator<Item = VarId>) -> Vec<Fact> {
+    pub(crate) fn facts(&self, round: usize, vars: impl IntoIterator<Item = VarId>) -> Vec<Fact> {
         self.signals.facts(vars, |var| Some(Effect::Is(self.state(round)[var.index()])))
     }
 
     /// The same, by who gave them: first the environment, and then the atoms in await order.
-    pub fn moves(&self, round: usize, vars: impl IntoIterator<Item = VarId>) -> Vec<Assignment> {
+    pub(crate) fn moves(
+        &self,
+        round: usize,
+        vars: impl IntoIterator<Item = VarId>,
+    ) -> Vec<Assignment> {
         let mut groups: BTreeMap<Option<AtomId>, Vec<VarId>> = BTreeMap::new();
         for var in vars {
             groups.entry(self.controller(var)).or_default().push(var);
@@ -109,7 +133,7 @@ impl Trace {
     }
 
     /// The command that `atom` took in `round`, if it took one.
-    pub fn command(&self, round: usize, atom: AtomId) -> Option<&Command> {
+    pub(crate) fn command(&self, round: usize, atom: AtomId) -> Option<&Command> {
         let phase = if round == 0 { Phase::Init } else { Phase::Update };
         match self.run.rounds[round].choices[atom.index()] {
             Choice::Command(position) => Some(&self.module[atom].commands(phase)[position]),
@@ -117,7 +141,7 @@ impl Trace {
         }
     }
 
-    pub fn controller(&self, var: VarId) -> Option<AtomId> {
+    pub(crate) fn controller(&self, var: VarId) -> Option<AtomId> {
         self.controllers[var.index()]
     }
 }

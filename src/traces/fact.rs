@@ -17,7 +17,7 @@ pub struct Signal {
 }
 
 /// The number that `scalars` spell, the least significant first. One scalar spells its own value.
-pub(super) fn number(scalars: &[VarId], state: &[Value]) -> Value {
+pub fn number(scalars: &[VarId], state: &[Value]) -> Value {
     scalars.iter().rev().fold(0, |word, bit| word << 1 | state[bit.index()])
 }
 
@@ -93,6 +93,10 @@ impl Signals {
 
     pub fn all(&self) -> &[Signal] {
         &self.all
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Signal> {
+        self.all.iter().find(|signal| signal.name == name)
     }
 
     /// States the values of `vars`, in their order. `value` gives those that may be spoken of. A

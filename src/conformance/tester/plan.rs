@@ -1,0 +1,51 @@
+//! What a test is asked to do, and what it found.
+
+use refine_lang::model::{Value, VarId};
+
+use super::program::Halt;
+use crate::conformance::Mismatch;
+use crate::coverage::Site;
+use crate::interpret::Partial;
+use crate::refinement::Relation;
+
+#[derive(Clone, Debug)]
+pub struct TestPlan {
+    pub relation: Relation,
+    pub seed: u64,
+    /// How many to play, besides those that shrinking takes.
+    pub rounds: usize,
+    /// A run is ended after this many, unless it is on its way somewhere.
+    pub depth: usize,
+    /// The test ends with this many distinct deviations.
+    pub most_deviations: usize,
+    /// Values that inputs are not to take. Each input keeps some, and each event `false`.
+    pub barred: Vec<(VarId, Value)>,
+    /// Outputs that the program need not show.
+    pub unobserved: Vec<VarId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Deviation {
+    /// It has the whole run.
+    pub mismatch: Mismatch,
+    /// Whether the program did it more than once on these inputs.
+    pub is_repeatable: bool,
+}
+
+#[derive(Debug)]
+pub struct Results {
+    pub rounds: usize,
+    pub runs: usize,
+    pub deviations: Vec<Deviation>,
+    pub fired: usize,
+    /// The commands that did not fire, without those that are known never to.
+    pub unfired: Vec<Site>,
+    /// Whether the reachable states were few enough to tell which those are.
+    pub knows_reach: bool,
+    /// The outputs that the program never gave a value, though it had to.
+    pub unshown: Vec<VarId>,
+    /// Those that it never gave a value, as the plan allows.
+    pub unobserved: Vec<VarId>,
+    /// What ended the test early, with the run in hand. Its last round may be unanswered.
+    pub halt: Option<(Halt, Vec<Partial>)>,
+}

@@ -1,0 +1,31 @@
+//! The program under test, as the tester sees it.
+
+use refine_lang::Diagnostic;
+use refine_lang::model::{Phase, VarId};
+
+use crate::interpret::Partial;
+use crate::schedule::Stop;
+
+/// What is under test.
+pub trait Program {
+    /// Plays one round, from the start again if it is [`Phase::Init`], and tells its outputs.
+    fn play(&mut self, phase: Phase, inputs: &Partial) -> Result<Partial, Halt>;
+
+    /// Whether some answer said outright that the event did or did not occur. One that is always
+    /// left out counts as not occurring, but the program may just as well not know of it.
+    fn has_named(&self, event: VarId) -> bool;
+}
+
+/// Why a test cannot go on.
+#[derive(Clone, Debug)]
+pub enum Halt {
+    Stopped(Stop),
+    /// The program crashed, hung or broke the protocol.
+    Broken(Box<Diagnostic>),
+}
+
+impl From<Stop> for Halt {
+    fn from(reason: Stop) -> Self {
+        Self::Stopped(reason)
+    }
+}

@@ -1,0 +1,163 @@
+//! Everything that a command has to say, as one value.
+
+use std::time::Duration;
+
+use dashu_int::UBig;
+use refine_lang::Diagnostic;
+use refine_lang::source::{Sources, Span};
+use serde::Serialize;
+
+use super::check::Check;
+use super::conformance::Conformance;
+use super::coverage::Survey;
+use super::lemmas::Lemmas;
+use super::partition::Notation;
+use super::review::Review;
+use super::status::{Status, Stopped};
+use super::verification::Verification;
+use crate::hierarchy::Partition;
+use crate::schedule::Statistics;
+
+/// A result, ready to be rendered as text, as JSON or as a page.
+#[derive(Debug)]
+pub struct Report {
+    pub(crate) finding: Finding,
+    pub(crate) warnings: Vec<Diagnostic>,
+    /// The files that the spans point into.
+    pub(crate) sources: Sources,
+    pub(crate) stats: Stats,
+}
+
+#[derive(Debug)]
+pub enum Finding {
+    Check(Box<Check>),
+    Verification(Verification),
+    Script(Script),
+    /// The number of reachable states of a module.
+    States {
+        module: String,
+        count: UBig,
+    },
+    Lemmas(Lemmas),
+    LemmaNames(Vec<String>),
+    /// The text of a witness module.
+    Witness(String),
+    Review(Review),
+    /// The bytes of an export, for standard output; none if they went to a file.
+    Export(Vec<u8>),
+    Partition(Partition, Notation),
+    Conformance(Box<Conformance>),
+    Survey(Box<Survey>),
+    Stopped(Stopped),
+    /// The input or the call is wrong.
+    Invalid(Vec<Diagnostic>),
+    /// A fault in `refine`.
+    Fault(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Stats {
+    pub work: Statistics,
+    /// Whether to show `work` although there is a verdict.
+    pub is_wanted: bool,
+    pub elapsed: Duration,
+    /// The bytes that the work was allowed.
+    pub memory_limit: u64,
+}
+
+impl Report {
+    /// Where the time went, if that was asked for or there is no verdict.
+    pub(super) fn shown_statistics(&self) -> Option<&Statistics> {
+        let is_open = matches!(self.finding.status(), Status::Unknown | Status::Interrupted);
+        (self.stats.is_wanted || is_open).then_some(&self.stats.work)
+    }
+}
+
+impl Finding {
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Check(check) => check.conclusion.status(),
+            Self::Verification(verification) => verification.status(),
+            Self::Script(script) => script.status(),
+            Self::Review(review) => review.status(),
+            Self::States { .. } | Self::Witness(_) | Self::Export(_) => Status::Holds,
+            Self::Lemmas(lemmas) => lemmas.status(),
+            Self::LemmaNames(_) => Status::Holds,
+            Self::Partition(..) => Status::Holds,
+            Self::Conformance(conformance) => conformance.status(),
+            Self::Survey(_) => Status::Holds,
+            Self::Stopped(stopped) => stopped.status(),
+            Self::Invalid(_) => Status::Invalid,
+            Self::Fault(_) => Status::Fault,
+        }
+    }
+
+    /// The number of premises of an assume-guarantee proof.
+    pub fn premises(&self) -> usize {
+        match self {
+            Self::Check(check) => check.proof.as_ref().map_or(0, |proof| proof.premises.len()),
+            Self::Lemmas(lemmas) => lemmas.premises(),
+            _ => 0,
+        }
+    }
+
+    /// What went wrong, if the verdict is "error".
+    pub fn errors(&self) -> Vec<Diagnostic> {
+        match self {
+            Self::Conformance(conformance) => conformance.errors(),
+            Self::Invalid(diagnostics) => diagnostics.clone(),
+            Self::Review(review) => review.errors().to_vec(),
+            Self::Fault(message) => vec![
+                Diagnostic::error("refine::fault", message.as_str())
+                    .help("this is a fault in refine, not in the model: please report it"),
+            ],
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl From<crate::Error> for Finding {
+    fn from(error: crate::Error) -> Self {
+        match error {
+            crate::Error::Input(diagnostics) => Self::Invalid(diagnostics),
+            crate::Error::Fault(message) => Self::Fault(message),
+        }
+    }
+}
+
+impl From<Finding> for Report {
+    /// The report of a command that read no file and did no work.
+    fn from(finding: Finding) -> Self {
+        Self { finding, warnings: Vec::new(), sources: Sources::default(), stats: Stats::default() }
+    }
+}
+
+#[derive(Debug)]
+pub struct Script {
+    /// The commands that search or check, in their order.
+    pub steps: Vec<ScriptStep>,
+}
+
+#[derive(Debug)]
+pub struct ScriptStep {
+    pub span: Span,
+    /// For `check_refine_atom`.
+    pub atom: Option<AtomStep>,
+    pub finding: Finding,
+}
+
+/// One step of an assume-guarantee proof. Its atoms are given by the scalars that they control.
+#[derive(Clone, Debug, Serialize)]
+pub struct AtomStep {
+    pub guarantees: Vec<String>,
+    /// From Impl.
+    pub uses: Vec<String>,
+    /// From Spec.
+    pub assumes: Vec<String>,
+}
+
+impl Script {
+    pub fn status(&self) -> Status {
+        Status::of_all(self.steps.iter().map(|step| step.finding.status()))
+    }
+}

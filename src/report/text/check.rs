@@ -1,0 +1,79 @@
+//! The result of a refinement check.
+
+use super::page::Page;
+use super::verdict::{headline, write_progress, write_relation};
+use super::{coverage, failure, proof, steps};
+use crate::refinement::{Attempt, AttemptResult, Method};
+use crate::report::{Check, Conclusion, Stats};
+
+pub(super) fn write_check(page: &mut Page<'_>, check: &Check, stats: &Stats) {
+    let Check { imp, spec, conclusion, .. } = check;
+    let assuming = (check.assumption.as_ref())
+        .map_or(String::new(), |assumed| format!(", assuming {}", assumed.environment));
+    let claim = match conclusion {
+        Conclusion::Holds => format!("{imp} refines {spec}{assuming}"),
+        Conclusion::Fails(_) => format!("{imp} does not refine {spec}{assuming}"),
+        Conclusion::Stopped(stopped) => stopped.reason.to_string(),
+        Conclusion::MethodTooWeak => {
+            format!("this method cannot tell whether {imp} refines {spec}")
+        }
+        Conclusion::EngineTooWeak => {
+            format!("this engine cannot tell whether {imp} refines {spec}")
+        }
+    };
+    headline(page, conclusion.status(), &claim);
+    write_summary(page, check);
+    if let Some(free) = coverage::free_outputs(page, check) {
+        page.field("free", &free);
+    }
+    coverage::write_inertia(page, check);
+    match conclusion {
+        Conclusion::Holds => check.proof.iter().for_each(|proof| proof::write(page, proof)),
+        Conclusion::Fails(failure) => failure::write(page, check, failure),
+        Conclusion::Stopped(stopped) => write_progress(page, stopped, stats),
+        Conclusion::MethodTooWeak => page.field("hint", "leave out --method to try them all"),
+        Conclusion::EngineTooWeak => page.field("hint", "leave out --engine to try them all"),
+    }
+    coverage::write_exercise(page, check);
+    steps::write(page, &check.steps);
+}
+
+fn write_summary(page: &mut Page<'_>, check: &Check) {
+    let spec = &check.spec;
+    if let Some(relation) = &check.relation {
+        write_relation(page, relation, spec, check.conclusion.status());
+    }
+    if let Some(method) = check.method {
+        page.field("method", method.name());
+    }
+    for &Attempt { method, result } in &check.attempts {
+        if let AttemptResult::Inconclusive { round } = result {
+            let ending = match method {
+                Method::Subset => {
+                    "found no run that fails, but that makes no simulation".to_owned()
+                }
+                _ => format!("broke down in round {round} of a run that {spec} can follow"),
+            };
+            page.field("tried", &format!("{}, which {ending}", attempted(method)));
+        }
+    }
+    if let Some(assumed) = &check.assumption {
+        let inputs = match assumed.drives.as_slice() {
+            [] => format!("no input of {}", check.imp),
+            inputs => page.list(inputs).join(" "),
+        };
+        page.field("assuming", &format!("{}, which drives {inputs}", assumed.environment));
+    }
+}
+
+fn attempted(method: Method) -> &'static str {
+    match method {
+        Method::Direct => "the direct search",
+        Method::Eager => "the Eager witness",
+        Method::Witness => "the given witness",
+        Method::Simulation => "simulation",
+        Method::Subset => "the subset construction",
+        Method::AssumeGuarantee => "assume-guarantee",
+        Method::Random => "random runs",
+    }
+}

@@ -1,0 +1,33 @@
+//! A task's claim to the time.
+
+/// What a contender in a race can come to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It ends by itself, given the time.
+    Decider,
+    /// It ends only if there is a fault.
+    Refuter,
+    /// It may miss a fault for ever.
+    Sampler,
+}
+
+/// A task's claim to the time, against its siblings.
+#[derive(Clone, Copy, Debug)]
+pub struct Share {
+    pub weight: f64,
+    pub role: Role,
+    /// Whether it runs only on a core that nothing else wants.
+    pub is_spare: bool,
+}
+
+impl Share {
+    pub const WHOLE: Self = Self::of(1.0, Role::Decider);
+
+    pub const fn of(weight: f64, role: Role) -> Self {
+        Self { weight, role, is_spare: false }
+    }
+
+    pub const fn spare(self) -> Self {
+        Self { is_spare: true, ..self }
+    }
+}

@@ -1,0 +1,59 @@
+//! Whose turn it is: the walk down the tree to the task that is furthest behind.
+
+use super::tree::{ROOT, TaskId, TaskState, TaskTree};
+use super::tuning;
+
+impl TaskTree {
+    /// The task that is to have a free slot. A pending one may still be in its parent's queue.
+    pub fn next_to_run(&mut self, jobs: usize) -> Option<TaskId> {
+        while let Some(id) = self.urgent.pop_front() {
+            if matches!(self[id].state, TaskState::Ready) {
+                return Some(id);
+            }
+        }
+        [Spares::Skipped, Spares::Taken].into_iter().find_map(|it| self.best_below(ROOT, jobs, it))
+    }
+
+    fn best_below(&self, id: TaskId, jobs: usize, spares: Spares) -> Option<TaskId> {
+        let task = &self[id];
+        let is_wanted = !task.account.share.is_spare || task.account.borrowed > 0.0;
+        match task.state {
+            _ if !is_wanted && spares == Spares::Skipped => return None,
+            TaskState::Ready => return Some(id),
+            TaskState::Pending(_) => return (!task.is_cancelled()).then_some(id),
+            _ => {}
+        }
+        let pass = |child: TaskId| self[child].account.pass;
+        let mut children = task.children.clone();
+        children.sort_by(|&a, &b| pass(a).total_cmp(&pass(b)));
+        // Each open member of a conjunction holds memory, so beyond one for each core they are
+        // admitted ever more slowly. None waits for ever behind hard ones.
+        let waiting = task.queue.front().copied().filter(|&it| !self[it].is_cancelled());
+        let admission = (tuning::ADMISSION * children.len()).as_f64();
+        let is_due = children.len() < jobs || children.iter().all(|&it| pass(it) >= admission);
+        let admitted = children.into_iter().find_map(|it| self.best_below(it, jobs, spares));
+        if is_due { waiting.or(admitted) } else { admitted.or(waiting) }
+    }
+
+    /// The progress of a task is also that of all that it works for.
+    pub fn note_progress(&mut self, id: TaskId) {
+        for at in self.path(id).collect::<Vec<_>>() {
+            self[at].account.note_progress();
+        }
+    }
+
+    /// Moves a task that is about to start out of its parent's queue, if it is there.
+    pub fn admit(&mut self, id: TaskId) {
+        let parent = self.parent(id);
+        if self[parent].queue.front() == Some(&id) {
+            self[parent].queue.pop_front();
+            self[parent].children.push(id);
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Spares {
+    Skipped,
+    Taken,
+}

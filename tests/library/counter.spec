@@ -1,0 +1,2 @@
+inv "even" n = 0 | n = 2;
+inv "zero" n = 0;
