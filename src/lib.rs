@@ -106,6 +106,14 @@
 //! ```
 
 #![warn(unnameable_types)]
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "a report can be of any command, so their code stays; the default build finds what is dead"
+    )
+)]
 
 mod api;
 mod classes;
@@ -132,6 +140,7 @@ mod refinement;
 mod report;
 mod sat;
 mod schedule;
+#[cfg(feature = "cli")]
 mod simulate;
 mod stop;
 mod symbolic;

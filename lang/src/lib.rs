@@ -4,6 +4,8 @@
 //! elaboration into a [`model::Module`]. [`Loader`] runs them in order. They recurse as deep as
 //! [`limits`] allows, which takes a large stack: give them 256 MiB.
 
+#![warn(unnameable_types)]
+
 pub mod check;
 pub mod diagnostic;
 mod dialect;

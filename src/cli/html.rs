@@ -38,18 +38,18 @@ impl HtmlArgs {
     /// As [`session::run`]. An error gets a page too, lest an old verdict pass for the new one.
     pub fn run(
         self,
-        shared: CommonArgs,
+        common: CommonArgs,
         detail: Detail,
         work: impl FnOnce(&Session, &Gallery) -> Result<Finding, Error> + Send + 'static,
     ) -> Status {
-        let format = shared.format(detail);
+        let format = common.format(detail);
         let page = match self.claim(format) {
             Ok(page) => page,
             Err(error) => return output::report(Finding::Invalid(vec![error]).into(), format),
         };
         let (sender, outlines) = mpsc::channel();
         let gallery = Gallery(page.is_some().then_some(sender));
-        let report = session::supervise(shared, move |session| work(session, &gallery));
+        let report = session::supervise(common, move |session| work(session, &gallery));
         let saved = page.map_or(Ok(()), |page| {
             page.save(html::render(&report, outlines.try_iter().collect()).as_bytes())
         });

@@ -22,26 +22,26 @@ pub struct Session {
     sources: RefCell<Sources>,
 }
 
-/// Does `work` under the limits of `shared`, and prints how it ended.
+/// Does `work` under the limits of `common`, and prints how it ended.
 pub fn run(
-    shared: CommonArgs,
+    common: CommonArgs,
     detail: Detail,
     work: impl FnOnce(&Session) -> Result<Finding, Error> + Send + 'static,
 ) -> Status {
-    let format = shared.format(detail);
-    output::report(supervise(shared, work), format)
+    let format = common.format(detail);
+    output::report(supervise(common, work), format)
 }
 
-/// Does `work` under the limits of `shared`.
+/// Does `work` under the limits of `common`.
 pub fn supervise(
-    shared: CommonArgs,
+    common: CommonArgs,
     work: impl FnOnce(&Session) -> Result<Finding, Error> + Send + 'static,
 ) -> Report {
-    let (machine, wants_statistics) = (memory::limits(shared.memory), shared.stats);
+    let (machine, wants_statistics) = (memory::limits(common.memory), common.stats);
     let limits =
-        Limits { time: shared.timeout, jobs: shared.jobs.unwrap_or(machine.jobs), ..machine };
+        Limits { time: common.timeout, jobs: common.jobs.unwrap_or(machine.jobs), ..machine };
     let mut report = watchdog::supervise(limits, move |link| {
-        let session = Session { settings: shared.settings(), link, sources: RefCell::default() };
+        let session = Session { settings: common.settings(), link, sources: RefCell::default() };
         work(&session).unwrap_or_else(Finding::from)
     });
     report.stats.is_wanted = wants_statistics;

@@ -19,17 +19,17 @@ pub fn for_each_round<B>(
     let is_barred = |var: VarId| old.is_none() && module[var].is_event();
     let free = |&var: &VarId| if is_barred(var) { Effect::Is(0) } else { Effect::Any };
     let effects: Vec<Effect> = inputs.iter().map(free).collect();
-    Walk { module, old, new: vec![0; module.vars.len()], visit }.assign(&inputs, &effects, 0)
+    Enumeration { module, old, new: vec![0; module.vars.len()], visit }.assign(&inputs, &effects, 0)
 }
 
-struct Walk<'a, B> {
+struct Enumeration<'a, B> {
     module: &'a Module,
     old: Option<&'a [Value]>,
     new: State,
     visit: &'a mut dyn FnMut(&State) -> ControlFlow<B>,
 }
 
-impl<B> Walk<'_, B> {
+impl<B> Enumeration<'_, B> {
     /// Gives `vars` all values that `effects` allow, and goes on with the atom at `next`.
     fn assign(&mut self, vars: &[VarId], effects: &[Effect], next: usize) -> ControlFlow<B> {
         let Some((var, effect)) = vars.first().zip(effects.first()) else { return self.turn(next) };

@@ -20,11 +20,6 @@ impl Level {
     pub fn time(self) -> Time {
         if self.0 & 1 == 0 { Time::Old } else { Time::New }
     }
-
-    /// The same bit at the given time.
-    pub fn at(self, time: Time) -> Self {
-        Self(self.0 & !1 | u32::from(time == Time::New))
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

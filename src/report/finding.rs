@@ -29,7 +29,7 @@ pub struct Report {
 }
 
 #[derive(Debug)]
-pub enum Finding {
+pub(crate) enum Finding {
     Check(Box<Check>),
     Verification(Verification),
     Script(Script),
@@ -143,7 +143,7 @@ pub struct ScriptStep {
     pub span: Span,
     /// For `check_refine_atom`.
     pub atom: Option<AtomStep>,
-    pub finding: Finding,
+    pub(crate) finding: Finding,
 }
 
 /// One step of an assume-guarantee proof. Its atoms are given by the scalars that they control.

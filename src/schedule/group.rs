@@ -11,7 +11,9 @@ use super::tree::{Job, Junction, TaskId, TaskState};
 use super::{Monitor, Stop};
 use crate::error::Abort;
 
-type Slot<T> = Arc<Mutex<Option<std::thread::Result<Result<T, Abort>>>>>;
+/// The result of a task, or its panic.
+type Caught<T> = std::thread::Result<Result<T, Abort>>;
+type Slot<T> = Arc<Mutex<Option<Caught<T>>>>;
 
 /// How a child ended.
 pub(super) struct Ended<T> {
@@ -102,7 +104,7 @@ impl<'env, T: Send + 'env> Group<'env, T> {
 }
 
 impl<T> Group<'_, T> {
-    fn wait(&mut self) -> Option<(usize, std::thread::Result<Result<T, Abort>>, bool)> {
+    fn wait(&mut self) -> Option<(usize, Caught<T>, bool)> {
         loop {
             let mut books = self.scheduler.lock();
             if let Some(child) = books.tree.never_started(self.id) {

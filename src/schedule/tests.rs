@@ -120,8 +120,10 @@ fn a_result_need_not_wait_for_harder_obligations_and_depth_is_the_least() {
             for at in 0..20 {
                 all.add("", deep(30 - at));
             }
-            let easy = all
-                .add("", || Ok(monitor.note_safe_rounds(40)).and_then(|()| Ok(work(monitor, 20)?)));
+            let easy = all.add("", || {
+                monitor.note_safe_rounds(40);
+                Ok(work(monitor, 20)?)
+            });
             assert_eq!(scope.depth(), 0);
             assert!(matches!(all.next_result(), Some((number, Ok(()))) if number == easy));
         });

@@ -81,7 +81,7 @@ pub fn hull(
     Ok(region)
 }
 
-/// The pairs that trigger the Streett pair, and cannot meet it within the region.
+/// The states of the product that trigger the Streett pair, and cannot meet it within the region.
 fn unable(
     product: AutomatonProduct<'_>,
     streett_pair: StreettPair<'_>,

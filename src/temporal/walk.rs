@@ -138,8 +138,9 @@ impl Walker<'_> {
         Ok(())
     }
 
-    /// Walks on until the rounds after some round form a cycle that meets every Streett pair, and gives that
-    /// round. Whenever the walk cannot get back it has sunk to a later component, so this ends.
+    /// Walks on until the rounds after some round form a cycle that meets every Streett pair, and
+    /// gives that round. Whenever the walk cannot get back it has sunk to a later component, so this
+    /// ends.
     fn close_a_cycle(
         &mut self,
         hull: &Region,

@@ -51,7 +51,7 @@ pub struct CheckArgs {
     #[command(flatten)]
     html: HtmlArgs,
     #[command(flatten)]
-    shared: CommonArgs,
+    common: CommonArgs,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -106,8 +106,8 @@ enum DecomposeArg {
 impl CheckArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
-        let (html, shared) = (self.html.clone(), self.shared.clone());
-        html.run(shared, detail, move |session, gallery| self.check(session, gallery))
+        let (html, common) = (self.html.clone(), self.common.clone());
+        html.run(common, detail, move |session, gallery| self.check(session, gallery))
     }
 
     fn check(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {

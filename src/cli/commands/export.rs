@@ -48,7 +48,7 @@ pub struct ExportArgs {
     #[arg(long = "property", value_name = "NAME", requires = "properties")]
     names: Vec<String>,
     #[command(flatten)]
-    shared: CommonArgs,
+    common: CommonArgs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -71,7 +71,7 @@ enum RelationArg {
 
 impl ExportArgs {
     pub fn run(self) -> Status {
-        session::run(self.shared.clone(), Detail::Folded, move |session| {
+        session::run(self.common.clone(), Detail::Folded, move |session| {
             session.settle(self.export(session).map(Finding::Export))
         })
     }
@@ -88,7 +88,7 @@ impl ExportArgs {
     fn destination(&self) -> Result<Option<Destination>, Diagnostic> {
         let kind = if self.to == FormatArg::Smv { Kind::Smv } else { Kind::Aiger };
         let problem = match Destination::of_option(self.output.as_deref(), kind)? {
-            None if self.shared.json => "with --json, standard output has no room for the export",
+            None if self.common.json => "with --json, standard output has no room for the export",
             None if self.to == FormatArg::Aiger && io::stdout().is_terminal() => {
                 "AIGER is binary, and would garble the terminal"
             }

@@ -35,7 +35,7 @@ pub struct GraphArgs {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    shared: CommonArgs,
+    common: CommonArgs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -58,7 +58,7 @@ enum FormatArg {
 
 impl GraphArgs {
     pub fn run(self) -> Status {
-        session::run(self.shared.clone(), Detail::Folded, move |session| {
+        session::run(self.common.clone(), Detail::Folded, move |session| {
             session.settle(self.draw(session).map(Finding::Export))
         })
     }
@@ -92,7 +92,7 @@ impl GraphArgs {
             GraphFormat::Svg => Kind::Svg,
         };
         let file = Destination::of_option(self.output.as_deref(), kind)?;
-        if file.is_none() && self.shared.json {
+        if file.is_none() && self.common.json {
             let problem = "with --json, standard output has no room for the graph";
             return Err(Diagnostic::error("cli::usage", problem).help("add `-o graph.svg`"));
         }

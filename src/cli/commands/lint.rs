@@ -16,12 +16,12 @@ pub struct LintArgs {
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
-    shared: CommonArgs,
+    common: CommonArgs,
 }
 
 impl LintArgs {
     pub fn run(self) -> Status {
-        session::run(self.shared.clone(), Detail::Folded, move |session| self.lint(session))
+        session::run(self.common.clone(), Detail::Folded, move |session| self.lint(session))
     }
 
     fn lint(&self, session: &Session) -> Result<Finding, Error> {

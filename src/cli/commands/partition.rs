@@ -17,12 +17,12 @@ pub struct PartitionArgs {
     #[arg(long, conflicts_with = "json")]
     dot: bool,
     #[command(flatten)]
-    shared: CommonArgs,
+    common: CommonArgs,
 }
 
 impl PartitionArgs {
     pub fn run(self) -> Status {
-        session::run(self.shared.clone(), Detail::Folded, move |session| self.partition(session))
+        session::run(self.common.clone(), Detail::Folded, move |session| self.partition(session))
     }
 
     fn partition(&self, session: &Session) -> Result<Finding, Error> {

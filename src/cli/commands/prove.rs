@@ -33,14 +33,14 @@ pub struct ProveArgs {
     #[command(flatten)]
     html: HtmlArgs,
     #[command(flatten)]
-    shared: CommonArgs,
+    common: CommonArgs,
 }
 
 impl ProveArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
-        let (html, shared) = (self.html.clone(), self.shared.clone());
-        html.run(shared, detail, move |session, gallery| self.prove(session, gallery))
+        let (html, common) = (self.html.clone(), self.common.clone());
+        html.run(common, detail, move |session, gallery| self.prove(session, gallery))
     }
 
     fn prove(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {

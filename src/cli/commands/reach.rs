@@ -14,12 +14,12 @@ pub struct ReachArgs {
     #[arg(value_parser = Reference::parser())]
     module: Reference,
     #[command(flatten)]
-    shared: CommonArgs,
+    common: CommonArgs,
 }
 
 impl ReachArgs {
     pub fn run(self) -> Status {
-        session::run(self.shared.clone(), Detail::Folded, move |session| self.count(session))
+        session::run(self.common.clone(), Detail::Folded, move |session| self.count(session))
     }
 
     fn count(&self, session: &Session) -> Result<Finding, Error> {

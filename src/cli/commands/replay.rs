@@ -30,13 +30,13 @@ pub struct ReplayArgs {
     #[arg(long)]
     full: bool,
     #[command(flatten)]
-    shared: CommonArgs,
+    common: CommonArgs,
 }
 
 impl ReplayArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
-        session::run(self.shared.clone(), detail, move |session| {
+        session::run(self.common.clone(), detail, move |session| {
             session.settle(self.replay(session))
         })
     }

@@ -25,13 +25,13 @@ pub struct RunArgs {
     #[arg(long)]
     full: bool,
     #[command(flatten)]
-    shared: CommonArgs,
+    common: CommonArgs,
 }
 
 impl RunArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
-        session::run(self.shared.clone(), detail, move |session| self.perform(session))
+        session::run(self.common.clone(), detail, move |session| self.perform(session))
     }
 
     fn perform(&self, session: &Session) -> Result<Finding, Error> {

@@ -74,7 +74,7 @@ pub struct SimulateArgs {
     #[arg(long)]
     full: bool,
     #[command(flatten)]
-    shared: CommonArgs,
+    common: CommonArgs,
 }
 
 /// The runs of one call. Each can be had again, so none is kept while it is watched.
@@ -147,7 +147,7 @@ impl Runs<'_> {
 impl SimulateArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
-        session::run(self.shared.clone(), detail, move |session| {
+        session::run(self.common.clone(), detail, move |session| {
             session.settle(self.simulate(session))
         })
     }

@@ -71,7 +71,7 @@ pub struct TestArgs {
     #[arg(long)]
     full: bool,
     #[command(flatten)]
-    shared: CommonArgs,
+    common: CommonArgs,
 }
 
 fn log_path(RunFile { path, format }: RunFile) -> Result<PathBuf, &'static str> {
@@ -83,7 +83,7 @@ fn log_path(RunFile { path, format }: RunFile) -> Result<PathBuf, &'static str> 
 impl TestArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
-        session::run(self.shared.clone(), detail, move |session| session.settle(self.test(session)))
+        session::run(self.common.clone(), detail, move |session| session.settle(self.test(session)))
     }
 
     fn test(&self, session: &Session) -> Result<Finding, Abort> {

@@ -39,7 +39,7 @@ pub struct VerifyArgs {
     #[command(flatten)]
     html: HtmlArgs,
     #[command(flatten)]
-    shared: CommonArgs,
+    common: CommonArgs,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -55,8 +55,8 @@ enum AdviceArg {
 impl VerifyArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
-        let (html, shared) = (self.html.clone(), self.shared.clone());
-        html.run(shared, detail, move |session, gallery| self.verify(session, gallery))
+        let (html, common) = (self.html.clone(), self.common.clone());
+        html.run(common, detail, move |session, gallery| self.verify(session, gallery))
     }
 
     fn verify(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {

@@ -13,12 +13,12 @@ pub struct WitnessArgs {
     #[command(flatten)]
     pair: PairArgs,
     #[command(flatten)]
-    shared: CommonArgs,
+    common: CommonArgs,
 }
 
 impl WitnessArgs {
     pub fn run(self) -> Status {
-        session::run(self.shared.clone(), Detail::Folded, move |session| self.print(session))
+        session::run(self.common.clone(), Detail::Folded, move |session| self.print(session))
     }
 
     fn print(&self, session: &Session) -> Result<Finding, Error> {

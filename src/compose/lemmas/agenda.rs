@@ -59,7 +59,7 @@ pub fn agenda(
     }
     let mut idling = Idling::new(strategy, monitor);
     let mut needs: Vec<Option<(Relation, Option<FailedCondition>)>> = vec![None; lemmas.len()];
-    let mut tasks = Vec::with_capacity(lemmas.len());
+    let mut plans = Vec::with_capacity(lemmas.len());
     for (at, lemma) in lemmas.iter().enumerate().rev() {
         monitor.check()?;
         monitor.begin(format!("testing the side conditions of `{}`", lemma.name));
@@ -84,10 +84,10 @@ pub fn agenda(
                 needs[premise] = Some(need.clone());
             }
         }
-        tasks.push(LemmaPlan { relation, is_automatic, no_stutter, rejection });
+        plans.push(LemmaPlan { relation, is_automatic, no_stutter, rejection });
     }
-    tasks.reverse();
-    Ok(tasks)
+    plans.reverse();
+    Ok(plans)
 }
 
 fn automatic_relation(

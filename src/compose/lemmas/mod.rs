@@ -53,14 +53,14 @@ pub fn prove(
     options: &Options,
     monitor: &Monitor,
 ) -> Result<Vec<Ruling>, Abort> {
-    let tasks = agenda(lemmas, options.strategy(), monitor)?;
+    let plans = agenda(lemmas, options.strategy(), monitor)?;
     let jobs: Vec<usize> =
         (0..lemmas.len()).filter(|&at| wanted[at] && needs_search(&lemmas[at])).collect();
     monitor.begin("checking the lemmas");
-    let searches = monitor.aside("", || search_all(&jobs, lemmas, &tasks, options, monitor))?;
+    let searches = monitor.aside("", || search_all(&jobs, lemmas, &plans, options, monitor))?;
     let mut rulings: Vec<Ruling> = Vec::with_capacity(lemmas.len());
-    for (at, (task, search)) in tasks.into_iter().zip(searches).enumerate() {
-        let LemmaPlan { relation, no_stutter, rejection, .. } = task;
+    for (at, (plan, search)) in plans.into_iter().zip(searches).enumerate() {
+        let LemmaPlan { relation, no_stutter, rejection, .. } = plan;
         let standing = match (rejection, search.as_ref().map(|search| &search.outcome.verdict)) {
             _ if !wanted[at] => Standing::LeftOut,
             (Some(rejection), _) => Standing::Rejected(rejection),
@@ -82,14 +82,14 @@ fn needs_search(lemma: &Lemma) -> bool {
 fn search_all(
     jobs: &[usize],
     lemmas: &[Lemma],
-    tasks: &[LemmaPlan],
+    plans: &[LemmaPlan],
     options: &Options,
     monitor: &Monitor,
 ) -> Result<Vec<Option<Checked>>, Error> {
     let mut searches = vec![None; lemmas.len()];
     monitor.conjunction(|all| {
         for &at in jobs {
-            all.add("", move || Ok(search(&lemmas[at], &tasks[at], options, monitor)?));
+            all.add("", move || Ok(search(&lemmas[at], &plans[at], options, monitor)?));
         }
         while let Some((job, result)) = all.next_result() {
             searches[jobs[job]] = Some(match result {
@@ -111,15 +111,15 @@ fn claimed(lemma: &Lemma) -> Result<Pair<'_>, Error> {
 
 fn search(
     lemma: &Lemma,
-    task: &LemmaPlan,
+    plan: &LemmaPlan,
     base: &Options,
     monitor: &Monitor,
 ) -> Result<Checked, Error> {
-    let mut options = Options { relation: Some(task.relation), witness: None, ..base.clone() };
+    let mut options = Options { relation: Some(plan.relation), witness: None, ..base.clone() };
     if let Argument::Single(_, Rule::Witness(witness)) = &lemma.argument {
         (options.ladder, options.witness) = (Ladder::Witness, Some((**witness).clone()));
     }
-    let terms = task.is_automatic.then_some(Semantics::plain(task.relation));
+    let terms = plan.is_automatic.then_some(Semantics::plain(plan.relation));
     decide(&claimed(lemma)?, terms, &options, &monitor.grace(tuning::GRACE), monitor)
 }
 

@@ -1,7 +1,7 @@
 //! Model-based testing: we choose a program's inputs, and a specification judges its outputs.
 //!
-//! The inputs first steer towards each command that has not fired. Then they tour what the
-//! specification can be believed to be in, trying every input everywhere, since a wrong next state
+//! The inputs first steer towards each command that has not fired. Then they tour the sets of
+//! states that the specification may be in, trying every input everywhere, since a wrong next state
 //! or a reaction to an input that should be ignored shows in no command.
 
 mod campaign;
