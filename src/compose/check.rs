@@ -53,10 +53,10 @@ pub fn check(
     })
 }
 
-/// The same without advice, under `terms` if they are known already.
+/// The same without advice, under `semantics` if they are known already.
 pub(super) fn decide(
     pair: &Pair,
-    terms: Option<Semantics>,
+    semantics: Option<Semantics>,
     options: &Options,
     grace: &Grace,
     monitor: &Monitor,
@@ -64,13 +64,14 @@ pub(super) fn decide(
     if let Some(witness) = &options.witness {
         witnessed(pair, witness)?;
     }
-    let terms = match terms.map_or_else(|| Semantics::new(pair.spec, options, monitor), Ok) {
-        Ok(terms) => terms,
+    let semantics = match semantics.map_or_else(|| Semantics::new(pair.spec, options, monitor), Ok)
+    {
+        Ok(semantics) => semantics,
         Err(Abort::Failed(error)) => return Err(error),
         Err(Abort::Stopped(stop)) => return Ok(Checked::stopped(pair, stop)),
     };
     let (proof, grace) = (OnceLock::new(), Some(grace).filter(|_| !options.shortest));
-    let outcome = Inquiry::conduct(pair, terms, options, grace, monitor, |inquiry| {
+    let outcome = Inquiry::conduct(pair, semantics, options, grace, monitor, |inquiry| {
         let parts = || {
             let found = by_parts(inquiry)?.map(|found| proof.get_or_init(|| found));
             Ok(found.map(|_| Proved { method: Method::AssumeGuarantee, evidence: None }))

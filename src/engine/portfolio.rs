@@ -14,12 +14,12 @@ use crate::system::{Claim, Safety, System, Violation};
 
 /// The interface of every engine for a safety question. Variants differ in their variable order or
 /// their seed.
-type Run = fn(&Problem, Variant, &Monitor) -> Result<Answer, Abort>;
+type EngineFn = fn(&Problem, Variant, &Monitor) -> Result<Answer, Abort>;
 
 #[derive(Clone, Copy)]
 struct Entry {
     name: &'static str,
-    run: Run,
+    run: EngineFn,
     share: Share,
     /// Whether a second variant could do better than the first.
     varies: bool,
@@ -42,7 +42,7 @@ const RANDOM: Entry =
 
 /// Each engine by its name, and whether it ends on a problem that holds.
 #[cfg(test)]
-pub fn all() -> impl Iterator<Item = (&'static str, Run, bool)> {
+pub fn all() -> impl Iterator<Item = (&'static str, EngineFn, bool)> {
     let all = [SATURATION, FORWARD, BACKWARD, NEXT, BOUNDED, INDUCTION, IC3, RANDOM].into_iter();
     all.map(|entry| (entry.name, entry.run, entry.share.role == crate::schedule::Role::Decider))
 }

@@ -10,7 +10,7 @@ use crate::system::{Claim, Safety, step};
 
 /// The question whether each round of the joint module is one of Spec. Those of Spec's private
 /// variables that no atom there controls must be unlatched, and are quantified away.
-pub(super) fn question(joint: Joint, terms: Semantics) -> Safety {
+pub(super) fn question(joint: Joint, semantics: Semantics) -> Safety {
     let Joint { module, spec_atoms, observed, private, .. } = joint;
     let controllers = module.controllers();
     let (defined, hidden): (Vec<VarId>, Vec<VarId>) =
@@ -22,7 +22,7 @@ pub(super) fn question(joint: Joint, terms: Semantics) -> Safety {
         Claim { init: all(Phase::Init), update: all(Phase::Update), hidden }
     };
     // A silent round is one of Spec if that can idle, and then no old values need be kept to tell.
-    let claims = match terms.excuses_silence {
+    let claims = match semantics.excuses_silence {
         false => blocks(&spec_atoms, |var| hidden.binary_search(&var).is_ok())
             .into_iter()
             .map(|block| claim(block.iter().map(|id| &spec_atoms[id.index()]).collect()))

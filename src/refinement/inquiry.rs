@@ -12,7 +12,7 @@ use crate::schedule::{Grace, Monitor, Scope, tuning};
 
 pub struct Inquiry<'a> {
     pub pair: &'a Pair<'a>,
-    pub terms: Semantics,
+    pub semantics: Semantics,
     pub options: &'a Options,
     pub monitor: &'a Monitor,
     scope: &'a Scope<'a>,
@@ -39,15 +39,22 @@ impl<'a> Inquiry<'a> {
     /// they have the `grace` to find a shorter one, or without it as long as that takes.
     pub fn conduct(
         pair: &Pair,
-        terms: Semantics,
+        semantics: Semantics,
         options: &Options,
         grace: Option<&Grace>,
         monitor: &Monitor,
         methods: impl FnOnce(&Inquiry) -> Result<Option<Proved>, Abort>,
     ) -> Result<Outcome, Error> {
         monitor.scope(|scope| {
-            let inquiry =
-                Inquiry { pair, terms, options, monitor, scope, grace, notes: Mutex::default() };
+            let inquiry = Inquiry {
+                pair,
+                semantics,
+                options,
+                monitor,
+                scope,
+                grace,
+                notes: Mutex::default(),
+            };
             let ending = methods(&inquiry);
             inquiry.conclude(ending)
         })
@@ -60,8 +67,13 @@ impl<'a> Inquiry<'a> {
     /// Takes a run of Impl as a counterexample unless Spec can follow it, and tells which.
     pub fn refute(&self, method: Method, run: &[State]) -> Result<bool, Abort> {
         let Self { pair, monitor, .. } = *self;
-        let followed =
-            follow(pair, run, self.terms, self.options.strategy().for_side_questions(), monitor)?;
+        let followed = follow(
+            pair,
+            run,
+            self.semantics,
+            self.options.strategy().for_side_questions(),
+            monitor,
+        )?;
         let Followed::Until { round, states: spec_states, all_states } = followed else {
             return Ok(false);
         };
@@ -133,7 +145,7 @@ impl<'a> Inquiry<'a> {
             attempts.retain(|it| it.result != AttemptResult::Stopped && it.method != method);
             attempts.push(Attempt { method, result });
         }
-        let (relation, observables) = (Some(self.terms.choice), self.pair.observables.clone());
+        let (relation, observables) = (Some(self.semantics.choice), self.pair.observables.clone());
         Ok(Outcome {
             verdict,
             relation,

@@ -65,7 +65,7 @@ pub fn first_safety_question(
 fn safety_question(
     pair: &Pair,
     method: Method,
-    terms: Semantics,
+    semantics: Semantics,
     options: &Options,
 ) -> Result<Safety, Abort> {
     let joint = match (method, &options.witness) {
@@ -73,7 +73,7 @@ fn safety_question(
         (Method::Eager, _) => witnessed(pair, &eager(pair.spec))?,
         _ => Joint::new(pair),
     };
-    Ok(question(joint, terms))
+    Ok(question(joint, semantics))
 }
 
 /// A [`Product`], with the number there of each scalar of Spec.
@@ -117,8 +117,10 @@ impl Inquiry<'_> {
     fn by_safety_question(&self, method: Method) -> Result<Option<Proved>, Abort> {
         self.spend_on_copies()?;
         let monitor = self.monitor;
-        let problem =
-            Problem::new(&safety_question(self.pair, method, self.terms, self.options)?, monitor)?;
+        let problem = Problem::new(
+            &safety_question(self.pair, method, self.semantics, self.options)?,
+            monitor,
+        )?;
         let (grace, spurious) =
             (monitor.grace(tuning::GUIDING_GRACE), Mutex::new(None::<Vec<State>>));
         let ending = monitor.scope(|scope| {
@@ -180,7 +182,7 @@ impl Inquiry<'_> {
         let built = shared.get_or_build(monitor, || {
             self.spend_on_copies()?;
             let Joint { module, of_spec, spec_atoms, observed, .. } = Joint::new(self.pair);
-            let stutters = self.terms.relation() == Relation::Stutter;
+            let stutters = self.semantics.relation() == Relation::Stutter;
             Ok::<_, Abort>((
                 Product::new(&module, spec_atoms, observed, stutters, monitor)?,
                 of_spec,
@@ -208,7 +210,7 @@ impl Inquiry<'_> {
             Answer::GaveUp => return Ok(None),
         };
         let Some(run) = self.unless_spurious(Method::Simulation, &play)? else { return Ok(None) };
-        if self.terms.relation() != Relation::Simulation {
+        if self.semantics.relation() != Relation::Simulation {
             self.note_spurious(Method::Simulation, run);
             return Ok(None);
         }
@@ -233,7 +235,7 @@ impl Inquiry<'_> {
     fn by_subsets(&self, shared: &SharedProduct) -> Result<Option<Proved>, Abort> {
         match self.on_product(shared, engine::antichain::search)? {
             // Equal traces do not make a simulation.
-            (_, Answer::Holds(_)) if self.terms.relation() == Relation::Simulation => {
+            (_, Answer::Holds(_)) if self.semantics.relation() == Relation::Simulation => {
                 self.note_attempt(Method::Subset, AttemptResult::Inconclusive { round: 0 });
             }
             ((product, _), Answer::Holds(antichain)) => {
@@ -249,7 +251,7 @@ impl Inquiry<'_> {
     /// be to blame. It goes on for ever, and after a fault looks for shorter ones.
     fn by_random_runs(&self) -> Result<Option<Proved>, Abort> {
         let (imp, monitor) = (self.pair.imp, self.monitor);
-        let mut follower = Explicit::new(self.pair, self.terms, monitor);
+        let mut follower = Explicit::new(self.pair, self.semantics, monitor);
         let round_cost =
             imp.atoms.iter().map(|atom| atom.update.len() + atom.controls.len()).sum::<usize>()
                 + imp.vars.len();

@@ -42,7 +42,7 @@ fn attempt(inquiry: &Inquiry, joint: Joint) -> Result<Option<Proof>, Abort> {
     }
     // Only private state gives a block a use for silent steps, and `trace` needs no idling.
     let has_state = (0..split.blocks.len()).any(|block| split.has_private_state(block));
-    let relation = if has_state { inquiry.terms.relation() } else { Relation::Trace };
+    let relation = if has_state { inquiry.semantics.relation() } else { Relation::Trace };
     let plan = Decomposition::new(split, relation);
     let mut prover = Prover::new(&plan, options, monitor);
     let mut ending = prover.run(relation, None)?;

@@ -119,8 +119,8 @@ fn search(
     if let Argument::Single(_, Rule::Witness(witness)) = &lemma.argument {
         (options.ladder, options.witness) = (Ladder::Witness, Some((**witness).clone()));
     }
-    let terms = plan.is_automatic.then_some(Semantics::plain(plan.relation));
-    decide(&claimed(lemma)?, terms, &options, &monitor.grace(tuning::GRACE), monitor)
+    let semantics = plan.is_automatic.then_some(Semantics::plain(plan.relation));
+    decide(&claimed(lemma)?, semantics, &options, &monitor.grace(tuning::GRACE), monitor)
 }
 
 fn from_premises(premises: &[usize], rulings: &[Ruling]) -> Standing {

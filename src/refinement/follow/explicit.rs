@@ -38,11 +38,11 @@ struct SpecRound {
 }
 
 impl<'a> Explicit<'a> {
-    pub fn new(pair: &'a Pair, terms: Semantics, monitor: &'a Monitor) -> Self {
+    pub fn new(pair: &'a Pair, semantics: Semantics, monitor: &'a Monitor) -> Self {
         let spec = pair.spec;
         let is_private = |var: VarId| !spec[var].is_observable();
         // A block can take a silent round by itself only if the others can idle meanwhile.
-        let groups = match terms.excuses_silence {
+        let groups = match semantics.excuses_silence {
             true => vec![spec.atom_ids().collect()],
             false => blocks(&spec.atoms, is_private),
         };
@@ -57,7 +57,7 @@ impl<'a> Explicit<'a> {
             .for_each(|var| is_awaited[var.index()] = true);
         Self {
             pair,
-            stutters: terms.relation() == Relation::Stutter,
+            stutters: semantics.relation() == Relation::Stutter,
             blocks: groups.into_iter().map(block).collect(),
             is_latched: spec.latched(),
             is_awaited,

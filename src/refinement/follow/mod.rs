@@ -20,12 +20,12 @@ use crate::schedule::{Contender, Monitor, Share, tuning};
 pub fn follow(
     pair: &Pair,
     run: &[State],
-    terms: Semantics,
+    semantics: Semantics,
     strategy: Strategy,
     monitor: &Monitor,
 ) -> Result<Followed, Abort> {
-    let (relation, share) = (terms.relation(), tuning::FOLLOWING_SYMBOLICALLY);
-    let listing = || Ok(Some(Explicit::new(pair, terms, monitor).follow(run)?));
+    let (relation, share) = (semantics.relation(), tuning::FOLLOWING_SYMBOLICALLY);
+    let listing = || Ok(Some(Explicit::new(pair, semantics, monitor).follow(run)?));
     let mut contenders = vec![Contender::new("", Share::WHOLE, listing)];
     if strategy.allows_diagrams() {
         let tracking = || Ok(Some(Follower::new(pair, relation, monitor)?.follow(run)?));
