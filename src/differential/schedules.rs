@@ -74,7 +74,7 @@ fn under_drawn_schedules(subject: &Subject) -> Result<Vec<String>, Fault> {
         let (options, mut limits, tuning) =
             (drawn_options(rng), drawn_limits(rng), drawn_tuning(rng));
         if is_tight {
-            limits.memory = 1 << rng.u32(15..19);
+            limits.memory = 1 << rng.u32(13..18);
         }
         let monitor = Monitor::tuned(limits, tuning);
         let placed = |fault: Fault| format!("{options:?}, {limits:?}, {tuning:?}: {fault}");

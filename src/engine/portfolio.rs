@@ -9,6 +9,7 @@ use super::{
     induction, next, random, saturation,
 };
 use crate::error::Abort;
+use crate::hierarchy::branching_levels;
 use crate::schedule::{Contender, Grace, Monitor, Share, tuning};
 use crate::system::{Claim, Safety, System, Violation};
 
@@ -51,7 +52,12 @@ pub fn all() -> impl Iterator<Item = (&'static str, EngineFn, bool)> {
 fn entries(system: &System, strategy: Strategy) -> Vec<Entry> {
     let mut diagrams = match strategy.search {
         _ if !strategy.allows_diagrams() => Vec::new(),
-        Search::Auto => vec![SATURATION, FORWARD, BACKWARD],
+        Search::Auto => match is_in_lockstep(system) {
+            true => {
+                vec![SATURATION, Entry { share: tuning::BACKWARD_IN_LOCKSTEP, ..BACKWARD }, FORWARD]
+            }
+            false => vec![SATURATION, FORWARD, BACKWARD],
+        },
         Search::Saturation => vec![Entry { run: saturation::search_anyhow, ..SATURATION }],
         Search::Forward => vec![FORWARD],
         Search::Backward => vec![BACKWARD],
@@ -61,21 +67,28 @@ fn entries(system: &System, strategy: Strategy) -> Vec<Entry> {
         _ if diagrams.is_empty() => {}
         Reduce::None => {}
         Reduce::Auto if strategy.search != Search::Auto => {}
-        Reduce::Auto if !asks_for_next => diagrams.push(NEXT),
+        Reduce::Auto if !asks_for_next => {
+            let levels = branching_levels(&system.module);
+            diagrams.push(Entry { share: tuning::share_of_next(levels), ..NEXT })
+        }
         Reduce::Auto | Reduce::Next => {
             diagrams.insert(0, Entry { share: tuning::NEXT_ON_REQUEST, ..NEXT })
         }
     }
     let solver =
-        if strategy.allows_solver() { vec![BOUNDED, INDUCTION, IC3, RANDOM] } else { Vec::new() };
+        if strategy.allows_solver() { vec![INDUCTION, BOUNDED, IC3, RANDOM] } else { Vec::new() };
     if suits_the_solver(system) { [solver, diagrams].concat() } else { [diagrams, solver].concat() }
 }
 
 /// Where many bits all move in every round, the solver is often done before a diagram is built.
 fn suits_the_solver(system: &System) -> bool {
-    system.module.atoms.iter().all(|atom| atom.kind != AtomKind::Lazy)
+    is_in_lockstep(system)
         && system.bits(system.vars()) > tuning::FEW_BITS
         && system.selector().is_none()
+}
+
+fn is_in_lockstep(system: &System) -> bool {
+    system.module.atoms.iter().all(|atom| atom.kind != AtomKind::Lazy)
 }
 
 /// Races the engines, and gives `accept` each answer as it comes. The first that it accepts ends

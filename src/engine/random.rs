@@ -12,9 +12,8 @@ pub fn search(problem: &Problem, variant: Variant, monitor: &Monitor) -> Result<
     let Some(circuit) = problem.circuit(monitor)? else { return Ok(Answer::GaveUp) };
     let mut seeds = Rng::with_seed(variant.0);
     let (mut best, mut effort) = (None::<(u64, Failure)>, 0);
-    for batch in 1_usize.. {
-        // Most batches are short, and each length gets about the same effort.
-        let length = tuning::SHORTEST_RANDOM_RUN << (batch.trailing_zeros() / 2);
+    for batch in 1.. {
+        let length = tuning::length_of_random_run(batch);
         let rounds = best.map_or(length, |(_, failure)| failure.round);
         let seed = seeds.u64(..);
         let failure = simulate(circuit, seed, rounds, |_| (), monitor)?;

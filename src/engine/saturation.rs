@@ -37,6 +37,7 @@ fn search_or(
         let Some(actions) = ActionMoves::new(&system)? else {
             return without_actions(&rounds, bad);
         };
+        monitor.reweigh(tuning::promise_of_saturation(actions.locality()));
         let states = closure(&rounds, &actions, &bad.states)?;
         if !states.meets(&bad.states)? {
             return Ok(Answer::Holds(Invariant::States(Diagram::of(&system.space, [&states])?)));

@@ -1,12 +1,12 @@
 //! Whether an implementation ever does anything that its specification sees.
 
-use refine_lang::model::{Class, VarId};
+use refine_lang::model::{Class, Module, VarId};
 
 use super::Pair;
 use crate::engine::{Answer, Strategy, find_violation};
 use crate::error::Abort;
 use crate::interpret::{Round, Walk, is_quiet};
-use crate::schedule::{Monitor, tuning};
+use crate::schedule::{Contender, Monitor, Share, tuning};
 use crate::system::{Claim, Safety, cone_of_influence, step};
 
 /// Whether, after round 0, no interface variable of Spec changes or occurs in any run of Impl. That
@@ -18,21 +18,36 @@ pub fn is_inert(pair: &Pair, strategy: Strategy, monitor: &Monitor) -> Result<bo
     if outputs.is_empty() {
         return Ok(false);
     }
-    let imp = cone_of_influence(pair.imp, outputs.clone());
-    let changes = |old: &Round, new: &Round| {
-        outputs.iter().any(|&var| !is_quiet(&imp, &old.state, &new.state, var))
+    let module = cone_of_influence(pair.imp, outputs.clone());
+    let search = || {
+        let unchanged = |&var: &VarId| Claim::of_steps(step::unchanged(&module, var));
+        let safety =
+            Safety { module: module.clone(), claims: outputs.iter().map(unchanged).collect() };
+        let answer = find_violation(&safety, strategy.for_side_questions(), monitor)?;
+        Ok(Some(matches!(answer, Answer::Holds(_))))
     };
-    // A short random run mostly shows a change, for less than it costs to set an engine up.
-    let mut old = None;
-    for new in Walk::new(&imp, &[], 0).take(tuning::ROUNDS_TO_SEE_A_CHANGE) {
-        monitor.spend(tuning::INTERPRETING_PER_COMMAND * imp.vars.len())?;
-        if old.is_some_and(|old| changes(&old, &new)) {
-            return Ok(false);
+    let watch = || await_a_change(&module, &outputs, monitor).map(|()| Some(false));
+    let ways = [
+        Contender::new("random", tuning::WATCHING, watch),
+        Contender::new("", Share::WHOLE, search),
+    ];
+    Ok(monitor.race(&ways, tuning::SET_UP_PER_ATOM * module.atoms.len())? == Some(true))
+}
+
+/// Random runs mostly show a change, for less than it costs to set an engine up.
+fn await_a_change(module: &Module, outputs: &[VarId], monitor: &Monitor) -> Result<(), Abort> {
+    for seed in 1.. {
+        let mut old: Option<Round> = None;
+        for new in Walk::new(module, &[], seed)
+            .take(module.atoms.len().max(1) * tuning::length_of_random_run(seed))
+        {
+            monitor.spend(tuning::INTERPRETING_PER_COMMAND * module.vars.len())?;
+            let changes = |old: &Round, var: VarId| !is_quiet(module, &old.state, &new.state, var);
+            if old.is_some_and(|old| outputs.iter().any(|&var| changes(&old, var))) {
+                return Ok(());
+            }
+            old = Some(new);
         }
-        old = Some(new);
     }
-    let claims = outputs.iter().map(|&var| Claim::of_steps(step::unchanged(&imp, var))).collect();
-    let answer =
-        find_violation(&Safety { module: imp, claims }, strategy.for_side_questions(), monitor)?;
-    Ok(matches!(answer, Answer::Holds(_)))
+    unreachable!("the seeds outlast any machine")
 }

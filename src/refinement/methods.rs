@@ -256,7 +256,7 @@ impl Inquiry<'_> {
             imp.atoms.iter().map(|atom| atom.update.len() + atom.controls.len()).sum::<usize>()
                 + imp.vars.len();
         for seed in 1_u64.. {
-            let length = tuning::SHORTEST_RANDOM_RUN << (seed.trailing_zeros() / 2);
+            let length = tuning::length_of_random_run(seed);
             let length = self.rounds_to_beat().map_or(length, |rounds| length.min(rounds - 1));
             let walk = || Walk::new(imp, &[], seed).map(|round| round.state);
             let goes_on =

@@ -135,6 +135,13 @@ impl Monitor {
         }
     }
 
+    /// Multiplies the weight of the current task, which has learnt how well its problem suits it.
+    pub(crate) fn reweigh(&self, factor: f64) {
+        if let Some(task) = self.0.current() {
+            self.0.lock().tree[task].account.share.weight *= factor;
+        }
+    }
+
     /// Offers a store of so many nodes as the largest.
     pub(crate) fn note_diagram(&self, nodes: usize, profile: impl FnOnce() -> Vec<Contribution>) {
         if nodes > self.0.lock().tally.largest_diagram.0 {

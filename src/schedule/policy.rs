@@ -5,6 +5,13 @@
 use super::share::{Role, Share};
 use super::{Fuel, tuning};
 
+/// The contender that has searched deepest is the likeliest to find a shortest fault.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Standing {
+    Deepest,
+    Other,
+}
+
 pub(super) struct Account {
     pub share: Share,
     /// The weight of the tasks that wait for something that this one builds.
@@ -21,8 +28,9 @@ impl Account {
         Self { share, borrowed: 0.0, pass: 0.0, spent: Fuel::ZERO, spent_at_progress: Fuel::ZERO }
     }
 
-    pub fn charge(&mut self, amount: Fuel) {
-        self.pass += amount.as_f64() / (self.share.weight * self.momentum() + self.borrowed);
+    pub fn charge(&mut self, amount: Fuel, standing: Standing) {
+        let lead = if standing == Standing::Deepest { tuning::LEAD } else { 1.0 };
+        self.pass += amount.as_f64() / (self.share.weight * self.momentum() * lead + self.borrowed);
         self.spent += amount;
     }
 

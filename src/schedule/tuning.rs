@@ -53,6 +53,8 @@ pub const LONGEST_TURN_FACTOR: usize = 16;
 pub const PATIENCE: Fuel = Fuel::millis(100);
 /// and never falls below this part of it.
 pub const LEAST_MOMENTUM: f64 = 0.3;
+/// The weight of the deepest contender in a race is multiplied by this.
+pub const LEAD: f64 = 1.8;
 /// What each open member of a conjunction adds to the wait of the next.
 pub const ADMISSION: Fuel = Fuel::millis(25);
 /// The least grace after a verdict, for shortening and advice together.
@@ -68,19 +70,32 @@ pub const STACKS_IN_MEMORY: u64 = 3;
 
 pub const SATURATION: Share = Share::of(1.0, Role::Decider);
 pub const FORWARD: Share = Share::of(0.5, Role::Decider);
-pub const BACKWARD: Share = Share::of(0.5, Role::Decider);
-pub const NEXT: Share = Share::of(0.15, Role::Decider);
+pub const BACKWARD: Share = Share::of(0.25, Role::Decider);
+/// Where no atom sleeps, a fault is seldom many rounds away from its cause.
+pub const BACKWARD_IN_LOCKSTEP: Share = Share::of(1.2, Role::Decider);
+pub const NEXT: Share = Share::of(0.05, Role::Decider);
 pub const NEXT_ON_REQUEST: Share = Share::of(4.0, Role::Decider);
-pub const BOUNDED: Share = Share::of(0.6, Role::Refuter);
+pub const BOUNDED: Share = Share::of(0.5, Role::Refuter);
 pub const INDUCTION: Share = Share::of(0.2, Role::Decider);
-pub const IC3: Share = Share::of(1.0, Role::Decider);
+pub const IC3: Share = Share::of(0.8, Role::Decider);
 pub const RANDOM: Share = Share::of(0.1, Role::Sampler);
 /// Breadth-first search beside saturation, where only the reachable states are wanted.
 pub const REACH_FORWARD: Share = Share::of(0.3, Role::Decider);
 /// Variable orders, or seeds.
 pub const MOST_VARIANTS: usize = 16;
 /// A system with more bits than this, all of which move in every round, goes to the solver first.
-pub const FEW_BITS: usize = 100;
+pub const FEW_BITS: usize = 32;
+
+/// Saturation gains by as much as its actions leave the rest of the state alone.
+pub fn promise_of_saturation(locality: f64) -> f64 {
+    (locality / 4.0).clamp(0.25, 2.0)
+}
+
+/// What `next` saves compounds over the levels of the hierarchy at which equals meet.
+pub fn share_of_next(levels: usize) -> Share {
+    let weight = NEXT.weight * 3_f64.powi(levels.saturating_sub(3) as i32);
+    Share { weight: weight.min(NEXT_ON_REQUEST.weight), ..NEXT }
+}
 
 /// A second variant is insurance against a bad order. Further ones only fill idle cores.
 pub fn share_of_variant(first: Share, variant: u64) -> Share {
@@ -92,14 +107,19 @@ pub fn share_of_variant(first: Share, variant: u64) -> Share {
     }
 }
 
+/// Most random runs are short, and each length gets about the same effort.
+pub fn length_of_random_run(number: u64) -> usize {
+    SHORTEST_RANDOM_RUN << (number.trailing_zeros() / 2)
+}
+
 // The methods of a check.
 
 pub const BY_WITNESS: Share = Share::of(1.0, Role::Decider);
 /// The Eager witness beside one that the user gave.
 pub const BY_SECOND_WITNESS: Share = Share::of(0.25, Role::Decider);
-pub const BY_SIMULATION: Share = Share::of(0.25, Role::Decider);
-pub const BY_SUBSETS: Share = Share::of(0.25, Role::Decider);
-pub const BY_RANDOM_RUNS: Share = Share::of(0.1, Role::Sampler);
+pub const BY_SIMULATION: Share = Share::of(0.08, Role::Decider);
+pub const BY_SUBSETS: Share = Share::of(0.08, Role::Decider);
+pub const BY_RANDOM_RUNS: Share = Share::of(0.04, Role::Sampler);
 pub const LIKELIER_WAY: Share = Share::of(1.0, Role::Decider);
 pub const OTHER_WAY: Share = Share::of(0.5, Role::Decider);
 /// An implementation with no more bits of state is most likely searched whole in no time.
@@ -108,8 +128,8 @@ pub const SMALL_IMPLEMENTATION_BITS: usize = 24;
 pub const FOLLOWING_SYMBOLICALLY: Share = Share::of(2.0, Role::Decider);
 /// The reachable states of `verify`, for each property that they would serve.
 pub const SHARED_STATES_PER_PROPERTY: f64 = 0.25;
-
-pub const ROUNDS_TO_SEE_A_CHANGE: usize = 64;
+/// Random runs, beside the search, to see an implementation do something.
+pub const WATCHING: Share = Share::of(2.0, Role::Sampler);
 
 // What work costs.
 
@@ -195,7 +215,7 @@ pub const SAMPLED_ROUNDS: usize = 512;
 pub const SAMPLED_ROUNDS_PER_RUN: usize = 128;
 /// The gates that may be simulated to take needless inputs out of a run.
 pub const QUIETENING_GATES: usize = 1 << 23;
-pub const SHORTEST_RANDOM_RUN: usize = 16;
+const SHORTEST_RANDOM_RUN: usize = 16;
 
 // Properties.
 

@@ -1,6 +1,7 @@
 //! Whose turn it is: the walk down the tree to the task that is furthest behind.
 
-use super::tree::{ROOT, TaskId, TaskState, TaskTree};
+use super::policy::Standing;
+use super::tree::{Junction, ROOT, TaskId, TaskState, TaskTree};
 use super::tuning;
 
 impl TaskTree {
@@ -33,6 +34,15 @@ impl TaskTree {
         let is_due = children.len() < jobs || children.iter().all(|&it| pass(it) >= admission);
         let admitted = children.into_iter().find_map(|it| self.best_below(it, jobs, spares));
         if is_due { waiting.or(admitted) } else { admitted.or(waiting) }
+    }
+
+    pub fn standing(&self, id: TaskId) -> Standing {
+        let race = self[id].parent.filter(|&race| self[race].junction == Junction::Any);
+        let is_behind = |&rival: &TaskId| rival == id || self[rival].depth < self[id].depth;
+        match race.map(|race| &self[race].children) {
+            Some(all) if all.len() > 1 && all.iter().all(is_behind) => Standing::Deepest,
+            _ => Standing::Other,
+        }
     }
 
     /// The progress of a task is also that of all that it works for.

@@ -2,6 +2,8 @@
 
 use refine_lang::model::{Phase, Time, VarId};
 
+use rustc_hash::FxHashSet;
+
 use super::image::product;
 use super::{Relations, conjuncts, step_parts};
 use crate::classes::sorted;
@@ -28,6 +30,13 @@ impl ActionMoves {
         }
         system.space.monitor().note_progress();
         Ok(Some(Self { moves, exhaustive: actions.are_exhaustive.then_some(grouped) }))
+    }
+
+    /// The bits that any move writes, over those that the average move does.
+    pub fn locality(&self) -> f64 {
+        let written = || self.moves.iter().flat_map(|it| it.written.list());
+        let distinct = written().collect::<FxHashSet<_>>().len();
+        (distinct * self.moves.len()) as f64 / written().count().max(1) as f64
     }
 }
 
