@@ -53,7 +53,7 @@ pub fn check(
     })
 }
 
-/// The same without advice, under `semantics` if they are known already.
+/// The same without advice, under `semantics` if that is known already.
 pub(super) fn decide(
     pair: &Pair,
     semantics: Option<Semantics>,
