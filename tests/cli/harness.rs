@@ -69,3 +69,8 @@ pub fn rows(path: &Path) -> Vec<Vec<String>> {
     let text = std::fs::read_to_string(path).unwrap();
     text.lines().skip(1).map(|line| line.split('\t').map(str::to_owned).collect()).collect()
 }
+
+/// A report without the table of engines, which has measured times.
+pub fn above_statistics(report: &str) -> &str {
+    report.split("\n  engine  ").next().unwrap()
+}

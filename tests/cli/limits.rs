@@ -58,13 +58,20 @@ mod unix {
     #[cfg(target_os = "linux")]
     #[test]
     fn a_limit_on_address_space_aborts_nothing() {
-        for (kibibytes, verdict) in [(1_000_000, "holds"), (200_000, "unknown")] {
-            let script = format!("ulimit -v {kibibytes} && exec \"$0\" reach door.rm:Impl --json");
+        let under = |megabytes: u32, call: &str| {
+            let script = format!("ulimit -v {megabytes}000 && exec \"$0\" {call} --json");
             let mut shell = Command::new("sh");
-            shell.current_dir(folder("tests/cli/models"));
+            shell.current_dir(folder("examples/dme"));
             let output = shell.args(["-c", &script, env!("CARGO_BIN_EXE_refine")]).output();
-            assert_eq!(Ran::from(output.unwrap()).json()["verdict"], verdict);
+            let object = Ran::from(output.unwrap()).json();
+            format!("{} {}", object["verdict"], object["reason"])
+        };
+        let (holds, unknown) = (r#""holds" null"#, r#""unknown" "memory""#);
+        for megabytes in (200..=2500).step_by(100) {
+            let ending = under(megabytes, "check Impl.rm Spec.rm -D N=20");
+            assert!(ending == holds || ending == unknown && megabytes < 1000, "{megabytes}: {ending}");
         }
+        assert_eq!(under(300, "reach ../../tests/cli/models/scramble.rm"), unknown);
     }
 
     #[test]

@@ -11,6 +11,7 @@ mod graph;
 mod harness;
 mod html;
 mod induction;
+mod jobs;
 mod json;
 mod limits;
 mod lints;

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Ran, folder, on_cases, run_in};
+use crate::harness::{above_statistics, Ran, folder, on_cases, run_in};
 
 const LOW: &str = "module Low interface x : bool
   atom controls x init update [] true -> x' := false endatom endmodule
@@ -77,12 +77,8 @@ fn premises_stay_equal_when_components_are_shuffled_and_renamed() {
 #[test]
 fn the_tree_shows_each_kind_of_premise() {
     let ran = on_cases("check circular.rm:Impl circular.rm:Spec --decompose always");
-    let timeless = |line: &str| match line.strip_suffix(" ms") {
-        Some(line) => format!("{} ms\n", line.trim_end_matches(|c: char| c.is_ascii_digit())),
-        None => format!("{line}\n"),
-    };
     let (_summary, tree) = ran.stdout.split_once("\n\n").unwrap();
-    insta::assert_snapshot!(tree.lines().map(timeless).collect::<String>());
+    insta::assert_snapshot!(tree);
 }
 
 #[test]
@@ -116,7 +112,7 @@ fn a_failed_premise_shows_its_run_and_leaves_its_users_unproved() {
 fn a_rejected_step_gives_its_reason() {
     let ran = run_in(&folder("src/differential/side_conditions"), "prove idle-environment.rm");
     assert_eq!(ran.code, 3);
-    insta::assert_snapshot!(ran.stdout);
+    insta::assert_snapshot!(above_statistics(&ran.stdout));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The text that people read.
 
-use crate::harness::{Ran, on_cases, on_models, run_in};
+use crate::harness::{above_statistics, Ran, on_cases, on_models, run_in};
 
 macro_rules! reports {
     ($($name:ident: $run:ident $call:literal => $code:literal,)*) => {$(
@@ -8,7 +8,7 @@ macro_rules! reports {
         fn $name() {
             let Ran { code, stdout, stderr } = $run($call);
             assert_eq!((code, stderr.as_str()), ($code, ""));
-            let transcript = format!("$ refine {}\n{stdout}", $call);
+            let transcript = format!("$ refine {}\n{}", $call, above_statistics(&stdout));
             insta::assert_snapshot!(transcript);
         }
     )*};
@@ -25,7 +25,7 @@ reports! {
     atoms_that_move_together: on_cases "check same-round.rm:Impl same-round.rm:Spec" => 1,
     a_disabled_command: on_cases "check event-twice.rm:Impl event-twice.rm:Spec" => 1,
     spec_cannot_idle: on_cases "check late-pulse.rm:Impl late-pulse.rm:Spec" => 1,
-    a_thousand_rounds: on_cases "check deep.rm:Impl deep.rm:Spec --engine bdd" => 1,
+    a_thousand_rounds: on_cases "check deep.rm:Impl deep.rm:Spec --search forward" => 1,
     two_thousand_variables: on_models "check wide.rm:Impl wide.rm:Spec" => 1,
     words_and_arrays: on_models "check types.rm:Impl types.rm:Spec" => 1,
     an_awaited_private_choice: on_models "check coin.rm:Impl coin.rm:Spec" => 1,
