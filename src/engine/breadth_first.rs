@@ -26,7 +26,7 @@ fn search(
     })
 }
 
-pub(super) fn by_layers(
+fn by_layers(
     problem: &Problem,
     rounds: &Rounds,
     bad: &BadStates,

@@ -2,14 +2,13 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use refine_lang::model::{AtomKind, Expr, NodeKind};
+use refine_lang::model::{AtomKind, Expr, NodeKind, VarId};
 
 use super::{
     Answer, Invariant, Problem, Reduce, Search, Strategy, Variant, bounded, breadth_first, ic3,
     induction, next, random, saturation,
 };
 use crate::error::Abort;
-use crate::hierarchy::branching_levels;
 use crate::schedule::{Contender, Grace, Monitor, Share, tuning};
 use crate::system::{Claim, Safety, System, Violation};
 
@@ -67,10 +66,7 @@ fn entries(system: &System, strategy: Strategy) -> Vec<Entry> {
         _ if diagrams.is_empty() => {}
         Reduce::None => {}
         Reduce::Auto if strategy.search != Search::Auto => {}
-        Reduce::Auto if !asks_for_next => {
-            let levels = branching_levels(&system.module);
-            diagrams.push(Entry { share: tuning::share_of_next(levels), ..NEXT })
-        }
+        Reduce::Auto if !asks_for_next => diagrams.push(NEXT),
         Reduce::Auto | Reduce::Next => {
             diagrams.insert(0, Entry { share: tuning::NEXT_ON_REQUEST, ..NEXT })
         }
@@ -82,13 +78,15 @@ fn entries(system: &System, strategy: Strategy) -> Vec<Entry> {
 
 /// Where many bits all move in every round, the solver is often done before a diagram is built.
 fn suits_the_solver(system: &System) -> bool {
-    is_in_lockstep(system)
-        && system.bits(system.vars()) > tuning::FEW_BITS
-        && system.selector().is_none()
+    is_in_lockstep(system) && system.bits(system.vars()) > tuning::FEW_BITS
 }
 
+/// Whether no atom sleeps, and no variable has a value for each few atoms by which they take turns.
 fn is_in_lockstep(system: &System) -> bool {
-    system.module.atoms.iter().all(|atom| atom.kind != AtomKind::Lazy)
+    let atoms = &system.module.atoms;
+    let turns = |var: VarId| system.module[var].sort.max() as usize + 1;
+    atoms.iter().all(|atom| atom.kind != AtomKind::Lazy)
+        && system.selector().is_none_or(|var| turns(var) * tuning::ATOMS_PER_TURN < atoms.len())
 }
 
 /// Races the engines, and gives `accept` each answer as it comes. The first that it accepts ends

@@ -1,43 +1,21 @@
 //! Saturation by the actions of a system, closed under whole rounds where actions can coincide.
 
-use super::breadth_first::by_layers;
+use super::breadth_first::forward;
 use super::chain::run_into;
 use super::{Answer, Invariant, Problem, Variant};
 use crate::error::Abort;
 use crate::mdd::{Diagram, Direction, Mdd, Move};
 use crate::schedule::{Monitor, Stop, tuning};
 use crate::symbolic::serial::can_go_one_by_one;
-use crate::symbolic::{ActionMoves, BadStates, Rounds};
+use crate::symbolic::{ActionMoves, Rounds, actions};
 
 /// It gives up on a synchronous system. Its runs need not be the shortest.
 pub fn search(problem: &Problem, variant: Variant, monitor: &Monitor) -> Result<Answer, Abort> {
-    search_or(problem, variant, monitor, |_, _| Ok(Answer::GaveUp))
-}
-
-/// The same, but it searches a synchronous system breadth first.
-pub fn search_anyhow(
-    problem: &Problem,
-    variant: Variant,
-    monitor: &Monitor,
-) -> Result<Answer, Abort> {
-    search_or(problem, variant, monitor, |rounds, bad| {
-        by_layers(problem, rounds, bad, Direction::Forward, monitor)
-    })
-}
-
-fn search_or(
-    problem: &Problem,
-    variant: Variant,
-    monitor: &Monitor,
-    without_actions: impl FnOnce(&Rounds, &BadStates) -> Result<Answer, Stop>,
-) -> Result<Answer, Abort> {
     let system = problem.relations(variant, monitor)?;
+    let Some(actions) = actions(&system)? else { return Ok(Answer::GaveUp) };
+    monitor.reweigh(tuning::promise_of_saturation(actions.locality()));
     problem.with_bad_states(&system, monitor, |bad| {
-        let rounds = Rounds::new(&system)?;
-        let Some(actions) = ActionMoves::new(&system)? else {
-            return without_actions(&rounds, bad);
-        };
-        monitor.reweigh(tuning::promise_of_saturation(actions.locality()));
+        let (rounds, actions) = (Rounds::new(&system)?, ActionMoves::of(&system, &actions)?);
         let states = closure(&rounds, &actions, &bad.states)?;
         if !states.meets(&bad.states)? {
             return Ok(Answer::Holds(Invariant::States(Diagram::of(&system.space, [&states])?)));
@@ -46,6 +24,18 @@ fn search_or(
         let shortest = run.len() <= problem.safe_rounds();
         Ok(Answer::Fails(bad.violation(&system, run, shortest)?))
     })
+}
+
+/// The same, but it searches a synchronous system breadth first.
+pub fn search_anyhow(
+    problem: &Problem,
+    variant: Variant,
+    monitor: &Monitor,
+) -> Result<Answer, Abort> {
+    match search(problem, variant, monitor)? {
+        Answer::GaveUp => forward(problem, variant, monitor),
+        answer => Ok(answer),
+    }
 }
 
 /// The reachable states, or some of them that meet `goal`.

@@ -2,7 +2,6 @@
 
 mod greedy;
 mod hypergraph;
-mod levels;
 mod partition;
 mod processes;
 #[cfg(test)]
@@ -11,7 +10,6 @@ mod tree;
 
 pub use greedy::greedy;
 pub use hypergraph::Hypergraph;
-pub use levels::branching_levels;
 pub use partition::{Partition, Subtree, partition};
 pub use processes::Processes;
 pub use tree::Tree;

@@ -136,9 +136,9 @@ impl Monitor {
     }
 
     /// Multiplies the weight of the current task, which has learnt how well its problem suits it.
-    pub(crate) fn reweigh(&self, factor: f64) {
+    pub(crate) fn reweigh(&self, promise: f64) {
         if let Some(task) = self.0.current() {
-            self.0.lock().tree[task].account.share.weight *= factor;
+            self.0.lock().tree[task].account.reweigh(promise);
         }
     }
 

@@ -21,17 +21,31 @@ pub(super) struct Account {
     spent: Fuel,
     /// What it had spent when it last made progress.
     spent_at_progress: Fuel,
+    /// Whether it has no steps by which to show progress, and goes by its promise instead.
+    is_trusted: bool,
 }
 
 impl Account {
     pub fn new(share: Share) -> Self {
-        Self { share, borrowed: 0.0, pass: 0.0, spent: Fuel::ZERO, spent_at_progress: Fuel::ZERO }
+        Self {
+            share,
+            borrowed: 0.0,
+            pass: 0.0,
+            spent: Fuel::ZERO,
+            spent_at_progress: Fuel::ZERO,
+            is_trusted: false,
+        }
     }
 
     pub fn charge(&mut self, amount: Fuel, standing: Standing) {
         let lead = if standing == Standing::Deepest { tuning::LEAD } else { 1.0 };
         self.pass += amount.as_f64() / (self.share.weight * self.momentum() * lead + self.borrowed);
         self.spent += amount;
+    }
+
+    pub fn reweigh(&mut self, promise: f64) {
+        self.share.weight *= promise;
+        self.is_trusted = promise > 1.0;
     }
 
     pub fn note_progress(&mut self) {
@@ -42,6 +56,7 @@ impl Account {
     /// that can only find faults grows less likely to, however well it gets on.
     fn momentum(&self) -> f64 {
         let earned = match self.share.role {
+            _ if self.is_trusted => self.spent,
             Role::Decider => self.spent_at_progress * 2,
             Role::Refuter | Role::Sampler => Fuel::ZERO,
         };

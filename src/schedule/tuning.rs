@@ -29,7 +29,7 @@ impl Tuning {
         report_every: Fuel::micros(200),
         shortest_turn: Fuel::millis(2),
         head_start: Fuel::millis(8),
-        sequential_start: Fuel::millis(12),
+        sequential_start: Fuel::millis(5),
         memory_grain: 256 << 10,
         unsplit_bits: 12,
         split_gain: 2,
@@ -73,7 +73,7 @@ pub const FORWARD: Share = Share::of(0.5, Role::Decider);
 pub const BACKWARD: Share = Share::of(0.25, Role::Decider);
 /// Where no atom sleeps, a fault is seldom many rounds away from its cause.
 pub const BACKWARD_IN_LOCKSTEP: Share = Share::of(1.2, Role::Decider);
-pub const NEXT: Share = Share::of(0.05, Role::Decider);
+pub const NEXT: Share = Share::of(0.25, Role::Decider);
 pub const NEXT_ON_REQUEST: Share = Share::of(4.0, Role::Decider);
 pub const BOUNDED: Share = Share::of(0.5, Role::Refuter);
 pub const INDUCTION: Share = Share::of(0.2, Role::Decider);
@@ -86,15 +86,17 @@ pub const MOST_VARIANTS: usize = 16;
 /// A system with more bits than this, all of which move in every round, goes to the solver first.
 pub const FEW_BITS: usize = 32;
 
+/// A variable that picks who moves has a value for every so many atoms, or more.
+pub const ATOMS_PER_TURN: usize = 3;
+
 /// Saturation gains by as much as its actions leave the rest of the state alone.
 pub fn promise_of_saturation(locality: f64) -> f64 {
-    (locality / 4.0).clamp(0.25, 2.0)
+    (locality / 2.0).powi(2).clamp(0.25, 1.6)
 }
 
-/// What `next` saves compounds over the levels of the hierarchy at which equals meet.
-pub fn share_of_next(levels: usize) -> Share {
-    let weight = NEXT.weight * 3_f64.powi(levels.saturating_sub(3) as i32);
-    Share { weight: weight.min(NEXT_ON_REQUEST.weight), ..NEXT }
+/// `next` gains by the part of all actions that are internal, and loses where that is small.
+pub fn promise_of_next(internal: f64) -> f64 {
+    (2.5 * internal).powi(4).clamp(0.2, 8.0)
 }
 
 /// A second variant is insurance against a bad order. Further ones only fill idle cores.

@@ -11,6 +11,6 @@ pub mod serial;
 
 pub use bad::BadStates;
 pub use layers::Layers;
-pub use moves::ActionMoves;
+pub use moves::{ActionMoves, actions};
 pub use relations::{Relations, conjuncts, step_parts};
 pub use rounds::Rounds;

@@ -2,8 +2,6 @@
 
 use refine_lang::model::{Phase, Time, VarId};
 
-use rustc_hash::FxHashSet;
-
 use super::image::product;
 use super::{Relations, conjuncts, step_parts};
 use crate::classes::sorted;
@@ -21,7 +19,10 @@ pub struct ActionMoves {
 impl ActionMoves {
     /// `None` if the system is too synchronous to have actions.
     pub fn new(system: &Relations) -> Result<Option<Self>, Stop> {
-        let Some(actions) = actions(system)? else { return Ok(None) };
+        actions(system)?.map(|actions| Self::of(system, &actions)).transpose()
+    }
+
+    pub fn of(system: &Relations, actions: &Actions) -> Result<Self, Stop> {
         let (mut moves, mut grouped) = (Vec::new(), Vec::new());
         for action in &actions.list {
             let step = as_move(system, action)?;
@@ -29,14 +30,7 @@ impl ActionMoves {
             moves.extend(step);
         }
         system.space.monitor().note_progress();
-        Ok(Some(Self { moves, exhaustive: actions.are_exhaustive.then_some(grouped) }))
-    }
-
-    /// The bits that any move writes, over those that the average move does.
-    pub fn locality(&self) -> f64 {
-        let written = || self.moves.iter().flat_map(|it| it.written.list());
-        let distinct = written().collect::<FxHashSet<_>>().len();
-        (distinct * self.moves.len()) as f64 / written().count().max(1) as f64
+        Ok(Self { moves, exhaustive: actions.are_exhaustive.then_some(grouped) })
     }
 }
 
@@ -49,7 +43,8 @@ impl ActionMoves {
     }
 }
 
-fn actions(system: &Relations) -> Result<Option<Actions>, Stop> {
+/// `None` if the system is too synchronous to have any.
+pub fn actions(system: &Relations) -> Result<Option<Actions>, Stop> {
     let can_stay = &mut |component: usize, step: &Step| can_stay(system, component, step);
     system.actions(can_stay, &system.space.monitor())
 }

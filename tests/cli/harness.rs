@@ -45,10 +45,16 @@ pub fn folder(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// `refine` with the words of `line` as its arguments.
+/// `refine` with the words of `line` as its arguments. Unless the line is about a limit, a race has
+/// one job, so that the same engine wins each time.
 pub fn command(folder: &Path, line: &str) -> Command {
+    let mut words = shlex::split(line).unwrap();
+    let races = ["check ", "prove ", "verify "].iter().any(|name| line.starts_with(name));
+    if races && !["--jobs", "--timeout", "--memory"].iter().any(|limit| line.contains(limit)) {
+        words.insert(1, "--jobs=1".to_owned());
+    }
     let mut command = Command::new(env!("CARGO_BIN_EXE_refine"));
-    command.current_dir(folder).args(shlex::split(line).unwrap()).env_remove("RUST_BACKTRACE");
+    command.current_dir(folder).args(words).env_remove("RUST_BACKTRACE");
     command
 }
 

@@ -69,7 +69,10 @@ mod unix {
         let (holds, unknown) = (r#""holds" null"#, r#""unknown" "memory""#);
         for megabytes in (200..=2500).step_by(100) {
             let ending = under(megabytes, "check Impl.rm Spec.rm -D N=20");
-            assert!(ending == holds || ending == unknown && megabytes < 1000, "{megabytes}: {ending}");
+            assert!(
+                ending == holds || ending == unknown && megabytes < 1000,
+                "{megabytes}: {ending}"
+            );
         }
         assert_eq!(under(300, "reach ../../tests/cli/models/scramble.rm"), unknown);
     }

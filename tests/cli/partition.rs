@@ -133,7 +133,10 @@ fn next_lowers_the_peak_on_parity_trees() {
         let none = peak("none");
         for reduce in ["next", "auto"] {
             let peak = peak(reduce);
-            assert!(3 * peak <= 2 * none, "{clients} clients, {reduce}: {peak} nodes against {none}");
+            assert!(
+                3 * peak <= 2 * none,
+                "{clients} clients, {reduce}: {peak} nodes against {none}"
+            );
         }
     }
 }

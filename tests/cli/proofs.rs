@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use serde_json::{Value, json};
 
-use crate::harness::{above_statistics, Ran, folder, on_cases, run_in};
+use crate::harness::{Ran, above_statistics, folder, on_cases, run_in};
 
 const LOW: &str = "module Low interface x : bool
   atom controls x init update [] true -> x' := false endatom endmodule

@@ -1,6 +1,6 @@
 //! The text that people read.
 
-use crate::harness::{above_statistics, Ran, on_cases, on_models, run_in};
+use crate::harness::{Ran, above_statistics, on_cases, on_models, run_in};
 
 macro_rules! reports {
     ($($name:ident: $run:ident $call:literal => $code:literal,)*) => {$(

@@ -66,9 +66,12 @@ pub fn run_page(path: &Path, folder: &Path) {
     for Example { command, shown } in examples(&page) {
         let printed = match (command.strip_prefix("refine "), last_status.take()) {
             (Some(arguments), _) => {
-                let races = ["check ", "prove ", "verify "].iter().any(|it| arguments.starts_with(it));
-                let output =
-                    refine_in(folder, &format!("{arguments}{}", if races { " --jobs 1" } else { "" }));
+                let races =
+                    ["check ", "prove ", "verify "].iter().any(|it| arguments.starts_with(it));
+                let output = refine_in(
+                    folder,
+                    &format!("{arguments}{}", if races { " --jobs 1" } else { "" }),
+                );
                 last_status = output.status.code();
                 ran += 1;
                 String::from_utf8([output.stderr, output.stdout].concat()).unwrap()

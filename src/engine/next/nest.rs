@@ -78,6 +78,10 @@ impl Nest {
         Self { moves, internal, large: space.moves(large.concat()), small, block_of }
     }
 
+    pub fn internal_steps(&self) -> usize {
+        self.internal.len()
+    }
+
     pub fn reduces(&self) -> bool {
         !self.internal.is_empty()
     }

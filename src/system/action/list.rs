@@ -1,6 +1,7 @@
 //! The actions of a system, with what each reads and writes.
 
 use refine_lang::model::{Expr, VarId};
+use rustc_hash::FxHashSet;
 
 use crate::system::Step;
 
@@ -24,4 +25,13 @@ pub struct Actions {
     pub list: Vec<Action>,
     /// Whether every round is, as far as the state tells, at most one action of each group.
     pub are_exhaustive: bool,
+}
+
+impl Actions {
+    /// How many variables any action writes, over how many the average action does.
+    pub fn locality(&self) -> f64 {
+        let written = || self.list.iter().flat_map(|action| &action.writes);
+        let distinct = written().collect::<FxHashSet<_>>().len();
+        (distinct * self.list.len()) as f64 / written().count().max(1) as f64
+    }
 }
