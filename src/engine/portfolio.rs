@@ -2,14 +2,14 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use refine_lang::model::{AtomKind, Expr, NodeKind, VarId};
+use refine_lang::model::{AtomKind, Expr, NodeKind};
 
 use super::{
     Answer, Invariant, Problem, Reduce, Search, Strategy, Variant, bounded, breadth_first, ic3,
     induction, next, random, saturation,
 };
 use crate::error::Abort;
-use crate::schedule::{Contender, Grace, Monitor, Share, tuning};
+use crate::schedule::{Contender, Grace, Monitor, Share, Stop, tuning};
 use crate::system::{Claim, Safety, System, Violation};
 
 /// The interface of every engine for a safety question. Variants differ in their variable order or
@@ -48,18 +48,22 @@ pub fn all() -> impl Iterator<Item = (&'static str, EngineFn, bool)> {
 }
 
 /// The engines that the strategy allows, the likeliest to answer soon first.
-fn entries(system: &System, strategy: Strategy) -> Vec<Entry> {
+fn entries(system: &System, strategy: Strategy, monitor: &Monitor) -> Result<Vec<Entry>, Stop> {
+    let is_in_lockstep = is_in_lockstep(system, monitor)?;
+    let (backward, ic3) = match is_in_lockstep {
+        true => (
+            Entry { share: tuning::BACKWARD_IN_LOCKSTEP, ..BACKWARD },
+            Entry { share: tuning::IC3_IN_LOCKSTEP, ..IC3 },
+        ),
+        false => (BACKWARD, IC3),
+    };
     let mut diagrams = match strategy.search {
         _ if !strategy.allows_diagrams() => Vec::new(),
-        Search::Auto => match is_in_lockstep(system) {
-            true => {
-                vec![SATURATION, Entry { share: tuning::BACKWARD_IN_LOCKSTEP, ..BACKWARD }, FORWARD]
-            }
-            false => vec![SATURATION, FORWARD, BACKWARD],
-        },
+        Search::Auto if is_in_lockstep => vec![backward, FORWARD, SATURATION],
+        Search::Auto => vec![SATURATION, FORWARD, backward],
         Search::Saturation => vec![Entry { run: saturation::search_anyhow, ..SATURATION }],
         Search::Forward => vec![FORWARD],
-        Search::Backward => vec![BACKWARD],
+        Search::Backward => vec![backward],
     };
     let asks_for_next = system.module.nodes.iter().any(|node| node.kind == NodeKind::Next);
     match strategy.reduce {
@@ -72,21 +76,21 @@ fn entries(system: &System, strategy: Strategy) -> Vec<Entry> {
         }
     }
     let solver =
-        if strategy.allows_solver() { vec![INDUCTION, BOUNDED, IC3, RANDOM] } else { Vec::new() };
-    if suits_the_solver(system) { [solver, diagrams].concat() } else { [diagrams, solver].concat() }
+        if strategy.allows_solver() { vec![INDUCTION, BOUNDED, ic3, RANDOM] } else { Vec::new() };
+    // Where many bits all move in every round, the solver is often done before a diagram is built.
+    Ok(match is_in_lockstep && system.bits(system.vars()) > tuning::FEW_BITS {
+        true => [solver, diagrams].concat(),
+        false => [diagrams, solver].concat(),
+    })
 }
 
-/// Where many bits all move in every round, the solver is often done before a diagram is built.
-fn suits_the_solver(system: &System) -> bool {
-    is_in_lockstep(system) && system.bits(system.vars()) > tuning::FEW_BITS
-}
-
-/// Whether no atom sleeps, and no variable has a value for each few atoms by which they take turns.
-fn is_in_lockstep(system: &System) -> bool {
-    let atoms = &system.module.atoms;
-    let turns = |var: VarId| system.module[var].sort.max() as usize + 1;
-    atoms.iter().all(|atom| atom.kind != AtomKind::Lazy)
-        && system.selector().is_none_or(|var| turns(var) * tuning::ATOMS_PER_TURN < atoms.len())
+/// Whether, as far as the text tells, any round may change much of the state.
+fn is_in_lockstep(system: &System, monitor: &Monitor) -> Result<bool, Stop> {
+    if system.module.atoms.iter().any(|atom| atom.kind == AtomKind::Lazy) {
+        return Ok(false);
+    }
+    let actions = system.actions(&mut |_, _| Ok(false), monitor)?;
+    Ok(actions.is_none_or(|actions| actions.locality() < tuning::LEAST_LOCALITY))
 }
 
 /// Races the engines, and gives `accept` each answer as it comes. The first that it accepts ends
@@ -101,7 +105,7 @@ pub fn decide<T: Send>(
     if problem.system.claims.iter().all(is_trivial) {
         return accept(Answer::Holds(Invariant::Clauses { excluded: Vec::new(), depth: 0 }));
     }
-    let (entries, accept) = (entries(&problem.system, strategy), &accept);
+    let (entries, accept) = (entries(&problem.system, strategy, monitor)?, &accept);
     // There are enough variants for every core to have one.
     let varied = entries.iter().filter(|entry| entry.varies).count();
     let mut contenders = Vec::new();

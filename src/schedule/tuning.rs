@@ -69,34 +69,34 @@ pub const STACKS_IN_MEMORY: u64 = 3;
 // The engines of a safety question.
 
 pub const SATURATION: Share = Share::of(1.0, Role::Decider);
-pub const FORWARD: Share = Share::of(0.5, Role::Decider);
-pub const BACKWARD: Share = Share::of(0.25, Role::Decider);
-/// Where no atom sleeps, a fault is seldom many rounds away from its cause.
-pub const BACKWARD_IN_LOCKSTEP: Share = Share::of(1.2, Role::Decider);
-pub const NEXT: Share = Share::of(0.25, Role::Decider);
-pub const NEXT_ON_REQUEST: Share = Share::of(4.0, Role::Decider);
-pub const BOUNDED: Share = Share::of(0.5, Role::Refuter);
-pub const INDUCTION: Share = Share::of(0.2, Role::Decider);
-pub const IC3: Share = Share::of(0.8, Role::Decider);
-pub const RANDOM: Share = Share::of(0.1, Role::Sampler);
+pub const FORWARD: Share = Share::of(0.7, Role::Decider);
+pub const BACKWARD: Share = Share::of(0.2, Role::Decider);
+pub const NEXT: Share = Share::of(0.2, Role::Decider);
+pub const NEXT_ON_REQUEST: Share = Share::of(8.0, Role::Decider);
+pub const BOUNDED: Share = Share::of(0.9, Role::Refuter);
+pub const INDUCTION: Share = Share::of(0.15, Role::Decider);
+pub const IC3: Share = Share::of(0.35, Role::Decider);
+pub const RANDOM: Share = Share::of(0.07, Role::Sampler);
+/// Where all moves at once, a fault is seldom many rounds from its cause, and these two gain.
+pub const BACKWARD_IN_LOCKSTEP: Share = Share::of(2.0, Role::Decider);
+pub const IC3_IN_LOCKSTEP: Share = Share::of(1.2, Role::Decider);
+/// A system without lazy atoms is in lockstep if its actions have less locality than this.
+pub const LEAST_LOCALITY: f64 = 2.5;
 /// Breadth-first search beside saturation, where only the reachable states are wanted.
 pub const REACH_FORWARD: Share = Share::of(0.3, Role::Decider);
 /// Variable orders, or seeds.
 pub const MOST_VARIANTS: usize = 16;
 /// A system with more bits than this, all of which move in every round, goes to the solver first.
-pub const FEW_BITS: usize = 32;
-
-/// A variable that picks who moves has a value for every so many atoms, or more.
-pub const ATOMS_PER_TURN: usize = 3;
+pub const FEW_BITS: usize = 16;
 
 /// Saturation gains by as much as its actions leave the rest of the state alone.
 pub fn promise_of_saturation(locality: f64) -> f64 {
-    (locality / 2.0).powi(2).clamp(0.25, 1.6)
+    (locality / 2.0).powi(2).clamp(0.25, 1.5)
 }
 
-/// `next` gains by the part of all actions that are internal, and loses where that is small.
+/// `next` gains by the part of all steps that are internal, and loses unless that is most of them.
 pub fn promise_of_next(internal: f64) -> f64 {
-    (2.5 * internal).powi(4).clamp(0.2, 8.0)
+    (2.0 * internal).powi(8).clamp(0.25, 12.0)
 }
 
 /// A second variant is insurance against a bad order. Further ones only fill idle cores.

@@ -33,8 +33,7 @@ pub fn search(problem: &Problem, variant: Variant, monitor: &Monitor) -> Result<
     if !reduced.nest.reduces() {
         return Ok(Answer::GaveUp);
     }
-    let internal = reduced.nest.internal_steps() as f64 / reduced.actions.moves.len() as f64;
-    monitor.reweigh(tuning::promise_of_next(internal));
+    monitor.reweigh(tuning::promise_of_next(reduced.nest.internal_part()));
     problem.with_bad_states(&system, monitor, |bad| {
         Ok(match reduced.closure(&Rounds::new(&system)?, &bad.states, monitor)? {
             Some(stored) => {

@@ -78,8 +78,9 @@ impl Nest {
         Self { moves, internal, large: space.moves(large.concat()), small, block_of }
     }
 
-    pub fn internal_steps(&self) -> usize {
-        self.internal.len()
+    /// Of all steps, the part that are internal.
+    pub fn internal_part(&self) -> f64 {
+        self.internal.len() as f64 / (self.internal.len() + self.moves.as_slice().len()) as f64
     }
 
     pub fn reduces(&self) -> bool {
