@@ -50,19 +50,18 @@ pub fn all() -> impl Iterator<Item = (&'static str, EngineFn, bool)> {
 /// The engines that the strategy allows, the likeliest to answer soon first.
 fn entries(system: &System, strategy: Strategy, monitor: &Monitor) -> Result<Vec<Entry>, Stop> {
     let is_in_lockstep = is_in_lockstep(system, monitor)?;
-    let (backward, ic3) = match is_in_lockstep {
-        true => (
-            Entry { share: tuning::BACKWARD_IN_LOCKSTEP, ..BACKWARD },
-            Entry { share: tuning::IC3_IN_LOCKSTEP, ..IC3 },
-        ),
-        false => (BACKWARD, IC3),
-    };
+    let paced =
+        |entry: Entry, share: Share| if is_in_lockstep { Entry { share, ..entry } } else { entry };
+    let forward = paced(FORWARD, tuning::FORWARD_IN_LOCKSTEP);
+    let backward = paced(BACKWARD, tuning::BACKWARD_IN_LOCKSTEP);
+    let bounded = paced(BOUNDED, tuning::BOUNDED_IN_LOCKSTEP);
+    let ic3 = paced(IC3, tuning::IC3_IN_LOCKSTEP);
     let mut diagrams = match strategy.search {
         _ if !strategy.allows_diagrams() => Vec::new(),
-        Search::Auto if is_in_lockstep => vec![backward, FORWARD, SATURATION],
-        Search::Auto => vec![SATURATION, FORWARD, backward],
+        Search::Auto if is_in_lockstep => vec![backward, forward, SATURATION],
+        Search::Auto => vec![SATURATION, forward, backward],
         Search::Saturation => vec![Entry { run: saturation::search_anyhow, ..SATURATION }],
-        Search::Forward => vec![FORWARD],
+        Search::Forward => vec![forward],
         Search::Backward => vec![backward],
     };
     let asks_for_next = system.module.nodes.iter().any(|node| node.kind == NodeKind::Next);
@@ -76,7 +75,7 @@ fn entries(system: &System, strategy: Strategy, monitor: &Monitor) -> Result<Vec
         }
     }
     let solver =
-        if strategy.allows_solver() { vec![INDUCTION, BOUNDED, ic3, RANDOM] } else { Vec::new() };
+        if strategy.allows_solver() { vec![INDUCTION, bounded, ic3, RANDOM] } else { Vec::new() };
     // Where many bits all move in every round, the solver is often done before a diagram is built.
     Ok(match is_in_lockstep && system.bits(system.vars()) > tuning::FEW_BITS {
         true => [solver, diagrams].concat(),

@@ -28,7 +28,7 @@ impl Tuning {
     pub const DEFAULT: Self = Self {
         report_every: Fuel::micros(200),
         shortest_turn: Fuel::millis(2),
-        head_start: Fuel::millis(8),
+        head_start: Fuel::millis(12),
         sequential_start: Fuel::millis(5),
         memory_grain: 256 << 10,
         unsplit_bits: 12,
@@ -52,7 +52,7 @@ pub const LONGEST_TURN_FACTOR: usize = 16;
 /// A task keeps its full weight this long without any progress,
 pub const PATIENCE: Fuel = Fuel::millis(100);
 /// and never falls below this part of it.
-pub const LEAST_MOMENTUM: f64 = 0.3;
+pub const LEAST_MOMENTUM: f64 = 0.45;
 /// The weight of the deepest contender in a race is multiplied by this.
 pub const LEAD: f64 = 1.8;
 /// What each open member of a conjunction adds to the wait of the next.
@@ -75,11 +75,14 @@ pub const NEXT: Share = Share::of(0.2, Role::Decider);
 pub const NEXT_ON_REQUEST: Share = Share::of(8.0, Role::Decider);
 pub const BOUNDED: Share = Share::of(0.9, Role::Refuter);
 pub const INDUCTION: Share = Share::of(0.15, Role::Decider);
-pub const IC3: Share = Share::of(0.35, Role::Decider);
+pub const IC3: Share = Share::of(0.45, Role::Decider);
 pub const RANDOM: Share = Share::of(0.07, Role::Sampler);
-/// Where all moves at once, a fault is seldom many rounds from its cause, and these two gain.
-pub const BACKWARD_IN_LOCKSTEP: Share = Share::of(2.0, Role::Decider);
-pub const IC3_IN_LOCKSTEP: Share = Share::of(1.2, Role::Decider);
+/// Where all moves at once, a fault is seldom many rounds from its cause, so the engines that start
+/// from the fault gain.
+pub const FORWARD_IN_LOCKSTEP: Share = Share::of(0.45, Role::Decider);
+pub const BACKWARD_IN_LOCKSTEP: Share = Share::of(2.7, Role::Decider);
+pub const BOUNDED_IN_LOCKSTEP: Share = Share::of(0.65, Role::Refuter);
+pub const IC3_IN_LOCKSTEP: Share = Share::of(2.7, Role::Decider);
 /// A system without lazy atoms is in lockstep if its actions have less locality than this.
 pub const LEAST_LOCALITY: f64 = 2.5;
 /// Breadth-first search beside saturation, where only the reachable states are wanted.
@@ -96,7 +99,7 @@ pub fn promise_of_saturation(locality: f64) -> f64 {
 
 /// `next` gains by the part of all steps that are internal, and loses unless that is most of them.
 pub fn promise_of_next(internal: f64) -> f64 {
-    (2.0 * internal).powi(8).clamp(0.25, 12.0)
+    if internal > 0.5 { 20.0 } else { 0.25 }
 }
 
 /// A second variant is insurance against a bad order. Further ones only fill idle cores.
@@ -123,7 +126,7 @@ pub const BY_SIMULATION: Share = Share::of(0.08, Role::Decider);
 pub const BY_SUBSETS: Share = Share::of(0.08, Role::Decider);
 pub const BY_RANDOM_RUNS: Share = Share::of(0.04, Role::Sampler);
 pub const LIKELIER_WAY: Share = Share::of(1.0, Role::Decider);
-pub const OTHER_WAY: Share = Share::of(0.5, Role::Decider);
+pub const OTHER_WAY: Share = Share::of(0.3, Role::Decider);
 /// An implementation with no more bits of state is most likely searched whole in no time.
 pub const SMALL_IMPLEMENTATION_BITS: usize = 24;
 /// Following a run by diagrams or by the solver, beside listing the states of Spec.
