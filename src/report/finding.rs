@@ -68,7 +68,8 @@ pub struct Stats {
 impl Report {
     /// Where the time went, if that was asked for or there is no verdict.
     pub(super) fn shown_statistics(&self) -> Option<&Statistics> {
-        let is_open = matches!(self.finding.status(), Status::Unknown | Status::Interrupted);
+        let is_open = matches!(self.finding.status(), Status::Unknown | Status::Interrupted)
+            && !matches!(&self.finding, Finding::Lemmas(it) if it.has_decided_every_search());
         (self.stats.is_wanted || is_open).then_some(&self.stats.work)
     }
 }

@@ -77,6 +77,11 @@ impl Lemmas {
         worst_first.into_iter().find(occurs).unwrap_or(Status::Holds)
     }
 
+    /// If so, what is left unproved is not for want of time.
+    pub(crate) fn has_decided_every_search(&self) -> bool {
+        self.all.iter().all(|lemma| !matches!(lemma.standing, Standing::Undecided))
+    }
+
     pub(crate) fn names(&self, positions: &[usize]) -> Vec<&str> {
         positions.iter().map(|&at| &*self.all[at].name).collect()
     }

@@ -7,7 +7,7 @@ use super::{Fuel, tuning};
 
 /// The contender that has searched deepest is the likeliest to find a shortest fault.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(super) enum Rank {
     Deepest,
     Other,
 }
@@ -37,8 +37,8 @@ impl Account {
         }
     }
 
-    pub fn charge(&mut self, amount: Fuel, standing: Standing) {
-        let lead = if standing == Standing::Deepest { tuning::LEAD } else { 1.0 };
+    pub fn charge(&mut self, amount: Fuel, rank: Rank) {
+        let lead = if rank == Rank::Deepest { tuning::LEAD } else { 1.0 };
         self.pass += amount.as_f64() / (self.share.weight * self.momentum() * lead + self.borrowed);
         self.spent += amount;
     }

@@ -135,8 +135,8 @@ impl Scheduler {
         books.tally.add_time(books.tree[task].row, time);
         let mut next = Some(task);
         while let Some(at) = next {
-            let standing = books.tree.standing(at);
-            books.tree[at].account.charge(amount, standing);
+            let rank = books.tree.rank(at);
+            books.tree[at].account.charge(amount, rank);
             if books.clock.has_passed(books.tree[at].deadline) {
                 books.tree.cancel(at, Stop::Yield);
             }

@@ -124,7 +124,7 @@ pub const BY_WITNESS: Share = Share::of(1.0, Role::Decider);
 pub const BY_SECOND_WITNESS: Share = Share::of(0.25, Role::Decider);
 pub const BY_SIMULATION: Share = Share::of(0.08, Role::Decider);
 pub const BY_SUBSETS: Share = Share::of(0.08, Role::Decider);
-pub const BY_RANDOM_RUNS: Share = Share::of(0.04, Role::Sampler);
+pub const BY_RANDOM_RUNS: Share = Share::of(0.1, Role::Sampler);
 pub const LIKELIER_WAY: Share = Share::of(1.0, Role::Decider);
 pub const OTHER_WAY: Share = Share::of(0.3, Role::Decider);
 /// An implementation with no more bits of state is most likely searched whole in no time.

@@ -1,6 +1,6 @@
 //! Whose turn it is: the walk down the tree to the task that is furthest behind.
 
-use super::policy::Standing;
+use super::policy::Rank;
 use super::tree::{Junction, ROOT, TaskId, TaskState, TaskTree};
 use super::tuning;
 
@@ -36,12 +36,12 @@ impl TaskTree {
         if is_due { waiting.or(admitted) } else { admitted.or(waiting) }
     }
 
-    pub fn standing(&self, id: TaskId) -> Standing {
+    pub fn rank(&self, id: TaskId) -> Rank {
         let race = self[id].parent.filter(|&race| self[race].junction == Junction::Any);
         let is_behind = |&rival: &TaskId| rival == id || self[rival].depth < self[id].depth;
         match race.map(|race| &self[race].children) {
-            Some(all) if all.len() > 1 && all.iter().all(is_behind) => Standing::Deepest,
-            _ => Standing::Other,
+            Some(all) if all.len() > 1 && all.iter().all(is_behind) => Rank::Deepest,
+            _ => Rank::Other,
         }
     }
 

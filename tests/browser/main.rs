@@ -12,7 +12,7 @@ use std::process::Command;
 use chromium::Browser;
 use serde_json::{Value, json};
 
-const PPP: &str = "check examples/ppp/Impl-2.4.0.rm examples/ppp/Spec.rm --method subset --jobs 1";
+const PPP: &str = "check examples/ppp/Impl-2.4.0.rm examples/ppp/Spec.rm";
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -24,7 +24,8 @@ fn on_page(browser: &mut Browser, folder: &Path, line: &str, test: impl FnOnce(&
     let page = scratch.path().join("report.html");
     let mut command = Command::new(env!("CARGO_BIN_EXE_refine"));
     command.current_dir(folder).args(shlex::split(line).unwrap()).arg("--html").arg(&page);
-    let output = command.output().unwrap();
+    // With one job the same engine wins each time, and so shows the same run.
+    let output = command.args(["--jobs", "1"]).output().unwrap();
     assert!(page.is_file(), "{}", String::from_utf8_lossy(&output.stderr));
     browser.visit(&page);
     assert_eq!(browser.complaints(), [] as [Value; 0], "{line}");
@@ -59,8 +60,8 @@ fn a_counterexample_is_stepped_through_by_mouse_and_keyboard() {
         page.press("ArrowRight");
         page.click("#forward");
         assert_eq!(page.text("#position"), "round 2 of 6");
-        shows(page, "#round", "input = Open");
-        shows(page, "#source mark.fired", "call' := open");
+        shows(page, "#round", "input = Up");
+        shows(page, "#source mark.fired", "call' := lowerup");
         assert_eq!(page.text("#round .allowed"), "");
         page.click("[data-round='1'] rect");
         assert_eq!(page.text("#position"), "round 1 of 6");
@@ -74,7 +75,7 @@ fn a_counterexample_is_stepped_through_by_mouse_and_keyboard() {
 
         page.click("#filter");
         page.call("Input.insertText", json!({"text": "state"}));
-        let states = "InitialClosedReqSentAckSentOpened";
+        let states = "InitialStartingReqSentAckRcvdOpened";
         assert_eq!(page.texts("#waveform .signal"), [states]);
     });
     on_page(&mut browser, root(), PPP, |page| {

@@ -83,8 +83,8 @@ fn the_solver_alone_builds_no_diagram() {
 #[test]
 fn a_small_check_starts_only_the_engine_that_answers() {
     let object = on_cases("check light-impl.rm light-spec.rm --jobs 16 --stats --json").json();
-    let engines = paths(&object).into_iter().filter(|path| path.starts_with("eager/"));
-    assert_eq!(engines.collect::<Vec<_>>(), ["eager/saturation"]);
+    let engines = paths(&object).into_iter().filter(|path| path.starts_with("direct/"));
+    assert_eq!(engines.collect::<Vec<_>>(), ["direct/saturation"]);
 }
 
 #[test]

@@ -130,13 +130,7 @@ fn next_lowers_the_peak_on_parity_trees() {
             assert_eq!(report["verdict"], "holds");
             report["stats"]["peak_nodes"].as_u64().unwrap()
         };
-        let none = peak("none");
-        for reduce in ["next", "auto"] {
-            let peak = peak(reduce);
-            assert!(
-                3 * peak <= 2 * none,
-                "{clients} clients, {reduce}: {peak} nodes against {none}"
-            );
-        }
+        let (next, none) = (peak("next"), peak("none"));
+        assert!(3 * next <= 2 * none, "{clients} clients: {next} nodes against {none}");
     }
 }

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Ran, above_statistics, folder, on_cases, run_in};
+use crate::harness::{Ran, folder, on_cases, run_in};
 
 const LOW: &str = "module Low interface x : bool
   atom controls x init update [] true -> x' := false endatom endmodule
@@ -112,7 +112,7 @@ fn a_failed_premise_shows_its_run_and_leaves_its_users_unproved() {
 fn a_rejected_step_gives_its_reason() {
     let ran = run_in(&folder("src/differential/side_conditions"), "prove idle-environment.rm");
     assert_eq!(ran.code, 3);
-    insta::assert_snapshot!(above_statistics(&ran.stdout));
+    insta::assert_snapshot!(ran.stdout);
 }
 
 #[test]

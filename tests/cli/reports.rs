@@ -1,6 +1,6 @@
 //! The text that people read.
 
-use crate::harness::{Ran, above_statistics, on_cases, on_models, run_in};
+use crate::harness::{Ran, above_statistics, folder, on_cases, on_models, run_in};
 
 macro_rules! reports {
     ($($name:ident: $run:ident $call:literal => $code:literal,)*) => {$(
@@ -31,12 +31,18 @@ reports! {
     an_awaited_private_choice: on_models "check coin.rm:Impl coin.rm:Spec" => 1,
     too_many_private_choices: on_models "check coin.rm:Impl coin.rm:Lottery" => 1,
     several_states_of_spec: on_models "check coin.rm:Late coin.rm:Secret" => 1,
-    a_run_that_may_not_be_shortest:
-        on_cases "check same-round.rm:Impl same-round.rm:Spec --search saturation" => 1,
     a_lost_game:
         on_cases "check early-choice.rm:Impl early-choice.rm:Spec --relation simulation" => 1,
     a_method_too_weak:
         on_cases "check early-choice.rm:Impl early-choice.rm:Spec --method witness" => 3,
+}
+
+#[test]
+fn a_run_says_so_if_it_may_not_be_a_shortest() {
+    let call = "check Parity.rm:Impl Parity.rm:Spec -D Early=true";
+    let with = |option| run_in(&folder("examples/parity"), &format!("{call} {option}")).stdout;
+    assert!(with("--search saturation").contains("A shorter one may exist."));
+    assert!(with("--shortest").contains("A shortest run of Impl"));
 }
 
 #[test]

@@ -36,7 +36,8 @@ pub fn holds(arguments: &str) {
 
 /// Asserts that it fails, and returns the rounds of its shortest counterexample after round 0.
 pub fn fails(arguments: &str) -> Vec<Value> {
-    let counterexample = &check(arguments, "fails", 1)["counterexample"];
+    let counterexample =
+        &check(&format!("{arguments} --shortest --jobs 1"), "fails", 1)["counterexample"];
     assert_eq!(counterexample["shortest"], true, "{arguments}");
     counterexample["trace"].as_array().unwrap()[1..].to_vec()
 }
