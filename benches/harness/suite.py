@@ -12,8 +12,8 @@ CLASSICS = SUITE / "classics"
 CIRCUITS = SUITE / "circuits"
 
 SIZES = {
-    "go-back-n": 5, "ring-buffer": 12, "german": 8, "two-phase": 24, "milner": 128, "filter": 4,
-    "treiber": 2, "tso": 12, "brp": 6,
+    "go-back-n": 3, "ring-buffer": 8, "german": 5, "two-phase": 12, "milner": 128, "filter": 4,
+    "treiber": 2, "tso": 10, "brp": 4,
 }
 
 
@@ -25,7 +25,7 @@ def classic(stem: str, size: int, module: str = "Impl", is_faulty: bool = False)
 
 
 def classics() -> list[Problem]:
-    pairs = [(stem, size, "Impl") for stem, size in SIZES.items()] + [("two-phase", 24, "Flat")]
+    pairs = [(stem, size, "Impl") for stem, size in SIZES.items()] + [("two-phase", 12, "Flat")]
     return [classic(*pair, is_faulty) for pair in pairs for is_faulty in (False, True)]
 
 

@@ -78,7 +78,7 @@ impl Monitor {
         let head_start = (tuning.head_start + set_up).as_f64();
         for (place, Contender { name, share, run }) in (ahead..).zip(contenders) {
             let (share, place) = tuning.perturbed(*share, place);
-            let pass = head_start * (place as f64).sqrt();
+            let pass = head_start * (place as f64).sqrt() + share.delay.as_f64();
             group.spawn(name, share, pass, move || self.contend(race, run));
         }
     }

@@ -1,5 +1,7 @@
 //! A task's claim to the time.
 
+use super::Fuel;
+
 /// What a contender in a race can come to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -18,13 +20,19 @@ pub struct Share {
     pub role: Role,
     /// Whether it runs only on a core that nothing else wants.
     pub is_spare: bool,
+    /// It starts once a rival of weight 1 has run this long, or a core is free.
+    pub delay: Fuel,
 }
 
 impl Share {
     pub const WHOLE: Self = Self::of(1.0, Role::Decider);
 
     pub const fn of(weight: f64, role: Role) -> Self {
-        Self { weight, role, is_spare: false }
+        Self { weight, role, is_spare: false, delay: Fuel::ZERO }
+    }
+
+    pub const fn after(self, delay: Fuel) -> Self {
+        Self { delay, ..self }
     }
 
     pub const fn spare(self) -> Self {

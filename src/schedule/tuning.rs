@@ -40,7 +40,10 @@ impl Tuning {
     pub(super) fn perturbed(&self, share: Share, place: usize) -> (Share, usize) {
         let Some(seed) = self.shuffle else { return (share, place) };
         let mut random = fastrand::Rng::with_seed(seed ^ (place as u64) << 32);
-        (Share { weight: 0.1 + random.f64(), is_spare: false, ..share }, random.usize(..8))
+        (
+            Share { weight: 0.1 + random.f64(), is_spare: false, delay: Fuel::ZERO, ..share },
+            random.usize(..8),
+        )
     }
 }
 
@@ -71,8 +74,8 @@ pub const STACKS_IN_MEMORY: u64 = 3;
 pub const SATURATION: Share = Share::of(1.0, Role::Decider);
 pub const FORWARD: Share = Share::of(0.7, Role::Decider);
 pub const BACKWARD: Share = Share::of(0.2, Role::Decider);
-pub const NEXT: Share = Share::of(0.2, Role::Decider);
-pub const NEXT_ON_REQUEST: Share = Share::of(8.0, Role::Decider);
+pub const NEXT: Share = Share::of(0.1, Role::Decider);
+pub const NEXT_ON_REQUEST: Share = Share::of(6.0, Role::Decider);
 pub const BOUNDED: Share = Share::of(0.9, Role::Refuter);
 pub const INDUCTION: Share = Share::of(0.15, Role::Decider);
 pub const IC3: Share = Share::of(0.45, Role::Decider);
@@ -94,17 +97,12 @@ pub const FEW_BITS: usize = 16;
 
 /// Saturation gains by as much as its actions leave the rest of the state alone.
 pub fn promise_of_saturation(locality: f64) -> f64 {
-    (locality / 2.0).powi(2).clamp(0.25, 1.5)
-}
-
-/// `next` gains by the part of all steps that are internal, and loses unless that is most of them.
-pub fn promise_of_next(internal: f64) -> f64 {
-    if internal > 0.5 { 20.0 } else { 0.25 }
+    (locality / 2.0).powi(2).clamp(0.25, 1.8)
 }
 
 /// A second variant is insurance against a bad order. Further ones only fill idle cores.
 pub fn share_of_variant(first: Share, variant: u64) -> Share {
-    let insurance = Share { weight: first.weight / 8.0, ..first };
+    let insurance = Share { weight: first.weight / 6.0, ..first }.after(Fuel::millis(100));
     match variant {
         0 => first,
         1 if first.role == Role::Decider => insurance,
@@ -119,12 +117,14 @@ pub fn length_of_random_run(number: u64) -> usize {
 
 // The methods of a check.
 
+/// The other methods wait this long for a witness that has not broken down.
+const TRUST_IN_WITNESS: Fuel = Fuel::millis(600);
 pub const BY_WITNESS: Share = Share::of(1.0, Role::Decider);
 /// The Eager witness beside one that the user gave.
 pub const BY_SECOND_WITNESS: Share = Share::of(0.25, Role::Decider);
-pub const BY_SIMULATION: Share = Share::of(0.08, Role::Decider);
-pub const BY_SUBSETS: Share = Share::of(0.08, Role::Decider);
-pub const BY_RANDOM_RUNS: Share = Share::of(0.1, Role::Sampler);
+pub const BY_SIMULATION: Share = Share::of(0.08, Role::Decider).after(TRUST_IN_WITNESS);
+pub const BY_SUBSETS: Share = Share::of(0.08, Role::Decider).after(TRUST_IN_WITNESS);
+pub const BY_RANDOM_RUNS: Share = Share::of(0.1, Role::Sampler).after(TRUST_IN_WITNESS);
 pub const LIKELIER_WAY: Share = Share::of(1.0, Role::Decider);
 pub const OTHER_WAY: Share = Share::of(0.3, Role::Decider);
 /// An implementation with no more bits of state is most likely searched whole in no time.

@@ -33,7 +33,6 @@ pub fn search(problem: &Problem, variant: Variant, monitor: &Monitor) -> Result<
     if !reduced.nest.reduces() {
         return Ok(Answer::GaveUp);
     }
-    monitor.reweigh(tuning::promise_of_next(reduced.nest.internal_part()));
     problem.with_bad_states(&system, monitor, |bad| {
         Ok(match reduced.closure(&Rounds::new(&system)?, &bad.states, monitor)? {
             Some(stored) => {

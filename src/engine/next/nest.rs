@@ -78,11 +78,6 @@ impl Nest {
         Self { moves, internal, large: space.moves(large.concat()), small, block_of }
     }
 
-    /// Of all steps, the part that are internal.
-    pub fn internal_part(&self) -> f64 {
-        self.internal.len() as f64 / (self.internal.len() + self.moves.as_slice().len()) as f64
-    }
-
     pub fn reduces(&self) -> bool {
         !self.internal.is_empty()
     }
