@@ -133,7 +133,7 @@ fn the_cases_and_the_side_conditions_are_decided_as_by_the_reference() {
             let text = std::fs::read_to_string(&path).unwrap();
             // The other files are no models, or hold no whole pair.
             if load(&text, "Impl").and(load(&text, "Spec")).is_err() {
-                assert_eq!(folder, "cases", "{}", path.display());
+                assert_eq!(folder, "tests/cases", "{}", path.display());
                 continue;
             }
             let subject = Subject::new(text, 0).unwrap();

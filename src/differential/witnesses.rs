@@ -1,7 +1,8 @@
 //! No witness changes a verdict, and the printed Eager witness is as good as the built-in one.
 
+use crate::Decompose;
+use crate::compose::check;
 use crate::refinement::{Ladder, Method, Options, Outcome, Relation, Verdict, eager_witness};
-use crate::{Decompose, check};
 use fastrand::Rng;
 use refine_lang::model::Class;
 
