@@ -208,3 +208,14 @@ fn the_time_limit_and_a_panic_each_end_all_contenders() {
     let race = std::panic::AssertUnwindSafe(|| monitor.race(&contenders, Fuel::ZERO));
     assert!(std::panic::catch_unwind(race).is_err());
 }
+
+#[test]
+fn no_depth_passes_a_known_fault() {
+    let monitor = Monitor::default();
+    let depth = monitor.scope(|scope| {
+        scope.wind_down(3, None);
+        monitor.scope(|_| monitor.note_safe_rounds(10));
+        scope.depth()
+    });
+    assert_eq!(depth, 2);
+}

@@ -235,6 +235,8 @@ impl TaskTree {
 
     /// Raises the depth of a task, and that of the ancestors for which it follows.
     pub fn deepen(&mut self, id: TaskId, depth: usize) {
+        // Work that only looks for a shorter run ignores faults as late as the known one.
+        let depth = depth.min(self[id].enough_depth.unwrap_or(usize::MAX));
         if depth <= self[id].depth {
             return;
         }
