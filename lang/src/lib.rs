@@ -7,12 +7,14 @@
 #![warn(unnameable_types)]
 
 pub mod check;
+mod data;
 pub mod diagnostic;
 mod dialect;
 mod elaborate;
 pub mod format;
 pub mod limits;
 mod load;
+pub mod lower;
 pub mod model;
 pub mod print;
 pub mod proof;

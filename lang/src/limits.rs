@@ -30,10 +30,19 @@ limits! {
     RANGE = 1 << 32, "values in a range", "use a smaller range, or a bitvector";
     WORD = 64, "bits in a bitvector", "use an array of smaller bitvectors";
     DIMENSIONS = 16, "dimensions of an array", "use fewer dimensions";
-    ARRAY = 100_000, "scalars in a variable", "use a smaller array";
+    TYPE_NESTING = 32, "levels of types within types", "use a flatter type";
+    TYPE_SIZE = 1_000_000, "names and bounds in a type that is written out", "use a smaller type";
+    ARRAY = 100_000, "scalars in a variable",
+        "use a smaller array or collection; a set has a scalar for each value, and a bag none";
     SCALARS = 1_000_000, "scalars in the modules of a file", "use a smaller instance";
     TERMS = 4_000_000, "terms in the expressions of a file",
         "quantifiers, definitions and variable indices count as written out; use smaller ones";
+    DEPTH = 20_000, "levels in the value that a block computes",
+        "each statement of a loop adds to it; use a shorter loop, or a quantifier";
+    LOWERED = 4_000_000, "terms in the actions of a module, with the handlers that they set off",
+        "use a smaller instance, or put a channel between the processes";
+    FAIR_ACTIONS = 10_000, "fair actions in a module, one for each value of the parameters",
+        "give the parameters smaller types, or `choose` the value within the action";
     HIERARCHY = 1_000, "levels of modules within modules",
         "a recursive definition needs an `if` that ends it";
     INSTANCES = 250_000, "instances in the modules of a file", "use a smaller instance";

@@ -8,7 +8,7 @@ use refine_lang::property::Property;
 
 use crate::compose::{self, Checked};
 use crate::error::{Abort, Error};
-use crate::refinement::{Options, Refutation, Verdict};
+use crate::refinement::{Options, Refutation, Verdict, aligned};
 use crate::report::{Lemmas, Verification};
 use crate::schedule::Monitor;
 use crate::temporal::{self, VerifyOptions};
@@ -27,13 +27,14 @@ pub fn check(
     monitor: &Monitor,
 ) -> Result<Checked, Error> {
     require_outputs(spec, options.dialect)?;
-    let checked = compose::check(imp, spec, options, monitor)?;
+    let (imp, spec) = aligned(imp, spec)?;
+    let checked = compose::check(&imp, &spec, options, monitor)?;
     let run = match &checked.outcome.verdict {
         Verdict::Fails(Refutation::Run(counterexample)) => Some(&counterexample.run),
         Verdict::Fails(Refutation::Game(game)) => Some(&game.run),
         Verdict::Holds | Verdict::Unknown(_) => None,
     };
-    Ok(Checked { trace: run.map(|run| Trace::new(imp.clone(), run.clone())), ..checked })
+    Ok(Checked { trace: run.map(|run| Trace::new(imp.into_owned(), run.clone())), ..checked })
 }
 
 /// Decides each of the properties, which must have been loaded for `module`. A limit makes the

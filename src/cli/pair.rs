@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::reference::Reference;
 use super::session::Session;
 use crate::Error;
+use crate::refinement::aligned;
 use crate::report::Assumption;
 
 #[derive(Debug, clap::Args)]
@@ -51,7 +52,21 @@ impl PairModules {
         Self { imp, spec, environment }
     }
 
+    /// The two as a check takes them.
     pub fn assemble(self, session: &Session) -> Result<AssembledPair, Error> {
+        let pair = self.composed(session)?;
+        if pair.imp.is_plain() && pair.spec.is_plain() {
+            return Ok(pair);
+        }
+        let (imp, spec) = aligned(&pair.imp, &pair.spec)?;
+        Ok(AssembledPair {
+            imp: imp.into_owned(),
+            spec: spec.into_owned(),
+            assumption: pair.assumption,
+        })
+    }
+
+    fn composed(self, session: &Session) -> Result<AssembledPair, Error> {
         let Self { imp, spec, environment } = self;
         let Some(environment) = environment else {
             return Ok(AssembledPair { imp, spec, assumption: None });

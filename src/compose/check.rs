@@ -10,7 +10,7 @@ use crate::classes::blocks;
 use crate::error::{Abort, Error};
 use crate::refinement::{
     Decompose, Inquiry, Ladder, Method, Options, Outcome, Pair, Proved, Semantics, Undecided,
-    Verdict, is_inert, witnessed,
+    Verdict, aligned, is_inert, witnessed,
 };
 use crate::schedule::{Contender, Grace, Monitor, Stop, tuning};
 use crate::traces::Trace;
@@ -36,14 +36,15 @@ impl Checked {
     }
 }
 
-/// Decides whether `imp` refines `spec`.
+/// Decides whether `imp` refines `spec`. The result speaks of the [`aligned`] modules.
 pub fn check(
     imp: &Module,
     spec: &Module,
     options: &Options,
     monitor: &Monitor,
 ) -> Result<Checked, Error> {
-    let pair = Pair::new(imp, spec)?;
+    let (imp, spec) = aligned(imp, spec)?;
+    let pair = Pair::new(&imp, &spec)?;
     monitor.job(|| {
         let grace = monitor.grace(tuning::GRACE);
         monitor.begin(format!("deciding whether {} refines {}", imp.name, spec.name));
@@ -71,13 +72,16 @@ pub(super) fn decide(
         Err(Abort::Stopped(stop)) => return Ok(Checked::stopped(pair, stop)),
     };
     let (proof, grace) = (OnceLock::new(), Some(grace).filter(|_| !options.shortest));
-    let outcome = Inquiry::conduct(pair, semantics, options, grace, monitor, |inquiry| {
+    let mut outcome = Inquiry::conduct(pair, semantics, options, grace, monitor, |inquiry| {
         let parts = || {
             let found = by_parts(inquiry)?.map(|found| proof.get_or_init(|| found));
             Ok(found.map(|_| Proved { method: Method::AssumeGuarantee, evidence: None }))
         };
         race(inquiry, parts)
     })?;
+    if matches!(outcome.verdict, Verdict::Holds) && pair.spec.network.fair_action().is_some() {
+        outcome.verdict = Verdict::Unknown(Undecided::Liveness);
+    }
     let proof = proof.into_inner().filter(|_| outcome.method() == Some(Method::AssumeGuarantee));
     if outcome.method() == Some(Method::AssumeGuarantee) {
         monitor.note_not_decomposed(None);
@@ -124,7 +128,12 @@ fn obstacle(pair: &Pair, options: &Options) -> Option<String> {
         (Decompose::Auto, ladder) if ladder != Ladder::Auto => {
             Some("one method was asked for".to_owned())
         }
-        _ if spec.atoms.len() < 2 => Some(format!("{} has only one atom", spec.name)),
+        _ if spec.network.has_processes() => {
+            Some(format!("the processes of {} are one block", spec.name))
+        }
+        _ if spec.atoms.iter().filter(|atom| !atom.purpose.is_lowered()).count() < 2 => {
+            Some(format!("{} has only one atom", spec.name))
+        }
         _ if blocks(&spec.atoms, is_private).len() > 1 => None,
         _ => {
             let foreign = spec.atoms.iter().flat_map(|atom| {

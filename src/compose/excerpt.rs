@@ -1,6 +1,6 @@
 //! Some atoms of a large module as a small module, in time proportional to their own size.
 
-use refine_lang::model::{Atom, Class, Module, NodeId, Type, VarId};
+use refine_lang::model::{Atom, Class, Module, NodeId, Role, Type, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Abort;
@@ -32,6 +32,7 @@ impl<'a> Excerpt<'a> {
         for (atom, node) in atoms {
             controlled.extend(atom.controls.iter().copied());
             let mut atom = Atom { node, ..atom.clone() };
+            atom.init.iter_mut().chain(&mut atom.update).for_each(|it| it.breakdowns.clear());
             atom.reads.retain(|var| self.numbers.contains_key(var));
             atom.awaits.retain(|var| self.numbers.contains_key(var));
             module.atoms.push(atom.map_vars(&|var| self.numbers[&var]));
@@ -44,7 +45,8 @@ impl<'a> Excerpt<'a> {
             };
             let scalar = &self.whole[var];
             let ty = Type::Plain(scalar.sort.clone());
-            module.declare(&scalar.name, ty, class, self.whole[scalar.decl].span);
+            let role = if scalar.is_carried { Role::Record } else { Role::Written };
+            module.declare_as(role, &scalar.name, ty, class, self.whole[scalar.decl].span);
         }
         module.sort_atoms().map_err(|_| Abort::fault("the awaits of a premise form a cycle"))?;
         Ok(module)

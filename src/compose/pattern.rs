@@ -30,13 +30,20 @@ impl Pattern {
 pub struct Writer<'a> {
     module: &'a Module,
     numbers: FxHashMap<VarId, usize>,
+    /// The large terms so far, in the order of first mention.
+    terms: FxHashMap<Expr, usize>,
     pattern: Pattern,
 }
 
 impl<'a> Writer<'a> {
     /// `module` gives the sorts of the variables.
     pub fn new(module: &'a Module) -> Self {
-        Self { module, numbers: FxHashMap::default(), pattern: Pattern::default() }
+        Self {
+            module,
+            numbers: FxHashMap::default(),
+            terms: FxHashMap::default(),
+            pattern: Pattern::default(),
+        }
     }
 
     pub fn finish(self) -> Pattern {
@@ -93,6 +100,15 @@ impl<'a> Writer<'a> {
     }
 
     fn expr(&mut self, expr: &Expr) {
+        /// A smaller term is written out wherever it stands.
+        const LARGE: usize = 64;
+        if expr.size() > LARGE {
+            let fresh = self.terms.len();
+            if let Some(&number) = self.terms.get(expr) {
+                return self.pattern.shape.0.extend([5, number as u64]);
+            }
+            self.terms.insert(expr.clone(), fresh);
+        }
         self.sort(expr.sort());
         match expr.kind() {
             ExprKind::Const(value) => self.pattern.shape.0.extend([0, *value]),
@@ -101,6 +117,7 @@ impl<'a> Writer<'a> {
             ExprKind::Bit(_, bit) => self.pattern.shape.0.extend([3, u64::from(*bit)]),
             ExprKind::Not(_) => self.put(4),
             ExprKind::Binary(op, ..) => self.pattern.shape.0.extend([5, *op as u64]),
+            ExprKind::Convert(_) => self.put(8),
             ExprKind::If { .. } => self.put(6),
             ExprKind::Select { options, .. } => {
                 self.pattern.shape.0.extend([7, options.len() as u64]);
@@ -122,6 +139,7 @@ impl<'a> Writer<'a> {
             self.put(number);
             if number == fresh {
                 self.pattern.vars.push(var);
+                self.put(self.module[var].is_event().into());
                 self.sort(&self.module[var].sort);
             }
         }
@@ -130,10 +148,11 @@ impl<'a> Writer<'a> {
     /// The names in an enumeration are renamed like those of variables.
     fn sort(&mut self, sort: &Sort) {
         match sort {
-            Sort::Bool => self.put(0),
-            Sort::Event => self.put(1),
+            Sort::Bool | Sort::Event | Sort::Timer(_) => self.put(0),
             Sort::Enum(_) => self.pattern.shape.0.extend([2, sort.max()]),
-            Sort::Range { .. } => self.pattern.shape.0.extend([3, sort.max()]),
+            Sort::Range { .. } | Sort::Int { .. } | Sort::Symmetric { .. } => {
+                self.pattern.shape.0.extend([3, sort.max()])
+            }
             Sort::Word { .. } => self.pattern.shape.0.extend([4, sort.max()]),
         }
     }

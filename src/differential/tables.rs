@@ -24,8 +24,8 @@ fn values(module: &Module, class: Class, state: &State) -> Vec<(Place, Value)> {
     for decl in module.decls.iter().filter(|decl| module[decl.vars[0]].class == class) {
         let variable = Variable { name: decl.name.clone(), ty: decl.ty.clone() };
         let places: Vec<Place> = match &decl.ty {
-            Type::Plain(_) => vec![variable.whole()],
             Type::Array { index, .. } => (0..=index.max()).map(|at| variable.part(at)).collect(),
+            _ => vec![variable.whole()],
         };
         let scalars = decl.vars.chunks(decl.vars.len() / places.len());
         let numbers =

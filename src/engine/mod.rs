@@ -6,6 +6,7 @@ mod answer;
 pub mod antichain;
 mod bounded;
 mod breadth_first;
+mod breakdown;
 mod chain;
 mod ic3;
 mod induction;
@@ -20,6 +21,7 @@ pub mod simulation;
 mod strategy;
 
 pub use answer::{Answer, Invariant};
+pub use breakdown::{BrokenRun, find_breakdown};
 pub use chain::run_into;
 #[cfg(test)]
 pub use portfolio::all;

@@ -14,8 +14,10 @@ pub fn for_each_round<B>(
     old: Option<&[Value]>,
     visit: &mut dyn FnMut(&State) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
-    let inputs: Vec<VarId> =
-        module.var_ids().filter(|&var| module[var].class == Class::External).collect();
+    let controllers = module.controllers();
+    let is_free =
+        |var: &VarId| module[*var].class == Class::External && controllers[var.index()].is_none();
+    let inputs: Vec<VarId> = module.var_ids().filter(is_free).collect();
     let is_barred = |var: VarId| old.is_none() && module[var].is_event();
     let free = |&var: &VarId| if is_barred(var) { Effect::Is(0) } else { Effect::Any };
     let effects: Vec<Effect> = inputs.iter().map(free).collect();

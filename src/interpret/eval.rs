@@ -1,30 +1,71 @@
 //! The value of an expression.
 
 use refine_lang::model::{BinaryOp, Expr, ExprKind, Time, Value};
+use rustc_hash::FxHashMap;
 
 /// Evaluates `expr` on the values before and after a round. `old` may be empty in round 0, where
 /// nothing is read.
 pub fn eval(expr: &Expr, old: &[Value], new: &[Value]) -> Value {
-    let value = |operand: &Expr| eval(operand, old, new);
-    let at = |time: &Time| match time {
-        Time::Old => old,
-        Time::New => new,
-    };
-    match expr.kind() {
-        ExprKind::Const(constant) => *constant,
-        ExprKind::Var(var, time) => at(time)[var.index()],
-        ExprKind::Word(bits, time) => {
-            bits.iter().rev().fold(0, |word, bit| word << 1 | at(time)[bit.index()])
+    Evaluator::new(old, new).value(expr)
+}
+
+/// The same for several expressions, which may share their parts.
+pub struct Evaluator<'a> {
+    old: &'a [Value],
+    new: &'a [Value],
+    /// Holding an expression keeps its address from being reused.
+    done: FxHashMap<usize, (Expr, Value)>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(old: &'a [Value], new: &'a [Value]) -> Self {
+        Self { old, new, done: FxHashMap::default() }
+    }
+
+    pub fn value(&mut self, expr: &Expr) -> Value {
+        /// Below this size, looking a value up costs more than computing it.
+        const WORTH_REMEMBERING: usize = 32;
+        if expr.size() < WORTH_REMEMBERING || !expr.is_shared() {
+            return self.compute(expr);
         }
-        ExprKind::Bit(word, bit) => value(word) >> bit & 1,
-        ExprKind::Not(operand) => value(operand) ^ expr.sort().max(),
-        ExprKind::Binary(op, left, right) => {
-            apply(*op, value(left), value(right), left.sort().max())
+        if let Some(&(_, value)) = self.done.get(&expr.address()) {
+            return value;
         }
-        ExprKind::If { condition, then, otherwise } => {
-            value(if value(condition) != 0 { then } else { otherwise })
+        let value = self.compute(expr);
+        self.done.insert(expr.address(), (expr.clone(), value));
+        value
+    }
+
+    fn compute(&mut self, expr: &Expr) -> Value {
+        let at = |time: &Time| match time {
+            Time::Old => self.old,
+            Time::New => self.new,
+        };
+        match expr.kind() {
+            ExprKind::Const(constant) => *constant,
+            ExprKind::Var(var, time) => at(time)[var.index()],
+            ExprKind::Word(bits, time) => {
+                bits.iter().rev().fold(0, |word, bit| word << 1 | at(time)[bit.index()])
+            }
+            ExprKind::Bit(word, bit) => self.value(word) >> bit & 1,
+            ExprKind::Not(operand) => self.value(operand) ^ expr.sort().max(),
+            ExprKind::Convert(operand) => {
+                let value = self.value(operand);
+                expr.sort().max().checked_add(1).map_or(value, |size| value % size)
+            }
+            ExprKind::Binary(op, left, right) => match (op, self.value(left)) {
+                (BinaryOp::And, 0) => 0,
+                (_, value) => apply(*op, value, self.value(right), left.sort().max()),
+            },
+            ExprKind::If { condition, then, otherwise } => {
+                let branch = if self.value(condition) != 0 { then } else { otherwise };
+                self.value(branch)
+            }
+            ExprKind::Select { index, options } => {
+                let at = self.value(index);
+                self.value(&options[at as usize])
+            }
         }
-        ExprKind::Select { index, options } => value(&options[value(index) as usize]),
     }
 }
 
@@ -47,6 +88,9 @@ fn apply(op: BinaryOp, left: Value, right: Value, max: Value) -> Value {
         BinaryOp::Add => left + right,
         BinaryOp::Sub if right > left => max - (right - left - 1),
         BinaryOp::Sub => left - right,
+        BinaryOp::Mul => left.wrapping_mul(right) & max,
+        BinaryOp::Div => left.checked_div(right).unwrap_or(max),
+        BinaryOp::Rem => left.checked_rem(right).unwrap_or(left),
     }
 }
 

@@ -3,6 +3,7 @@
 mod complete;
 mod enumerate;
 mod eval;
+mod perform;
 mod replay;
 #[cfg(test)]
 mod tests;
@@ -13,7 +14,8 @@ use refine_lang::model::Value;
 
 pub use complete::{Partial, complete, complete_rounds};
 pub use enumerate::for_each_round;
-pub use eval::eval;
+pub use eval::{Evaluator, eval};
+pub use perform::{Breakdown, Deed, Occasion, Passage, Performance, breakdown, perform, value_in};
 pub use replay::{atom_name, replay, replay_round};
 pub use turn::{Effect, Turn, is_quiet};
 pub use walk::{Walk, random_value};

@@ -1,8 +1,8 @@
 //! Confirms that a sequence of states is a run, and finds what each atom did.
 
-use refine_lang::model::{AtomId, Module, Value};
+use refine_lang::model::{AtomId, Module, Purpose, Value};
 
-use super::{Choice, Effect, Round, Run, State, Turn, is_quiet};
+use super::{Choice, Effect, Round, Run, State, Turn, is_quiet, perform};
 
 /// Why a sequence of states is no run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -15,6 +15,8 @@ pub enum ReplayError {
     InitialEvent { variable: String },
     #[error("in round {round}, no choice of {name} gives its variables their values")]
     NoChoice { round: usize, atom: AtomId, name: String },
+    #[error("in round {round}, the statements of the processes do not give them their values")]
+    NotPerformed { round: usize },
 }
 
 /// Confirms that `states` is a run of the module, from round 0. Where several choices explain a
@@ -42,7 +44,27 @@ pub fn replay_round(
         let refusal = || ReplayError::NoChoice { round, atom, name: atom_name(module, atom) };
         choices.push(choice_made(turn, &mut effects).ok_or_else(refusal)?);
     }
+    if old.is_some_and(|old| !is_performed(module, old, &state)) {
+        return Err(ReplayError::NotPerformed { round });
+    }
     Ok(Round { state, choices })
+}
+
+/// Whether the processes themselves agree with the atoms that they were lowered to.
+fn is_performed(module: &Module, old: &[Value], state: &[Value]) -> bool {
+    if module.atoms.iter().all(|atom| atom.purpose != Purpose::Turn) {
+        return true;
+    }
+    let (flags, controllers) = (module.breakdown_flags(), module.controllers());
+    let raised = flags.iter().filter(|flag| state[flag.index()] != 0);
+    let purposes: Vec<Purpose> =
+        raised.filter_map(|flag| Some(module[controllers[flag.index()]?].purpose)).collect();
+    perform(module, old, state).is_some_and(|(performance, new)| match performance.breakdown {
+        // After a written atom has broken down, nothing is meant.
+        _ if purposes.contains(&Purpose::Written) => true,
+        Some(_) => !purposes.is_empty(),
+        None => purposes.is_empty() && new == state,
+    })
 }
 
 fn check_values(module: &Module, round: usize, state: &[Value]) -> Result<(), ReplayError> {
@@ -75,6 +97,11 @@ fn choice_made(turn: Turn<'_>, effects: &mut Vec<Effect>) -> Option<Choice> {
 /// An atom in words. Most have no name, and are known by what they control.
 pub fn atom_name(module: &Module, atom: AtomId) -> String {
     let atom = &module[atom];
+    match atom.purpose {
+        Purpose::Turn | Purpose::Handlers => return format!("the processes of `{}`", module.name),
+        Purpose::Environment => return "the environment".to_owned(),
+        _ => {}
+    }
     match (&atom.name, atom.controls.first()) {
         (Some(name), _) => format!("atom `{name}`"),
         (None, Some(&var)) => {
@@ -82,7 +109,7 @@ pub fn atom_name(module: &Module, atom: AtomId) -> String {
             let is_whole = decl.vars.iter().all(|var| atom.controls.binary_search(var).is_ok());
             format!(
                 "the atom that controls `{}`",
-                if is_whole { &decl.name } else { &module[var].name }
+                if is_whole { &decl.name } else { module.name_in_text(var) }
             )
         }
         (None, None) => "an atom that controls nothing".to_owned(),

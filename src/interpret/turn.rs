@@ -2,7 +2,7 @@
 
 use refine_lang::model::{Atom, AtomKind, Command, Guard, Module, Phase, Rhs, Value, VarId};
 
-use super::{Choice, eval};
+use super::{Choice, Evaluator, eval};
 
 /// What a choice does to one scalar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -83,10 +83,11 @@ impl<'a> Turn<'a> {
         effects.clear();
         effects.extend(controls.iter().map(|&var| self.unassigned(var)));
         let Choice::Command(position) = choice else { return };
+        let mut evaluator = Evaluator::new(self.old.unwrap_or_default(), self.new);
         for assign in &self.commands()[position].assigns {
             let value = match &assign.value {
                 Rhs::Nondet => None,
-                Rhs::Expr(expr) => Some(eval(expr, self.old.unwrap_or_default(), self.new)),
+                Rhs::Expr(expr) => Some(evaluator.value(expr)),
             };
             for (bit, &var) in assign.targets.iter().enumerate() {
                 if self.is_barred_event(var) {

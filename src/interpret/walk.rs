@@ -21,11 +21,11 @@ pub struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub fn new(module: &'a Module, given: &'a [Round], seed: u64) -> Self {
-        let words = module.decls.iter().flat_map(|decl| match decl.ty.leaf() {
-            Sort::Word { width } => decl.vars.chunks(*width as usize),
-            _ => decl.vars.chunks(1),
-        });
-        let is_input = |var: &VarId| module[*var].class == Class::External;
+        let words = module.decls.iter().flat_map(|decl| decl.cells()).map(|(_, vars)| vars);
+        let controllers = module.controllers();
+        let is_input = |var: &VarId| {
+            module[*var].class == Class::External && controllers[var.index()].is_none()
+        };
         let inputs = words.filter(|vars| vars.iter().any(is_input)).collect();
         Self { module, given: given.iter(), inputs, last: None, rng: Rng::with_seed(seed) }
     }

@@ -32,8 +32,9 @@ impl<'a> Reader<'a> {
                 roots.push(guard);
             }
             roots.extend(command.assigns.iter().filter_map(|assign| match &assign.action {
-                Action::Set(value) | Action::IssueIf(value) => value.as_ref(),
-                Action::Issue => None,
+                Action::Set(value) | Action::IssueIf(value) | Action::Issue(value) => {
+                    value.as_ref()
+                }
             }));
         }
         self.expressions(roots)

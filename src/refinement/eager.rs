@@ -4,17 +4,19 @@
 //! (FMCAD 2000).
 
 use refine_lang::model::{
-    Assign, Atom, AtomKind, BinaryOp, Class, Command, Expr, Guard, Module, Phase, Rhs, Time, VarId,
+    Assign, Atom, BinaryOp, Class, Command, Expr, ExprKind, Guard, Module, Phase, Purpose, Rhs,
+    Role, Time, VarId, for_each_var,
 };
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::pair::Pair;
+use super::pair::{Pair, essential};
 use crate::Error;
 use crate::classes::sorted;
 use crate::system::step::{self, Branch, Step};
 
 /// The Eager witness of `spec`, once it is known to fit `imp`.
 pub fn eager_witness(imp: &Module, spec: &Module) -> Result<Module, Error> {
-    Pair::new(imp, spec).map(|pair| eager(pair.spec))
+    Pair::matched(imp, spec).map(|pair| eager(pair.spec))
 }
 
 /// A module that controls Spec's private variables and takes its observables as inputs.
@@ -25,26 +27,81 @@ pub(super) fn eager(spec: &Module) -> Module {
     for var in &mut witness.vars {
         var.class = if var.is_observable() { Class::External } else { Class::Interface };
     }
-    witness.atoms = spec.atoms.iter().filter_map(|atom| eager_atom(spec, atom)).collect();
+    let (spec, mut shown) = (&*essential(spec), None);
+    let define = |atom: &Atom| match atom.purpose {
+        Purpose::Nondet | Purpose::Picks => {
+            Some(guessing(atom, shown.get_or_insert_with(|| shown_values(spec))))
+        }
+        _ => eager_atom(spec, atom),
+    };
+    witness.atoms = spec.atoms.iter().filter_map(define).collect();
     witness
+}
+
+/// For a cell of scratch that an observable is set to, by its first scalar: the cell, and that observable.
+fn shown_values(spec: &Module) -> FxHashMap<VarId, Assign> {
+    let commands = spec.atoms.iter().flat_map(|atom| atom.init.iter().chain(&atom.update));
+    let (mut shown, mut seen) = (FxHashMap::default(), FxHashSet::default());
+    for assign in
+        commands.flat_map(|it| &it.assigns).filter(|it| spec[it.targets[0]].is_observable())
+    {
+        let mut pending = Vec::from_iter(assign.expr());
+        while let Some(value) = pending.pop() {
+            let cell = match value.kind() {
+                ExprKind::Var(var, Time::New) => std::slice::from_ref(var),
+                ExprKind::Word(bits, Time::New) => bits,
+                ExprKind::If { then: a, otherwise: b, .. }
+                | ExprKind::Binary(BinaryOp::And, a, b)
+                    if seen.insert(value.address()) =>
+                {
+                    pending.extend([a, b]);
+                    continue;
+                }
+                _ => continue,
+            };
+            let observable =
+                || Assign::new(cell, Expr::cell(&assign.targets, value.sort(), Time::New));
+            shown.entry(cell[0]).or_insert_with(observable);
+        }
+    }
+    shown
+}
+
+/// An atom that leaves scratch to chance, as one that reads it off the observables where it can.
+fn guessing(atom: &Atom, shown: &FxHashMap<VarId, Assign>) -> Atom {
+    let assigns: Vec<Assign> =
+        atom.controls.iter().filter_map(|var| shown.get(var)).cloned().collect();
+    let mut awaits = Vec::new();
+    for_each_var(assigns.iter().filter_map(Assign::expr), &mut |var, _| awaits.push(var));
+    let init = vec![Command::new(Guard::When(Expr::truth(true)), assigns, atom.span)];
+    Atom {
+        awaits: sorted(awaits),
+        update: init.clone(),
+        init,
+        ..Atom::new(atom.controls.clone(), atom.span)
+    }
 }
 
 /// Takes a command that agrees with the new values of the observables, and one that changes a
 /// private variable if there is any.
 fn eager_atom(spec: &Module, atom: &Atom) -> Option<Atom> {
-    let (observed, private): (Vec<VarId>, Vec<VarId>) =
-        atom.controls.iter().partition(|&&var| spec[var].is_observable());
+    let is_flag = |var: VarId| spec[spec[var].decl].role == Role::Breakdown;
+    let is_private = |var: VarId| !spec[var].is_observable() && !is_flag(var);
+    let (private, observed): (Vec<VarId>, Vec<VarId>) =
+        atom.controls.iter().filter(|&&var| !is_flag(var)).partition(|&&var| is_private(var));
     if private.is_empty() {
         return None;
     }
     let agreeing = |phase: Phase| {
         let step = Step::new(spec, atom, phase);
-        let effects = step.effects(spec, |var| spec[var].is_observable());
+        let effects = step.effects(spec, |var| spec[var].is_observable() && !is_flag(var));
         let command = |branch: Branch| {
-            let is_private = |var: VarId| !spec[var].is_observable();
             let assigns = branch.assigns.iter().flat_map(|a| step::restricted(a, is_private));
             let mut assigns: Vec<Assign> = assigns.collect();
-            let mut guard = vec![branch.guard, effects.of(&branch.assigns)];
+            let breaks =
+                branch.assigns.iter().filter(|it| is_flag(it.targets[0])).filter_map(Assign::expr);
+            let holds_up = Expr::any(breaks.cloned()).negated();
+            let mut guard = vec![branch.guard, effects.of(&branch.assigns), holds_up];
             if phase == Phase::Update {
                 // The witness reads all that it controls, so what Spec leaves open must say so.
                 let assigned = sorted(assigns.iter().flat_map(|a| &a.targets).copied().collect());
@@ -57,12 +114,7 @@ fn eager_atom(spec: &Module, atom: &Atom) -> Option<Atom> {
                     open.into_iter().map(|var| Assign { targets: vec![var], value: Rhs::Nondet }),
                 );
             }
-            Command {
-                label: None,
-                guard: Guard::When(Expr::all(guard)),
-                assigns,
-                span: branch.span,
-            }
+            Command::new(Guard::When(Expr::all(guard)), assigns, branch.span)
         };
         let commands = step.branches.into_iter().map(command);
         commands
@@ -72,14 +124,13 @@ fn eager_atom(spec: &Module, atom: &Atom) -> Option<Atom> {
     let (init, update) = (agreeing(Phase::Init), agreeing(Phase::Update));
     Some(Atom {
         name: atom.name.clone(),
-        kind: AtomKind::Plain,
-        reads: sorted([&atom.reads[..], &private].concat()),
+        reads: sorted(
+            atom.reads.iter().chain(&private).copied().filter(|&var| !is_flag(var)).collect(),
+        ),
         awaits: sorted([&atom.awaits[..], &observed].concat()),
-        controls: private,
         init,
         update,
-        node: refine_lang::model::NodeId::new(0),
-        span: atom.span,
+        ..Atom::new(private, atom.span)
     })
 }
 
@@ -87,7 +138,7 @@ fn eager_atom(spec: &Module, atom: &Atom) -> Option<Atom> {
 fn changes(spec: &Module, assign: &Assign) -> Expr {
     match &assign.value {
         Rhs::Nondet => Expr::truth(true),
-        Rhs::Expr(value) if spec[assign.targets[0]].is_event() => value.clone(),
+        Rhs::Expr(value) if spec[assign.targets[0]].is_event() => value.with(BinaryOp::Ne, 0),
         Rhs::Expr(value) => {
             let old = step::target(spec, &assign.targets, value.sort(), Time::Old);
             Expr::binary(BinaryOp::Ne, old, value.clone())

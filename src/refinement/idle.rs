@@ -1,6 +1,6 @@
 //! Whether a module can idle: in every reachable state, take a round in which nothing happens.
 
-use refine_lang::model::{AtomId, AtomKind, Expr, ExprKind, Module, Phase, Time};
+use refine_lang::model::{AtomId, AtomKind, Expr, ExprKind, Module, Phase, Substitution, Time};
 
 use super::{Options, Relation, RelationChoice};
 use crate::engine::{Answer, Strategy, find_violation};
@@ -74,11 +74,12 @@ pub fn restless_atom(
 
 /// A condition on a round, for the round that would leave the new values as they are.
 fn at_rest(module: &Module, condition: &Expr) -> Expr {
-    let kind = match condition.kind() {
-        ExprKind::Var(var, _) if module[*var].is_event() => return Expr::truth(false),
-        ExprKind::Var(var, _) => ExprKind::Var(*var, Time::New),
-        ExprKind::Word(bits, _) => ExprKind::Word(bits.clone(), Time::New),
-        _ => return condition.map_operands(|operand| at_rest(module, operand)),
+    let leaf = |leaf: &Expr| match leaf.kind() {
+        ExprKind::Var(var, _) if module[*var].is_event() => leaf.zero(),
+        ExprKind::Word(bits, _) if module[bits[0]].is_event() => leaf.zero(),
+        ExprKind::Var(var, _) => Expr::var(*var, leaf.sort(), Time::New),
+        ExprKind::Word(bits, _) => Expr::cell(bits, leaf.sort(), Time::New),
+        _ => unreachable!("only variables are replaced"),
     };
-    Expr::new(condition.sort().clone(), kind)
+    Substitution::new(leaf).of(condition)
 }

@@ -13,8 +13,10 @@ use crate::system::{Claim, Safety, cone_of_influence, step};
 /// is false if Spec has none.
 pub fn is_inert(pair: &Pair, strategy: Strategy, monitor: &Monitor) -> Result<bool, Abort> {
     let outputs = pair.spec.vars.iter().zip(&pair.observables);
-    let outputs: Vec<VarId> =
-        outputs.filter(|(it, _)| it.class == Class::Interface).filter_map(|(_, it)| *it).collect();
+    let outputs: Vec<VarId> = outputs
+        .filter(|(it, _)| it.class == Class::Interface && !pair.spec[it.decl].role.is_scratch())
+        .filter_map(|(_, it)| *it)
+        .collect();
     if outputs.is_empty() {
         return Ok(false);
     }

@@ -215,14 +215,11 @@ impl Inquiry<'_> {
             return Ok(None);
         }
         let answered = &play.rounds[..play.rounds.len() - 1];
-        let answers = answered
-            .iter()
-            .map(|round| of_spec.iter().map(|it| round[it.index()].unwrap_or(0)).collect());
+        let answers =
+            answered.iter().map(|round| of_spec.iter().map(|it| round[it.index()]).collect());
+        let answers = complete_rounds(self.pair.spec, &Vec::from_iter(answers))?;
         let run = interpret::replay(self.pair.imp, run).map_err(Abort::fault)?;
-        self.report(
-            Method::Simulation,
-            Refutation::Game(LostGame { run, answers: answers.collect() }),
-        );
+        self.report(Method::Simulation, Refutation::Game(LostGame { run, answers }));
         // A run that Spec cannot follow even with hindsight is easier to read than a game.
         if self.options.ladder == Ladder::Simulation
             && let (_, Answer::Fails(found)) = self.on_product(shared, engine::antichain::search)?

@@ -1,5 +1,6 @@
 //! Deciding refinement: the relations, and the methods that race for a verdict.
 
+mod align;
 mod direct;
 mod eager;
 mod follow;
@@ -13,6 +14,7 @@ mod pair;
 mod tracker;
 mod witness;
 
+pub use align::aligned;
 pub use eager::eager_witness;
 pub use follow::{Followed, Follower, follow};
 pub use idle::{Semantics, choose_relation, restless_atom};

@@ -91,6 +91,8 @@ pub enum Undecided {
     Method,
     /// The forced engine cannot do what this check needs.
     Engine,
+    /// Every finite run is allowed. But Spec has fair actions, and whether Impl keeps those is not checked.
+    Liveness,
 }
 
 /// Whether Impl refines Spec.

@@ -1,10 +1,13 @@
 //! An implementation and a specification, with their observables matched.
 
-use refine_lang::model::{Atom, Class, Decl, DeclId, Module, NodeId, Var, VarId};
+use std::borrow::Cow;
+
+use refine_lang::model::{Atom, Class, Decl, DeclId, Module, NodeId, Sort, Type, Var, VarId};
 use refine_lang::{Diagnostic, suggest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Error;
+use crate::system::cone_of_influence;
 
 /// More reports of one mismatch between two large modules would help nobody.
 pub(super) const MAX_DIAGNOSTICS: usize = 20;
@@ -17,8 +20,19 @@ pub struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    /// Fails unless Impl has every observable of Spec, and controls those that Spec does.
+    /// For modules that are [`aligned`](super::aligned), as all are that have only plain atoms.
     pub fn new(imp: &'a Module, spec: &'a Module) -> Result<Self, Error> {
+        let pair = Self::matched(imp, spec)?;
+        match [pair.free_inputs(), hidden_flags(imp), hidden_flags(spec)].iter().all(Vec::is_empty)
+        {
+            true => Ok(pair),
+            false => Err(Error::Fault(format!("{} and {} were not aligned", imp.name, spec.name))),
+        }
+    }
+
+    /// Fails unless Impl has every observable of Spec, and controls those that Spec does. This
+    /// pair only tells which scalar is which.
+    pub fn matched(imp: &'a Module, spec: &'a Module) -> Result<Self, Error> {
         let visible = || imp.var_ids().filter(|&var| imp[var].is_observable());
         let scalars: FxHashMap<&str, VarId> = visible().map(|var| (&*imp[var].name, var)).collect();
         let decls: FxHashMap<&str, &Decl> =
@@ -26,15 +40,18 @@ impl<'a> Pair<'a> {
         let mut observables = vec![None; spec.vars.len()];
         let mut errors = Vec::new();
         for wanted in &spec.decls {
+            let unlike =
+                decls.get(&*wanted.name).copied().filter(|other| !other.ty.is_like(&wanted.ty));
+            let mut alike = None;
             let matched =
                 wanted.vars.iter().filter(|&&var| spec[var].is_observable()).try_for_each(|&var| {
                     let found = scalars.get(&*spec[var].name).copied();
-                    let namesake = decls.get(&*wanted.name).copied();
-                    if let Some(other) = namesake.filter(|other| other.ty != wanted.ty) {
+                    if let Some(other) = unlike {
                         return Err(type_mismatch(wanted, other));
                     }
                     let found = found.ok_or_else(|| missing(imp, spec, wanted))?;
-                    if imp[found].sort != spec[var].sort {
+                    let decl = imp[found].decl;
+                    if alike.replace(decl) != Some(decl) && !are_alike(wanted, &imp[decl]) {
                         return Err(type_mismatch(wanted, &imp[imp[found].decl]));
                     }
                     if spec[var].class == Class::Interface && imp[found].class != Class::Interface {
@@ -60,6 +77,15 @@ impl<'a> Pair<'a> {
         self.observables.iter().flatten().copied().collect()
     }
 
+    /// The inputs of Spec's processes that are inputs of Impl too, but do not come in turn there.
+    pub(super) fn free_inputs(&self) -> Vec<VarId> {
+        let in_turn =
+            |var: &VarId| self.imp.network.inputs.binary_search_by_key(var, |it| it[0]).is_ok();
+        let inputs =
+            self.spec.network.inputs.iter().filter_map(|event| self.observables[event[0].index()]);
+        inputs.filter(|var| self.imp[*var].class == Class::External && !in_turn(var)).collect()
+    }
+
     pub fn spec_has_private_state(&self) -> bool {
         self.spec
             .latched()
@@ -67,6 +93,31 @@ impl<'a> Pair<'a> {
             .zip(&self.observables)
             .any(|(&latched, seen)| latched && seen.is_none())
     }
+}
+
+/// The flags for breakdowns that no specification would see.
+pub(super) fn hidden_flags(module: &Module) -> Vec<VarId> {
+    module.breakdown_flags().into_iter().filter(|&flag| !module[flag].is_observable()).collect()
+}
+
+/// Whether the scalars of one name in the two variables mean the same.
+pub(super) fn are_alike(one: &Decl, other: &Decl) -> bool {
+    // A bit of a word may be declared on its own.
+    let scalar = |decl: &Decl| match decl.ty.unit() {
+        Type::Plain(Sort::Word { .. }) => Type::BOOL,
+        unit => unit.clone(),
+    };
+    scalar(one).is_like(&scalar(other))
+}
+
+/// Spec without the records and hidden events of its processes that nothing awaits.
+pub(super) fn essential(spec: &Module) -> Cow<'_, Module> {
+    if spec.is_plain() {
+        return Cow::Borrowed(spec);
+    }
+    let is_root =
+        |&var: &VarId| spec[var].is_observable() || !spec[var].is_event() && !spec.is_scratch(var);
+    Cow::Owned(cone_of_influence(spec, spec.var_ids().filter(is_root).collect()))
 }
 
 pub(crate) fn type_mismatch(wanted: &Decl, found: &Decl) -> Diagnostic {
@@ -126,7 +177,7 @@ impl Joint {
     pub fn new(pair: &Pair) -> Self {
         let mut module = pair.imp.clone();
         let of_spec = adopt(&mut module, pair.spec, &pair.observables);
-        let spec_atoms = renamed_atoms(pair.spec, &of_spec);
+        let spec_atoms = renamed_atoms(&essential(pair.spec), &of_spec);
         let private = module.var_ids().skip(pair.imp.vars.len()).collect();
         Self { module, of_spec, spec_atoms, observed: pair.observed(), private }
     }
@@ -146,13 +197,19 @@ pub(super) fn adopt(host: &mut Module, guest: &Module, shared: &[Option<VarId>])
         }
         let id = DeclId::new(host.decls.len());
         let vars = (host.vars.len()..).take(decl.vars.len()).map(VarId::new).collect::<Vec<_>>();
-        for ((name, sort), (old, &new)) in
+        for ((name, sort), (&old, &new)) in
             decl.ty.scalars(&name).into_iter().zip(decl.vars.iter().zip(&vars))
         {
-            host.vars.push(Var { name, sort, class: Class::Private, decl: id });
+            host.vars.push(Var {
+                name,
+                sort,
+                class: Class::Private,
+                decl: id,
+                is_carried: guest[old].is_carried,
+            });
             numbers[old.index()].get_or_insert(new);
         }
-        host.decls.push(Decl { name, ty: decl.ty.clone(), vars, span: decl.span });
+        host.decls.push(Decl { name, ty: decl.ty.clone(), vars, ..*decl });
     }
     numbers.into_iter().map(|number| number.expect("every scalar has a declaration")).collect()
 }

@@ -3,15 +3,23 @@
 //! Any witness is sound here. It is a module, so it never blocks; and what it controls is kept
 //! apart from Impl's variables, whatever it is called, so it cannot constrain Impl.
 
-use refine_lang::model::{Class, Module, VarId};
+use refine_lang::model::{Class, Module, Purpose, VarId};
 use refine_lang::{Diagnostic, suggest};
 use rustc_hash::FxHashMap;
 
-use super::pair::{Joint, MAX_DIAGNOSTICS, Pair, adopt, renamed_atoms, short_name, type_mismatch};
+use super::pair::{
+    Joint, MAX_DIAGNOSTICS, Pair, adopt, are_alike, renamed_atoms, short_name, type_mismatch,
+};
 use crate::Error;
 
 /// `Impl || witness`, with the witness in control of Spec's private variables.
 pub(crate) fn witnessed(pair: &Pair, witness: &Module) -> Result<Joint, Error> {
+    if let Some(process) = witness.network.processes.first() {
+        return Err(Diagnostic::error("witness::process", "a witness cannot have processes")
+            .label(process.span, "this one would take turns with the implementation")
+            .help("write it with atoms; `refine witness` prints a start")
+            .into());
+    }
     let mut joint = Joint::new(pair);
     let inputs = Names::new(pair.imp, |_| true);
     let outputs = Names::new(pair.spec, |var| !pair.spec[var].is_observable());
@@ -44,7 +52,8 @@ pub(crate) fn witnessed(pair: &Pair, witness: &Module) -> Result<Joint, Error> {
         return Err(Error::Input(errors));
     }
     let numbers = adopt(&mut joint.module, witness, &shared);
-    joint.module.atoms.extend(renamed_atoms(witness, &numbers));
+    let atoms = renamed_atoms(witness, &numbers).into_iter();
+    joint.module.atoms.extend(atoms.filter(|atom| atom.purpose != Purpose::Environment));
     Ok(joint)
 }
 
@@ -84,7 +93,7 @@ impl<'a> Names<'a> {
             }
             (None, _) => return Ok(None),
         };
-        if self.module[found].sort != witness[var].sort {
+        if !are_alike(decl, &self.module[self.module[found].decl]) {
             return Err(type_mismatch(decl, &self.module[self.module[found].decl]));
         }
         Ok(Some(found))

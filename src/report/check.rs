@@ -1,5 +1,7 @@
 //! The result of `refine check`, with its failure explained.
 
+use std::borrow::Cow;
+
 use refine_lang::check::free_outputs;
 use refine_lang::model::{Module, VarId};
 
@@ -7,7 +9,7 @@ use super::explanation::{Explanation, LastRound};
 use super::relation::RelationUsed;
 use super::{ExplainedStep, Inertia, Status, Stopped, Vacuity};
 use crate::compose::{Checked, Proof};
-use crate::refinement::{Attempt, Method, Refutation, Undecided, Verdict};
+use crate::refinement::{Attempt, Method, Refutation, Undecided, Verdict, aligned};
 use crate::schedule::Progress;
 use crate::traces::Trace;
 use crate::{Error, interpret};
@@ -51,6 +53,8 @@ pub enum Conclusion {
     MethodTooWeak,
     /// The forced engine cannot do what the check needs.
     EngineTooWeak,
+    /// Every finite run is allowed, but Spec's fairness is not checked.
+    SafeOnly,
 }
 
 #[derive(Debug)]
@@ -82,6 +86,12 @@ impl Check {
         Checked { outcome, proof, is_inert, .. }: Checked,
         progress: Progress,
     ) -> Result<Self, Error> {
+        let owned = |(imp, spec): (Cow<Module>, Cow<Module>)| (imp.into_owned(), spec.into_owned());
+        let (imp, spec) = if [&imp, &spec].iter().all(|it| it.is_plain()) {
+            (imp, spec)
+        } else {
+            owned(aligned(&imp, &spec)?)
+        };
         let method = outcome.method();
         let relation = outcome.relation.map(|choice| RelationUsed::new(choice, &spec));
         let imp_name = assumption.as_ref().map_or(&imp.name, |assumed| &assumed.around).clone();
@@ -98,6 +108,7 @@ impl Check {
                 progress: Progress { safe_rounds: outcome.safe_rounds, ..progress },
             }),
             Verdict::Unknown(Undecided::Method) => Conclusion::MethodTooWeak,
+            Verdict::Unknown(Undecided::Liveness) => Conclusion::SafeOnly,
             Verdict::Unknown(Undecided::Engine) => Conclusion::EngineTooWeak,
         };
         let inertia = match (is_inert, &conclusion) {
@@ -129,7 +140,7 @@ impl Conclusion {
             Self::Holds => Status::Holds,
             Self::Fails(_) => Status::Fails,
             Self::Stopped(stopped) => stopped.status(),
-            Self::MethodTooWeak | Self::EngineTooWeak => Status::Unknown,
+            Self::MethodTooWeak | Self::EngineTooWeak | Self::SafeOnly => Status::Unknown,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The results of `replay`, `test` and `simulate`.
 
 use refine_lang::Diagnostic;
-use refine_lang::model::{Atom, AtomKind, Class, Module, NodeId, VarId};
+use refine_lang::model::{Atom, Class, Module, VarId};
 use serde_json::Value as Json;
 
 use super::explanation::LastRound;
@@ -268,14 +268,7 @@ fn with_environment(module: &Module) -> Module {
     let inputs = module.var_ids().filter(|&var| module[var].class == Class::External);
     let atoms = inputs.map(|var| Atom {
         name: Some("environment".into()),
-        kind: AtomKind::Plain,
-        controls: vec![var],
-        reads: Vec::new(),
-        awaits: Vec::new(),
-        init: Vec::new(),
-        update: Vec::new(),
-        node: NodeId::new(0),
-        span: module[module[var].decl].span,
+        ..Atom::new(vec![var], module[module[var].decl].span)
     });
     Module { atoms: atoms.chain(module.atoms.iter().cloned()).collect(), ..module.clone() }
 }

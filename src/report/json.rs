@@ -121,6 +121,7 @@ impl<'a> Object<'a> {
             Conclusion::Stopped(stopped) => self.stopped(stopped),
             Conclusion::MethodTooWeak => self.set("reason", "method"),
             Conclusion::EngineTooWeak => self.set("reason", "engine"),
+            Conclusion::SafeOnly => self.set("reason", "liveness"),
         }
     }
 
@@ -231,9 +232,10 @@ impl Serialize for Typed<'_> {
         match ty {
             Type::Plain(Sort::Bool | Sort::Event) => serializer.serialize_bool(value() != 0),
             Type::Plain(Sort::Enum(names)) => serializer.serialize_str(&names[value() as usize]),
-            Type::Plain(Sort::Range { .. } | Sort::Word { .. }) => {
-                serializer.serialize_u64(value())
+            Type::Variants(_) | Type::Collection(_) | Type::Event(_) => {
+                serializer.collect_str(&crate::interpret::value_in(ty, vars, state))
             }
+            Type::Plain(_) => serializer.serialize_u64(value()),
             Type::Array { index, element } => {
                 let elements = vars.chunks(vars.len() / (index.max() as usize + 1));
                 serializer.collect_seq(elements.map(|vars| Typed { ty: element, vars, state }))

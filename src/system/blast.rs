@@ -64,6 +64,10 @@ impl<'g, G: Gates> Blaster<'g, G> {
                 let bits = self.bits(inner)?;
                 self.inverted(&bits)?
             }
+            ExprKind::Convert(inner) => {
+                let bits = self.bits(inner)?;
+                self.reduced(bits, inner.sort().max(), expr.sort())?
+            }
             ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), ..) => self.chain(expr, *op)?,
             ExprKind::Binary(op, left, right) => {
                 let (a, b) = (self.bits(left)?, self.bits(right)?);
@@ -134,6 +138,9 @@ impl<'g, G: Gates> Blaster<'g, G> {
             }
             BinaryOp::Add => return self.sum(a, b, sort.max()),
             BinaryOp::Sub => return self.difference(a, b, sort.max()),
+            BinaryOp::Mul => return self.product(a, b),
+            BinaryOp::Div => return Ok(self.division(a, b)?.0),
+            BinaryOp::Rem => return Ok(self.division(a, b)?.1),
             BinaryOp::Ne => self.differences(a, b).and_then(|d| self.gates.any(d))?,
             BinaryOp::Eq => {
                 let same = self.binary(BinaryOp::Iff, a, b, sort)?;
@@ -171,6 +178,40 @@ impl<'g, G: Gates> Blaster<'g, G> {
             carry = self.gates.choose(&differ, &carry, a)?;
         }
         Ok((sum, carry))
+    }
+
+    /// The low bits of `a * b`.
+    fn product(&mut self, a: &[G::Bit], b: &[G::Bit]) -> Blasted<G> {
+        let mut product = self.number(0, a.len());
+        for (shift, factor) in b.iter().enumerate() {
+            let (sum, _) = self.ripple(&product[shift..], a, false)?;
+            let high = self.choose(factor, &sum, &product[shift..])?;
+            product.splice(shift.., high);
+        }
+        Ok(product)
+    }
+
+    /// The quotient and the remainder, by long division. The remainder has the width of `b`.
+    fn division(&mut self, a: &[G::Bit], b: &[G::Bit]) -> Result<(Bits<G>, Bits<G>), G::Error> {
+        let (mut quotient, mut rest) = (a.to_vec(), self.number(0, b.len()));
+        let minus_b = [self.inverted(b)?, vec![self.gates.constant(true)]].concat();
+        for (at, bit) in a.iter().enumerate().rev() {
+            rest.insert(0, bit.clone());
+            let (difference, fits) = self.ripple(&rest, &minus_b, true)?;
+            rest = self.choose(&fits, &difference[..b.len()], &rest)?;
+            quotient[at] = fits;
+        }
+        Ok((quotient, rest))
+    }
+
+    /// A number that is at most `max`, modulo the size of `sort` and in its bits.
+    fn reduced(&mut self, mut bits: Bits<G>, max: Value, sort: &Sort) -> Blasted<G> {
+        if max > sort.max() && !fills_its_bits(sort.max()) {
+            let size = self.number(sort.max() + 1, sort.bits());
+            return Ok(self.division(&bits, &size)?.1);
+        }
+        bits.resize(sort.bits(), self.gates.constant(false));
+        Ok(bits)
     }
 
     /// `(a + b) mod (max + 1)`.

@@ -1,6 +1,7 @@
 //! The cone of influence: the part of a module that can affect given variables.
 
-use refine_lang::model::{Atom, AtomKind, Command, Guard, Module, Rhs, VarId};
+use refine_lang::model::{Atom, AtomKind, Command, Guard, Module, Rhs, VarId, for_each_new_var};
+use rustc_hash::FxHashSet;
 
 use super::step::restricted;
 
@@ -11,11 +12,12 @@ pub fn cone_of_influence(module: &Module, roots: Vec<VarId>) -> Module {
     let needs = |var: VarId| needed[var.index()];
     let list = |vars: &[VarId]| vars.iter().copied().filter(|&var| needs(var)).collect();
     let section = |commands: &[Command]| {
-        let cut = |command: &Command| Command {
-            label: command.label.clone(),
-            guard: command.guard.clone(),
-            assigns: command.assigns.iter().flat_map(|a| restricted(a, needs)).collect(),
-            span: command.span,
+        let cut = |command: &Command| {
+            let assigns = command.assigns.iter().flat_map(|a| restricted(a, needs)).collect();
+            Command {
+                label: command.label.clone(),
+                ..Command::new(command.guard.clone(), assigns, command.span)
+            }
         };
         commands.iter().map(cut).collect()
     };
@@ -36,6 +38,7 @@ pub fn cone_of_influence(module: &Module, roots: Vec<VarId>) -> Module {
         vars: module.vars.clone(),
         atoms: atoms.collect(),
         nodes: module.nodes.clone(),
+        network: Default::default(),
     }
 }
 
@@ -50,14 +53,15 @@ fn influencing(module: &Module, mut pending: Vec<VarId>) -> Vec<bool> {
         }
     }
     let mut needed = vec![false; module.vars.len()];
+    let mut seen = FxHashSet::default();
     let mut guards_seen = vec![false; module.atoms.len()];
     while let Some(var) = pending.pop() {
         if std::mem::replace(&mut needed[var.index()], true) {
             continue;
         }
-        for value in &values[var.index()] {
-            value.for_each_var(&mut |source, _| pending.push(source));
-        }
+        for_each_new_var(values[var.index()].iter().copied(), &mut seen, &mut |source, _| {
+            pending.push(source)
+        });
         let Some(owner) = controllers[var.index()] else { continue };
         if std::mem::replace(&mut guards_seen[owner.index()], true) {
             continue;
@@ -65,7 +69,7 @@ fn influencing(module: &Module, mut pending: Vec<VarId>) -> Vec<bool> {
         let atom = &module[owner];
         for command in atom.init.iter().chain(&atom.update) {
             if let Guard::When(guard) = &command.guard {
-                guard.for_each_var(&mut |source, _| pending.push(source));
+                for_each_new_var([guard], &mut seen, &mut |source, _| pending.push(source));
             }
         }
         if atom.kind == AtomKind::Event {

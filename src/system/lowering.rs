@@ -3,11 +3,11 @@
 //! The *state* holds only the variables whose old values something needs. The others, *wires*,
 //! exist within a round.
 
-use refine_lang::model::{Atom, AtomKind, Module, Phase, Time, Value, VarId};
+use refine_lang::model::{Atom, AtomKind, Module, Phase, Time, Value, VarId, for_each_var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::step::{Rest, Step};
-use super::terms::{Known, Rewriter, Terms, for_each_var};
+use super::terms::{Known, Rewriter, Terms};
 use super::{Claim, Safety};
 use crate::classes::sorted;
 use crate::interpret::Partial;
@@ -54,7 +54,7 @@ impl Watched {
     fn by(claims: &[Claim]) -> Self {
         let mut watched = Self::default();
         for claim in claims {
-            for_each_var([&claim.init, &claim.update], |var, time| match time {
+            for_each_var([&claim.init, &claim.update], &mut |var, time| match time {
                 Time::Old => watched.old.push(var),
                 Time::New if claim.hidden.binary_search(&var).is_ok() => {}
                 Time::New => watched.new.push(var),
@@ -84,7 +84,7 @@ impl Component {
 
     fn new(init: Step, update: Step, is_calm: bool) -> Self {
         let (mut reads, mut awaits) = (Vec::new(), Vec::new());
-        for_each_var(init.expressions().chain(update.expressions()), |var, time| match time {
+        for_each_var(init.expressions().chain(update.expressions()), &mut |var, time| match time {
             Time::Old => reads.push(var),
             Time::New => awaits.push(var),
         });

@@ -209,7 +209,7 @@ pub fn target(module: &Module, targets: &[VarId], sort: &Sort, time: Time) -> Ex
 pub fn unchanged(module: &Module, var: VarId) -> Expr {
     let value = |time| Expr::var(var, &module[var].sort, time);
     if module[var].is_event() {
-        value(Time::New).negated()
+        value(Time::New).with(BinaryOp::Eq, 0)
     } else {
         Expr::binary(BinaryOp::Eq, value(Time::New), value(Time::Old))
     }

@@ -23,6 +23,7 @@ impl Shallow {
             ExprKind::Word(bits, time) => [2, bits[0].index(), *time as usize, 0],
             ExprKind::Bit(word, bit) => [3, word.address(), *bit as usize, 0],
             ExprKind::Not(inner) => [4, inner.address(), 0, 0],
+            ExprKind::Convert(inner) => [8, inner.address(), 0, 0],
             ExprKind::Binary(op, left, right) => [5, left.address(), right.address(), *op as usize],
             ExprKind::If { condition, then, otherwise } => {
                 [6, condition.address(), then.address(), otherwise.address()]
@@ -71,10 +72,6 @@ pub struct Rewriter<'t, F> {
     done: FxHashMap<usize, (Expr, Expr)>,
 }
 
-pub fn constant(expr: &Expr) -> Option<Value> {
-    if let ExprKind::Const(value) = expr.kind() { Some(*value) } else { None }
-}
-
 impl<'t, F: Fn(VarId) -> Known> Rewriter<'t, F> {
     pub fn new(terms: &'t mut Terms, known: F) -> Self {
         Self { terms, known, done: FxHashMap::default() }
@@ -93,7 +90,7 @@ impl<'t, F: Fn(VarId) -> Known> Rewriter<'t, F> {
 
     pub fn branch(&mut self, branch: &Branch) -> Branch {
         let guard = self.term(&branch.guard);
-        let assigns = if constant(&guard) == Some(0) { &[] } else { &branch.assigns[..] };
+        let assigns = if guard.value() == Some(0) { &[] } else { &branch.assigns[..] };
         let assign = |Assign { targets, value }: &Assign| Assign {
             targets: targets.clone(),
             value: match value {
@@ -138,21 +135,21 @@ impl<'t, F: Fn(VarId) -> Known> Rewriter<'t, F> {
             }
             ExprKind::Bit(word, bit) => {
                 let word = self.term(word);
-                constant(&word)
-                    .map_or(ExprKind::Bit(word, *bit), |it| ExprKind::Const(it >> bit & 1))
+                word.value().map_or(ExprKind::Bit(word, *bit), |it| ExprKind::Const(it >> bit & 1))
             }
             ExprKind::Not(inner) => return self.term(inner).negated(),
+            ExprKind::Convert(inner) => return self.term(inner).converted(expr.sort()),
             ExprKind::Binary(op, left, right) => return self.binary(*op, left, right),
             ExprKind::If { condition, then, otherwise } => {
                 let condition = self.term(condition);
-                if let Some(value) = constant(&condition) {
+                if let Some(value) = condition.value() {
                     return self.term(if value != 0 { then } else { otherwise });
                 }
                 ExprKind::If { condition, then: self.term(then), otherwise: self.term(otherwise) }
             }
             ExprKind::Select { index, options } => {
                 let index = self.term(index);
-                if let Some(at) = constant(&index) {
+                if let Some(at) = index.value() {
                     return self.term(&options[at as usize]);
                 }
                 ExprKind::Select {
@@ -171,16 +168,16 @@ impl<'t, F: Fn(VarId) -> Known> Rewriter<'t, F> {
             _ => None,
         };
         let left = self.term(left);
-        if settling.is_some() && constant(&left) == settling {
+        if settling.is_some() && left.value() == settling {
             return left;
         }
         let right = self.term(right);
-        let order = match (constant(&left), constant(&right)) {
+        let order = match (left.value(), right.value()) {
             (Some(_), _) if settling.is_some() => return right,
             (_, value @ Some(_)) if settling.is_some() => {
                 return if value == settling { right } else { left };
             }
-            (Some(a), Some(b)) => Some(a.cmp(&b)),
+            (Some(_), Some(_)) => return Expr::apply(op, &left, &right),
             _ => (left.address() == right.address()).then_some(std::cmp::Ordering::Equal),
         };
         Expr::truth(match (op, order) {
@@ -192,23 +189,5 @@ impl<'t, F: Fn(VarId) -> Known> Rewriter<'t, F> {
             (BinaryOp::Ge, Some(order)) => order.is_ge(),
             _ => return Expr::binary(op, left, right),
         })
-    }
-}
-
-/// Calls `visit` for the scalars in some terms, and goes through each shared term once.
-pub fn for_each_var<'a>(
-    terms: impl IntoIterator<Item = &'a Expr>,
-    mut visit: impl FnMut(VarId, Time),
-) {
-    let mut pending: Vec<&Expr> = terms.into_iter().collect();
-    let mut seen = FxHashSet::default();
-    while let Some(term) = pending.pop() {
-        match term.kind() {
-            ExprKind::Const(_) | ExprKind::Var(..) | ExprKind::Word(..) => {
-                term.for_each_var(&mut visit)
-            }
-            _ if seen.insert(term.address()) => pending.extend(term.operands()),
-            _ => {}
-        }
     }
 }

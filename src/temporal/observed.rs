@@ -1,8 +1,7 @@
 //! A module with all that some properties speak of in its state.
 
 use refine_lang::model::{
-    Assign, Atom, AtomKind, Class, Command, Expr, Guard, Module, NodeId, Rhs, Sort, Time, Type,
-    VarId,
+    Assign, Atom, Class, Command, Expr, Guard, Module, Rhs, Sort, Time, Type, VarId,
 };
 use refine_lang::property::{Logic, Property, Strength};
 use rustc_hash::FxHashMap;
@@ -40,18 +39,14 @@ pub fn add_observer(module: &mut Module, condition: &Expr) -> VarId {
     });
     let becomes = |value: Expr| {
         let assigns = vec![Assign { targets: vec![observer], value: Rhs::Expr(value) }];
-        vec![Command { label: None, guard: Guard::When(Expr::truth(true)), assigns, span }]
+        vec![Command::new(Guard::When(Expr::truth(true)), assigns, span)]
     };
     module.atoms.push(Atom {
-        name: None,
-        kind: AtomKind::Plain,
-        controls: vec![observer],
         reads: sorted(reads),
         awaits: sorted(awaits),
         init: becomes(Expr::truth(false)),
         update: becomes(condition.clone()),
-        node: NodeId::new(0),
-        span,
+        ..Atom::new(vec![observer], span)
     });
     observer
 }

@@ -76,16 +76,12 @@ impl Signals {
         let mut all = Vec::new();
         let mut owners = vec![0; module.vars.len()];
         for decl in &module.decls {
-            let sort = decl.ty.leaf();
-            let (width, first_bit) = match sort {
-                Sort::Word { width } => (*width as usize, "[0]"),
-                _ => (1, ""),
-            };
-            for vars in decl.vars.chunks(width) {
+            for (sort, vars) in decl.cells() {
+                let first_bit = if matches!(sort, Sort::Word { .. }) { "[0]" } else { "" };
                 vars.iter().for_each(|var| owners[var.index()] = all.len());
                 let scalar = &module[vars[0]].name;
                 let name = scalar.strip_suffix(first_bit).unwrap_or(scalar).to_owned();
-                all.push(Signal { name, sort: sort.clone(), vars: vars.to_vec() });
+                all.push(Signal { name, sort, vars: vars.to_vec() });
             }
         }
         Self { all, owners }

@@ -211,7 +211,6 @@ fn store<'a>(
                 store(element, vars, item, seen)?;
             }
         }
-        (Type::Array { .. }, _) => return Err((ty, json)),
         (Type::Plain(sort), _) => {
             let value = scalar(sort, json).filter(|&it| it <= sort.max()).ok_or((ty, json))?;
             let is_word = matches!(sort, Sort::Word { .. });
@@ -219,19 +218,21 @@ fn store<'a>(
                 seen[var.index()] = Some(if is_word { value >> bit & 1 } else { value });
             }
         }
+        _ => return Err((ty, json)),
     }
     Ok(())
 }
 
 pub(super) fn scalar(sort: &Sort, json: &Json) -> Option<Value> {
     match sort {
-        Sort::Bool | Sort::Event => json.as_bool().map(Value::from),
+        Sort::Bool | Sort::Event | Sort::Timer(_) => json.as_bool().map(Value::from),
         Sort::Enum(names) => {
             let name = json.as_str()?;
             names.binary_search_by(|other| other.as_str().cmp(name)).ok().map(|at| at as Value)
         }
         // Data frames write 3 as 3.0 in a column that has gaps.
-        Sort::Range { .. } | Sort::Word { .. } => json.as_u64().or_else(|| {
+        Sort::Int { .. } => sort.value_of_number(json.as_i64()?.into()),
+        _ => json.as_u64().or_else(|| {
             let is_whole =
                 |it: &f64| it.fract() == 0.0 && (0.0..=LARGEST_EXACT_DOUBLE).contains(it);
             json.as_f64().filter(is_whole).map(|it| it as Value)
@@ -262,5 +263,6 @@ fn misfit(decl: &Decl, ty: &Type, json: &Json) -> Diagnostic {
         Type::Array { index, .. } => {
             error.help(format!("expected an array of {} elements", index.max() + 1))
         }
+        _ => error,
     }
 }

@@ -10,9 +10,10 @@ pub(super) fn number(vars: &[VarId], value: impl Fn(VarId) -> Option<Value>) -> 
 
 pub(super) fn plain(sort: &Sort, value: Value) -> Json {
     match sort {
-        Sort::Bool | Sort::Event => (value != 0).into(),
+        Sort::Bool | Sort::Event | Sort::Timer(_) => (value != 0).into(),
         Sort::Enum(names) => names[value as usize].as_str().into(),
-        Sort::Range { .. } | Sort::Word { .. } => value.into(),
+        Sort::Int { .. } => (sort.number(value) as i64).into(),
+        _ => value.into(),
     }
 }
 
@@ -29,5 +30,6 @@ pub(super) fn shaped(
             let elements = vars.chunks(vars.len() / (index.max() as usize + 1));
             array(index, elements.map(|vars| shaped(element, vars, leaf, array)).collect())
         }
+        _ => Json::Null,
     }
 }

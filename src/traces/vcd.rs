@@ -38,9 +38,9 @@ pub(super) fn write(
             }
             let (value, code) = (value.unwrap_or_default(), code(at));
             match wire.sort {
-                Sort::Bool | Sort::Event => writeln!(out, "{value}{code}"),
+                Sort::Bool | Sort::Event | Sort::Timer(_) => writeln!(out, "{value}{code}"),
                 Sort::Enum(names) => writeln!(out, "s{} {code}", word(&names[value as usize])),
-                Sort::Range { .. } | Sort::Word { .. } => writeln!(out, "b{value:b} {code}"),
+                _ => writeln!(out, "b{value:b} {code}"),
             }?;
         }
         if rounds == 0 {
@@ -64,7 +64,7 @@ fn wires(module: &Module) -> Vec<Wire<'_>> {
         }
         let names = element_names(&decl.ty, name.to_owned());
         let elements = decl.vars.chunks(decl.vars.len() / names.len()).zip(names);
-        let sort = decl.ty.leaf();
+        let Some(sort) = decl.ty.leaf() else { continue };
         wires.extend(elements.map(|(vars, name)| Wire {
             scopes: scopes.clone(),
             name,

@@ -21,7 +21,7 @@ impl Checker<'_> {
         let list = if time == Time::Old { &atom.reads } else { &atom.awaits };
         let decl = &module[module[var].decl];
         let is_partly_listed = decl.vars.iter().any(|other| list.binary_search(other).is_ok());
-        let name = if is_partly_listed { &module[var].name } else { &decl.name };
+        let name = if is_partly_listed { module.name_in_text(var) } else { &decl.name };
         let is_own = atom.controls.binary_search(&var).is_ok();
         let (code, message, help) = match time {
             Time::Old if phase == Phase::Init => (

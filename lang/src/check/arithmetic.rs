@@ -1,11 +1,10 @@
 //! One binary operator on typed operands: which sorts it takes, and its value on constants.
 
 use super::Checked;
-use super::literal::{constant, value_of};
-use super::wrapping::{Exact, Typed, reduced};
+use super::wrapping::{Exact, Typed};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::model::BinaryOp::{self, *};
-use crate::model::{Expr, Sort, Value};
+use crate::model::{Expr, Sort};
 use crate::source::Span;
 
 pub(super) fn check_operator(op: BinaryOp, symbol: &str, sort: &Sort, span: Span) -> Checked<()> {
@@ -37,12 +36,10 @@ pub(super) fn evaluate(op: BinaryOp, left: i128, right: i128) -> Option<i128> {
         Ge => (left >= right).into(),
         Add => left.checked_add(right)?,
         Sub => left.checked_sub(right)?,
+        Mul => left.checked_mul(right)?,
+        Div => left.checked_div(right)?,
+        Rem => left.checked_rem_euclid(right)?,
     })
-}
-
-/// The operator on two values of one sort, for a result of `sort`.
-pub(super) fn fold_values(op: BinaryOp, left: Value, right: Value, sort: &Sort) -> Value {
-    reduced(evaluate(op, left.into(), right.into()).expect("values have 64 bits"), sort)
 }
 
 /// The operator on operands of one sort.
@@ -52,12 +49,12 @@ pub(super) fn apply(op: BinaryOp, left: Typed, right: Typed, span: Span) -> Chec
     Ok(Typed { exact: Exact::binary(op, &left, &right, &expr, span), expr })
 }
 
+/// It folds only what constants settle, so that the rest reads as it is written.
 fn folded(op: BinaryOp, left: Expr, right: Expr) -> Expr {
-    if let (Some(a), Some(b)) = (value_of(&left), value_of(&right)) {
-        let sort = if op.is_comparison() { &Sort::Bool } else { left.sort() };
-        return constant(sort, fold_values(op, a, b, sort));
+    if left.value().is_some() && right.value().is_some() {
+        return Expr::apply(op, &left, &right);
     }
-    let truth = |expr: &Expr| value_of(expr).filter(|_| *expr.sort() == Sort::Bool);
+    let truth = |expr: &Expr| expr.value().filter(|_| *expr.sort() == Sort::Bool);
     match (op, truth(&left), truth(&right)) {
         (And | Implies, Some(1), _) | (Or, Some(0), _) => right,
         (And, _, Some(1)) | (Or, _, Some(0)) => left,

@@ -1,21 +1,23 @@
-//! The commands of an atom.
+//! The commands of an atom, and what their types and breakdowns add to it.
 
-use rustc_hash::FxHashMap;
-
-use super::literal::constant;
-use super::place::{Index, Root, dimension, whole_array};
-use super::{Binding, Checked, Checker, Env, Frame};
+use super::assign::Assigns;
+use super::domain::Repeats;
+use super::{Checked, Checker, Env, Frame};
 use crate::diagnostic::{Diagnostic, codes};
-use crate::model::{Assign, Atom, Command, Expr, Guard, Module, Rhs, Sort, Type, VarId};
+use crate::model::{
+    Assign, Atom, AtomKind, Command, Datum, Expr, Guard, Mark, Module, Phase, Role, Sort, Type,
+    VarId,
+};
 use crate::source::Span;
-use crate::syntax::ast::{self, Action, ExprKind, Name};
+use crate::syntax::ast::{self, Binder};
 
-/// The assignments of one command so far.
-struct Assigns<'a> {
-    module: &'a Module,
-    atom: &'a Atom,
-    list: Vec<Assign>,
-    places: FxHashMap<VarId, Span>,
+/// The commands of a section so far.
+#[derive(Clone, Default)]
+pub struct Section {
+    pub commands: Vec<Command>,
+    /// The scratch scalars that they await.
+    pub awaits: Vec<VarId>,
+    default: Option<Span>,
 }
 
 impl Checker<'_> {
@@ -26,140 +28,167 @@ impl Checker<'_> {
         module: &Module,
         atom: &Atom,
         env: Env<'_>,
-    ) -> Vec<Command> {
-        let mut default = None;
-        let mut checked = Vec::with_capacity(commands.len());
+    ) -> Section {
+        let mut section = Section::default();
         for command in commands {
-            let guard = match &command.guard {
-                ast::Guard::When(guard) => self.typed(guard, &Sort::Bool, env).map(Guard::When),
-                ast::Guard::Default(span) => match default.replace(*span) {
-                    None => Ok(Guard::Default),
-                    Some(first) => Err(two_defaults(*span, first)),
-                },
-            };
-            let guard = self.context.log.ok(guard);
-            let mut assigns =
-                Assigns { module, atom, list: Vec::new(), places: FxHashMap::default() };
-            let is_off = guard == Some(Guard::When(Expr::truth(false)));
-            for assign in &command.assigns {
-                if self.context.log.should_stop() {
-                    break;
-                }
-                let result = self
-                    .moot_if(is_off, |it| it.assign(assign, &assign.binders, &mut assigns, env));
-                self.context.log.ok(result);
-            }
+            let always = Expr::truth(true);
+            let result = self.family(&command.binders, &always, env, &mut |checker, is_in, env| {
+                checker.command(command, is_in, Assigns::new(module, atom), &mut section, env);
+            });
+            self.context.log.ok(result);
+            self.marks.clear();
             if self.context.log.should_stop() {
                 break;
             }
-            let label = command.label.as_ref().map(|label| label.text.clone());
-            let (assigns, span) = (assigns.list, command.span);
-            checked.extend(guard.map(|guard| Command { label, guard, assigns, span }));
         }
-        checked
+        section
     }
 
-    fn assign(
+    /// Calls `each` for all values of the binders, with the condition that these are in their domains.
+    fn family(
         &mut self,
-        assign: &ast::Assign,
-        binders: &[Name],
-        assigns: &mut Assigns<'_>,
+        binders: &[Binder],
+        is_in: &Expr,
         env: Env<'_>,
+        each: &mut dyn FnMut(&mut Self, &Expr, Env<'_>),
     ) -> Checked<()> {
         let Some((binder, rest)) = binders.split_first() else {
-            return self.assign_part(assign, assigns, env);
+            each(self, is_in, env);
+            return Ok(());
         };
-        let sort = self.binder_sort(binder, &assign.target, env)?;
-        for value in 0..=sort.max() {
-            let bindings = [(&*binder.text, Binding::Index(constant(&sort, value)))];
+        let (first_mark, errors) = (self.marks.len(), self.context.log.errors());
+        for (binding, own) in
+            self.guarded(|| is_in.clone(), |it| it.cases(&binder.domain, Repeats::Harmless, env))?
+        {
+            let bindings = [(&*binder.name.text, binding)];
             let frame = Frame { bindings: &bindings, outer: env.frame };
-            self.deeper(1, binder.span, |c| c.assign(assign, rest, assigns, env.with(&frame)))?;
+            self.deeper(1, binder.name.span, |it| {
+                it.family(rest, &is_in.and(&own), env.with(&frame), each)
+            })?;
+            if self.context.log.errors() > errors {
+                break;
+            }
+        }
+        self.marks.truncate(first_mark);
+        Ok(())
+    }
+
+    fn command(
+        &mut self,
+        command: &ast::Command,
+        is_in: &Expr,
+        mut assigns: Assigns<'_>,
+        section: &mut Section,
+        env: Env<'_>,
+    ) {
+        let first_mark = self.marks.len();
+        let guard = match &command.guard {
+            ast::Guard::When(guard) => self
+                .guarded(|| is_in.clone(), |it| it.typed(guard, &Sort::Bool, env))
+                .map(Guard::When),
+            ast::Guard::Default(span) => match section.default.replace(*span) {
+                None if command.binders.is_empty() => Ok(Guard::Default),
+                first => Err(two_defaults(*span, first.unwrap_or(command.span))),
+            },
+        };
+        let guard = self.context.log.ok(guard);
+        let is_off = guard == Some(Guard::When(Expr::truth(false)));
+        // A guard that breaks down enables its command, so that taking it shows the breakdown.
+        let guard = guard.map(|guard| match guard {
+            Guard::When(guard) => {
+                Guard::When(Mark::any_breakdown(&self.marks).or(&is_in.and(&guard)))
+            }
+            Guard::Default => Guard::Default,
+        });
+        for assign in &command.assigns {
+            if self.context.log.should_stop() {
+                break;
+            }
+            let result =
+                self.moot_if(is_off, |it| it.assign(assign, &assign.binders, &mut assigns, env));
+            self.context.log.ok(result);
+        }
+        let (label, breakdowns) =
+            (command.label.as_ref().map(|label| label.text.clone()), self.marks.clone());
+        self.marks.truncate(first_mark);
+        section.awaits.extend(assigns.awaits);
+        section.commands.extend(guard.map(|guard| Command {
+            label,
+            guard,
+            assigns: assigns.list,
+            breakdowns,
+            span: command.span,
+        }));
+    }
+
+    /// Lets an atom give only true values to what it leaves to chance, and stop its timers at first.
+    pub(super) fn tame(&mut self, atom: &mut Atom, module: &Module) -> Checked<()> {
+        let is_first = |&var: &VarId| {
+            let ty = &module[module[var].decl].ty;
+            (ty.leaf().is_none() || ty.is_timer())
+                && !ty.is_event()
+                && module.unit_of(var)[0] == var
+        };
+        for first in atom.controls.iter().copied().filter(is_first).collect::<Vec<_>>() {
+            let (unit, ty) = (module.unit_of(first), module[module[first].decl].ty.unit());
+            if atom.kind != AtomKind::Plain && !atom.reads(first) {
+                atom.reads.extend(unit);
+                atom.reads.sort_unstable();
+            }
+            let mut any = None;
+            for phase in [Phase::Init, Phase::Update] {
+                if phase == Phase::Update && (atom.reads(first) || ty.is_timer()) {
+                    continue;
+                }
+                let span = atom.span;
+                for command in with_default(atom, phase) {
+                    self.context.terms.charge(command.assigns.len() + unit.len(), span)?;
+                    if command.assigns.iter().all(|assign| assign.targets[0] != first) {
+                        let (value, _) = match &any {
+                            Some(known) => known,
+                            None if ty.is_timer() => any.insert((Datum::zero(ty), Vec::new())),
+                            None => any.insert(self.any_value(ty, span)?),
+                        };
+                        command.assigns.extend(value.assigned_to(unit));
+                    }
+                }
+            }
+            atom.awaits.extend(any.into_iter().flat_map(|(_, vars)| vars));
         }
         Ok(())
     }
 
-    /// The sort of the index that `forall` binds.
-    fn binder_sort(&mut self, binder: &Name, target: &ast::Place, env: Env<'_>) -> Checked<Sort> {
-        let is_binder = |index: &ast::Expr| matches!(&index.kind, ExprKind::Name { name, .. } if name.text == binder.text);
-        let position = target.indices.iter().position(is_binder);
-        let before = &target.indices[..position.unwrap_or(0)];
-        let before: Vec<Index<'_>> = before.iter().map(|index| (index, env)).collect();
-        let sort = match self.root(&target.name, &before)? {
-            Some(Root::Decl(decl, used)) => {
-                let mut levels =
-                    std::iter::successors(dimension(&decl.ty), |(_, ty)| dimension(ty));
-                position.and_then(|position| levels.nth(position - used))
+    /// Gives an atom a flag for each section that can break down.
+    pub(super) fn flag_breakdowns(&mut self, atom: &mut Atom) -> Checked<()> {
+        // No event occurs in round 0.
+        for (phase, ty) in [(Phase::Init, Type::BOOL), (Phase::Update, Sort::Event.into())] {
+            if atom.commands(phase).iter().all(|command| command.breakdowns.is_empty()) {
+                continue;
             }
-            Some(Root::Family(_)) => None,
-            None => return Err(self.unknown(&target.name, env)),
-        };
-        sort.map(|(sort, _)| sort).ok_or_else(|| {
-            let i = &binder.text;
-            Diagnostic::error(codes::BAD_INDEX, format!("`{i}` is no index of an array here"))
-                .label(target.span, "this is assigned")
-                .help(format!("write `forall {i} a'[{i}] := …`, for an array or a bitvector `a`"))
-        })
-    }
-
-    fn assign_part(
-        &mut self,
-        assign: &ast::Assign,
-        assigns: &mut Assigns<'_>,
-        env: Env<'_>,
-    ) -> Checked<()> {
-        let (name, span) = (&assign.target.name.text, assign.target.span);
-        let part = self.part(&assign.target, env)?;
-        self.context.terms.charge(part.vars.len(), span)?;
-        let is_event = *part.ty.leaf() == Sort::Event;
-        if is_event == matches!(assign.action, Action::Set(_)) {
-            let (message, help) = if is_event {
-                (format!("the event `{name}` has no value"), format!("`{name}!` issues it"))
-            } else {
-                (format!("`{name}` is no event"), format!("assign it: `{name}' := …`"))
-            };
-            return Err(Diagnostic::error(codes::EVENT_USE, message)
-                .label(span, "here")
-                .help(help));
+            let flag = self.scratch(Role::Breakdown, &ty, atom.span)?;
+            let commands =
+                if phase == Phase::Init { with_default(atom, phase) } else { &mut atom.update };
+            for command in
+                commands.iter_mut().filter(|it| phase == Phase::Init || !it.breakdowns.is_empty())
+            {
+                command.assigns.push(Assign::new(&flag, Mark::any_breakdown(&command.breakdowns)));
+            }
+            atom.controls.extend(&flag);
+            atom.reads.extend(&flag);
         }
-        part.vars.iter().try_for_each(|&var| assigns.claim(var, &assign.action, span))?;
-        let value = match (&assign.action, part.ty) {
-            (Action::Set(None) | Action::IssueIf(None), ty) => {
-                let size = if let Sort::Word { width } = ty.leaf() { *width as usize } else { 1 };
-                let any = |vars: &[VarId]| Assign { targets: vars.to_vec(), value: Rhs::Nondet };
-                assigns.list.extend(part.vars.chunks(size).map(any));
-                return Ok(());
-            }
-            (_, Type::Array { .. }) => return Err(whole_array(span)),
-            (Action::Issue, _) => Expr::truth(true),
-            (Action::IssueIf(Some(value)), _) => self.typed(value, &Sort::Bool, env)?,
-            (Action::Set(Some(value)), Type::Plain(sort)) => self.typed(value, sort, env)?,
-        };
-        assigns.list.push(Assign { targets: part.vars.to_vec(), value: Rhs::Expr(value) });
         Ok(())
     }
 }
 
-impl Assigns<'_> {
-    fn claim(&mut self, var: VarId, action: &Action, span: Span) -> Checked<()> {
-        let name = &self.module[var].name;
-        let lacks = |code, verb: &str| {
-            Err(Diagnostic::error(code, format!("the atom does not {verb} `{name}`"))
-                .label(span, "set here")
-                .label(self.atom.span, "in this atom")
-                .help(format!("add `{name}` to `{verb}s`")))
-        };
-        if self.atom.controls.binary_search(&var).is_err() {
-            return lacks(codes::NOT_CONTROLLED, "control");
-        }
-        if matches!(action, Action::Issue) && !self.atom.reads(var) {
-            return lacks(codes::NOT_READ, "read");
-        }
-        let Some(first) = self.places.insert(var, span) else { return Ok(()) };
-        Err(Diagnostic::error(codes::ASSIGNED_TWICE, format!("the command sets `{name}` twice"))
-            .label(span, "again here")
-            .label(first, "first here")
-            .help("a command's assignments happen at once; for a choice, write two commands"))
+/// The commands of a section, of which one is then always enabled.
+fn with_default(atom: &mut Atom, phase: Phase) -> &mut Vec<Command> {
+    let commands = if phase == Phase::Init { &mut atom.init } else { &mut atom.update };
+    let catches_all =
+        |command: &Command| !matches!(&command.guard, Guard::When(it) if !it.is_true());
+    if !commands.iter().any(catches_all) {
+        commands.push(Command::new(Guard::Default, Vec::new(), atom.span));
     }
+    commands
 }
 
 fn two_defaults(second: Span, first: Span) -> Diagnostic {

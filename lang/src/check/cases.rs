@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::arithmetic::fold_values;
 use crate::model::{BinaryOp, Expr, ExprKind, Sort, Time, Value, VarId};
 
 /// How many terms may be evaluated for the guards of one atom.
@@ -50,6 +49,9 @@ impl Cases {
 
     fn value(&mut self, expr: &Expr) -> Result<Value, Unknown> {
         self.spent += 1;
+        if self.spent > BUDGET {
+            return Err(Unknown((VarId::new(0), Time::Old), 0));
+        }
         let sort = expr.sort();
         match expr.kind() {
             ExprKind::Const(value) => Ok(*value),
@@ -58,6 +60,9 @@ impl Cases {
                 .try_fold(0, |word, bit| Ok(word << 1 | self.scalar((*bit, *time), &Sort::Bool)?)),
             ExprKind::Bit(word, bit) => Ok(self.value(word)? >> bit & 1),
             ExprKind::Not(inner) => Ok(self.value(inner)? ^ sort.max()),
+            ExprKind::Convert(inner) => {
+                Ok(BinaryOp::Add.on_values(self.value(inner)?, 0, sort.max()))
+            }
             ExprKind::If { condition, then, otherwise } => {
                 let branch = if self.value(condition)? == 0 { otherwise } else { then };
                 self.value(branch)
@@ -71,7 +76,7 @@ impl Cases {
                 (BinaryOp::Or, Ok(all), _) | (BinaryOp::Or, _, Ok(all)) if all == sort.max() => {
                     Ok(all)
                 }
-                (_, left, right) => Ok(fold_values(*op, left?, right?, sort)),
+                (_, left, right) => Ok(op.on_values(left?, right?, sort.max())),
             },
         }
     }

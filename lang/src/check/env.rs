@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::term::Term;
 use super::{Checked, Constant, Scope, duplicate};
 use crate::diagnostic::{Diagnostic, codes};
-use crate::model::Expr;
+use crate::model::{Expr, Type};
 use crate::source::Span;
 use crate::syntax::ast::{self, Macro, Name};
 
@@ -13,6 +14,8 @@ pub enum Binding<'a> {
     Constant(Constant),
     /// The `i` of `forall i a'[i] := …`, which has the sort of the array's index.
     Index(Expr),
+    /// A parameter of an action or a procedure, a `let`, or an element of a collection.
+    Value(Term),
     /// An argument of a `def`, read where the call stands.
     Argument(&'a ast::Expr, Env<'a>),
 }
@@ -31,10 +34,7 @@ pub struct Locals<'a> {
 
 impl<'a> Locals<'a> {
     pub fn new(definition: &'a ast::Definition, arguments: &'a [Constant]) -> Checked<Self> {
-        let (macros, decls) = match &definition.body {
-            ast::Body::Leaf(leaf) => (&leaf.macros[..], &leaf.decls[..]),
-            ast::Body::Composed(_) => (&[][..], &[][..]),
-        };
+        let (decls, macros) = definition.body.own_names();
         let own = distinct(definition.parameters.iter().chain(macros.iter().map(|m| &m.name)))?;
         if !own.is_empty() {
             for place in decls.iter().flat_map(|decl| &decl.names) {
@@ -84,6 +84,18 @@ impl<'a> Env<'a> {
         match frames.flat_map(|frame| frame.bindings).find(|(bound, _)| *bound == name) {
             Some((_, binding)) => Some(binding.clone()),
             None => Some(Binding::Constant((*self.locals?.parameters.get(name)?).clone())),
+        }
+    }
+
+    pub(super) fn is_bound(self, name: &str) -> bool {
+        self.binding(name).is_some()
+    }
+
+    /// A `type` parameter, or a type of the file.
+    pub(super) fn find_type(self, name: &Name) -> Option<Type> {
+        match self.locals.and_then(|locals| locals.parameters.get(&*name.text)) {
+            Some(Constant::Type(ty)) => Some(ty.clone()),
+            _ => self.scope.types.get(&name.text).map(|entry| entry.value.clone()),
         }
     }
 

@@ -1,16 +1,16 @@
 //! The typing of expressions.
 
 use super::arithmetic::{check_operator, overflow};
-use super::literal::value_of;
 use super::operators::no_sort;
-use super::term::{Term, TermKind, choose};
+use super::place::Suffix;
+use super::term::{Term, TermKind, choose, not_constant, type_as_value};
 use super::wrapping::{Role, Typed};
-use super::{Binding, Checked, Checker, Constant, Env, Frame, Key};
+use super::{Access, Checked, Checker, Constant, Env, Key};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::limits;
-use crate::model::{BinaryOp, Expr, Sort, Type};
+use crate::model::{BinaryOp, CollectionKind, Expr, Sort, Type, Value};
 use crate::source::Span;
-use crate::syntax::ast::{self, ExprKind, Mark, Quantifier};
+use crate::syntax::ast::{self, ExprKind, Mark};
 
 impl Checker<'_> {
     /// An expression that must have the given sort.
@@ -20,33 +20,67 @@ impl Checker<'_> {
     }
 
     pub fn constant(&mut self, expr: &ast::Expr, env: Env<'_>) -> Checked<Constant> {
-        let term = self.term(expr, None, env)?;
-        term.constant().ok_or_else(|| not_constant(expr.span, "a constant"))
+        self.statically(|it| it.term(expr, None, env).and_then(|term| it.as_constant(term, env)))
     }
 
-    pub fn arguments(&mut self, exprs: &[ast::Expr], env: Env<'_>) -> Checked<Vec<Constant>> {
-        exprs.iter().map(|expr| self.constant(expr, env)).collect()
+    pub(super) fn as_constant(&mut self, term: Term, env: Env<'_>) -> Checked<Constant> {
+        let span = term.span;
+        let term = match term.is_data() {
+            true => Term::data(self.settle(term, CollectionKind::Set, env)?, span),
+            false => term,
+        };
+        term.constant().ok_or_else(|| not_constant(span, "a constant"))
+    }
+
+    /// The cells of a constant of the given type.
+    pub(super) fn constant_of(
+        &mut self,
+        expr: &ast::Expr,
+        ty: &Type,
+        env: Env<'_>,
+    ) -> Checked<Vec<Value>> {
+        let value = self.statically(|it| it.value_of_type(expr, ty, expr.span, env))?;
+        value.values().ok_or_else(|| not_constant(expr.span, "a constant"))
+    }
+
+    /// Those at the positions `types` are types.
+    pub fn arguments(
+        &mut self,
+        exprs: &[ast::Expr],
+        types: &[usize],
+        env: Env<'_>,
+    ) -> Checked<Vec<Constant>> {
+        let argument = |(at, expr): (usize, &ast::Expr)| match expr.as_type() {
+            _ if types.binary_search(&at).is_err() => self.constant(expr, env),
+            Some(ty) => self.ty(&ty, env).map(Constant::Type),
+            None => Err(Diagnostic::error(codes::BAD_TYPE, "expected a type")
+                .label(expr.span, "this parameter is declared with `type`")
+                .help("give an enumeration with fields a name first: `type T : {…}`")),
+        };
+        exprs.iter().enumerate().map(argument).collect()
     }
 
     pub fn number(&mut self, expr: &ast::Expr, env: Env<'_>) -> Checked<i128> {
-        match self.constant(expr, env)? {
-            Constant::Number(number) => Ok(number),
-            _ => Err(not_constant(expr.span, "a constant number")),
-        }
+        self.constant(expr, env)?
+            .number()
+            .ok_or_else(|| not_constant(expr.span, "a constant number"))
     }
 
     pub fn truth(&mut self, expr: &ast::Expr, env: Env<'_>) -> Checked<bool> {
-        let value = value_of(&self.typed(expr, &Sort::Bool, env)?);
-        value.map(|value| value != 0).ok_or_else(|| not_constant(expr.span, "a constant"))
+        Ok(self.constant_of(expr, &Type::BOOL, env)?[0] != 0)
     }
 
     /// The index of an element that is named on its own, as in `hide p[i + 1]`.
     pub fn key(&mut self, expr: &ast::Expr, env: Env<'_>) -> Checked<Key> {
+        self.typed_key(expr, env).map(|(key, _)| key)
+    }
+
+    /// The same, with the `int` or `symmetric` type that it is a value of.
+    pub fn typed_key(&mut self, expr: &ast::Expr, env: Env<'_>) -> Checked<(Key, Option<Sort>)> {
         match self.constant(expr, env)? {
-            Constant::Member(name) => Ok(Key::Member(name)),
-            Constant::Number(number) if number >= 0 => {
-                Ok(Key::Number(number.try_into().map_err(|_| overflow(expr.span))?))
-            }
+            Constant::Member(name) => Ok((Key::Member(name), None)),
+            Constant::Number(number) if number >= 0 => Ok((Key::Number(number), None)),
+            Constant::Value(Type::Plain(sort), cells) => Ok((Key::of(&sort, cells[0]), Some(sort))),
             other => Err(Diagnostic::error(codes::BAD_INDEX, format!("`{other}` is no index"))
                 .label(expr.span, "here")
                 .help(
@@ -69,12 +103,12 @@ impl Checker<'_> {
     }
 
     /// The indices of a place, each read by `key`.
-    pub fn keys(
+    pub fn keys<K>(
         &mut self,
         place: &ast::Place,
-        key: fn(&mut Self, &ast::Expr, Env<'_>) -> Checked<Key>,
+        key: fn(&mut Self, &ast::Expr, Env<'_>) -> Checked<K>,
         env: Env<'_>,
-    ) -> Checked<Vec<Key>> {
+    ) -> Checked<Vec<K>> {
         self.context.terms.charge(1, place.span)?;
         limits::DIMENSIONS.check(place.indices.len(), place.span)?;
         place.indices.iter().map(|index| key(self, index, env)).collect()
@@ -106,8 +140,11 @@ impl Checker<'_> {
             inner = within;
         }
         self.context.terms.charge(1, expr.span)?;
+        let first_mark = self.marks.len();
         let term = self.deeper(1, expr.span, |checker| checker.dispatch(inner, hint, env))?;
-        Ok(Term { span: expr.span, ..term })
+        let term = Term { span: expr.span, ..term };
+        let is_outside = matches!(self.access, Access::Any) && self.variables.is_some();
+        Ok(if is_outside { self.false_if_broken(term, first_mark) } else { term })
     }
 
     fn dispatch(&mut self, expr: &ast::Expr, hint: Option<&Sort>, env: Env<'_>) -> Checked<Term> {
@@ -118,16 +155,28 @@ impl Checker<'_> {
             }
             ExprKind::Truth(truth) => Ok(Term::of(Constant::Truth(*truth), span)),
             ExprKind::Name { name, mark, indices } => {
-                let indices: Vec<_> = indices.iter().map(|index| (index, env)).collect();
-                self.named(name, *mark, &indices, hint, span, env)
+                self.named(name, *mark, &Suffix::indices(indices, env), hint, span, env)
             }
-            ExprKind::Call(name, arguments) => self.call(name, arguments, hint, env),
-            ExprKind::Bit(word, index) => {
-                let word = self.term(word, None, env)?;
-                self.bits(word, &[(index, env)])
+            ExprKind::Call(name, arguments) => self.call(name, arguments, hint, span, env),
+            ExprKind::Selected(whole, selector) => self.read(span, |checker| {
+                let whole = Term { span, ..checker.term(whole, None, env)? };
+                checker.selected(whole, &[Suffix::of(selector, env)], env)
+            }),
+            ExprKind::Collection(elements) if elements.is_empty() => {
+                Ok(Term::of(Constant::Member("empty".into()), span))
+            }
+            ExprKind::Collection(elements) => {
+                let elements = elements.iter().map(|element| self.term(element, hint, env));
+                Ok(Term { kind: TermKind::Collection(elements.collect::<Checked<_>>()?), span })
+            }
+            ExprKind::Type(_) => Err(type_as_value(span)),
+            ExprKind::Labelled(label, _) => {
+                Err(Diagnostic::error(codes::ARGUMENTS, "only a field takes its name")
+                    .label(label.span, "here")
+                    .help("give the arguments in their order"))
             }
             ExprKind::Parens(inner) => self.term(inner, hint, env),
-            ExprKind::Typed(inner, ty) => Ok(Term::typed(self.ascribed(inner, ty, env)?, span)),
+            ExprKind::Typed(inner, ty) => self.ascribed(inner, ty, env),
             ExprKind::Not(inner) => {
                 let inner = self.term(inner, None, env)?;
                 let TermKind::Typed(Typed { expr: inner, .. }) = &inner.kind else {
@@ -138,33 +187,28 @@ impl Checker<'_> {
             }
             ExprKind::Negate(inner) => {
                 let inner = self.term(inner, None, env)?;
-                self.binary(BinaryOp::Sub, Term::of(Constant::Number(0), span), inner)
+                self.binary(BinaryOp::Sub, Term::of(Constant::Number(0), span), inner, env)
             }
             ExprKind::Chain(first, links) => self.chain(first, links, hint, env),
             ExprKind::If { condition, then, otherwise } => {
                 self.conditional(condition, [then, otherwise], hint, env)
             }
             ExprKind::Quantified { quantifier, binder, body } => {
-                let mut terms = Vec::new();
-                for value in self.domain(&binder.domain, env)? {
-                    let bindings = [(&*binder.name.text, Binding::Constant(value))];
-                    let frame = Frame { bindings: &bindings, outer: env.frame };
-                    terms.push(Term::typed(self.typed(body, &Sort::Bool, env.with(&frame))?, span));
-                }
-                let op =
-                    if *quantifier == Quantifier::Forall { BinaryOp::And } else { BinaryOp::Or };
-                self.balanced(op, terms, span)
+                self.quantified(*quantifier, binder, body, span, env)
             }
         }
     }
 
-    fn ascribed(&mut self, inner: &ast::Expr, ty: &ast::Type, env: Env<'_>) -> Checked<Typed> {
-        let sort = match self.ty(ty, env)? {
-            Type::Plain(sort) if sort != Sort::Event => sort,
-            other => {
-                return Err(Diagnostic::error(codes::BAD_TYPE, format!("no value is `{other}`"))
-                    .label(ty.span, "here")
-                    .help("write `bool`, an enumeration, a range or a bitvector"));
+    fn ascribed(&mut self, inner: &ast::Expr, ty: &ast::Type, env: Env<'_>) -> Checked<Term> {
+        let span = inner.span;
+        let sort = match self.value_type(ty, env)? {
+            Type::Plain(sort) if sort.of_expr() == sort => sort,
+            ty => {
+                let term = self.term(inner, ty.enumeration(), env)?;
+                let is_converted = matches!(ty, Type::Plain(Sort::Int { .. }))
+                    && term.sort().is_some_and(Sort::wraps);
+                let term = if is_converted { self.number_of(term)? } else { term };
+                return Ok(Term::data(self.datum_of(term, &ty)?, span));
             }
         };
         // This is the way to name a value that a variable of its own type hides.
@@ -176,11 +220,12 @@ impl Checker<'_> {
             && names.iter().any(|member| *member == *name.text)
         {
             let member = Term::of(Constant::Member(name.text.clone()), inner.span);
-            return self.coerce(member, &sort, Role::Assigned);
+            return Ok(Term::typed(self.coerce(member, &sort, Role::Assigned)?, span));
         }
         let term = self.term(inner, Some(&sort), env)?;
+        let term = if sort.wraps() { self.wrapped(term, &sort)? } else { term };
         let Typed { expr, exact } = self.coerce(term, &sort, Role::Ascribed)?;
-        Ok(Typed { exact: exact.wrapped(&expr), expr })
+        Ok(Term::typed(Typed { exact: exact.wrapped(&expr), expr }, span))
     }
 
     fn conditional(
@@ -194,15 +239,22 @@ impl Checker<'_> {
         let condition = self.typed(condition, &Sort::Bool, env)?;
         // A condition on constants ends a recursion, so the other branch is not even checked.
         // Mocha has no such names, and in its files both branches decide the type.
-        if let Some(value) = value_of(&condition)
+        if let Some(value) = condition.value()
             && (self.static_uses > static_uses || self.variables.is_none())
         {
             return self.term(if value != 0 { then } else { otherwise }, hint, env);
         }
-        let value = value_of(&condition);
-        let then = self.moot_if(value == Some(0), |it| it.term(then, hint, env))?;
-        let hint = then.sort().or(hint);
-        let otherwise = self.moot_if(value == Some(1), |it| it.term(otherwise, hint, env))?;
+        let value = condition.value();
+        let then = self.moot_if(value == Some(0), |it| {
+            it.guarded(|| condition.clone(), |it| it.term(then, hint, env))
+        })?;
+        let hint = then.hint().or(hint);
+        let otherwise = self.moot_if(value == Some(1), |it| {
+            it.guarded(|| condition.negated(), |it| it.term(otherwise, hint, env))
+        })?;
+        if [&then, &otherwise].iter().any(|it| matches!(it.kind, TermKind::Data(_))) {
+            return self.data_choice(condition, then, otherwise, env);
+        }
         let Some(sort) = then.shared_sort(&otherwise) else {
             return Ok(Term { kind: TermKind::If(condition, then.into(), otherwise.into()), span });
         };
@@ -217,10 +269,4 @@ impl Checker<'_> {
             _ => Err(no_sort(term.span)),
         }
     }
-}
-
-pub(super) fn not_constant(span: Span, wanted: &str) -> Diagnostic {
-    Diagnostic::error(codes::NOT_CONSTANT, format!("expected {wanted}"))
-        .label(span, "this must be known before the model runs")
-        .help("use literals, constants and parameters; `forall i a'[i] := …` sets any element")
 }

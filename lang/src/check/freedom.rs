@@ -34,7 +34,7 @@ pub(super) fn accidents(
             .vars
             .iter()
             .all(|own| atom.controls.binary_search(own).is_ok() && !atom.reads(*own));
-        let name = if is_whole { &decl.name } else { &module[var].name };
+        let name = if is_whole { &decl.name } else { module.name_in_text(var) };
         match (atom.kind, gap) {
             (AtomKind::Plain, Gap::Command(span)) => {
                 unset_event(name, entry(var)).label(span, "here it may occur")

@@ -1,12 +1,11 @@
 //! The static rules of a module that is written out with atoms.
 
-use rustc_hash::FxHashMap;
-
+use super::declare::declare_all;
 use super::freedom::accidents;
-use super::types::{scalar_count, unsupported};
-use super::{Access, Checked, Checker, Context, Env, Key, Variables, duplicate};
+use super::types::unsupported;
+use super::{Access, Checked, Checker, Context, Env, Variables};
 use crate::diagnostic::{Diagnostic, codes};
-use crate::model::{Atom, AwaitCycle, Class, Module, NodeId, Phase, VarId};
+use crate::model::{Atom, AwaitCycle, Class, Module, Phase, Purpose, Scratch, VarId};
 use crate::source::Span;
 use crate::syntax::ast::{self, Name};
 
@@ -18,19 +17,9 @@ pub fn check_leaf(
     context: &mut Context,
 ) -> Option<Module> {
     let errors = context.log.errors();
-    let mut module = Module::new(&name.text, name.span);
-    let mut declared = Declared::default();
-    for decl in &leaf.decls {
-        let result = declare(&mut module, decl, &mut declared, env, context);
-        context.log.ok(result);
-        if context.log.should_stop() {
-            break;
-        }
-    }
-    // Without its declarations, every use of a variable would be one more error.
-    if context.log.errors() > errors {
-        return None;
-    }
+    let mut module = declare_all(name, &leaf.decls, env, context)?;
+    leaf.decls.iter().filter_map(only_in_processes).for_each(|error| context.log.add(error));
+    context.scratch = Scratch::after(&module);
     let mut atoms = Atoms {
         variables: &Variables::new(&module),
         controllers: vec![None; module.vars.len()],
@@ -41,6 +30,7 @@ pub fn check_leaf(
         leaf.atoms.iter().enumerate().filter_map(|(at, atom)| atoms.check(at, atom, env)).collect();
     atoms.check_all_controlled();
     module.atoms = checked;
+    std::mem::take(&mut context.scratch).declare_in(&mut module, Purpose::Nondet);
     if context.log.errors() > errors {
         return None;
     }
@@ -48,39 +38,13 @@ pub fn check_leaf(
     context.log.ok(sorted).map(|()| module)
 }
 
-/// The declared names, and the arrays that declared elements belong to.
-#[derive(Default)]
-struct Declared {
-    names: FxHashMap<String, Span>,
-    families: FxHashMap<String, Span>,
-}
-
-fn declare(
-    module: &mut Module,
-    decl: &ast::Decl,
-    declared: &mut Declared,
-    env: Env<'_>,
-    context: &mut Context,
-) -> Checked<()> {
-    let ty = context.constants().ty(&decl.ty, env)?;
-    for place in &decl.names {
-        let keys = context.constants().keys(place, Checker::loose_key, env)?;
-        let name = Key::join(&place.name.text, &keys);
-        for (at, _) in name.match_indices('[') {
-            if let Some(first) = declared.names.get(&name[..at]) {
-                return Err(duplicate(&name, place.span, *first));
-            }
-            declared.families.insert(name[..at].to_owned(), place.span);
-        }
-        let first = declared.names.insert(name.clone(), place.span);
-        if let Some(first) = first.or_else(|| declared.families.get(&name).copied()) {
-            return Err(duplicate(&name, place.span, first));
-        }
-        context.scalars.charge(scalar_count(&ty), place.span)?;
-        context.list_entries.charge(scalar_count(&ty) * name.len() as u128, place.span)?;
-        module.declare(&name, ty.clone(), decl.class, place.span);
-    }
-    Ok(())
+fn only_in_processes(decl: &ast::Decl) -> Option<Diagnostic> {
+    let (_, span) = decl.initial.as_ref()?;
+    Some(
+        Diagnostic::error(codes::INITIAL_VALUE, "only a process declares initial values")
+            .label(*span, "here")
+            .help("assign it in the `init` section of its atom"),
+    )
 }
 
 struct Atoms<'a> {
@@ -111,13 +75,9 @@ impl Atoms<'_> {
         let heading = Atom {
             name: atom.name.as_ref().map(|name| name.text.clone()),
             kind: atom.kind,
-            controls: controls?,
             reads: reads?,
             awaits: awaits?,
-            init: Vec::new(),
-            update: Vec::new(),
-            node: NodeId::new(0),
-            span: atom.heading,
+            ..Atom::new(controls?, atom.heading)
         };
         let errors = self.context.log.errors();
         let mut section = |commands: &[ast::Command], phase: Phase| {
@@ -133,7 +93,7 @@ impl Atoms<'_> {
                 (section(init.unwrap_or(&[]), Phase::Init), section(&atom.update, Phase::Update))
             }
         };
-        let atom = Atom { init, update, ..heading };
+        let mut atom = Atom { init: init.commands, update: update.commands, ..heading };
         // A command with an error is missing, or lacks assignments.
         if self.context.log.errors() == errors {
             let entry = |var: VarId| self.controllers[var.index()].map_or(atom.span, |it| it.1);
@@ -141,6 +101,13 @@ impl Atoms<'_> {
                 let refused = self.context.surprise(error);
                 self.context.log.ok(refused);
             }
+            atom.awaits.extend(init.awaits.into_iter().chain(update.awaits));
+            let mut checker = self.context.constants();
+            let result =
+                checker.tame(&mut atom, module).and_then(|()| checker.flag_breakdowns(&mut atom));
+            self.context.log.ok(result);
+            atom.awaits.sort_unstable();
+            atom.awaits.dedup();
         }
         Some(atom)
     }
@@ -173,7 +140,7 @@ impl Atoms<'_> {
 
     fn control(&mut self, var: VarId, atom: usize, span: Span) -> Checked<()> {
         let module = self.variables.module;
-        let (name, decl) = (&module[var].name, &module[module[var].decl]);
+        let (name, decl) = (module.name_in_text(var), &module[module[var].decl]);
         if module[var].class == Class::External {
             let message = format!("an atom controls the external variable `{}`", decl.name);
             return Err(Diagnostic::error(codes::CONTROLS_EXTERNAL, message)
@@ -201,7 +168,7 @@ impl Atoms<'_> {
         for decl in module.decls.iter().filter(|_| self.are_controls_known) {
             let Some(&first) = decl.vars.iter().find(is_loose) else { continue };
             let is_whole = decl.vars.iter().all(|var| is_loose(&var));
-            let name = if is_whole { &decl.name } else { &module[first].name };
+            let name = if is_whole { &decl.name } else { module.name_in_text(first) };
             self.context.log.add(
                 Diagnostic::error(codes::NO_CONTROLLER, format!("no atom controls `{name}`"))
                     .label(decl.span, "declared here")
@@ -212,7 +179,7 @@ impl Atoms<'_> {
 }
 
 fn awaits_own(module: &Module, var: VarId, awaited: Span, controlled: Span) -> Diagnostic {
-    let message = format!("the atom awaits `{}`, which it controls", module[var].name);
+    let message = format!("the atom awaits `{}`, which it controls", module.name_in_text(var));
     Diagnostic::error(codes::AWAITS_OWN, message)
         .label(awaited, "awaited here")
         .label(controlled, "controlled here")
@@ -221,7 +188,7 @@ fn awaits_own(module: &Module, var: VarId, awaited: Span, controlled: Span) -> D
 
 pub fn await_cycle(module: &Module, AwaitCycle(cycle): &AwaitCycle) -> Diagnostic {
     const MOST_SHOWN: usize = 12;
-    let name = |var: VarId| format!("`{}`", module[var].name);
+    let name = |var: VarId| format!("`{}`", module.name_in_text(var));
     let last = cycle.last().map(|(_, var)| name(*var)).unwrap_or_default();
     let mut steps: Vec<String> = cycle.iter().take(MOST_SHOWN).map(|(_, var)| name(*var)).collect();
     if cycle.len() > MOST_SHOWN {

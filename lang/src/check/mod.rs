@@ -2,23 +2,33 @@
 
 mod access;
 mod arithmetic;
+mod assign;
 mod atom;
+mod builtin;
 mod cases;
 mod condition;
+mod convert;
+mod data_operators;
+mod declare;
+mod domain;
 mod env;
 mod expr;
 mod freedom;
 mod gaps;
 mod leaf;
-mod literal;
+mod marks;
 mod names;
 mod operators;
 mod place;
 mod precedence;
+mod process;
 mod scope;
+mod store;
+mod target;
 mod term;
 mod types;
 mod variables;
+mod variant;
 mod wrapping;
 
 use std::collections::BTreeMap;
@@ -28,17 +38,16 @@ pub use freedom::{allows_everything, free_outputs};
 pub use gaps::{Gap, enabling, gaps};
 pub(crate) use leaf::{await_cycle, check_leaf};
 pub use operators::Grouping;
-pub(crate) use place::dimension;
 pub(crate) use precedence::Joint;
+pub(crate) use process::check_process;
 pub(crate) use scope::{Constant, Scope, duplicate};
-pub(crate) use types::scalar_count;
-pub(crate) use variables::Key;
 pub use variables::Variables;
+pub(crate) use variables::{Key, dimension};
 
 use crate::Dialect;
 use crate::diagnostic::{Diagnostic, Log};
 use crate::limits::{self, Meter};
-use crate::model::{Atom, Phase};
+use crate::model::{Atom, Expr, Mark, Phase, Scratch};
 use crate::source::{FileId, Span};
 
 type Checked<T> = Result<T, Diagnostic>;
@@ -59,6 +68,8 @@ pub(crate) struct Context {
     pub terms: Meter,
     pub scalars: Meter,
     pub list_entries: Meter,
+    /// Those of the module at hand.
+    pub scratch: Scratch,
 }
 
 impl Context {
@@ -73,6 +84,7 @@ impl Context {
             terms: Meter::new(limits::TERMS),
             scalars: Meter::new(limits::SCALARS),
             list_entries: Meter::new(limits::FLAT_SIZE),
+            scratch: Scratch::default(),
         }
     }
 
@@ -108,6 +120,8 @@ impl Context {
 enum Access<'a> {
     Any,
     Within(&'a Atom, Phase),
+    /// The old values, as the statements so far have changed them.
+    Process,
 }
 
 /// Types expressions, evaluating what is constant.
@@ -118,6 +132,12 @@ pub(crate) struct Checker<'a> {
     depth: usize,
     /// How often a `const`, a `def`, a parameter or a quantified name has been used.
     static_uses: usize,
+    store: store::Store<'a>,
+    /// When the statement at hand is reached.
+    path: Expr,
+    marks: Vec<Mark>,
+    /// How many more of the values that a condition tests get a mark.
+    reads_left: usize,
 }
 
 impl<'a> Checker<'a> {
@@ -126,7 +146,22 @@ impl<'a> Checker<'a> {
         variables: Option<&'a Variables<'a>>,
         access: Access<'a>,
     ) -> Self {
-        Self { context, variables, access, depth: 0, static_uses: 0 }
+        let (store, path, marks) = (store::Store::default(), Expr::truth(true), Vec::new());
+        Self {
+            context,
+            variables,
+            access,
+            depth: 0,
+            static_uses: 0,
+            store,
+            path,
+            marks,
+            reads_left: 0,
+        }
+    }
+
+    fn is_in_process(&self) -> bool {
+        matches!(self.access, Access::Process)
     }
 
     /// Checks text that constants may have switched off, as `i > 0` does the `a[i - 1]` behind it.

@@ -1,11 +1,12 @@
 //! What a name in an expression stands for.
 
 use super::env::distinct;
-use super::place::Index;
-use super::term::{Term, is_same_sort};
+use super::place::Suffix;
+use super::term::{Term, is_same_sort, type_as_value};
 use super::wrapping::{Exact, Typed};
 use super::{Binding, Checked, Checker, Constant, Env, Frame, duplicate};
 use crate::diagnostic::{Diagnostic, codes};
+use crate::limits;
 use crate::model::{Sort, Type};
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind, Mark, Name};
@@ -17,16 +18,26 @@ impl Checker<'_> {
         &mut self,
         name: &Name,
         mark: Mark,
-        indices: &[Index<'_>],
+        suffixes: &[Suffix<'_>],
         hint: Option<&Sort>,
         span: Span,
         env: Env<'_>,
     ) -> Checked<Term> {
+        if let Some((head, field)) = self.split_off_fields(name, env) {
+            let suffixes = [&[Suffix::Field(&field)], suffixes].concat();
+            return self.named(&head, mark, &suffixes, hint, span, env);
+        }
         let text = &*name.text;
-        let is_bare = mark == Mark::None && indices.is_empty();
+        let is_bare = mark == Mark::None && suffixes.is_empty();
         let member = || Term::of(Constant::Member(name.text.clone()), span);
         let term = match env.binding(text) {
+            Some(Binding::Constant(Constant::Type(_))) => return Err(type_as_value(name.span)),
             Some(Binding::Constant(value)) => self.static_value(value, span),
+            Some(Binding::Value(value)) if mark == Mark::None => {
+                self.context.terms.charge(value.size(), span)?;
+                return self.read(span, |it| it.selected(Term { span, ..value }, suffixes, env));
+            }
+            Some(Binding::Value(value)) => value,
             Some(Binding::Index(expr)) => {
                 Term::typed(Typed { exact: Exact::of(&expr).varying(), expr }, span)
             }
@@ -36,9 +47,8 @@ impl Checker<'_> {
                     if !is_bare && (mark == Mark::None || *own == Mark::None) =>
                 {
                     let mark = if mark == Mark::None { *own } else { mark };
-                    let first = first.iter().map(|index| (index, caller));
-                    let indices: Vec<Index<'_>> = first.chain(indices.iter().copied()).collect();
-                    return self.named(name, mark, &indices, hint, span, caller);
+                    let suffixes = [&Suffix::indices(first, caller), suffixes].concat();
+                    return self.named(name, mark, &suffixes, hint, span, caller);
                 }
                 _ => {
                     self.static_uses += 1;
@@ -49,7 +59,7 @@ impl Checker<'_> {
             None if is_bare && self.is_member_of_file(name, hint, env) => member(),
             None if is_bare && self.is_hinted_member(text, hint) => member(),
             None if self.variables.is_some_and(|variables| variables.has(text)) => {
-                return self.variable(name, mark, indices, span);
+                return self.read(span, |it| it.variable(name, mark, suffixes, span, env));
             }
             None => self.defined(name, hint, span, env)?,
         };
@@ -61,7 +71,23 @@ impl Checker<'_> {
             .label(span, "here")
             .help("only a variable takes `'`, and only an event `?`"));
         }
-        self.bits(term, indices)
+        self.selected(term, suffixes, env)
+    }
+
+    /// `m.n` as `m` and its field, unless the whole is a name.
+    pub(super) fn split_off_fields(&self, name: &Name, env: Env<'_>) -> Option<(Name, Name)> {
+        let is_known = |text: &str| {
+            self.variables.is_some_and(|it| it.has(text) || it.members.contains(text))
+                || env.is_bound(text)
+                || env.scope.constants.get(text).is_some()
+                || env.find_macro(text).is_some()
+                || env.scope.members.contains(text)
+        };
+        let text = Some(&*name.text).filter(|text| text.contains('.') && !is_known(text))?;
+        let dots = text.rmatch_indices('.').take(limits::TYPE_NESTING.most);
+        let at = dots.map(|(at, _)| at).find(|&at| is_known(&text[..at]))?;
+        let part = |text: &str| Name { text: text.into(), span: name.span };
+        Some((part(&text[..at]), part(&text[at + 1..])))
     }
 
     /// A constant, a `def` or a value of an enumeration.
@@ -77,8 +103,11 @@ impl Checker<'_> {
             || self.variables.is_some_and(|variables| variables.members.contains(text));
         match env.scope.constants.get(text) {
             Some(entry) => Ok(self.static_value(entry.value.clone(), span)),
-            None if env.find_macro(text).is_some() => self.call(name, &[], hint, env),
-            None if is_member => Ok(Term::of(Constant::Member(name.text.clone()), span)),
+            None if env.find_macro(text).is_some() => self.call(name, &[], hint, span, env),
+            None if is_member || text == "empty" => {
+                Ok(Term::of(Constant::Member(name.text.clone()), span))
+            }
+            None if env.find_type(name).is_some() => Err(type_as_value(span)),
             None => Err(self.unknown(name, env)),
         }
     }
@@ -104,7 +133,8 @@ impl Checker<'_> {
             return false;
         }
         self.variables.and_then(|variables| variables.first_decl(text)).is_some_and(|decl| {
-            decl.span.file != name.span.file || has_member(hint.unwrap_or(decl.ty.leaf()), text)
+            decl.span.file != name.span.file
+                || hint.or(decl.ty.leaf()).is_some_and(|sort| has_member(sort, text))
         })
     }
 
@@ -118,8 +148,10 @@ impl Checker<'_> {
         let Some(sort) = hint else { return false };
         let decl = self.variables.and_then(|variables| variables.decls.get(name));
         has_member(sort, name)
-            && !decl
-                .is_some_and(|decl| matches!(&decl.ty, Type::Plain(own) if is_same_sort(own, sort)))
+            && !decl.is_some_and(|decl| {
+                matches!(&decl.ty, Type::Plain(_) | Type::Variants(_))
+                    && decl.ty.enumeration().is_some_and(|own| is_same_sort(own, sort))
+            })
     }
 
     pub(super) fn call(
@@ -127,13 +159,11 @@ impl Checker<'_> {
         name: &Name,
         arguments: &[ast::Expr],
         hint: Option<&Sort>,
+        span: Span,
         env: Env<'_>,
     ) -> Checked<Term> {
         let Some((definition, home)) = env.find_macro(&name.text) else {
-            let message = format!("there is no `def` called `{}`", name.text);
-            return Err(Diagnostic::error(codes::UNKNOWN_NAME, message)
-                .label(name.span, "called here")
-                .suggesting(&name.text, env.names(), "an index stands in square brackets"));
+            return self.builtin(name, arguments, span, env);
         };
         Env::check_arity(name, &definition.parameters, arguments.len())?;
         distinct(&definition.parameters)?;
@@ -142,13 +172,8 @@ impl Checker<'_> {
             .collect();
         let frame = Frame { bindings: &bindings, outer: None };
         self.static_uses += 1;
-        self.term(&definition.body, hint, home.with(&frame)).map_err(|error| {
-            const MOST_LABELS: usize = 4;
-            if error.labels.len() >= MOST_LABELS || error.code == codes::LIMIT {
-                return error;
-            }
-            error.label(name.span, format!("in this use of `{}`", name.text))
-        })
+        self.term(&definition.body, hint, home.with(&frame))
+            .map_err(|error| error.within(name.span, format!("in this use of `{}`", name.text)))
     }
 
     pub(super) fn unknown(&self, name: &Name, env: Env<'_>) -> Diagnostic {
@@ -165,7 +190,7 @@ impl Checker<'_> {
             }
             _ => "declare it as `private`, `interface` or `external`",
         };
-        let known = own.chain(env.names()).chain(["true", "false"]);
+        let known = own.chain(env.names()).chain(["true", "false", "empty"]);
         Diagnostic::error(codes::UNKNOWN_NAME, format!("`{text}` is not declared"))
             .label(name.span, "unknown name")
             .suggesting(text, known, otherwise)
@@ -173,5 +198,5 @@ impl Checker<'_> {
 }
 
 fn has_member(sort: &Sort, name: &str) -> bool {
-    matches!(sort, Sort::Enum(names) if names.binary_search_by(|it| it.as_str().cmp(name)).is_ok())
+    sort.value_of_name(name).is_some()
 }

@@ -59,6 +59,33 @@ fn integers(left: &Term, right: &Term) -> Option<(i128, i128)> {
     }
 }
 
+/// When the next operand of a run is evaluated, which is asked only if it can break down.
+struct Needed {
+    operator: Operator,
+    condition: Option<Expr>,
+    /// How many operands the condition takes in.
+    covered: usize,
+}
+
+impl Needed {
+    fn new(operator: Operator) -> Self {
+        Self { operator, condition: None, covered: 0 }
+    }
+
+    fn after(&mut self, operands: &[Term]) -> Expr {
+        let truths = operands[std::mem::replace(&mut self.covered, operands.len())..]
+            .iter()
+            .filter_map(Term::truth);
+        let more = match self.operator {
+            Operator::Binary(And | Implies) => Expr::all(truths),
+            Operator::Binary(Or) => Expr::any(truths).negated(),
+            _ => Expr::truth(true),
+        };
+        let all = self.condition.as_ref().map_or(more.clone(), |it| it.and(&more));
+        self.condition.insert(all).clone()
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn chain(
         &mut self,
@@ -78,21 +105,71 @@ impl Checker<'_> {
         self.deeper(levels, first.span, |checker| {
             let mut left = checker.term(first, None, env)?;
             for run in links.chunk_by(same_run) {
-                let hint = left.sort().or(hint).cloned();
-                let mut operands = vec![left];
-                let mut is_settled = false;
-                for link in run {
-                    is_settled |= operands.last().is_some_and(|it| settles(it, link.operator));
-                    let operand = |it: &mut Self| it.term(&link.operand, hint.as_ref(), env);
-                    operands.push(checker.moot_if(is_settled, operand)?);
+                let operator = run[0].operator;
+                if operator == Operator::Is {
+                    left = checker.is_variant(left, &run[0].operand, env)?;
+                    continue;
                 }
-                left = match run[0].operator {
-                    Operator::Binary(op) => checker.balanced(op, operands, run[0].span)?,
-                    operator => multiply(operator, &operands[0], &operands[1])?,
-                };
+                let hint = left.hint().or(hint).cloned();
+                let mut operands = vec![left];
+                let (mut is_settled, mut needed) = (false, Needed::new(operator));
+                for link in run {
+                    is_settled |= operands.last().is_some_and(|it| settles(it, operator));
+                    let operand = |it: &mut Self| it.term(&link.operand, hint.as_ref(), env);
+                    let operand = checker
+                        .moot_if(is_settled, |it| it.guarded(|| needed.after(&operands), operand));
+                    operands.push(operand?);
+                }
+                left = checker.joined(operator, operands, run[0].span, env)?;
             }
             Ok(left)
         })
+    }
+
+    fn joined(
+        &mut self,
+        operator: Operator,
+        mut operands: Vec<Term>,
+        span: Span,
+        env: Env<'_>,
+    ) -> Checked<Term> {
+        let op = match operator {
+            Operator::Binary(op) => return self.balanced(op, operands, span, env),
+            Operator::Times => Mul,
+            Operator::Divide => Div,
+            _ => Rem,
+        };
+        let (right, left) = (operands.remove(1), operands.remove(0));
+        let number =
+            |term: &Term| term.constant().and_then(|it| it.number()).filter(|_| !term.is_data());
+        let wrapping = [&left, &right]
+            .into_iter()
+            .find(|it| it.sort().is_some_and(Sort::wraps))
+            .map(|it| it.span);
+        match (operator, number(&left).zip(number(&right))) {
+            (Operator::In, _) => self.is_in(left, right, env),
+            (_, Some((_, 0))) if op != Mul && !self.is_in_process() => {
+                Err(Diagnostic::error(codes::ARITHMETIC, "division by zero")
+                    .label(right.span, "this is 0")
+                    .help("guard the case with `if`"))
+            }
+            (_, Some((a, b))) if op == Mul || b != 0 => {
+                let span = left.span.to(right.span);
+                Ok(Term {
+                    kind: TermKind::Computed(evaluate(op, a, b).ok_or_else(|| overflow(span))?),
+                    span,
+                })
+            }
+            _ => match wrapping {
+                Some(wrapping) => Err(Diagnostic::error(
+                    codes::NOT_CONSTANT,
+                    "`*`, `/` and `%` take constants and `int`s",
+                )
+                .label(wrapping, "this is neither")
+                .help("write `int(…)` for its number; `+` and `-` wrap around by themselves")),
+                None => self.data_binary(op, left, right, env),
+            },
+        }
     }
 
     /// A chain in a property, whose other operators bind tighter than `loosest`.
@@ -115,11 +192,13 @@ impl Checker<'_> {
         });
         let mut sides = sides.collect::<Checked<Vec<Term>>>()?;
         if loosest != Implies {
-            return self.balanced(loosest, sides, first.span);
+            return self.balanced(loosest, sides, first.span, env);
         }
         self.deeper(sides.len(), first.span, |checker| {
             let premise = sides.remove(0);
-            sides.into_iter().try_fold(premise, |left, right| checker.binary(Implies, left, right))
+            sides
+                .into_iter()
+                .try_fold(premise, |left, right| checker.binary(Implies, left, right, env))
         })
     }
 
@@ -153,12 +232,13 @@ impl Checker<'_> {
         op: BinaryOp,
         mut terms: Vec<Term>,
         span: Span,
+        env: Env<'_>,
     ) -> Checked<Term> {
         while terms.len() > 1 {
             let mut level = std::mem::take(&mut terms).into_iter();
             while let Some(left) = level.next() {
                 terms.push(match level.next() {
-                    Some(right) => self.binary(op, left, right)?,
+                    Some(right) => self.binary(op, left, right, env)?,
                     None => left,
                 });
             }
@@ -166,8 +246,25 @@ impl Checker<'_> {
         Ok(terms.pop().unwrap_or_else(|| Term::typed(Expr::truth(op == And), span)))
     }
 
-    pub(super) fn binary(&mut self, op: BinaryOp, left: Term, right: Term) -> Checked<Term> {
+    pub(super) fn binary(
+        &mut self,
+        op: BinaryOp,
+        left: Term,
+        right: Term,
+        env: Env<'_>,
+    ) -> Checked<Term> {
         let span = left.span.to(right.span);
+        let serves_as_literal = |one: &Term, other: &Term| {
+            op.is_comparison()
+                && matches!(one.kind, TermKind::Numeral(_))
+                && other.sort().is_some_and(Sort::wraps)
+        };
+        if (left.is_data() || right.is_data())
+            && !serves_as_literal(&left, &right)
+            && !serves_as_literal(&right, &left)
+        {
+            return self.data_binary(op, left, right, env);
+        }
         if (op.is_comparison() || matches!(op, Add | Sub))
             && let Some((a, b)) = integers(&left, &right)
         {
@@ -182,7 +279,7 @@ impl Checker<'_> {
             None if op.is_comparison() => {
                 Term::default_sort(&[&left, &right]).ok_or_else(|| no_sort(span))?
             }
-            None => return self.without_sort(op, left, right),
+            None => return self.without_sort(op, left, right, env),
         };
         check_operator(op, op.symbol(), &sort, span)?;
         let role = match op {
@@ -196,18 +293,26 @@ impl Checker<'_> {
 
     /// Arithmetic with a number goes into the branches of an `if`, where it makes constants that
     /// can be held against their sort.
-    fn without_sort(&mut self, op: BinaryOp, left: Term, right: Term) -> Checked<Term> {
+    fn without_sort(
+        &mut self,
+        op: BinaryOp,
+        left: Term,
+        right: Term,
+        env: Env<'_>,
+    ) -> Checked<Term> {
         let span = left.span.to(right.span);
         let (numbers, spans) = ((left.number(), right.number()), (left.span, right.span));
         let literal = |number: i128, span: Span| Term::of(Constant::Number(number), span);
         self.context.terms.charge(1, span)?;
         let kind = match (op, left.kind, right.kind, numbers) {
             (Add | Sub, TermKind::If(condition, then, otherwise), _, (_, Some(b))) => {
-                let mut branch = |a: Term| self.binary(op, a, literal(b, spans.1)).map(Box::new);
+                let mut branch =
+                    |a: Term| self.binary(op, a, literal(b, spans.1), env).map(Box::new);
                 TermKind::If(condition, branch(*then)?, branch(*otherwise)?)
             }
             (Add | Sub, _, TermKind::If(condition, then, otherwise), (Some(a), _)) => {
-                let mut branch = |b: Term| self.binary(op, literal(a, spans.0), b).map(Box::new);
+                let mut branch =
+                    |b: Term| self.binary(op, literal(a, spans.0), b, env).map(Box::new);
                 TermKind::If(condition, branch(*then)?, branch(*otherwise)?)
             }
             (_, left, right, _) => TermKind::Binary(
@@ -218,27 +323,6 @@ impl Checker<'_> {
         };
         Ok(Term { kind, span })
     }
-}
-
-fn multiply(operator: Operator, left: &Term, right: &Term) -> Checked<Term> {
-    let number = |term: &Term| match term.constant() {
-        Some(Constant::Number(number)) => Ok(number),
-        _ => Err(Diagnostic::error(codes::NOT_CONSTANT, "`*`, `/` and `%` take constant numbers")
-            .label(term.span, "this is none")
-            .help("variables have `+` and `-`, which wrap around by themselves")),
-    };
-    let (a, b, span) = (number(left)?, number(right)?, left.span.to(right.span));
-    let exact = match operator {
-        Operator::Times => a.checked_mul(b),
-        _ if b == 0 => {
-            return Err(Diagnostic::error(codes::ARITHMETIC, "division by zero")
-                .label(right.span, "this is 0")
-                .help("guard the case with `if`"));
-        }
-        Operator::Divide => a.checked_div(b),
-        _ => a.checked_rem_euclid(b),
-    };
-    Ok(Term { kind: TermKind::Computed(exact.ok_or_else(|| overflow(span))?), span })
 }
 
 pub(super) fn no_sort(span: Span) -> Diagnostic {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Diagnostic, Log, codes};
-use crate::model::{Sort, Type};
+use crate::model::{Sort, Type, Value, Variants};
 use crate::source::Span;
 use crate::syntax::ast::{Definition, Lemma, Macro, Name};
 
@@ -17,6 +17,36 @@ pub enum Constant {
     Number(i128),
     Truth(bool),
     Member(Arc<str>),
+    /// One that keeps its type, with its cells.
+    Value(Type, Arc<[Value]>),
+    /// The argument for a `type` parameter.
+    Type(Type),
+}
+
+impl Constant {
+    pub fn of(ty: &Type, cells: Vec<Value>) -> Self {
+        match ty {
+            Type::Plain(Sort::Bool) => Constant::Truth(cells[0] != 0),
+            Type::Plain(sort @ Sort::Enum(_)) => Constant::Member(sort.show(cells[0]).into()),
+            // Arithmetic on constants gives an `int` of one value.
+            Type::Plain(sort)
+                if sort.wraps() || matches!(sort, Sort::Int { low, high } if low == high) =>
+            {
+                Constant::Number(sort.number(cells[0]))
+            }
+            _ => Constant::Value(ty.clone(), cells.into()),
+        }
+    }
+
+    pub fn number(&self) -> Option<i128> {
+        match self {
+            Constant::Number(number) => Some(*number),
+            Constant::Value(Type::Plain(sort @ Sort::Int { .. }), cells) => {
+                Some(sort.number(cells[0]))
+            }
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for Constant {
@@ -25,6 +55,8 @@ impl fmt::Display for Constant {
             Constant::Number(number) => number.fmt(f),
             Constant::Truth(truth) => truth.fmt(f),
             Constant::Member(name) => name.fmt(f),
+            Constant::Value(ty, cells) => ty.decode(cells).fmt(f),
+            Constant::Type(ty) => ty.fmt(f),
         }
     }
 }
@@ -115,6 +147,8 @@ impl<T: Clone> Table<T> {
     }
 }
 
+pub type ByVariant = FxHashMap<String, Vec<Arc<Variants>>>;
+
 #[derive(Debug, Default)]
 pub struct Scope {
     pub constants: Table<Constant>,
@@ -124,6 +158,8 @@ pub struct Scope {
     pub lemmas: Table<Rc<Lemma>>,
     /// The values of the named enumerations.
     pub members: FxHashSet<String>,
+    /// Those of them that have fields, by the name of each of their values.
+    pub variants: ByVariant,
     /// It is that of a property file, whose text stands among the variables of a module.
     pub is_of_properties: bool,
 }
@@ -136,6 +172,9 @@ impl Scope {
         self.modules.import(&other.modules, other, log);
         self.lemmas.import(&other.lemmas, other, log);
         self.members.extend(other.members.iter().cloned());
+        for (name, types) in &other.variants {
+            types.iter().for_each(|ty| add_variant(&mut self.variants, name, ty));
+        }
     }
 
     /// These names, as the start of a file that may hide them.
@@ -147,6 +186,7 @@ impl Scope {
             modules: self.modules.inherited(self),
             lemmas: self.lemmas.inherited(self),
             members: self.members.clone(),
+            variants: self.variants.clone(),
             is_of_properties: false,
         }
     }
@@ -162,19 +202,42 @@ impl Scope {
     }
 
     pub fn define_type(&mut self, name: &Name, ty: Type, log: &mut Log) {
-        self.members.extend(enumerations(&ty).flat_map(|names| names.iter().cloned()));
+        let members = &mut |name: &str| self.members.extend([name.to_owned()]);
+        gather_names(&ty, &mut FxHashSet::default(), members, &mut self.variants);
         self.types.define(name, ty, log);
     }
 }
 
-/// The enumerations that a type mentions.
-pub(super) fn enumerations(ty: &Type) -> impl Iterator<Item = &Arc<[String]>> {
-    let levels = std::iter::successors(Some(ty), |ty| match ty {
-        Type::Array { element, .. } => Some(element),
-        Type::Plain(_) => None,
-    });
-    levels.filter_map(|(Type::Plain(sort) | Type::Array { index: sort, .. })| match sort {
-        Sort::Enum(names) => Some(names),
+fn add_variant(all: &mut ByVariant, name: &str, ty: &Arc<Variants>) {
+    let known = all.entry(name.to_owned()).or_default();
+    if !known.contains(ty) {
+        known.push(ty.clone());
+    }
+}
+
+/// Notes the values of the enumerations that a type mentions. `seen` has those that are done.
+pub(super) fn gather_names<'a>(
+    ty: &'a Type,
+    seen: &mut FxHashSet<*const String>,
+    member: &mut impl FnMut(&'a str),
+    variants: &mut ByVariant,
+) {
+    let sort = match ty {
+        Type::Plain(sort) | Type::Array { index: sort, .. } => Some(sort),
+        Type::Variants(it) => Some(&it.tag),
         _ => None,
-    })
+    };
+    match (sort, ty) {
+        (Some(Sort::Enum(names)), _) if seen.insert(names.as_ptr()) => {
+            for name in &**names {
+                member(name);
+                if let Type::Variants(it) = ty {
+                    add_variant(variants, name, it);
+                }
+            }
+        }
+        (_, Type::Variants(_)) => return,
+        _ => {}
+    }
+    ty.parts().into_iter().for_each(|part| gather_names(part, seen, member, variants));
 }

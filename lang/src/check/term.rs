@@ -1,23 +1,39 @@
 //! Expressions whose sort may still depend on their context, as that of a literal does.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::arithmetic::{apply, check_operator};
-use super::literal::{constant, value_of};
 use super::wrapping::{Exact, Role, Typed, reduced};
 use super::{Checked, Checker, Constant};
+use crate::data::{Integer, join};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::limits;
-use crate::model::{BinaryOp, Expr, ExprKind, Sort, Value};
+use crate::model::{BinaryOp, Datum, Expr, ExprKind, Sort, Type, Value};
 use crate::source::Span;
+use crate::syntax::ast::Name;
 
+#[derive(Clone)]
 pub struct Term {
     pub kind: TermKind,
     pub span: Span,
 }
 
+/// A value for a field, with the name of that if it is written.
+pub type Argument = (Option<Name>, Term);
+
+#[derive(Clone)]
 pub enum TermKind {
+    /// A truth value, a value of an enumeration without fields, a range or a word.
     Typed(Typed),
+    /// A value of any other type.
+    Data(Datum),
+    /// The `i` of `i in (1..3)`: an `int` that, like a literal, also serves in a range that has it.
+    Numeral(Datum),
+    /// `Data(3)`.
+    Construct(Arc<str>, Vec<Argument>),
+    /// `{a, b}`.
+    Collection(Vec<Term>),
     /// A number as it is written or named.
     Literal(i128),
     /// The exact result of arithmetic on numbers. Reducing it later gives what wrapping at each
@@ -37,7 +53,7 @@ pub fn is_same_sort(left: &Sort, right: &Sort) -> bool {
 pub fn choose(condition: Expr, then: Typed, otherwise: Typed) -> Typed {
     let exact = Exact::choice(&condition, then.exact, otherwise.exact);
     let (then, otherwise) = (then.expr, otherwise.expr);
-    let expr = match value_of(&condition) {
+    let expr = match condition.value() {
         Some(0) => otherwise,
         Some(_) => then,
         None => Expr::new(then.sort().clone(), ExprKind::If { condition, then, otherwise }),
@@ -45,7 +61,7 @@ pub fn choose(condition: Expr, then: Typed, otherwise: Typed) -> Typed {
     Typed { expr, exact }
 }
 
-pub fn mismatch(span: Span, wanted: &Sort, found: &str) -> Diagnostic {
+pub fn mismatch(span: Span, wanted: &impl fmt::Display, found: &str) -> Diagnostic {
     Diagnostic::error(codes::TYPE_MISMATCH, format!("expected `{wanted}`, found {found}"))
         .label(span, format!("this is not of type `{wanted}`"))
 }
@@ -60,8 +76,99 @@ impl Term {
             Constant::Number(number) => TermKind::Literal(number),
             Constant::Truth(truth) => TermKind::Typed(Expr::truth(truth).into()),
             Constant::Member(name) => TermKind::Member(name),
+            Constant::Value(ty, cells) => return Self::data(Datum::constant(&ty, &cells), span),
+            Constant::Type(_) => unreachable!("a name that is a type is refused as a value"),
         };
         Self { kind, span }
+    }
+
+    pub fn data(datum: Datum, span: Span) -> Self {
+        match &datum.ty {
+            Type::Plain(sort)
+                if sort.wraps() || matches!(sort, Sort::Bool | Sort::Event | Sort::Enum(_)) =>
+            {
+                Self::typed(Typed { expr: datum.cells[0].clone(), exact: Exact::any(sort) }, span)
+            }
+            _ => Self { kind: TermKind::Data(datum), span },
+        }
+    }
+
+    pub fn expr(&self) -> Option<&Expr> {
+        if let TermKind::Typed(value) = &self.kind { Some(&value.expr) } else { None }
+    }
+
+    /// Its value, if it has a type.
+    pub fn datum(&self) -> Option<Datum> {
+        match &self.kind {
+            TermKind::Data(datum) | TermKind::Numeral(datum) => Some(datum.clone()),
+            _ => self.expr().cloned().map(Datum::from),
+        }
+    }
+
+    /// What it may be, behind its `if`s.
+    pub fn branches(&self) -> Vec<&Term> {
+        match &self.kind {
+            TermKind::If(_, then, otherwise) => [then.branches(), otherwise.branches()].concat(),
+            _ => vec![self],
+        }
+    }
+
+    /// Those of `{…}`.
+    pub fn elements(&self) -> &[Term] {
+        if let TermKind::Collection(elements) = &self.kind { elements } else { &[] }
+    }
+
+    pub fn is_empty_collection(&self) -> bool {
+        matches!(&self.kind, TermKind::Member(name) if &**name == "empty")
+    }
+
+    fn may_be(&self, test: &impl Fn(&TermKind) -> bool) -> bool {
+        match &self.kind {
+            TermKind::If(_, then, otherwise) => then.may_be(test) || otherwise.may_be(test),
+            kind => test(kind),
+        }
+    }
+
+    /// Whether it has, or can only get, a type that is not that of one expression.
+    pub fn is_data(&self) -> bool {
+        use TermKind::*;
+        self.may_be(&|kind| matches!(kind, Data(_) | Numeral(_) | Construct(..) | Collection(_)))
+    }
+
+    pub fn is_integer(&self) -> bool {
+        use TermKind::*;
+        self.may_be(&|kind| {
+            matches!(kind, Numeral(_) | Data(Datum { ty: Type::Plain(Sort::Int { .. }), .. }))
+        })
+    }
+
+    /// How many terms a copy of it has.
+    pub fn size(&self) -> usize {
+        1 + match &self.kind {
+            TermKind::Construct(_, arguments) => arguments.iter().map(|(_, it)| it.size()).sum(),
+            TermKind::Collection(elements) => elements.iter().map(Term::size).sum(),
+            TermKind::Not(inner) => inner.size(),
+            TermKind::Binary(_, a, b) | TermKind::If(_, a, b) => a.size() + b.size(),
+            _ => 0,
+        }
+    }
+
+    /// The enumeration that a name beside it is likely a value of, or else its sort.
+    pub fn hint(&self) -> Option<&Sort> {
+        if let TermKind::Data(datum) = &self.kind { datum.ty.enumeration() } else { self.sort() }
+    }
+
+    /// Its value as a truth value, where 0 and 1 serve as those.
+    pub fn truth(&self) -> Option<Expr> {
+        match &self.kind {
+            TermKind::Not(inner) => Some(inner.truth()?.negated()),
+            TermKind::Binary(op, a, b) => Some(Expr::apply(*op, &a.truth()?, &b.truth()?)),
+            TermKind::If(condition, a, b) => Some(condition.choose(&a.truth()?, &b.truth()?)),
+            TermKind::Typed(value) => {
+                Some(value.expr.clone()).filter(|it| *it.sort() == Sort::Bool)
+            }
+            _ => self.number().map(|number| Expr::truth(number != 0)),
+        }
     }
 
     pub fn sort(&self) -> Option<&Sort> {
@@ -83,13 +190,13 @@ impl Term {
         match &self.kind {
             TermKind::Member(name) => Some(Constant::Member(name.clone())),
             TermKind::Typed(Typed { expr, exact }) => {
-                value_of(expr).map(|value| match expr.sort() {
-                    Sort::Bool | Sort::Event => Constant::Truth(value != 0),
-                    Sort::Enum(names) => Constant::Member(names[value as usize].as_str().into()),
-                    Sort::Range { .. } | Sort::Word { .. } => {
-                        Constant::Number(exact.number().unwrap_or(value.into()))
-                    }
+                expr.value().map(|value| match exact.number() {
+                    Some(number) if expr.sort().wraps() => Constant::Number(number),
+                    _ => Constant::of(&expr.sort().clone().into(), vec![value]),
                 })
+            }
+            TermKind::Data(datum) | TermKind::Numeral(datum) => {
+                Some(Constant::of(&datum.ty, datum.values()?))
             }
             _ => self.number().map(Constant::Number),
         }
@@ -138,7 +245,7 @@ impl Term {
                 a.bound(members)?.checked_add(b.bound(members)?)
             }
             TermKind::Binary(BinaryOp::Sub, ..) => None,
-            TermKind::Typed(_) | TermKind::Not(_) | TermKind::Binary(..) => Some(1),
+            _ => Some(1),
         }
     }
 }
@@ -158,24 +265,33 @@ impl Checker<'_> {
         match term.kind {
             TermKind::Typed(value) if is_same_sort(value.expr.sort(), sort) => Ok(value),
             TermKind::Typed(Typed { expr, exact }) => {
-                match (expr.sort(), sort, value_of(&expr).and(exact.number())) {
+                match (expr.sort(), sort, expr.value().and(exact.number())) {
                     (Sort::Range { .. }, Sort::Range { .. } | Sort::Word { .. }, Some(number)) => {
                         reduce(number, exact, sort, span)
                     }
-                    (found, ..) => {
-                        Err(mismatch(span, sort, &format!("`{found}`")).help(match sort {
-                            Sort::Bool => "compare it with a value, as in `x = …`",
-                            _ => "types do not mix: give both one type, or convert with `if`",
-                        }))
-                    }
+                    _ => Err(misplaced(&Term::typed(expr, span), &sort.clone().into())),
                 }
+            }
+            TermKind::Numeral(Datum { ty: Type::Plain(own), cells })
+                if sort.wraps()
+                    && own.number(0) >= 0
+                    && own.number(own.max()) <= sort.max().into() =>
+            {
+                let number = Integer::of_cell(&own, &cells[0]).expect("an `int` is a number");
+                Ok(Typed { expr: number.wrapped(sort), exact: Exact::any(sort) })
+            }
+            kind @ (TermKind::Data(_)
+            | TermKind::Numeral(_)
+            | TermKind::Construct(..)
+            | TermKind::Collection(_)) => {
+                Err(misplaced(&Term { kind, span }, &sort.clone().into()))
             }
             TermKind::Literal(number) => reduce(number, Exact::written(number), sort, span),
             TermKind::Computed(number) => reduce(number, Exact::computed(number), sort, span),
             TermKind::Member(name) => {
                 let names: &[String] = if let Sort::Enum(names) = sort { names } else { &[] };
                 match names.binary_search_by(|known| known.as_str().cmp(&name)) {
-                    Ok(at) => Ok(constant(sort, at as Value).into()),
+                    Ok(at) => Ok(Expr::constant(sort, at as Value).into()),
                     Err(_) => Err(mismatch(span, sort, &format!("`{name}`")).suggesting(
                         &name,
                         names.iter().map(String::as_str),
@@ -207,6 +323,65 @@ fn reduce(number: i128, exact: Exact, sort: &Sort, span: Span) -> Checked<Typed>
             Err(mismatch(span, sort, &format!("the number {number}"))
                 .help("only 0 and 1 serve as `false` and `true`"))
         }
-        _ => Ok(Typed { expr: constant(sort, value), exact: exact.entering(sort, span) }),
+        _ => Ok(Typed { expr: Expr::constant(sort, value), exact: exact.entering(sort, span) }),
     }
+}
+
+/// The hint for a value of one type in the place of another.
+fn conversion_hint(found: &Type, wanted: &Type) -> String {
+    use Sort::*;
+    match (found, wanted) {
+        (Type::Plain(Range { .. } | Word { .. } | Bool), Type::Plain(Int { .. })) => {
+            "write `int(…)` for its number".to_owned()
+        }
+        (Type::Plain(Int { .. }), Type::Plain(Range { .. } | Word { .. })) => {
+            format!("`(… : {wanted})` wraps an `int` around, and `int(…)` goes the other way")
+        }
+        (Type::Plain(Timer(_)), _) => "`running(…)` tells whether a timer runs".to_owned(),
+        (_, Type::Plain(Bool)) => "compare it with a value, as in `x = …`".to_owned(),
+        (_, Type::Plain(Symmetric { .. })) | (Type::Plain(Symmetric { .. }), _) => {
+            SYMMETRIC.to_owned()
+        }
+        (_, Type::Collection(it)) if join(found, &it.element).is_some() => {
+            "write `{…}` around one element".to_owned()
+        }
+        _ => "types do not mix: give both one type, or convert with `if`".to_owned(),
+    }
+}
+
+const SYMMETRIC: &str =
+    "a `symmetric` type has no literals, order or arithmetic: take its values from `x in T`";
+
+/// The error for a term that is no value of `wanted`.
+pub(super) fn misplaced(term: &Term, wanted: &Type) -> Diagnostic {
+    let found = match (&term.kind, term.datum()) {
+        (_, Some(datum)) => {
+            let error = mismatch(term.span, wanted, &format!("`{}`", datum.ty));
+            return error.help(conversion_hint(&datum.ty, wanted));
+        }
+        (TermKind::Member(name), _) => format!("`{name}`"),
+        (TermKind::Construct(name, _), _) => format!("`{name}(…)`"),
+        (TermKind::Collection(elements), _) => format!("a collection of {}", elements.len()),
+        (TermKind::Not(_), _) => "a truth value".to_owned(),
+        _ => "a number".to_owned(),
+    };
+    mismatch(term.span, wanted, &found).help(match wanted {
+        Type::Plain(Sort::Symmetric { .. }) => SYMMETRIC,
+        Type::Collection(_) => "write `empty`, or `{…}` around the elements",
+        Type::Array { .. } => "write `{…}` around one value for each element, or give it an index",
+        Type::Variants(_) => "write one of its names, with the fields in brackets",
+        _ => "write a value of that type",
+    })
+}
+
+pub(super) fn not_constant(span: Span, wanted: &str) -> Diagnostic {
+    Diagnostic::error(codes::NOT_CONSTANT, format!("expected {wanted}"))
+        .label(span, "this must be known before the model runs")
+        .help("use literals, constants and parameters")
+}
+
+pub(super) fn type_as_value(span: Span) -> Diagnostic {
+    Diagnostic::error(codes::TYPE_MISMATCH, "a type is no value")
+        .label(span, "this is a type")
+        .help("a parameter that takes one is declared with `type`, as in `process Fifo(type T, n)`")
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::scope::enumerations;
-use crate::model::{Decl, Module, Sort, Value};
+use super::scope::{ByVariant, gather_names};
+use crate::model::{Decl, Expr, Module, Sort, Type, Value, VarId};
 
 /// A constant index.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Key {
-    Number(Value),
+    Number(i128),
     Member(Arc<str>),
 }
 
@@ -19,7 +19,7 @@ impl Key {
     pub fn of(index: &Sort, value: Value) -> Self {
         match index {
             Sort::Enum(names) => Key::Member(names[value as usize].as_str().into()),
-            _ => Key::Number(value),
+            _ => Key::Number(index.number(value)),
         }
     }
 
@@ -47,6 +47,53 @@ impl fmt::Display for Key {
     }
 }
 
+/// A variable, an element or a bit.
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    pub ty: &'a Type,
+    pub vars: &'a [VarId],
+}
+
+static BIT: Type = Type::BOOL;
+
+/// The sort of the indices of an array or a bitvector, and the type of its parts.
+pub fn dimension(ty: &Type) -> Option<(Sort, &Type)> {
+    match ty {
+        Type::Array { index, element } => Some((index.clone(), element)),
+        Type::Plain(Sort::Word { width }) => {
+            Some((Sort::Range { max: u64::from(*width) - 1 }, &BIT))
+        }
+        _ => None,
+    }
+}
+
+impl<'a> Part<'a> {
+    pub fn of(decl: &'a Decl) -> Self {
+        Self { ty: &decl.ty, vars: &decl.vars }
+    }
+
+    /// The parts one level down.
+    pub fn parts(self) -> impl Iterator<Item = Part<'a>> {
+        dimension(self.ty).into_iter().flat_map(move |(index, ty)| {
+            let size = self.vars.len() / (index.max() as usize + 1);
+            self.vars.chunks(size).map(move |vars| Part { ty, vars })
+        })
+    }
+
+    /// Its innermost elements, or itself if it is no array.
+    pub fn units(self) -> impl Iterator<Item = Part<'a>> {
+        let ty = self.ty.unit();
+        self.vars.chunks(ty.scalar_count() as usize).map(move |vars| Part { ty, vars })
+    }
+
+    /// The part one level down, if the index is a constant.
+    pub fn at(self, index: &Expr) -> Option<Self> {
+        let (sort, ty) = dimension(self.ty)?;
+        let size = self.vars.len() / (sort.max() as usize + 1);
+        Some(Part { ty, vars: self.vars.chunks(size).nth(index.value()? as usize)? })
+    }
+}
+
 /// Finds the variables of a flat module, private ones by path, and types expressions over them.
 pub struct Variables<'a> {
     pub(super) module: &'a Module,
@@ -54,23 +101,24 @@ pub struct Variables<'a> {
     /// For a variable declared as `p[3][1]`, the entries `p` and `p[3]` list it.
     pub(super) families: FxHashMap<&'a str, Vec<&'a Decl>>,
     pub(super) members: FxHashSet<&'a str>,
+    pub(super) variants: ByVariant,
 }
 
 impl<'a> Variables<'a> {
     pub fn new(module: &'a Module) -> Self {
         let mut families: FxHashMap<&str, Vec<&Decl>> = FxHashMap::default();
         let mut members = FxHashSet::default();
-        let mut seen = FxHashSet::default();
+        let (mut seen, mut variants) = (FxHashSet::default(), ByVariant::default());
         for decl in &module.decls {
             for (at, _) in decl.name.match_indices('[') {
                 families.entry(&decl.name[..at]).or_default().push(decl);
             }
             members.extend(decl.name.split(['[', ']']).skip(1));
-            let fresh = enumerations(&decl.ty).filter(|names| seen.insert(names.as_ptr()));
-            members.extend(fresh.flat_map(|names| names.iter().map(String::as_str)));
+            gather_names(&decl.ty, &mut seen, &mut |name| members.extend([name]), &mut variants);
         }
-        let decls = module.decls.iter().map(|decl| (decl.name.as_str(), decl)).collect();
-        Self { module, decls, families, members }
+        let written = module.decls.iter().filter(|decl| !decl.role.is_scratch());
+        let decls = written.map(|decl| (decl.name.as_str(), decl)).collect();
+        Self { module, decls, families, members, variants }
     }
 
     pub(super) fn has(&self, name: &str) -> bool {

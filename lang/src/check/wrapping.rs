@@ -1,6 +1,5 @@
 //! What a value would be if nothing wrapped, and where a difference between the two is an error.
 
-use super::literal::value_of;
 use super::{Checked, Checker};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::model::{BinaryOp, Expr, Sort, Value};
@@ -62,10 +61,15 @@ impl Exact {
 
     /// That of an expression in which nothing has wrapped.
     pub fn of(expr: &Expr) -> Self {
-        match value_of(expr) {
+        match expr.value() {
             Some(value) => Self::written(value.into()),
-            None => Self { high: expr.sort().max().into(), ..Self::written(0).varying() },
+            None => Self::any(expr.sort()),
         }
+    }
+
+    /// That of a variable, whatever the statements before have assigned to it.
+    pub fn any(sort: &Sort) -> Self {
+        Self { high: sort.max().into(), ..Self::written(0).varying() }
     }
 
     pub fn varying(self) -> Self {
@@ -82,7 +86,7 @@ impl Exact {
 
     /// Takes the wrapped value of `expr` for the exact one.
     pub fn wrapped(self, expr: &Expr) -> Self {
-        let own = Self::of(expr);
+        let own = if self.number().is_some() { Self::of(expr) } else { Self::any(expr.sort()) };
         if self.fits(expr.sort()) { Self { low: self.low, high: self.high, ..own } } else { own }
     }
 
@@ -96,7 +100,7 @@ impl Exact {
     /// That of `if condition then … else … fi`.
     pub fn choice(condition: &Expr, then: Self, otherwise: Self) -> Self {
         let origin = then.origin.max(otherwise.origin);
-        match value_of(condition) {
+        match condition.value() {
             Some(0) => Self { origin, ..otherwise },
             Some(_) => Self { origin, ..then },
             None => Self {
@@ -128,7 +132,7 @@ impl Exact {
         };
         let origin = a.origin.max(b.origin);
         let exact = Self { low, high, origin, is_computed: true, outlier: None };
-        match (op, value_of(&right.expr), origin) {
+        match (op, right.expr.value().and(b.number()), origin) {
             // A distance is taken round the circle, as that of two sequence numbers is.
             (BinaryOp::Sub, None, _) => exact.wrapped(result),
             (.., Origin::Constant) => exact.entering(sort, span),
@@ -149,6 +153,7 @@ impl Exact {
 }
 
 /// An expression with what it would be if nothing wrapped.
+#[derive(Clone)]
 pub struct Typed {
     pub expr: Expr,
     pub exact: Exact,

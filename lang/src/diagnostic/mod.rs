@@ -47,6 +47,13 @@ impl Diagnostic {
         self
     }
 
+    /// Names a use of the definition that it lies in, unless it names several places already.
+    pub(crate) fn within(self, span: Span, text: String) -> Self {
+        const MOST_LABELS: usize = 4;
+        let is_full = self.labels.len() >= MOST_LABELS || self.code == codes::LIMIT;
+        if is_full { self } else { self.label(span, text) }
+    }
+
     pub fn help(mut self, text: impl Into<String>) -> Self {
         self.help = Some(text.into());
         self

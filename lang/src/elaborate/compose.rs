@@ -7,6 +7,7 @@ use super::netlist::Netlist;
 use super::ports::Ports;
 use crate::diagnostic::Diagnostic;
 use crate::limits::{self, Meter};
+use crate::lower::unlowered;
 use crate::model::{Module, NodeKind};
 
 /// `left || right`, for modules that may come from different files.
@@ -19,7 +20,7 @@ pub fn compose(left: &Module, right: &Module) -> Result<Module, Diagnostic> {
     let mut ports = Ports::default();
     for module in [left, right] {
         let root = netlist.add_nodes(&module.nodes, Some(top));
-        let own = netlist.place(Rc::new(module.clone()), root, module.span())?;
+        let own = netlist.place(Rc::new(unlowered(module)), root, module.span())?;
         ports = netlist.join(ports, own, module.span())?;
     }
     let name = format!("{} || {}", left.name, right.name);

@@ -1,13 +1,17 @@
 //! From a netlist to a flat module: paths, variables, and the atoms over them.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::netlist::{Hidden, Netlist};
 use super::ports::{Ports, Shape, Wire, admits};
-use crate::check::{Key, await_cycle};
+use crate::check::Key;
 use crate::diagnostic::Diagnostic;
 use crate::limits::Meter;
-use crate::model::{Atom, Class, Module, Node, NodeId, NodeKind, Sort, Type, VarId};
+use crate::lower::lower;
+use crate::model::{
+    Atom, Class, Decl, Module, Network, Node, NodeId, NodeKind, Process, Sort, Type, VarId,
+};
 
 /// How private variables are named.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,21 +78,31 @@ impl Netlist {
 
         let mut vars = vec![VarId::new(0); self.nets.len()];
         for Planned { name, ty, class, wires } in plan {
-            let span = self.decl(self.driver(wires[0])).span;
+            let &Decl { span, role, .. } = self.decl(self.driver(wires[0]));
             size.charge(name.len() * wires.len(), span)?;
-            let decl = module.declare(&name, ty, class, span);
+            let decl = module.declare_as(role, &name, ty, class, span);
             for (wire, var) in wires.into_iter().zip(&module[decl].vars) {
                 vars[self.nets.find(wire)] = *var;
             }
         }
+        let mut network = Network::default();
         for placed in &self.placed {
+            let node = |own: NodeId| NodeId::new(placed.root.index() + own.index());
             let rename = |var: VarId| vars[self.nets.find(placed.first_wire + var.index())];
-            module.atoms.extend(placed.module.atoms.iter().map(|atom| Atom {
-                node: NodeId::new(placed.root.index() + atom.node.index()),
-                ..atom.map_vars(&rename)
-            }));
+            module.atoms.extend(
+                placed
+                    .module
+                    .atoms
+                    .iter()
+                    .map(|atom| Atom { node: node(atom.node), ..atom.map_vars(&rename) }),
+            );
+            let processes = placed.module.network.processes.iter();
+            network.processes.extend(
+                processes.map(|it| Process { node: node(it.node), ..it.map_vars(&rename) }),
+            );
         }
-        module.sort_atoms().map_err(|cycle| await_cycle(&module, &cycle))?;
+        module.network = network.into();
+        lower(&mut module)?;
         Ok(module)
     }
 
@@ -161,8 +175,14 @@ impl Netlist {
                     self.is_controlled(*wire),
                 ));
             }
+            Shape::Value(ty, wires) => return Some((ty.clone(), self.is_controlled(wires[0]))),
             Shape::Parts { declared, parts } => (declared, parts),
         };
+        // Elements that are `shared` stay apart from those that are not.
+        let role = |part: &Shape| part.first_wire().map(|wire| self.decl(self.driver(wire)).role);
+        if !parts.values().map(role).all_equal() {
+            return None;
+        }
         let mut wholes = parts.values().map(|part| self.whole(part));
         let first = wholes.next()??;
         if !wholes.all(|other| other.as_ref() == Some(&first)) {

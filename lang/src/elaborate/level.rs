@@ -6,7 +6,7 @@ use super::Elaborator;
 use super::outline::Outline;
 use super::ports::Ports;
 use super::recursion::{Outlines, Recursion, Supply};
-use super::stand_in::check_merges;
+use super::stand_in::{check_merges, refuse_protocols};
 use crate::check::Env;
 use crate::diagnostic::{Diagnostic, codes};
 use crate::model::{Module, NodeId};
@@ -54,6 +54,7 @@ impl Elaborator<'_> {
         let copies = copies.iter().map(|&copy| self.netlist.placed[copy].root).collect();
         let mut outline = Outline::of(&ports, &self.netlist);
         let module = self.flatten(name, ports)?;
+        self.context.log.ok(refuse_protocols(&module))?;
         outline.trace_awaits(&module);
         Some(Level { module, outline, copies })
     }
@@ -78,7 +79,7 @@ impl Elaborator<'_> {
         let stand_in = match supply {
             Supply::InTurn(rest) => rest.next(),
             Supply::ByArguments(all) => {
-                all.get(&self.context.constants().arguments(arguments, env)?).cloned()
+                all.get(&self.context.constants().arguments(arguments, &[], env)?).cloned()
             }
         };
         let stand_in = stand_in.ok_or_else(unforeseen)?;

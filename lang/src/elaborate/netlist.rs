@@ -9,7 +9,7 @@ use petgraph::unionfind::UnionFind;
 use super::ports::{Ports, Shape, Wire, admits};
 use crate::check::Key;
 use crate::diagnostic::{Diagnostic, codes};
-use crate::model::{Class, Decl, Module, Node, NodeId, NodeKind, Sort, Var, VarId};
+use crate::model::{Class, Decl, Module, Node, NodeId, NodeKind, Role, Sort, Var, VarId};
 use crate::source::Span;
 
 /// A module within the composition. Its scalars are the wires from `first_wire` on, and its nodes
@@ -155,6 +155,19 @@ impl Netlist {
         }
     }
 
+    /// Makes one net of two, unless both are controlled and not both are shared.
+    fn unite(&mut self, a: Wire, b: Wire) -> Option<()> {
+        let is_shared = |wire: Wire| self.decl(self.driver(wire)).role == Role::Shared;
+        if self.is_controlled(a) && self.is_controlled(b) && !(is_shared(a) && is_shared(b)) {
+            return None;
+        }
+        let driver =
+            self.driver(if self.is_controlled(a) || !self.is_controlled(b) { a } else { b });
+        self.nets.union(a, b);
+        self.drivers[self.nets.find_mut(b)] = driver;
+        Some(())
+    }
+
     fn merge(&mut self, into: &mut Shape, other: Shape) -> Result<(), Clash> {
         let wires = [into.first_wire(), other.first_wire()];
         let clash = |code| Clash { keys: Vec::new(), wires, code };
@@ -163,13 +176,11 @@ impl Netlist {
                 if self.var(*a).sort != self.var(b).sort {
                     return Err(clash(codes::TYPE_CLASH));
                 }
-                if self.is_controlled(*a) && self.is_controlled(b) {
-                    return Err(clash(codes::INTERFACE_CLASH));
-                }
-                let driver = self.driver(if self.is_controlled(b) { b } else { *a });
-                self.nets.union(*a, b);
-                self.drivers[self.nets.find_mut(b)] = driver;
-                Ok(())
+                self.unite(*a, b).ok_or_else(|| clash(codes::INTERFACE_CLASH))
+            }
+            (Shape::Value(ty, own), Shape::Value(other, theirs)) if *ty == other => {
+                let united = own.iter().zip(theirs).try_for_each(|(a, b)| self.unite(*a, b));
+                united.ok_or_else(|| clash(codes::INTERFACE_CLASH))
             }
             (
                 Shape::Parts { declared, parts },
@@ -214,6 +225,16 @@ impl Netlist {
             wires.map(|w| if is_interface { self.driver(w) } else { w }).collect();
         wires.sort_unstable();
         let (message, help) = match clash.code {
+            codes::INTERFACE_CLASH
+                if wires.iter().any(|&it| self.decl(it).role == Role::Shared) =>
+            {
+                (
+                    format!(
+                        "`{name}` is `shared` in one module, and not in another that controls it"
+                    ),
+                    "declare it as `shared` in every process that assigns or issues it",
+                )
+            }
             codes::INTERFACE_CLASH => (
                 format!("`{name}` would be an interface variable twice"),
                 "only one module can control it: rename or hide it in one, or make it `external`",

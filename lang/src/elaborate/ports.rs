@@ -15,6 +15,8 @@ pub type Wire = usize;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Shape {
     Scalar(Wire),
+    /// A value with fields or elements, or an event with a value. It is never taken apart.
+    Value(Type, Vec<Wire>),
     Parts {
         /// The index of the array, or the sort of the bitvector, if some module declares it whole.
         declared: Option<Sort>,
@@ -33,6 +35,7 @@ impl Shape {
             Type::Plain(_) => {
                 return Shape::Scalar(wires.next().expect("a variable has all its scalars"));
             }
+            _ => return Shape::Value(ty.clone(), wires.take(ty.scalar_count() as usize).collect()),
         };
         let parts =
             (0..=max).map(|at| (Key::of(declared, at), Shape::of(element, wires))).collect();
@@ -41,15 +44,18 @@ impl Shape {
 
     /// An array that has only this element.
     pub fn under(self, keys: &[Key]) -> Self {
-        keys.iter().rev().fold(self, |inner, key| Shape::Parts {
-            declared: None,
-            parts: BTreeMap::from([(key.clone(), inner)]),
-        })
+        keys.iter().rev().fold(self, |inner, key| inner.as_element(key.clone(), None))
+    }
+
+    /// The same for one index, whose type may be known.
+    pub fn as_element(self, key: Key, declared: Option<Sort>) -> Self {
+        Shape::Parts { declared, parts: BTreeMap::from([(key, self)]) }
     }
 
     pub fn first_wire(&self) -> Option<Wire> {
         match self {
             Shape::Scalar(wire) => Some(*wire),
+            Shape::Value(_, wires) => Some(wires[0]),
             Shape::Parts { parts, .. } => parts.values().find_map(Shape::first_wire),
         }
     }
@@ -57,6 +63,7 @@ impl Shape {
     pub fn for_each_wire(&self, visit: &mut impl FnMut(Wire)) {
         match self {
             Shape::Scalar(wire) => visit(*wire),
+            Shape::Value(_, wires) => wires.iter().copied().for_each(visit),
             Shape::Parts { parts, .. } => parts.values().for_each(|part| part.for_each_wire(visit)),
         }
     }
@@ -65,6 +72,10 @@ impl Shape {
     pub fn map_wires(&self, name: &str, map: &mut impl FnMut(&str, Wire) -> Wire) -> Self {
         match self {
             Shape::Scalar(wire) => Shape::Scalar(map(name, *wire)),
+            Shape::Value(ty, wires) => {
+                let named = ty.scalars(name).into_iter().zip(wires);
+                Shape::Value(ty.clone(), named.map(|((name, _), wire)| map(&name, *wire)).collect())
+            }
             Shape::Parts { declared, parts } => {
                 let mapped = |(key, part): (&Key, &Shape)| {
                     (key.clone(), part.map_wires(&format!("{name}[{key}]"), map))
@@ -80,8 +91,10 @@ impl Shape {
     /// Splits into the scalars that pass the test, and the others.
     pub fn partition(self, test: &impl Fn(Wire) -> bool) -> (Option<Shape>, Option<Shape>) {
         match self {
-            Shape::Scalar(wire) if test(wire) => (Some(self), None),
-            Shape::Scalar(_) => (None, Some(self)),
+            Shape::Scalar(_) | Shape::Value(..) if self.first_wire().is_some_and(test) => {
+                (Some(self), None)
+            }
+            Shape::Scalar(_) | Shape::Value(..) => (None, Some(self)),
             Shape::Parts { declared, parts } => {
                 let (mut passed, mut failed) = (BTreeMap::new(), BTreeMap::new());
                 for (key, part) in parts {
@@ -101,7 +114,7 @@ impl Shape {
     fn take(self, keys: &[Key]) -> (Option<Shape>, Option<Shape>) {
         match (self, keys.split_first()) {
             (whole, None) => (None, Some(whole)),
-            (scalar @ Shape::Scalar(_), Some(_)) => (Some(scalar), None),
+            (leaf @ (Shape::Scalar(_) | Shape::Value(..)), Some(_)) => (Some(leaf), None),
             (Shape::Parts { declared, mut parts }, Some((key, rest))) => {
                 let (left, taken) = parts.remove(key).map_or((None, None), |part| part.take(rest));
                 parts.extend(left.map(|part| (key.clone(), part)));
@@ -114,12 +127,10 @@ impl Shape {
 /// Whether an array or a bitvector that is declared so has this index.
 pub fn admits(declared: &Sort, key: &Key) -> bool {
     match (declared, key) {
-        (Sort::Enum(names), Key::Member(name)) => {
-            names.binary_search_by(|known| known.as_str().cmp(name)).is_ok()
-        }
-        (Sort::Range { max }, Key::Number(at)) => at <= max,
-        (Sort::Word { width }, Key::Number(at)) => *at < u64::from(*width),
-        _ => false,
+        (_, Key::Member(name)) => declared.value_of_name(name).is_some(),
+        (Sort::Enum(_), Key::Number(_)) => false,
+        (Sort::Word { width }, Key::Number(at)) => (0..i128::from(*width)).contains(at),
+        (_, Key::Number(at)) => declared.value_of_number(*at).is_some(),
     }
 }
 

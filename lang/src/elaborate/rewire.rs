@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Elaborator;
-use super::ports::Ports;
+use super::ports::{Ports, Shape};
 use crate::Dialect;
 use crate::check::{Checker, Env, Key};
 use crate::diagnostic::{Diagnostic, codes};
@@ -67,8 +67,9 @@ impl Elaborator<'_> {
             match ports.take(&old.name.text, &keys) {
                 Some(shape) => {
                     // Strictly, or a misspelt `p[j]` would quietly make one new element.
-                    let keys = self.context.constants().keys(new, Checker::key, env)?;
-                    moved.push((new, shape.under(&keys)));
+                    let keys = self.context.constants().keys(new, Checker::typed_key, env)?;
+                    let element = |inner: Shape, (key, sort)| inner.as_element(key, sort);
+                    moved.push((new, keys.into_iter().rfold(shape, element)));
                 }
                 None => self.refuse_absent(old, &keys, &ports, "renamed")?,
             }

@@ -9,7 +9,9 @@ use super::outline::{Outline, Port, observables};
 use super::ports::{Ports, Shape};
 use super::walk::instance_node;
 use crate::diagnostic::{Diagnostic, codes};
-use crate::model::{Atom, AtomKind, Class, Command, Expr, Guard, Module, NodeId, Type, VarId};
+use crate::model::{
+    Atom, AtomKind, Class, Command, Expr, Guard, Module, NodeId, Role, Type, VarId,
+};
 use crate::syntax::ast::Name;
 
 pub struct StandIn {
@@ -36,6 +38,7 @@ impl StandIn {
         outline: &Outline,
         invariant: &Module,
     ) -> Result<Self, Diagnostic> {
+        refuse_protocols(invariant)?;
         let mut module = Module { name: network.text.to_string(), ..invariant.clone() };
         let mut unmatched = observables(invariant);
         let mut vars = Vec::with_capacity(outline.ports.len());
@@ -93,6 +96,23 @@ impl StandIn {
     }
 }
 
+/// A stand-in leaves each scalar to chance on its own, in every round, and never breaks down.
+pub(super) fn refuse_protocols(module: &Module) -> Result<(), Diagnostic> {
+    let process = module.network.processes.first().map(|it| (it.span, "this is a process"));
+    let data = module.decls.iter().find_map(|decl| match decl.role {
+        Role::Breakdown => Some((decl.span, "this can break down")),
+        Role::Written if decl.ty.leaf().is_none() && module[decl.vars[0]].is_observable() => {
+            Some((decl.span, "this has fields or elements, or carries a value"))
+        }
+        _ => None,
+    });
+    process.or(data).map_or(Ok(()), |(span, what)| {
+        Err(Diagnostic::error(codes::INDUCTION, format!("induction cannot cover `{}`", module.name))
+            .label(span, what)
+            .help("it takes atoms that talk through plain variables and events; check each size with `-D`"))
+    })
+}
+
 fn declare(module: &mut Module, port: &Port) -> VarId {
     let decl =
         module.declare(&port.name, Type::Plain(port.sort.clone()), Class::External, port.span);
@@ -102,17 +122,7 @@ fn declare(module: &mut Module, port: &Port) -> VarId {
 /// Gives an external scalar an atom that lets it take any value.
 fn set_free(module: &mut Module, var: VarId, awaits: Vec<VarId>) {
     module.vars[var.index()].class = Class::Interface;
-    module.atoms.push(Atom {
-        name: None,
-        kind: AtomKind::Plain,
-        controls: vec![var],
-        reads: Vec::new(),
-        awaits,
-        init: Vec::new(),
-        update: Vec::new(),
-        node: NodeId::new(0),
-        span: module[module[var].decl].span,
-    });
+    module.atoms.push(Atom { awaits, ..Atom::new(vec![var], module[module[var].decl].span) });
 }
 
 fn unfit(network: &Name, invariant: &Module, var: VarId) -> Diagnostic {

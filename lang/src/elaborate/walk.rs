@@ -3,13 +3,16 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flatten::Paths;
 use super::netlist::Netlist;
 use super::ports::Ports;
 use super::recursion::Recursion;
-use crate::check::{Binding, Constant, Context, Env, Frame, Locals, Scope, check_leaf};
+use crate::check::{
+    Binding, Constant, Context, Env, Frame, Locals, Scope, check_leaf, check_process,
+};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::limits::{self, Meter};
 use crate::model::{Module, NodeId, NodeKind};
@@ -199,7 +202,8 @@ impl<'a> Elaborator<'a> {
         let entry = self.ok(entry.ok_or_else(|| unknown_module(name, env.scope)))?;
         let definition = &*entry.value;
         self.ok(Env::check_arity(name, &definition.parameters, arguments.len()))?;
-        let values = self.context.constants().arguments(arguments, env);
+        let values =
+            self.context.constants().arguments(arguments, &definition.type_parameters, env);
         let key = instance(definition, self.ok(values)?);
         let charged = self.instances.charge(1, name.span);
         self.ok(charged.and(limits::HIERARCHY.check(self.open.len() + 1, name.span)))?;
@@ -253,13 +257,16 @@ impl<'a> Elaborator<'a> {
             None => {
                 let locals = self.ok(Locals::new(definition, &key.2))?;
                 let env = Env { scope, locals: Some(&locals), frame: None };
-                let leaf = match &definition.body {
-                    Body::Composed(expr) => return self.walk(expr, Some(node), env),
-                    Body::Leaf(leaf) => leaf,
-                };
                 let used = |context: &Context| context.terms.used() + context.list_entries.used();
                 let before = used(self.context);
-                let module = check_leaf(&definition.name, leaf, env, self.context);
+                let (heading, context) = (&definition.name, &mut *self.context);
+                let module = match &definition.body {
+                    Body::Composed(expr) => return self.walk(expr, Some(node), env),
+                    Body::Leaf(leaf) => check_leaf(heading, leaf, env, context),
+                    Body::Process(it) => {
+                        check_process(heading, process_name(key), it, env, context)
+                    }
+                };
                 let checked = module.map(|module| (Rc::new(module), used(self.context) - before));
                 self.leaves.0.insert(key.clone(), checked.clone());
                 checked
@@ -270,6 +277,16 @@ impl<'a> Elaborator<'a> {
             self.scalars.charge(module.vars.len(), span).and(self.size.charge(size, span));
         let ports = charged.and_then(|()| self.netlist.place(module, node, span));
         self.ok(ports)
+    }
+}
+
+/// With the arguments that are values.
+fn process_name((_, name, arguments): &Instance) -> String {
+    let mut values = arguments.iter().filter(|it| !matches!(it, Constant::Type(_))).peekable();
+    if values.peek().is_some() {
+        format!("{name}({})", values.format(", "))
+    } else {
+        name.to_string()
     }
 }
 

@@ -136,8 +136,9 @@ impl Reader<'_> {
             return self.ok(Env::check_arity(name, &[], citation.sizes.len()).map(|()| position));
         };
         self.ok(Env::check_arity(name, &induction.sizes, citation.sizes.len()))?;
-        let values = self
-            .evaluating(|context| context.constants().arguments(&citation.sizes, Env::of(scope)))?;
+        let values = self.evaluating(|context| {
+            context.constants().arguments(&citation.sizes, &[], Env::of(scope))
+        })?;
         let listed = values.iter().join(",");
         let label = format!("{}({listed})", name.text);
         if let Some(&known) = self.positions.get(&label) {

@@ -67,7 +67,12 @@ impl Loader {
     ) -> Option<()> {
         namespace.origins.insert(name.text.clone(), namespace.origin(&expr)?);
         let (text, used) = (name.text.clone(), plain_use(&name));
-        let definition = Definition { name, parameters: Vec::new(), body: Body::Composed(expr) };
+        let definition = Definition {
+            name,
+            parameters: Vec::new(),
+            type_parameters: Vec::new(),
+            body: Body::Composed(expr),
+        };
         namespace.scope = namespace.scope.with_module(definition.into(), &namespace.scope).into();
         self.module_in(namespace, &text, &used).map(drop)
     }
@@ -125,8 +130,8 @@ fn refuse_late_hiding(file: &File, earlier: &Scope, log: &mut Log) {
                 let both = earlier.modules.get(&name.text).zip(file.scope.modules.get(&name.text));
                 both.into_iter().for_each(|(old, new)| check(name, old.span, new.span));
             }),
-            Body::Leaf(leaf) => {
-                for name in leaf.decls.iter().flat_map(|decl| type_names(&decl.ty)) {
+            written => {
+                for name in written.own_names().0.iter().flat_map(|decl| type_names(&decl.ty)) {
                     let both = earlier.types.get(&name.text).zip(file.scope.types.get(&name.text));
                     let differing = both.into_iter().filter(|(old, new)| old.value != new.value);
                     differing.for_each(|(old, new)| check(name, old.span, new.span));
@@ -139,7 +144,6 @@ fn refuse_late_hiding(file: &File, earlier: &Scope, log: &mut Log) {
 fn type_names(ty: &Type) -> Vec<&Name> {
     match &ty.kind {
         TypeKind::Named(name) => vec![name],
-        TypeKind::Array { index, element } => [type_names(index), type_names(element)].concat(),
-        _ => Vec::new(),
+        _ => ty.parts().1.into_iter().flat_map(type_names).collect(),
     }
 }

@@ -36,7 +36,7 @@ impl<'a> Network<'a> {
         induction.invariant.iter().try_for_each(|expr| forms::require_fixed(expr, sizes))?;
         let used = forms::network(&lemma.imp, sizes).ok_or_else(|| no_network(lemma, &sizes[0]))?;
         let entry = scope.modules.get(&used.text).ok_or_else(|| not_composed(used, scope))?;
-        let Definition { name, parameters, body: Body::Composed(body) } = &*entry.value else {
+        let Definition { name, parameters, body: Body::Composed(body), .. } = &*entry.value else {
             return Err(not_composed(used, scope));
         };
         distinct(parameters)?;

@@ -34,7 +34,7 @@ impl Written {
     pub fn leaf(&self) -> &Leaf {
         match &self.definition.body {
             Body::Leaf(leaf) => leaf,
-            Body::Composed(_) => unreachable!("a survey has leaves only"),
+            _ => unreachable!("a survey has leaves only"),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Expr, NodeId, VarId};
+use super::{Expr, Mark, NodeId, VarId, renaming};
 use crate::source::Span;
 
 /// Round 0 runs `init`, and every later round `update`.
@@ -19,6 +19,31 @@ pub enum AtomKind {
     Lazy,
     /// May do so when nothing that it both reads and awaits changes or occurs.
     Event,
+}
+
+/// Where an atom comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    Written,
+    /// It gives any values to the scratch variables of the written atoms beside it.
+    Nondet,
+    /// The same for the atoms that follow here, which composition makes anew.
+    Picks,
+    /// It gives external variables the values of their types, where not all cells spell one.
+    Environment,
+    /// Each command is an action or an input, with the handlers that it sets off.
+    Turn,
+    /// The handlers that wait for what written atoms issue.
+    Handlers,
+    /// In a check, it never raises the flag for a breakdown of the other side.
+    NoBreakdown,
+}
+
+impl Purpose {
+    /// Whether it is made for the flat module as a whole.
+    pub fn is_lowered(self) -> bool {
+        !matches!(self, Purpose::Written | Purpose::Nondet)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -46,6 +71,8 @@ pub struct Command {
     pub label: Option<Arc<str>>,
     pub guard: Guard,
     pub assigns: Vec<Assign>,
+    /// How a written command can break down. Its guard is true if that does, and it sets a flag.
+    pub breakdowns: Vec<Mark>,
     pub span: Span,
 }
 
@@ -54,6 +81,7 @@ pub struct Command {
 pub struct Atom {
     pub name: Option<Arc<str>>,
     pub kind: AtomKind,
+    pub purpose: Purpose,
     pub controls: Vec<VarId>,
     pub reads: Vec<VarId>,
     pub awaits: Vec<VarId>,
@@ -66,6 +94,22 @@ pub struct Atom {
 }
 
 impl Atom {
+    /// A plain atom at the root of the hierarchy that leaves its variables to chance.
+    pub fn new(controls: Vec<VarId>, span: Span) -> Self {
+        Self {
+            name: None,
+            kind: AtomKind::Plain,
+            purpose: Purpose::Written,
+            controls,
+            reads: Vec::new(),
+            awaits: Vec::new(),
+            init: Vec::new(),
+            update: Vec::new(),
+            node: NodeId::new(0),
+            span,
+        }
+    }
+
     pub fn commands(&self, phase: Phase) -> &[Command] {
         match phase {
             Phase::Init => &self.init,
@@ -95,7 +139,10 @@ impl Atom {
             vars.dedup();
             vars
         };
-        let section = |commands: &[Command]| commands.iter().map(|c| c.map_vars(rename)).collect();
+        let mut renaming = renaming(rename);
+        let map = &mut |expr: &Expr| renaming.of(expr);
+        let mut section =
+            |commands: &[Command]| commands.iter().map(|c| c.map(rename, map)).collect();
         Self {
             name: self.name.clone(),
             controls: set(&self.controls),
@@ -108,22 +155,49 @@ impl Atom {
     }
 }
 
+impl Assign {
+    pub fn new(targets: &[VarId], value: Expr) -> Self {
+        Self { targets: targets.to_vec(), value: Rhs::Expr(value) }
+    }
+
+    /// Its value, unless that is `nondet`.
+    pub fn expr(&self) -> Option<&Expr> {
+        if let Rhs::Expr(value) = &self.value { Some(value) } else { None }
+    }
+
+    pub fn map(
+        &self,
+        rename: &impl Fn(VarId) -> VarId,
+        map: &mut impl FnMut(&Expr) -> Expr,
+    ) -> Self {
+        Self {
+            targets: self.targets.iter().map(|&var| rename(var)).collect(),
+            value: self.expr().map_or(Rhs::Nondet, |value| Rhs::Expr(map(value))),
+        }
+    }
+}
+
 impl Command {
-    fn map_vars(&self, rename: &impl Fn(VarId) -> VarId) -> Self {
-        let assign = |assign: &Assign| Assign {
-            targets: assign.targets.iter().map(|&var| rename(var)).collect(),
-            value: match &assign.value {
-                Rhs::Nondet => Rhs::Nondet,
-                Rhs::Expr(expr) => Rhs::Expr(expr.map_vars(rename)),
-            },
-        };
+    /// Without a label.
+    pub fn new(guard: Guard, assigns: Vec<Assign>, span: Span) -> Self {
+        Self { label: None, guard, assigns, breakdowns: Vec::new(), span }
+    }
+
+    /// Its guard and the values that it assigns.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let guard = if let Guard::When(guard) = &self.guard { Some(guard) } else { None };
+        guard.into_iter().chain(self.assigns.iter().filter_map(Assign::expr))
+    }
+
+    fn map(&self, rename: &impl Fn(VarId) -> VarId, map: &mut impl FnMut(&Expr) -> Expr) -> Self {
         Self {
             label: self.label.clone(),
             guard: match &self.guard {
-                Guard::When(expr) => Guard::When(expr.map_vars(rename)),
+                Guard::When(expr) => Guard::When(map(expr)),
                 Guard::Default => Guard::Default,
             },
-            assigns: self.assigns.iter().map(assign).collect(),
+            assigns: self.assigns.iter().map(|assign| assign.map(rename, map)).collect(),
+            breakdowns: self.breakdowns.iter().map(|mark| mark.map(rename, map)).collect(),
             span: self.span,
         }
     }

@@ -1,6 +1,9 @@
 //! Typed expressions over scalars.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
+
+use rustc_hash::{FxHashSet, FxHasher};
 
 use super::{Sort, Value, VarId};
 
@@ -12,7 +15,8 @@ pub enum Time {
 }
 
 /// Both operands have one sort. The logical operators work bit by bit on words, `Add` and `Sub`
-/// wrap in their sort, and comparisons are unsigned.
+/// wrap in their sort, and comparisons are unsigned. `Mul`, `Div` and `Rem` take words. By 0, the
+/// quotient is all ones and the remainder is the dividend.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     And,
@@ -28,6 +32,9 @@ pub enum BinaryOp {
     Ge,
     Add,
     Sub,
+    Mul,
+    Div,
+    Rem,
 }
 
 impl BinaryOp {
@@ -48,7 +55,15 @@ impl BinaryOp {
             Ge => ">=",
             Add => "+",
             Sub => "-",
+            Mul => "*",
+            Div => "/",
+            Rem => "%",
         }
+    }
+
+    pub fn is_arithmetic(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, Add | Sub | Mul | Div | Rem)
     }
 
     pub fn is_comparison(self) -> bool {
@@ -67,6 +82,8 @@ pub enum ExprKind {
     Bit(Expr, u32),
     /// Bit by bit on words.
     Not(Expr),
+    /// The number in a range or a word, as one of another, modulo the size of that.
+    Convert(Expr),
     Binary(BinaryOp, Expr, Expr),
     If {
         condition: Expr,
@@ -81,20 +98,106 @@ pub enum ExprKind {
 }
 
 /// An expression with its sort. Cloning is cheap.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Expr(Arc<(Sort, ExprKind)>);
+///
+/// Statements leave expressions that are small as graphs and huge as trees. A walk must remember
+/// what it has done with each that [is shared](Expr::is_shared).
+#[derive(Clone, Debug)]
+pub struct Expr(Arc<Term>);
+
+#[derive(Debug)]
+struct Term {
+    sort: Sort,
+    kind: ExprKind,
+    /// As a tree, up to `u32::MAX`.
+    size: u32,
+    depth: u32,
+    hash: u64,
+}
+
+/// To go through a tree of this size again is cheaper than to remember it.
+const SMALL: u32 = 8;
+
+impl Hash for Expr {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.0.hash);
+    }
+}
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.is_equal(other, &mut FxHashSet::default())
+    }
+}
+
+impl Eq for Expr {}
 
 impl Expr {
     pub fn new(sort: Sort, kind: ExprKind) -> Self {
-        Self(Arc::new((sort, kind)))
+        let mut hasher = FxHasher::default();
+        (sort.max(), &kind).hash(&mut hasher);
+        let (mut size, mut depth) = (1_u32, 0);
+        let count = |operand: &Expr| {
+            (size, depth) = (size.saturating_add(operand.0.size), depth.max(operand.0.depth + 1));
+        };
+        match &kind {
+            ExprKind::Const(_) | ExprKind::Var(..) | ExprKind::Word(..) => {}
+            ExprKind::Bit(it, _) | ExprKind::Not(it) | ExprKind::Convert(it) => {
+                [it].into_iter().for_each(count);
+            }
+            ExprKind::Binary(_, left, right) => [left, right].into_iter().for_each(count),
+            ExprKind::If { condition, then, otherwise } => {
+                [condition, then, otherwise].into_iter().for_each(count);
+            }
+            ExprKind::Select { index, options } => options.iter().chain([index]).for_each(count),
+        }
+        Self(Arc::new(Term { sort, kind, size, depth, hash: hasher.finish() }))
     }
 
     pub fn sort(&self) -> &Sort {
-        &self.0.0
+        &self.0.sort
     }
 
     pub fn kind(&self) -> &ExprKind {
-        &self.0.1
+        &self.0.kind
+    }
+
+    /// How many terms it has when it is written out, up to `u32::MAX`.
+    pub fn size(&self) -> usize {
+        self.0.size as usize
+    }
+
+    pub fn depth(&self) -> usize {
+        self.0.depth as usize
+    }
+
+    /// Whether a walk may meet it again, and had better remember it by its [address](Expr::address).
+    pub fn is_shared(&self) -> bool {
+        self.0.size > SMALL && Arc::strong_count(&self.0) > 1
+    }
+
+    /// `begun` has the pairs that are equal, unless the whole comparison fails.
+    fn is_equal(&self, other: &Self, begun: &mut FxHashSet<(usize, usize)>) -> bool {
+        use ExprKind::*;
+        if Arc::ptr_eq(&self.0, &other.0) {
+            return true;
+        }
+        if self.0.hash != other.0.hash || self.0.size != other.0.size || self.sort() != other.sort()
+        {
+            return false;
+        }
+        if self.0.size <= SMALL {
+            return self.kind() == other.kind();
+        }
+        let is_same_operator = match (self.kind(), other.kind()) {
+            (Bit(_, a), Bit(_, b)) => a == b,
+            (Binary(a, ..), Binary(b, ..)) => a == b,
+            (Select { options: a, .. }, Select { options: b, .. }) => a.len() == b.len(),
+            (a, b) => std::mem::discriminant(a) == std::mem::discriminant(b),
+        };
+        let pairs = || self.operands().into_iter().zip(other.operands());
+        is_same_operator
+            && (!begun.insert((self.address(), other.address()))
+                || pairs().all(|(a, b)| a.is_equal(b, begun)))
     }
 
     pub fn truth(value: bool) -> Self {
@@ -103,8 +206,7 @@ impl Expr {
 
     /// The value of a scalar of the given sort.
     pub fn var(var: VarId, sort: &Sort, time: Time) -> Self {
-        let sort = if *sort == Sort::Event { Sort::Bool } else { sort.clone() };
-        Self::new(sort, ExprKind::Var(var, time))
+        Self::new(sort.of_expr(), ExprKind::Var(var, time))
     }
 
     pub fn binary(op: BinaryOp, left: Expr, right: Expr) -> Self {
@@ -155,28 +257,22 @@ impl Expr {
     pub fn operands(&self) -> Vec<&Expr> {
         match self.kind() {
             ExprKind::Const(_) | ExprKind::Var(..) | ExprKind::Word(..) => Vec::new(),
-            ExprKind::Bit(inner, _) | ExprKind::Not(inner) => vec![inner],
+            ExprKind::Bit(inner, _) | ExprKind::Not(inner) | ExprKind::Convert(inner) => {
+                vec![inner]
+            }
             ExprKind::Binary(_, left, right) => vec![left, right],
             ExprKind::If { condition, then, otherwise } => vec![condition, then, otherwise],
             ExprKind::Select { index, options } => std::iter::once(index).chain(options).collect(),
         }
     }
 
-    /// Calls `visit` for every mention of a scalar.
-    pub fn for_each_var(&self, visit: &mut impl FnMut(VarId, Time)) {
-        match self.kind() {
-            ExprKind::Var(var, time) => visit(*var, *time),
-            ExprKind::Word(bits, time) => bits.iter().for_each(|bit| visit(*bit, *time)),
-            _ => self.operands().into_iter().for_each(|operand| operand.for_each_var(visit)),
-        }
-    }
-
     /// The same operator over other operands.
-    pub fn map_operands(&self, map: impl Fn(&Expr) -> Expr) -> Self {
+    pub fn map_operands(&self, mut map: impl FnMut(&Expr) -> Expr) -> Self {
         let kind = match self.kind() {
             ExprKind::Const(_) | ExprKind::Var(..) | ExprKind::Word(..) => return self.clone(),
             ExprKind::Bit(word, bit) => ExprKind::Bit(map(word), *bit),
             ExprKind::Not(inner) => ExprKind::Not(map(inner)),
+            ExprKind::Convert(inner) => ExprKind::Convert(map(inner)),
             ExprKind::Binary(op, left, right) => ExprKind::Binary(*op, map(left), map(right)),
             ExprKind::If { condition, then, otherwise } => ExprKind::If {
                 condition: map(condition),
@@ -188,32 +284,6 @@ impl Expr {
             }
         };
         Self::new(self.sort().clone(), kind)
-    }
-
-    /// The same expression over other scalars.
-    pub fn map_vars(&self, rename: &impl Fn(VarId) -> VarId) -> Self {
-        let kind = match self.kind() {
-            ExprKind::Var(var, time) => ExprKind::Var(rename(*var), *time),
-            ExprKind::Word(bits, time) => {
-                ExprKind::Word(bits.iter().map(|bit| rename(*bit)).collect(), *time)
-            }
-            _ => return self.map_operands(|operand| operand.map_vars(rename)),
-        };
-        Self::new(self.sort().clone(), kind)
-    }
-
-    /// The operands of a chain of `op`, from left to right; just the expression if it is none.
-    pub fn chain(&self, op: BinaryOp) -> Vec<&Expr> {
-        let (mut terms, mut pending) = (Vec::new(), vec![self]);
-        while let Some(term) = pending.pop() {
-            match term.kind() {
-                ExprKind::Binary(inner, left, right) if *inner == op => {
-                    pending.extend([right, left])
-                }
-                _ => terms.push(term),
-            }
-        }
-        terms
     }
 
     /// Equal for clones of one expression, and different for all others that exist at the time.

@@ -1,17 +1,34 @@
 //! Flat modules: what elaboration produces and every engine consumes.
 //!
 //! A declared variable ([`Decl`]) is split into scalars ([`Var`]): one for each array element and
-//! each bit of a bitvector, since different atoms may control them. Atoms speak of scalars only.
+//! each bit of a bitvector, since different atoms may control them, and one for each part of a
+//! value with fields or elements. Atoms speak of scalars only.
 
 mod atom;
+mod concrete;
+mod datum;
 mod expr;
+mod fold;
+mod mark;
 mod module;
+mod process;
+mod scratch;
+mod sort;
+mod traverse;
 mod types;
+mod values;
 
-pub use atom::{Assign, Atom, AtomKind, Command, Guard, Phase, Rhs};
+pub use atom::{Assign, Atom, AtomKind, Command, Guard, Phase, Purpose, Rhs};
+pub use concrete::Concrete;
+pub use datum::{Datum, cells_of};
 pub use expr::{BinaryOp, Expr, ExprKind, Time};
-pub use module::{AwaitCycle, Class, Decl, Module, Node, NodeKind, Var};
-pub use types::{Sort, Type, Value};
+pub use mark::{Cause, Entry, Level, Mark, MarkKind};
+pub use module::{AwaitCycle, Class, Decl, Module, Node, NodeKind, Role, Var};
+pub use process::{Action, Body, Handler, Network, Pick, PickKind, Process, Strength};
+pub(crate) use scratch::Scratch;
+pub use sort::{Duration, Sort, Value};
+pub use traverse::{Substitution, for_each_new_var, for_each_var, renaming};
+pub use types::{Collection, CollectionKind, Field, Slot, Type, Variants};
 
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {

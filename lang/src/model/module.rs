@@ -1,11 +1,12 @@
 //! A flat module: its variables, its atoms, and the hierarchy that it was composed from.
 
 use std::ops::Index;
+use std::sync::Arc;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{Atom, AtomId, DeclId, NodeId, Sort, Type, VarId};
+use super::{Atom, AtomId, DeclId, Network, NodeId, Sort, Type, VarId, cells_of};
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,19 +16,44 @@ pub enum Class {
     External,
 }
 
-/// A scalar: a plain variable, an array element, or a bit of a bitvector.
+/// What a variable is there for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Written,
+    /// It is written as `shared`.
+    Shared,
+    /// Scratch that takes any value in each round.
+    Nondet,
+    /// Scratch that records something about a round, and rests at 0.
+    Record,
+    /// Scratch that is 1 in a round that breaks down.
+    Breakdown,
+}
+
+impl Role {
+    /// Whether no user has declared it, so that no report shows it.
+    pub fn is_scratch(self) -> bool {
+        !matches!(self, Role::Written | Role::Shared)
+    }
+}
+
+/// A scalar: a plain variable, an array element, a bit of a bitvector, or a part of a value.
 #[derive(Clone, Debug)]
 pub struct Var {
     /// Unique in its module: `req`, `regs[2][0]`, or a path such as `Impl/Gates.2/a`.
     pub name: String,
     pub sort: Sort,
+    /// An external one has a controller only if that stands for the environment.
     pub class: Class,
     pub decl: DeclId,
+    /// It is part of what an event carries, or a [`Role::Record`].
+    pub is_carried: bool,
 }
 
 impl Var {
+    /// Whether it lasts one round and rests at 0: an event, or something that is carried like one.
     pub fn is_event(&self) -> bool {
-        self.sort == Sort::Event
+        self.sort == Sort::Event || self.is_carried
     }
 
     pub fn is_observable(&self) -> bool {
@@ -43,7 +69,20 @@ pub struct Decl {
     pub ty: Type,
     /// In the order of [`Type::scalars`].
     pub vars: Vec<VarId>,
+    pub role: Role,
     pub span: Span,
+}
+
+impl Decl {
+    /// The scalars of each innermost element, which has the type [`Type::unit`].
+    pub fn units(&self) -> impl Iterator<Item = &[VarId]> {
+        self.vars.chunks(self.ty.unit().scalar_count() as usize)
+    }
+
+    /// The sort and the scalars of each cell.
+    pub fn cells(&self) -> Vec<(Sort, &[VarId])> {
+        cells_of(&self.ty, &self.vars)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,6 +116,7 @@ pub struct Module {
     /// Each comes after those that it awaits: see [`Module::sort_atoms`].
     pub atoms: Vec<Atom>,
     pub nodes: Vec<Node>,
+    pub network: Arc<Network>,
 }
 
 impl Module {
@@ -89,18 +129,65 @@ impl Module {
             vars: Vec::new(),
             atoms: Vec::new(),
             nodes: vec![Node { kind, parent: None, span }],
+            network: Arc::default(),
         }
     }
 
     /// Adds a variable with its scalars.
     pub fn declare(&mut self, name: &str, ty: Type, class: Class, span: Span) -> DeclId {
-        let decl = DeclId::new(self.decls.len());
-        let first = self.vars.len();
-        let scalars = ty.scalars(name).into_iter();
-        self.vars.extend(scalars.map(|(name, sort)| Var { name, sort, class, decl }));
+        self.declare_as(Role::Written, name, ty, class, span)
+    }
+
+    pub fn declare_as(
+        &mut self,
+        role: Role,
+        name: &str,
+        ty: Type,
+        class: Class,
+        span: Span,
+    ) -> DeclId {
+        let (decl, first) = (DeclId::new(self.decls.len()), self.vars.len());
+        let carries = role == Role::Record || ty.is_event();
+        self.vars.extend(ty.scalars(name).into_iter().map(|(name, sort)| Var {
+            name,
+            is_carried: carries && sort != Sort::Event,
+            sort,
+            class,
+            decl,
+        }));
         let vars = (first..self.vars.len()).map(VarId::new).collect();
-        self.decls.push(Decl { name: name.to_owned(), ty, vars, span });
+        self.decls.push(Decl { name: name.to_owned(), ty, vars, role, span });
         decl
+    }
+
+    /// The scalars of the innermost element that `var` is part of.
+    pub fn unit_of(&self, var: VarId) -> &[VarId] {
+        let decl = &self[self[var].decl];
+        let size = decl.ty.unit().scalar_count() as usize;
+        let at = decl.vars.binary_search(&var).ok();
+        let at = at.or_else(|| decl.vars.iter().position(|&other| other == var));
+        &decl.vars[at.expect("a scalar is listed by its declaration") / size * size..][..size]
+    }
+
+    /// What a user calls the scalar, or else the value with fields or elements that it is part of.
+    pub fn name_in_text(&self, var: VarId) -> &str {
+        let name = &self[var].name;
+        name.split_once('#').filter(|_| !self.is_scratch(var)).map_or(name, |(whole, _)| whole)
+    }
+
+    pub fn is_scratch(&self, var: VarId) -> bool {
+        self[self[var].decl].role.is_scratch()
+    }
+
+    /// Whether it has only written atoms: no processes, no scratch, and no way to break down.
+    pub fn is_plain(&self) -> bool {
+        self.decls.iter().all(|decl| !decl.role.is_scratch())
+    }
+
+    /// The scalars of which one is 1 in a round that breaks down. Without any, none does.
+    pub fn breakdown_flags(&self) -> Vec<VarId> {
+        let flags = self.decls.iter().filter(|decl| decl.role == Role::Breakdown);
+        flags.map(|decl| decl.vars[0]).collect()
     }
 
     /// Where the module is defined.

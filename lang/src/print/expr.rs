@@ -74,6 +74,11 @@ impl<'a> Writer<'a> {
                 self.put("~");
                 self.at_least(Level::Operand, inner);
             }
+            ExprKind::Convert(inner) => {
+                self.put("(int(");
+                self.expr(inner);
+                self.put(&format!(") : {})", expr.sort()));
+            }
             // Numbers alone would make a constant, which may lie outside the sort.
             ExprKind::Binary(op @ (Add | Sub), left, right) if !shows_sort(expr) => {
                 self.put("(");
@@ -115,7 +120,7 @@ impl<'a> Writer<'a> {
     }
 
     fn value(&mut self, place: &Place<'a>, time: Time) {
-        if *self.spelling.module[place.decl].ty.leaf() == Sort::Event {
+        if self.spelling.module[place.decl].ty.is_event() {
             self.place(place, "");
             return self.put("?");
         }
@@ -161,7 +166,7 @@ impl<'a> Writer<'a> {
         let (left_level, right_level) = match op {
             Implies | Iff => (Level::Logic, Level::Logic),
             And | Or | Xor => (logical(left), logical(right)),
-            Add | Sub => (Level::Sum, Level::Operand),
+            Add | Sub | Mul | Div | Rem => (Level::Sum, Level::Operand),
             Eq | Ne | Lt | Le | Gt | Ge => {
                 self.compared(op, left, shows_sort(right));
                 self.put(&format!(" {} ", op.symbol()));

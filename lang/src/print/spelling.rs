@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::check::{Key, dimension, scalar_count};
+use crate::check::{Key, dimension};
 use crate::model::{Decl, DeclId, Expr, ExprKind, Module, Sort, Time, VarId};
 use crate::syntax::is_name;
 
@@ -42,7 +42,7 @@ pub fn as_name(text: &str) -> String {
 
 fn is_whole(module: &Module, decl: &Decl) -> bool {
     let vars = || decl.vars.iter().map(|&var| &module[var]);
-    scalar_count(&decl.ty) == decl.vars.len() as u128
+    decl.ty.scalar_count() == decl.vars.len() as u128
         && vars().all(|var| var.class == module[decl.vars[0]].class)
         && vars().zip(decl.ty.scalars(&decl.name)).all(|(var, (name, _))| var.name == name)
 }
@@ -113,11 +113,11 @@ impl<'a> Spelling<'a> {
     pub fn word(&self, bits: &[VarId]) -> Option<Place<'a>> {
         let mut place = self.scalar(*bits.first()?);
         let sort = Sort::Word { width: bits.len() as u32 };
-        if self.is_split(place.decl) || *self.module[place.decl].ty.leaf() != sort {
+        if self.is_split(place.decl) || self.module[place.decl].ty.leaf() != Some(&sort) {
             return None;
         }
         place.indices.pop();
-        let is_bit = |(at, &bit): (u64, &VarId)| {
+        let is_bit = |(at, &bit): (i128, &VarId)| {
             let mut own = self.scalar(bit);
             own.indices.pop().is_some_and(|(last, _)| last == Index::Fixed(Key::Number(at)))
                 && own == place

@@ -43,34 +43,28 @@ impl Mentions<'_> {
     }
 
     pub fn in_expr(self, expr: &Expr) -> Option<&Name> {
-        use ExprKind::*;
-        match &expr.kind {
-            Number(_) | Truth(_) => None,
-            Name { name, indices: operands, .. } | Call(name, operands) => {
-                let is_wanted = self.0.iter().any(|wanted| wanted.text == name.text);
-                is_wanted.then_some(name).or_else(|| self.in_any(operands))
-            }
-            Bit(word, index) => self.in_any([&**word, index]),
-            Parens(inner) | Not(inner) | Negate(inner) => self.in_expr(inner),
-            Typed(value, ty) => self.in_expr(value).or_else(|| self.in_type(ty)),
-            Chain(first, links) => {
-                self.in_expr(first).or_else(|| self.in_any(links.iter().map(|link| &link.operand)))
-            }
-            If { condition, then, otherwise } => self.in_any([&**condition, then, otherwise]),
-            Quantified { binder, body, .. } => {
-                self.in_type(&binder.domain).or_else(|| self.in_expr(body))
-            }
-        }
+        let (name, ty) = match &expr.kind {
+            ExprKind::Name { name, .. } | ExprKind::Call(name, _) => (Some(name), None),
+            ExprKind::Typed(_, ty) | ExprKind::Type(ty) => (None, Some(&**ty)),
+            ExprKind::Quantified { binder, .. } => (None, Some(&binder.domain)),
+            _ => (None, None),
+        };
+        // A dotted name may select a field.
+        let is_wanted = |name: &&Name| {
+            self.0
+                .iter()
+                .any(|it| it.text == name.text || name.text.split('.').next() == Some(&it.text))
+        };
+        let is_within_operands = |ty: &&Type| matches!(ty.kind, TypeKind::Elements(_));
+        let in_type = || self.in_type(ty.filter(|ty| !is_within_operands(ty))?);
+        name.filter(is_wanted).or_else(in_type).or_else(|| self.in_any(expr.operands()))
     }
 
     fn in_type(self, ty: &Type) -> Option<&Name> {
+        let (exprs, types) = ty.parts();
         match &ty.kind {
-            TypeKind::Bool | TypeKind::Event | TypeKind::Named(_) | TypeKind::Enum(_) => None,
-            TypeKind::Range(low, high) => self.in_any([&**low, high]),
-            TypeKind::Bitvector(width) => self.in_expr(width),
-            TypeKind::Array { index, element } => {
-                self.in_type(index).or_else(|| self.in_type(element))
-            }
+            TypeKind::Named(name) => self.0.iter().any(|it| it.text == name.text).then_some(name),
+            _ => self.in_any(exprs).or_else(|| types.into_iter().find_map(|ty| self.in_type(ty))),
         }
     }
 }

@@ -197,10 +197,7 @@ impl<'c> Evaluator<'c> {
                     |truth| self.values(if truth { then } else { otherwise }, bound, scope);
                 truths.map(branch).flatten_ok().collect()
             }
-            ExprKind::Name { .. }
-            | ExprKind::Bit(..)
-            | ExprKind::Typed(..)
-            | ExprKind::Quantified { .. } => Err(beyond(span)),
+            _ => Err(beyond(span)),
         }
     }
 

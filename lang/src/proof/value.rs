@@ -52,11 +52,12 @@ pub fn apply(operator: Operator, left: &Value, right: &Value) -> Option<Vec<Valu
         Some(signs.map(|sign| holds(&sign, &0)).unique().map(truth).collect())
     };
     match operator {
-        Operator::Times => {
+        Operator::In | Operator::Is => None,
+        Operator::Times | Operator::Binary(Mul) => {
             arithmetic(|a, b| a.exact().map_or_else(|| a.times(b.exact()?), |a| b.times(a)))
         }
-        Operator::Divide => arithmetic(|a, b| a.divided(b.exact()?)),
-        Operator::Remainder => arithmetic(|a, b| a.remainder(b.exact()?)),
+        Operator::Divide | Operator::Binary(Div) => arithmetic(|a, b| a.divided(b.exact()?)),
+        Operator::Remainder | Operator::Binary(Rem) => arithmetic(|a, b| a.remainder(b.exact()?)),
         Operator::Binary(Add) => arithmetic(|a, b| a.plus(&b)),
         Operator::Binary(Sub) => arithmetic(|a, b| a.minus(&b)),
         Operator::Binary(And) => logic(|a, b| a && b),

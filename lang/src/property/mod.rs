@@ -23,6 +23,7 @@ pub use players::atom_reference;
 pub use select::Selection;
 pub use syntax::PropertyFile;
 
+pub use crate::model::Strength;
 use crate::model::{AtomId, Expr};
 use crate::source::Span;
 
@@ -86,14 +87,6 @@ pub struct Property {
     pub span: Span,
     /// All of it, with its own fairness.
     pub text: Span,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Strength {
-    /// What is enabled in every round from some round on is taken again and again.
-    Weak,
-    /// What is enabled again and again is taken again and again.
-    Strong,
 }
 
 /// What is to be treated fairly.

@@ -203,7 +203,7 @@ fn operand<'a>(
     let expr = grammar.expr();
     let body = phrase.clone().map(std::boxed::Box::new).boxed();
     let quantified = (just(Forall).to(Quantifier::Forall).or(just(Exists).to(Quantifier::Exists)))
-        .then(grammar.binder(&grammar.ty(&expr)))
+        .then(grammar.binder(&expr, &grammar.ty(&expr)))
         .then(body.clone())
         .map(|((quantifier, binder), body)| PhraseKind::Quantified(quantifier, binder, body));
     let fixpoint = (word(grammar, "mu").to(Op::Least).or(word(grammar, "nu").to(Op::Greatest)))

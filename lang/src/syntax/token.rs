@@ -57,7 +57,7 @@ tokens! {
     In "in" Import "import" Const "const" Def "def" Exists "exists" For "for" EndFor "endfor"
     Next "next" Wait "wait"
 
-    Arrow "->" Becomes ":=" Colon ":" Semicolon ";" Comma "," Dots ".." Prime "'" Query "?"
+    Arrow "->" Becomes ":=" Colon ":" Semicolon ";" Comma "," Dots ".." Dot "." Prime "'" Query "?"
     Bang "!" Open "(" Close ")" OpenSquare "[" CloseSquare "]" OpenCurly "{" CloseCurly "}"
     Parallel "||" Not "~" Implies "=>" Iff "<=>" And "&" Or "|" Xor "^" Eq "=" Ne "!=" Lt "<"
     Le "<=" Gt ">" Ge ">=" Plus "+" Minus "-" Times "*" Divide "/" Remainder "%"

@@ -47,6 +47,11 @@ impl Tokens {
         &self.expansion.text()[bytes.start as usize..bytes.end as usize]
     }
 
+    /// Whether the token is there, and is the name `word`.
+    pub fn is_word(&self, token: usize, word: &str) -> bool {
+        self.kinds.get(token) == Some(&Token::Name) && self.text(token) == word
+    }
+
     /// The place of a run of tokens. Past the end, it is that of the last token.
     pub fn span(&self, tokens: Range<usize>) -> Span {
         let of = |token: usize| {
@@ -69,7 +74,6 @@ fn stray_character(text: &str, span: Span) -> Diagnostic {
         '’' | '‘' | '′' | '´' | '`' => "the prime is the plain apostrophe, `'`",
         '–' | '—' | '−' => "write plain hyphens: `-`, `->`, and `--` for a comment",
         '"' | '“' | '”' => "a text stands between two plain `\"` on one line",
-        '.' => "a dot stands only inside a name, or doubled in a range such as `(0..3)`",
         '\0' => "this is no text, or UTF-16 without a byte-order mark; save it as UTF-8",
         '\u{fffd}' => "these bytes are not UTF-8; outside comments, write ASCII",
         _ => "names hold ASCII letters, digits, `_` and inner dots; comments start with `--`",

@@ -152,6 +152,7 @@ pub fn evaluate(expr: &Expr, var: &impl Fn(VarId, Time) -> Value) -> Value {
         }
         ExprKind::Bit(word, bit) => of(word) >> bit & 1,
         ExprKind::Not(inner) => !of(inner) & max,
+        ExprKind::Convert(inner) => (u128::from(of(inner)) % (u128::from(max) + 1)) as Value,
         ExprKind::If { condition, then, otherwise } => {
             of(if of(condition) == 1 { then } else { otherwise })
         }
@@ -173,6 +174,9 @@ pub fn evaluate(expr: &Expr, var: &impl Fn(VarId, Time) -> Value) -> Value {
                 BinaryOp::Ge => (a >= b).into(),
                 BinaryOp::Add => ((u128::from(a) + u128::from(b)) % size) as Value,
                 BinaryOp::Sub => ((u128::from(a) + size - u128::from(b)) % size) as Value,
+                BinaryOp::Mul => (u128::from(a) * u128::from(b) % size) as Value,
+                BinaryOp::Div => a.checked_div(b).unwrap_or(max),
+                BinaryOp::Rem => a.checked_rem(b).unwrap_or(a),
             }
         }
     }

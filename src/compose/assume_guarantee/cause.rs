@@ -6,6 +6,7 @@
 use refine_lang::model::{
     Atom, AtomKind, BinaryOp, Expr, ExprKind, Guard, Module, Phase, Rhs, Sort, Time, Value, VarId,
 };
+use rustc_hash::FxHashMap;
 
 use super::cut::Modules;
 use crate::interpret::{Choice, Run, eval};
@@ -15,7 +16,7 @@ use crate::system::step;
 pub fn causes(premise: &Modules, run: &Run) -> Vec<Vec<bool>> {
     let Modules { environment, block } = premise;
     let marks = vec![vec![false; environment.vars.len()]; run.rounds.len()];
-    let mut tracer = Tracer { run, marks, pending: Vec::new() };
+    let mut tracer = Tracer { run, marks, pending: Vec::new(), explained: FxHashMap::default() };
     let last = run.rounds.len() - 1;
     match tracer.objection(block, last) {
         Some(relation) => tracer.explain(&relation, last),
@@ -39,6 +40,8 @@ struct Tracer<'a> {
     run: &'a Run,
     marks: Vec<Vec<bool>>,
     pending: Vec<(VarId, usize)>,
+    /// By address and round. Holding an expression keeps its address from being reused.
+    explained: FxHashMap<(usize, usize), Expr>,
 }
 
 fn phase(round: usize) -> Phase {
@@ -97,6 +100,11 @@ impl Tracer<'_> {
 
     /// Marks enough variables to fix the value of `expr`.
     fn explain(&mut self, expr: &Expr, round: usize) {
+        if expr.is_shared()
+            && self.explained.insert((expr.address(), round), expr.clone()).is_some()
+        {
+            return;
+        }
         let at = |time: &Time| if *time == Time::Old { round - 1 } else { round };
         let enough = match expr.kind() {
             ExprKind::Var(var, time) => return self.mark(*var, at(time)),

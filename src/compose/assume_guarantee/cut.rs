@@ -121,6 +121,7 @@ impl Piece {
             label: command.label.clone(),
             guard: command.guard.clone(),
             assigns: command.assigns.iter().flat_map(|a| restricted(a, is_kept)).collect(),
+            breakdowns: Vec::new(),
             span: command.span,
         };
         Cow::Owned(Atom {

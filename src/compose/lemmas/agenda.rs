@@ -55,7 +55,7 @@ pub fn agenda(
     monitor: &Monitor,
 ) -> Result<Vec<LemmaPlan>, Abort> {
     for claim in lemmas.iter().flat_map(claims) {
-        Pair::new(&claim.imp, &claim.spec)?;
+        Pair::matched(&claim.imp, &claim.spec)?;
     }
     let mut idling = Idling::new(strategy, monitor);
     let mut needs: Vec<Option<(Relation, Option<FailedCondition>)>> = vec![None; lemmas.len()];

@@ -8,13 +8,13 @@ mod entail;
 mod idle;
 mod rules;
 
-use refine_lang::proof::{Argument, Lemma, Rule};
+use refine_lang::proof::{Argument, Claim, Lemma, Rule};
 
 pub use condition::FailedCondition;
 
 use super::Checked;
 use super::check::decide;
-use crate::refinement::{Ladder, Options, Pair, Relation, Semantics, Verdict};
+use crate::refinement::{Ladder, Options, Pair, Relation, Semantics, Verdict, aligned};
 use crate::schedule::{Monitor, tuning};
 use crate::{Abort, Error};
 use agenda::{LemmaPlan, agenda};
@@ -94,7 +94,10 @@ fn search_all(
         while let Some((job, result)) = all.next_result() {
             searches[jobs[job]] = Some(match result {
                 Ok(checked) => checked,
-                Err(Abort::Stopped(stop)) => Checked::stopped(&claimed(&lemmas[jobs[job]])?, stop),
+                Err(Abort::Stopped(stop)) => {
+                    let Claim { imp, spec } = claimed(&lemmas[jobs[job]])?;
+                    Checked::stopped(&Pair::matched(imp, spec)?, stop)
+                }
                 Err(Abort::Failed(error)) => return Err(error),
             });
         }
@@ -102,11 +105,11 @@ fn search_all(
     })
 }
 
-fn claimed(lemma: &Lemma) -> Result<Pair<'_>, Error> {
+fn claimed(lemma: &Lemma) -> Result<&Claim, Error> {
     let Argument::Single(claim, _) = &lemma.argument else {
         return Err(Error::Fault("an induction was taken for a search".to_owned()));
     };
-    Pair::new(&claim.imp, &claim.spec)
+    Ok(claim)
 }
 
 fn search(
@@ -120,7 +123,8 @@ fn search(
         (options.ladder, options.witness) = (Ladder::Witness, Some((**witness).clone()));
     }
     let semantics = plan.is_automatic.then_some(Semantics::plain(plan.relation));
-    decide(&claimed(lemma)?, semantics, &options, &monitor.grace(tuning::GRACE), monitor)
+    let (imp, spec) = claimed(lemma).and_then(|claim| aligned(&claim.imp, &claim.spec))?;
+    decide(&Pair::new(&imp, &spec)?, semantics, &options, &monitor.grace(tuning::GRACE), monitor)
 }
 
 fn from_premises(premises: &[usize], rulings: &[Ruling]) -> Standing {

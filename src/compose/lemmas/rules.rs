@@ -26,6 +26,9 @@ pub fn judge(
 ) -> Result<Judgement, Abort> {
     let known: Vec<(&str, &Claim)> =
         premises.iter().filter_map(|premise| Some((&*premise.name, premise.claim()?))).collect();
+    if let Some(obstacle) = protocol_in(lemma, &known) {
+        return Ok(Judgement::Rejected(obstacle));
+    }
     let step = Inference { known: &known, relation };
     let (claim, rule) = match &lemma.argument {
         Argument::Single(claim, rule) => (claim, rule),
@@ -45,6 +48,17 @@ pub fn judge(
         Rule::Composition => step.by_blocks(claim, Assumptions::Forbidden, idling),
         Rule::AssumeGuarantee => step.by_blocks(claim, Assumptions::Allowed, idling),
     }
+}
+
+/// The rules are proved for modules that step in every round, take any inputs and never block.
+fn protocol_in(lemma: &Lemma, known: &[(&str, &Claim)]) -> Option<FailedCondition> {
+    let claim = lemma.claim().filter(|_| {
+        !matches!(lemma.argument, Argument::Single(_, Rule::Check | Rule::Witness(_)))
+    })?;
+    let claims = std::iter::once(claim).chain(known.iter().map(|(_, claim)| *claim));
+    let module = claims.flat_map(|it| [&it.imp, &it.spec]).find(|it| !it.is_plain())?;
+    let reason = format!("`{}` has processes or data that the rule does not cover", module.name);
+    Some(FailedCondition { reason, span: Some(module.span()) })
 }
 
 struct Inference<'a> {

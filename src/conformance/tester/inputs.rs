@@ -2,8 +2,7 @@
 
 use fastrand::Rng;
 use refine_lang::model::{
-    Assign, Atom, AtomKind, Class, Command, Expr, ExprKind, Guard, Module, NodeId, Phase, Rhs,
-    Time, Value, VarId,
+    Assign, Atom, Class, Command, Expr, ExprKind, Guard, Module, Phase, Rhs, Time, Value, VarId,
 };
 
 use crate::interpret::Partial;
@@ -21,20 +20,14 @@ pub(super) fn restricted(spec: &Module, barred: &[(VarId, Value)]) -> Module {
         let command = |value: Value| {
             let value = Rhs::Expr(Expr::new(sort.clone(), ExprKind::Const(value)));
             let assigns = vec![Assign { targets: vec![var], value }];
-            Command { label: None, guard: Guard::When(Expr::truth(true)), assigns, span }
+            Command::new(Guard::When(Expr::truth(true)), assigns, span)
         };
         let allowed = (0..=sort.max()).filter(|&value| !barred.contains(&(var, value)));
         let commands: Vec<Command> = allowed.map(command).collect();
         module.atoms.push(Atom {
-            name: None,
-            kind: AtomKind::Plain,
-            controls: vec![var],
-            reads: Vec::new(),
-            awaits: Vec::new(),
             init: commands.clone(),
             update: commands,
-            node: NodeId::new(0),
-            span,
+            ..Atom::new(vec![var], span)
         });
     }
     module

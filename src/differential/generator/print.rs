@@ -128,10 +128,10 @@ impl Style {
             Type::Plain(Sort::Enum(names)) => {
                 format!("{{{}}}", list(self.ordered(names), ", ", String::clone))
             }
-            Type::Plain(sort) => sort.to_string(),
             Type::Array { index, element } => {
                 format!("array {} of {}", self.ty(&Type::Plain(index.clone())), self.ty(element))
             }
+            other => other.to_string(),
         }
     }
 
@@ -236,6 +236,7 @@ fn symbol(op: BinaryOp) -> &'static str {
         BinaryOp::Ge => ">=",
         BinaryOp::Add => "+",
         BinaryOp::Sub => "-",
+        BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem => unreachable!("only an `int` has these"),
     }
 }
 

@@ -118,7 +118,7 @@ impl Variable {
         match &self.ty {
             Type::Array { index, .. } => Some(index.clone()),
             Type::Plain(Sort::Word { width }) => Some(Sort::Range { max: Value::from(width - 1) }),
-            Type::Plain(_) => None,
+            _ => None,
         }
     }
 
@@ -131,7 +131,7 @@ impl Variable {
     }
 
     pub fn literal(&self, value: Value) -> Expr {
-        Expr::Literal(self.ty.leaf().clone(), value)
+        Expr::Literal(self.ty.leaf().unwrap().clone(), value)
     }
 
     /// `x op value`, on the old value.
@@ -145,7 +145,7 @@ impl Place {
     pub fn sort(&self) -> Sort {
         match (&self.variable.ty, self.part) {
             (Type::Plain(_), Some(_)) => Sort::Bool,
-            (ty, _) => ty.leaf().clone(),
+            (ty, _) => ty.leaf().unwrap().clone(),
         }
     }
 

@@ -17,6 +17,7 @@ pub fn evaluate(expr: &Expr, old: &[Value], new: &[Value]) -> Value {
         }
         ExprKind::Bit(word, bit) => (of(word) >> bit) & 1,
         ExprKind::Not(operand) => expr.sort().max() - of(operand),
+        ExprKind::Convert(operand) => apply(BinaryOp::Add, of(operand), 0, expr.sort().max()),
         ExprKind::Binary(op, left, right) => apply(*op, of(left), of(right), left.sort().max()),
         ExprKind::If { condition, then, otherwise } => {
             of(if of(condition) == 1 { then } else { otherwise })
@@ -42,5 +43,8 @@ fn apply(op: BinaryOp, left: Value, right: Value, max: Value) -> Value {
         BinaryOp::Ge => (left >= right).into(),
         BinaryOp::Add => wrapped(i128::from(left) + i128::from(right)),
         BinaryOp::Sub => wrapped(i128::from(left) - i128::from(right)),
+        BinaryOp::Mul => (u128::from(left) * u128::from(right) % (u128::from(max) + 1)) as Value,
+        BinaryOp::Div => left.checked_div(right).unwrap_or(max),
+        BinaryOp::Rem => left.checked_rem(right).unwrap_or(left),
     }
 }

@@ -18,7 +18,7 @@ pub fn by_subtrees(
     tree: &Tree,
     plain: Vec<Bit>,
 ) -> Vec<Bit> {
-    if module.decls.iter().any(|decl| matches!(decl.ty.leaf(), Sort::Word { .. })) {
+    if module.decls.iter().any(|decl| matches!(decl.ty.leaf(), Some(Sort::Word { .. }))) {
         return plain;
     }
     let mut users = vec![Vec::new(); module.vars.len()];

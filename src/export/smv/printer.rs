@@ -42,6 +42,9 @@ impl Printer {
             ExprKind::Bit(word, bit) => {
                 format!("bool(({})[{bit}:{bit}])", bare(&self.expr(word, phase)))
             }
+            ExprKind::Convert(inner) => {
+                format!("({} mod {})", self.expr(inner, phase), expr.sort().max() + 1)
+            }
             ExprKind::Not(inner) => format!("!{}", self.expr(inner, phase)),
             ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), ..) => {
                 let terms: Vec<String> =
@@ -166,5 +169,8 @@ fn symbol(op: BinaryOp) -> &'static str {
         BinaryOp::Ge => ">=",
         BinaryOp::Add => "+",
         BinaryOp::Sub => "-",
+        BinaryOp::Mul => "*",
+        BinaryOp::Div => "/",
+        BinaryOp::Rem => "mod",
     }
 }

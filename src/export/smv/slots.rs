@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use refine_lang::Diagnostic;
-use refine_lang::model::{Decl, Expr, Module, Rhs, Sort, Time, Value, VarId};
+use refine_lang::model::{Decl, Expr, Module, Sort, Time, Value, VarId};
 
 use super::names::Names;
 use crate::Error;
@@ -64,22 +64,22 @@ impl Slots {
             (roles[var.index()], owner, owner.map(|owner| module[owner].reads(*var)))
         };
         for decl in &module.decls {
-            for vars in elements(decl) {
+            for (sort, vars) in decl.cells() {
                 let name = &module[vars[0]].name;
-                let is_word = matches!(decl.ty.leaf(), Sort::Word { .. })
+                let is_word = matches!(sort, Sort::Word { .. })
                     && vars.iter().all(|v| !piecemeal[v.index()] && traits(v) == traits(&vars[0]));
                 if is_word {
                     let name = name.rsplit_once('[').map_or(&**name, |(word, _bit)| word);
-                    slots.add(name, vars, decl.ty.leaf(), roles[vars[0].index()]);
+                    slots.add(name, vars, &sort, roles[vars[0].index()]);
                 } else {
                     for &var in vars {
                         let scalar = &module[var];
                         slots.add(&scalar.name, &[var], &scalar.sort, roles[var.index()]);
                     }
                 }
-            }
-            if matches!(decl.ty.leaf(), Sort::Range { max } if *max > LARGEST_RANGE) {
-                return Err(too_wide(decl));
+                if matches!(sort.of_expr(), Sort::Range { max } if max > LARGEST_RANGE) {
+                    return Err(too_wide(decl));
+                }
             }
         }
         Ok(slots)
@@ -96,7 +96,7 @@ impl Slots {
             name: self.names.get_mut().fresh(name),
             source: name.to_owned(),
             vars: vars.to_vec(),
-            sort: if is_event { Sort::Bool } else { sort.clone() },
+            sort: sort.of_expr(),
             is_event,
             is_state: role == SlotRole::State,
         });
@@ -109,9 +109,11 @@ impl Slots {
 
     pub fn constant(&self, sort: &Sort, value: Value) -> String {
         match sort {
-            Sort::Bool | Sort::Event => if value == 0 { "FALSE" } else { "TRUE" }.to_owned(),
+            Sort::Bool | Sort::Event | Sort::Timer(_) => {
+                if value == 0 { "FALSE" } else { "TRUE" }.to_owned()
+            }
             Sort::Enum(names) => self.names.borrow_mut().constant(&names[value as usize]),
-            Sort::Range { .. } => value.to_string(),
+            Sort::Range { .. } | Sort::Int { .. } | Sort::Symmetric { .. } => value.to_string(),
             Sort::Word { width } => format!("0ud{width}_{value}"),
         }
     }
@@ -133,20 +135,14 @@ impl Slots {
     /// The type of a variable. For a range or an enumeration it is also the set of all values.
     pub fn type_name(&self, sort: &Sort) -> String {
         match sort {
-            Sort::Bool | Sort::Event => "boolean".to_owned(),
+            Sort::Bool | Sort::Event | Sort::Timer(_) => "boolean".to_owned(),
             Sort::Enum(_) => self.set(sort, 0..=sort.max()),
-            Sort::Range { max } => format!("0..{max}"),
+            Sort::Range { .. } | Sort::Int { .. } | Sort::Symmetric { .. } => {
+                format!("0..{}", sort.max())
+            }
             Sort::Word { width } => format!("unsigned word[{width}]"),
         }
     }
-}
-
-/// The scalars of each innermost element of a variable.
-fn elements(decl: &Decl) -> impl Iterator<Item = &[VarId]> {
-    decl.vars.chunks(match decl.ty.leaf() {
-        Sort::Word { width } => *width as usize,
-        _ => 1,
-    })
 }
 
 /// For each scalar, whether it is a bit that some command assigns apart from its word.
@@ -154,12 +150,9 @@ fn assigned_piecemeal(module: &Module) -> Vec<bool> {
     let mut piecemeal = vec![false; module.vars.len()];
     let commands = module.atoms.iter().flat_map(|atom| atom.init.iter().chain(&atom.update));
     for assign in commands.flat_map(|command| &command.assigns) {
-        let word = module[module[assign.targets[0]].decl].ty.leaf();
-        let is_whole = assign.targets.len() == word.bits()
-            && match &assign.value {
-                Rhs::Nondet => true,
-                Rhs::Expr(value) => value.sort() == word,
-            };
+        let is_whole = module[module[assign.targets[0]].decl].ty.leaf().is_none_or(|word| {
+            assign.targets.len() == word.bits() && assign.expr().is_none_or(|it| it.sort() == word)
+        });
         assign.targets.iter().for_each(|var| piecemeal[var.index()] |= !is_whole);
     }
     piecemeal

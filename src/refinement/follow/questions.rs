@@ -1,8 +1,8 @@
 //! Following a run by asking the solver whether Spec can reach the end of each prefix.
 
 use refine_lang::model::{
-    Assign, Atom, AtomKind, BinaryOp, Class, Command, Expr, ExprKind, Guard, Module, NodeId, Rhs,
-    Sort, Time, Type, Value, VarId,
+    Assign, Atom, BinaryOp, Class, Command, Expr, ExprKind, Guard, Module, Rhs, Sort, Time, Type,
+    Value, VarId,
 };
 
 use super::Followed;
@@ -76,12 +76,7 @@ fn with_counter<'a>(
     };
     let command = |guard: Guard, count: Value| {
         let value = Rhs::Expr(Expr::new(sort.clone(), ExprKind::Const(count)));
-        Command {
-            label: None,
-            guard,
-            assigns: vec![Assign { targets: vec![counter], value }],
-            span,
-        }
+        Command::new(guard, vec![Assign { targets: vec![counter], value }], span)
     };
     let (mut init, mut update) =
         (vec![command(Guard::Default, 0)], vec![command(Guard::Default, 0)]);
@@ -99,17 +94,13 @@ fn with_counter<'a>(
             update.push(command(from(count, is_silent), count));
         }
     }
-    let (controls, kind, node) = (vec![counter], AtomKind::Plain, NodeId::new(0));
+    let reads = vec![counter];
     module.atoms.push(Atom {
-        name: None,
-        kind,
-        reads: controls.clone(),
-        controls,
+        reads,
         awaits: observables,
         init,
         update,
-        node,
-        span,
+        ..Atom::new(vec![counter], span)
     });
     (module, counter)
 }

@@ -17,6 +17,9 @@ pub(super) fn write_check(page: &mut Page<'_>, check: &Check, stats: &Stats) {
         Conclusion::MethodTooWeak => {
             format!("this method cannot tell whether {imp} refines {spec}")
         }
+        Conclusion::SafeOnly => {
+            format!("{spec} allows every finite run of {imp}{assuming}, but has fair actions")
+        }
         Conclusion::EngineTooWeak => {
             format!("this engine cannot tell whether {imp} refines {spec}")
         }
@@ -32,6 +35,12 @@ pub(super) fn write_check(page: &mut Page<'_>, check: &Check, stats: &Stats) {
         Conclusion::Fails(failure) => failure::write(page, check, failure),
         Conclusion::Stopped(stopped) => write_progress(page, stopped, stats),
         Conclusion::MethodTooWeak => page.field("hint", "leave out --method to try them all"),
+        Conclusion::SafeOnly => page.field(
+            "hint",
+            &format!(
+                "whether {imp} keeps them is not checked; `verify` checks liveness properties"
+            ),
+        ),
         Conclusion::EngineTooWeak => page.field("hint", "leave out --engine to try them all"),
     }
     coverage::write_exercise(page, check);

@@ -27,7 +27,7 @@ pub fn encode_claim<'m>(
     let (monitor, aig) = (source.monitor(), source.aig());
     let first = aig.node_count();
     let fresh = |&var: &VarId| match is_barred(module, var, phase) {
-        true => (var, vec![Lit::FALSE]),
+        true => (var, vec![Lit::FALSE; module[var].sort.bits()]),
         false => (var, (0..module[var].sort.bits()).map(|_| aig.leaf()).collect()),
     };
     let hidden: FxHashMap<VarId, Vec<Lit>> = claim.hidden.iter().map(fresh).collect();

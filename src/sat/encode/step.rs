@@ -107,7 +107,7 @@ fn merge(
         Some((_, bits)) => bits,
         None => match rest {
             Rest::Any => None,
-            Rest::Absent => Some(vec![Lit::FALSE]),
+            Rest::Absent => Some(vec![Lit::FALSE; wires.module[var].sort.bits()]),
             Rest::Stays => Some(wires.bits(var, Time::Old).to_vec()),
         },
     };

@@ -55,7 +55,7 @@ impl<'a> Wires<'a> {
     pub fn any_value(&mut self, var: VarId) -> Vec<Lit> {
         let sort = &self.module[var].sort;
         if is_barred(self.module, var, self.phase) {
-            return vec![Lit::FALSE];
+            return vec![Lit::FALSE; sort.bits()];
         }
         let mut bits = vec![Lit::FALSE; sort.bits()];
         let mut at_max = Lit::TRUE;

@@ -1,7 +1,7 @@
 //! What the text of a model says about which variables belong together.
 
 use refine_lang::model::{
-    Atom, BinaryOp, Command, Expr, ExprKind, Guard, Module, Rhs, Sort, Type, VarId,
+    Atom, BinaryOp, Command, DeclId, Expr, ExprKind, Guard, Module, Rhs, Sort, Type, VarId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -27,6 +27,8 @@ pub struct DependencyGraph<'a> {
     module: &'a Module,
     pub units: Vec<Unit>,
     unit_of: Vec<Option<usize>>,
+    /// For an innermost element of a variable, where each cell starts among its scalars.
+    layouts: FxHashMap<DeclId, Vec<(usize, Sort)>>,
     weights: FxHashMap<Vec<usize>, f64>,
     visited: FxHashSet<usize>,
     /// Terms gone through since [`DependencyGraph::take_work`].
@@ -39,6 +41,7 @@ impl<'a> DependencyGraph<'a> {
             module,
             units: Vec::new(),
             unit_of: vec![None; module.vars.len()],
+            layouts: FxHashMap::default(),
             weights: FxHashMap::default(),
             visited: FxHashSet::default(),
             work: 0,
@@ -151,14 +154,19 @@ impl<'a> DependencyGraph<'a> {
 
     /// The units whose values, rather than whose verdicts, flow into an expression.
     fn data_in(&mut self, expr: &Expr, data: &mut Vec<usize>) {
-        let sources = match expr.kind() {
-            ExprKind::Var(var, _) => return data.push(self.unit(*var)),
-            ExprKind::Word(bits, _) => return data.push(self.unit(bits[0])),
-            ExprKind::Binary(op, ..) if op.is_comparison() => return,
-            ExprKind::If { .. } | ExprKind::Select { .. } => expr.operands().split_off(1),
-            _ => expr.operands(),
-        };
-        sources.into_iter().for_each(|source| self.data_in(source, data));
+        let (mut pending, mut seen) = (vec![expr], FxHashSet::default());
+        while let Some(expr) = pending.pop() {
+            match expr.kind() {
+                ExprKind::Var(var, _) => data.push(self.unit(*var)),
+                ExprKind::Word(bits, _) => data.push(self.unit(bits[0])),
+                ExprKind::Binary(op, ..) if op.is_comparison() => {}
+                _ if expr.is_shared() && !seen.insert(expr.address()) => {}
+                ExprKind::If { .. } | ExprKind::Select { .. } => {
+                    pending.extend(expr.operands()[1..].iter().rev())
+                }
+                _ => pending.extend(expr.operands().into_iter().rev()),
+            }
+        }
     }
 
     fn pair(&mut self, data: &[usize]) {
@@ -193,22 +201,32 @@ impl<'a> DependencyGraph<'a> {
         if let Some(unit) = self.unit_of[var.index()] {
             return unit;
         }
-        let decl = &self.module[self.module[var].decl];
-        let leaf = decl.ty.leaf();
-        let width = if let Sort::Word { width } = leaf { *width as usize } else { 1 };
-        let at = decl.vars.binary_search(&var).ok();
-        let at = at.or_else(|| decl.vars.iter().position(|&other| other == var));
-        let element = at.expect("a scalar is listed by its declaration") / width;
+        let (decl, unit) = (&self.module[self.module[var].decl], self.module.unit_of(var));
+        let is_element = matches!(decl.ty, Type::Array { .. });
+        let element =
+            is_element.then(|| unit[0].index().abs_diff(decl.vars[0].index()) / unit.len());
+        let layout = self.layouts.entry(self.module[var].decl).or_insert_with(|| {
+            let mut start = 0;
+            let place = |sort: Sort| {
+                start += sort.width();
+                (start - sort.width(), sort)
+            };
+            decl.ty.unit().cells().into_iter().map(place).collect()
+        });
+        let at = unit.binary_search(&var).ok().or_else(|| unit.iter().position(|&it| it == var));
+        let (start, sort) = &layout[layout.partition_point(|(start, _)| Some(*start) <= at) - 1];
         let mut bits = Vec::new();
-        for &var in &decl.vars[element * width..][..width] {
+        for &var in &unit[*start..][..sort.width()] {
             self.unit_of[var.index()] = Some(self.units.len());
             bits.extend((0..self.module[var].sort.bits()).map(|bit| Bit { var, bit }));
         }
         self.units.push(Unit {
-            is_number: matches!(leaf, Sort::Word { .. }) && width > 1
-                || bits.len() > 2 && matches!(leaf, Sort::Range { .. }),
+            is_number: match sort.of_expr() {
+                Sort::Word { width } => width > 1,
+                other => bits.len() > 2 && other.wraps(),
+            },
             bits,
-            element: matches!(decl.ty, Type::Array { .. }).then_some(element),
+            element,
             selects: FxHashSet::default(),
             partners: FxHashSet::default(),
         });

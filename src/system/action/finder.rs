@@ -10,7 +10,7 @@ use super::{Action, Actions};
 use crate::classes::{classes, sorted};
 use crate::schedule::{Monitor, Stop, tuning};
 use crate::system::step::{Branch, Rest};
-use crate::system::terms::{Rewriter, Terms, constant};
+use crate::system::terms::{Rewriter, Terms};
 use crate::system::{Step, System};
 
 type CanStay<'a> = dyn FnMut(usize, &Step) -> Result<bool, Stop> + 'a;
@@ -163,7 +163,7 @@ impl<'a> Finder<'a> {
         let assigns_nothing = |branch: &Branch| !branch.targets().any(|var| self.system.shows(var));
         let plainly_stays = self.system.components[at].is_calm
             || branches.iter().all(assigns_nothing)
-            || branches.iter().any(|it| constant(&it.guard) == Some(1) && assigns_nothing(it));
+            || branches.iter().any(|it| it.guard.value() == Some(1) && assigns_nothing(it));
         let acting = branches.iter().filter(|branch| self.acts(at, branch)).count();
         let ways = if self.is_worth_splitting(at, &branches) { acting } else { 1 };
         Ok(if !plainly_stays && !can_stay(at, &self.step(at, branches))? {
@@ -232,7 +232,7 @@ impl<'a> Finder<'a> {
         let mut rewriter = Rewriter::new(&mut self.terms, |var| trial.known(var));
         let branches = self.system.components[at].step(Phase::Update).branches.iter();
         let branches = branches.map(|branch| rewriter.branch(branch));
-        let open = branches.filter(|branch| constant(&branch.guard) != Some(0)).collect();
+        let open = branches.filter(|branch| branch.guard.value() != Some(0)).collect();
         self.monitor.spend(tuning::LOWERING_PER_TERM * rewriter.work())?;
         Ok(open)
     }

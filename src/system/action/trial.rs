@@ -3,13 +3,13 @@
 
 use std::collections::BTreeSet;
 
-use refine_lang::model::{BinaryOp, Expr, ExprKind, Rhs, Time, Value, VarId};
+use refine_lang::model::{BinaryOp, Expr, ExprKind, Rhs, Time, Value, VarId, for_each_var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Action;
 use crate::classes::sorted;
 use crate::system::step::{Branch, Rest, unchanged};
-use crate::system::terms::{Known, constant, for_each_var};
+use crate::system::terms::Known;
 use crate::system::{Step, System};
 
 /// A value of the selector.
@@ -73,9 +73,12 @@ impl<'a> Trial<'a> {
     /// The wires that the steps use, or that pick the action, and that nothing has set yet.
     pub fn unset_wires(&self, from_step: usize) -> Vec<VarId> {
         let mut wires: Vec<VarId> = self.selection.iter().map(|&(selector, _)| selector).collect();
-        for_each_var(self.steps[from_step..].iter().flat_map(Step::expressions), |var, time| {
-            wires.extend((time == Time::New && !self.system.shows(var)).then_some(var));
-        });
+        for_each_var(
+            self.steps[from_step..].iter().flat_map(Step::expressions),
+            &mut |var, time| {
+                wires.extend((time == Time::New && !self.system.shows(var)).then_some(var));
+            },
+        );
         wires.retain(|&wire| !self.seen.contains(&self.system.owner(wire)));
         sorted(wires)
     }
@@ -87,7 +90,7 @@ impl<'a> Trial<'a> {
         let controls = self.steps.iter().flat_map(|step| &step.controls);
         let mut reads: Vec<VarId> =
             controls.filter(|it| it.1 == Rest::Stays).map(|it| it.0).collect();
-        for_each_var(self.steps.iter().flat_map(Step::expressions), |var, time| match time {
+        for_each_var(self.steps.iter().flat_map(Step::expressions), &mut |var, time| match time {
             Time::Old => reads.push(var),
             Time::New => new.push(var),
         });
@@ -120,7 +123,7 @@ impl<'a> Trial<'a> {
 fn common_value(step: &Step, var: VarId) -> Option<Value> {
     let value = |branch: &Branch| match &branch.assigns.iter().find(|it| it.targets == [var])?.value
     {
-        Rhs::Expr(value) => constant(value),
+        Rhs::Expr(value) => value.value(),
         Rhs::Nondet => None,
     };
     let first = value(step.branches.first()?)?;

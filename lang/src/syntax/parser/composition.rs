@@ -2,7 +2,7 @@
 
 use chumsky::prelude::*;
 
-use super::{Grammar, Rule, after, conditional, list, parens, squares};
+use super::{Grammar, Rule, after, conditional, parens, squares};
 use crate::syntax::Token;
 use crate::syntax::ast::{Expr, ModuleExpr, ModuleExprKind as Kind};
 
@@ -33,14 +33,14 @@ impl<'a> Grammar<'a> {
     }
 
     fn module_term(self, whole: &Rule<'a, ModuleExpr>, expr: &Rule<'a, Expr>) -> Rule<'a, Kind> {
-        let inner = whole.clone().map(Box::new).boxed();
+        let (inner, ty) = (whole.clone().map(Box::new).boxed(), self.ty(expr));
         let hide = (after(Token::Hide, self.places(expr)).then(after(Token::In, inner.clone())))
             .then_ignore(just(Token::EndHide));
-        let family = (after(Token::For, self.binder(&self.ty(expr))).then(inner.clone()))
+        let family = (after(Token::For, self.binder(expr, &ty)).then(inner.clone()))
             .then_ignore(just(Token::EndFor));
         // `next(` is never a use: else a fault deep within would be parsed twice at each level.
         let plain = just(Token::Next).then(just(Token::Open)).not();
-        let instance = plain.ignore_then(self.name()).then(parens(list(expr.clone())).or_not());
+        let instance = plain.ignore_then(self.name()).then(self.arguments(expr, &ty).or_not());
         choice([
             after(Token::Next, parens(inner.clone())).map(Kind::Next).boxed(),
             family.map(|(binder, body)| Kind::For(binder, body)).boxed(),

@@ -1,19 +1,20 @@
-//! Expressions and types.
+//! Expressions.
 
 use chumsky::prelude::*;
 
-use super::{Grammar, Rule, after, conditional, indices, list, parens, squares};
+use super::types::starts_type;
+use super::{Grammar, Rule, after, conditional, indices, list, parens};
 use crate::model::BinaryOp;
-use crate::syntax::Token;
-use crate::syntax::ast::{
-    Binder, Expr, ExprKind, Link, Mark, Operator, Quantifier, Type, TypeKind,
-};
+use crate::source::Span;
+use crate::syntax::ast::{Expr, ExprKind, Link, Mark, Operator, Quantifier, Selector, Type};
+use crate::syntax::{Token, Tokens};
 
 fn operator(token: Token) -> Operator {
     Operator::Binary(match token {
         Token::Times => return Operator::Times,
         Token::Divide => return Operator::Divide,
         Token::Remainder => return Operator::Remainder,
+        Token::In => return Operator::In,
         Token::Implies => BinaryOp::Implies,
         Token::Iff => BinaryOp::Iff,
         Token::And => BinaryOp::And,
@@ -30,12 +31,16 @@ fn operator(token: Token) -> Operator {
     })
 }
 
+fn among<'a>(tokens: &'static [Token]) -> Rule<'a, Operator> {
+    one_of(tokens).map(operator).boxed()
+}
+
 impl<'a> Grammar<'a> {
     pub fn expr(self) -> Rule<'a, Expr> {
         recursive(|expr| {
             let comparison = self.comparison(&expr.boxed());
-            let logic = self.chain(comparison, &[Token::And, Token::Or, Token::Xor]);
-            self.chain(logic, &[Token::Implies, Token::Iff])
+            let logic = self.chain(comparison, among(&[Token::And, Token::Or, Token::Xor]));
+            self.chain(logic, among(&[Token::Implies, Token::Iff]))
         })
         .boxed()
     }
@@ -50,24 +55,52 @@ impl<'a> Grammar<'a> {
                 let negate = negate.map(Box::new).map(ExprKind::Negate);
                 self.nested(self.located(choice((self.primary(expr), not, negate)).boxed()))
             });
-            let product = &[Token::Times, Token::Divide, Token::Remainder];
-            let product = self.chain(operand.boxed(), product);
-            let sum = self.chain(product, &[Token::Plus, Token::Minus]);
-            let order = self.chain(sum, &[Token::Lt, Token::Le, Token::Gt, Token::Ge]);
-            self.chain(order, &[Token::Eq, Token::Ne])
+            let order = among(&[Token::Lt, Token::Le, Token::Gt, Token::Ge, Token::In]);
+            let order = order.or(self.word("is").to(Operator::Is)).boxed();
+            self.chain(self.chain(self.sum(operand.boxed()), order), among(&[Token::Eq, Token::Ne]))
         })
         .boxed()
+    }
+
+    fn sum(self, operand: Rule<'a, Expr>) -> Rule<'a, Expr> {
+        let product = self.chain(operand, among(&[Token::Times, Token::Divide, Token::Remainder]));
+        self.chain(product, among(&[Token::Plus, Token::Minus]))
+    }
+
+    /// The size in a type. It has no comparison, since an initial value may follow.
+    pub(super) fn size(self, expr: &Rule<'a, Expr>) -> Rule<'a, Expr> {
+        let call = self.name().then(parens(list(expr.clone())));
+        let operand = choice([
+            call.map(|(name, arguments)| ExprKind::Call(name, arguments)).boxed(),
+            self.name().map(|name| name.as_expr().kind).boxed(),
+            self.number(),
+            parens(expr.clone()).map(|inner| ExprKind::Parens(inner.into())).boxed(),
+            Self::conditional(expr),
+        ]);
+        let operand = self.located(operand.boxed());
+        let negated = after(Token::Minus, operand.clone()).map(|it| ExprKind::Negate(it.into()));
+        self.sum(operand.or(self.located(negated.boxed())).boxed())
+    }
+
+    fn number(self) -> Rule<'a, ExprKind> {
+        (just(Token::Number).to_span())
+            .map(move |at: SimpleSpan| ExprKind::Number(self.tokens.text(at.start).parse().ok()))
+            .boxed()
+    }
+
+    fn conditional(expr: &Rule<'a, Expr>) -> Rule<'a, ExprKind> {
+        conditional(expr, expr)
+            .map(|(condition, then, otherwise)| ExprKind::If { condition, then, otherwise })
+            .boxed()
     }
 
     fn located(self, kind: Rule<'a, ExprKind>) -> Rule<'a, Expr> {
         kind.map_with(move |kind, extra| Expr { kind, span: self.span(extra.span()) }).boxed()
     }
 
-    fn chain(self, operand: Rule<'a, Expr>, operators: &'static [Token]) -> Rule<'a, Expr> {
-        let link = (one_of(operators)
-            .map_with(move |token, extra| (token, self.span(extra.span()))))
-        .then(operand.clone())
-        .map(|((token, span), operand)| Link { operator: operator(token), span, operand });
+    fn chain(self, operand: Rule<'a, Expr>, operator: Rule<'a, Operator>) -> Rule<'a, Expr> {
+        let link = (self.spanned(operator.clone()).then(operand.clone()))
+            .map(|((operator, span), operand)| Link { operator, span, operand });
         let join = |(first, links): (Expr, Vec<Link>)| match links.last() {
             None => first,
             Some(last) => Expr {
@@ -77,83 +110,76 @@ impl<'a> Grammar<'a> {
         };
         // An operator whose operand has an error must not be left to the `~` or quantifier around,
         // which would try it again.
-        operand
-            .then(link.repeated().collect())
-            .then_ignore(one_of(operators).not())
-            .map(join)
-            .boxed()
+        operand.then(link.repeated().collect()).then_ignore(operator.not()).map(join).boxed()
     }
 
     fn primary(self, expr: &Rule<'a, Expr>) -> Rule<'a, ExprKind> {
         let ty = self.ty(expr);
-        let number = (just(Token::Number).to_span())
-            .map(move |at: SimpleSpan| ExprKind::Number(self.tokens.text(at.start).parse().ok()));
         let truth = one_of([Token::True, Token::False]).map(|t| ExprKind::Truth(t == Token::True));
-        let choose = conditional(expr, expr).map(|(condition, then, otherwise)| ExprKind::If {
-            condition,
-            then,
-            otherwise,
-        });
-        let quantified = (one_of([Token::Forall, Token::Exists]))
-            .map(
-                |token| {
-                    if token == Token::Forall { Quantifier::Forall } else { Quantifier::Exists }
-                },
-            )
-            .then(self.binder(&ty))
-            .then(expr.clone().map(Box::new))
+        let is_count = |tokens: &Tokens, at: usize| {
+            tokens.is_word(at, "count") && tokens.kinds().get(at + 2) == Some(&Token::In)
+        };
+        let quantifier = choice((
+            just(Token::Forall).to(Quantifier::Forall),
+            just(Token::Exists).to(Quantifier::Exists),
+            self.only_where(is_count, any().to(Quantifier::Count).boxed()),
+        ));
+        let quantified = (quantifier.then(self.binder(expr, &ty)).then(expr.clone().map(Box::new)))
             .map(|((quantifier, binder), body)| ExprKind::Quantified { quantifier, binder, body });
-        let bracket = parens(expr.clone().then(after(Token::Colon, ty).or_not()).boxed());
+        let bracket = parens(expr.clone().then(after(Token::Colon, ty.clone()).or_not()).boxed());
         let bracket = bracket.map(|(inner, ty)| match ty {
             Some(ty) => ExprKind::Typed(inner.into(), ty.into()),
             None => ExprKind::Parens(inner.into()),
         });
-        let indexable = self.located(bracket.or(choose).boxed());
-        let indexed = indexable.then(squares(expr.clone()).or_not()).map(|(word, bit)| match bit {
-            Some(bit) => ExprKind::Bit(word.into(), bit.into()),
-            None => word.kind,
-        });
-        choice([quantified.boxed(), self.named(expr), number.or(truth).boxed(), indexed.boxed()])
-            .boxed()
+        let call = self.name().then(self.arguments(expr, &ty));
+        let call = call.map(|(name, arguments)| ExprKind::Call(name, arguments));
+        let closed = self.located(choice((call, bracket, Self::conditional(expr))).boxed());
+        let elements = expr.clone().separated_by(just(Token::Comma)).collect();
+        let collection = elements.delimited_by(just(Token::OpenCurly), just(Token::CloseCurly));
+        choice([
+            quantified.boxed(),
+            closed.then(self.selectors(expr)).map(selected).boxed(),
+            self.located(self.named(expr)).then(self.fields(expr)).map(selected).boxed(),
+            self.number().or(truth).boxed(),
+            collection.map(ExprKind::Collection).boxed(),
+        ])
+        .boxed()
     }
 
-    /// A call, or a name with its mark and indices. `?` may also follow the indices.
+    /// A name with its mark and indices. `?` may also follow the indices.
     fn named(self, expr: &Rule<'a, Expr>) -> Rule<'a, ExprKind> {
-        let call = self.name().then(parens(list(expr.clone())));
         let mark = just(Token::Prime).to(Mark::Prime).or(just(Token::Query).to(Mark::Query));
         let unmarked = (indices(expr).then(just(Token::Query).or_not()))
             .map(|(indices, query)| (query.map_or(Mark::None, |_| Mark::Query), indices));
-        let variable = (self.name().then(mark.then(indices(expr)).or(unmarked)))
-            .map(|(name, (mark, indices))| ExprKind::Name { name, mark, indices });
-        call.map(|(name, arguments)| ExprKind::Call(name, arguments)).or(variable).boxed()
-    }
-
-    /// `name in domain :`.
-    pub fn binder(self, ty: &Rule<'a, Type>) -> Rule<'a, Box<Binder>> {
-        (self.name().then(after(Token::In, ty.clone())).then_ignore(just(Token::Colon)))
-            .map(|(name, domain)| Box::new(Binder { name, domain }))
+        (self.name().then(mark.then(indices(expr)).or(unmarked)))
+            .map(|(name, (mark, indices))| ExprKind::Name { name, mark, indices })
             .boxed()
     }
 
-    pub fn ty(self, expr: &Rule<'a, Expr>) -> Rule<'a, Type> {
-        recursive(|ty| {
-            let ty = ty.map(Box::new).boxed();
-            let expr = expr.clone().map(Box::new).boxed();
-            let members = list(self.name());
-            let members = members.delimited_by(just(Token::OpenCurly), just(Token::CloseCurly));
-            let range = parens(expr.clone().then(after(Token::Dots, expr.clone())).boxed());
-            let array = after(Token::Array, ty.clone()).then(after(Token::Of, ty));
-            let kind = choice([
-                just(Token::Bool).to(TypeKind::Bool).boxed(),
-                just(Token::Event).to(TypeKind::Event).boxed(),
-                self.name().map(TypeKind::Named).boxed(),
-                members.map(TypeKind::Enum).boxed(),
-                range.map(|(low, high)| TypeKind::Range(low, high)).boxed(),
-                after(Token::Bitvector, expr).map(TypeKind::Bitvector).boxed(),
-                array.map(|(index, element)| TypeKind::Array { index, element }).boxed(),
-            ]);
-            self.nested(self.spanned(kind.boxed()).map(|(kind, span)| Type { kind, span }).boxed())
-        })
-        .boxed()
+    /// `(a, b)`. An argument may be a type, or have a label.
+    pub(super) fn arguments(
+        self,
+        expr: &Rule<'a, Expr>,
+        ty: &Rule<'a, Type>,
+    ) -> Rule<'a, Vec<Expr>> {
+        let ty = self.only_where(starts_type, ty.clone()).map(|ty| ExprKind::Type(ty.into()));
+        let value = self.only_where(|tokens, at| !starts_type(tokens, at), expr.clone());
+        let label = self.name().then_ignore(just(Token::Colon)).or_not();
+        let labelled = label.then(value).map(|(label, value)| match label {
+            None => value,
+            Some(label) => Expr {
+                span: label.span.to(value.span),
+                kind: ExprKind::Labelled(label, value.into()),
+            },
+        });
+        parens(list(self.located(ty.boxed()).or(labelled).boxed()))
     }
+}
+
+fn selected((whole, selectors): (Expr, Vec<(Selector, Span)>)) -> ExprKind {
+    let select = |whole: Expr, (selector, end): (Selector, Span)| Expr {
+        span: whole.span.to(end),
+        kind: ExprKind::Selected(whole.into(), selector.into()),
+    };
+    selectors.into_iter().fold(whole, select).kind
 }

@@ -1,4 +1,4 @@
-//! Syntax errors. They are two words, since the parser makes one for each alternative it tries.
+//! Syntax errors. They are a few words, since the parser makes one for each alternative it tries.
 
 use chumsky::DefaultExpected;
 use chumsky::error::{Error, LabelError};
@@ -13,11 +13,29 @@ pub struct Failure {
     token: usize,
     /// One bit for each kind of token that could have come.
     expected: u128,
+    /// The same for `WORDS`.
+    words: u32,
 }
+
+/// The words that a message offers although they are no tokens of their own.
+const WORDS: [&str; 12] = [
+    "process",
+    "shared",
+    "proc",
+    "fair",
+    "strong",
+    "action",
+    "on",
+    "after",
+    "when",
+    "where",
+    "or",
+    "endprocess",
+];
 
 impl<'a> Error<'a, &'a [Token]> for Failure {
     fn merge(self, other: Self) -> Self {
-        Self { token: self.token, expected: self.expected | other.expected }
+        Self { expected: self.expected | other.expected, words: self.words | other.words, ..self }
     }
 }
 
@@ -31,13 +49,23 @@ impl<'a> LabelError<'a, &'a [Token], DefaultExpected<'a, Token>> for Failure {
             DefaultExpected::Token(token) => 1 << *token as u32,
             _ => 0_u128,
         };
-        Self { token: span.start, expected: expected.into_iter().map(bit).fold(0, |a, b| a | b) }
+        let expected = expected.into_iter().map(bit).fold(0, |a, b| a | b);
+        Self { expected, ..Self::at(span.start) }
     }
 }
 
 impl Failure {
     pub(super) fn at(token: usize) -> Self {
-        Self { token, expected: 0 }
+        Self { token, expected: 0, words: 0 }
+    }
+
+    pub(super) fn for_word(token: usize, word: &str) -> Self {
+        let words = WORDS.iter().position(|known| *known == word).map_or(0, |at| 1 << at);
+        Self { words, ..Self::at(token) }
+    }
+
+    fn words(&self) -> impl Iterator<Item = &'static str> {
+        (0..).zip(WORDS).filter(|(at, _)| self.words >> at & 1 == 1).map(|(_, word)| word)
     }
 
     fn expects(&self, token: Token) -> bool {
@@ -45,7 +73,7 @@ impl Failure {
     }
 
     /// What could have come, without what merely lengthens an expression.
-    fn wanted(&self) -> Vec<&'static str> {
+    fn wanted(&self) -> Vec<String> {
         use Token::*;
         let starts_expression = self.expects(Number);
         let ends_expression = self.expects(Plus);
@@ -53,7 +81,9 @@ impl Failure {
             Wait => true,
             Name | Number | True | False | If | Not | Forall | Exists if starts_expression => true,
             Open | Minus => starts_expression || ends_expression,
-            OpenSquare | Prime | Query => ends_expression,
+            OpenCurly if starts_expression => true,
+            Dot => true,
+            OpenSquare | Prime | Query | In if ends_expression => true,
             Implies | Iff | And | Or | Xor | Eq | Ne | Lt | Le | Gt | Ge => ends_expression,
             Plus | Times | Divide | Remainder => true,
             _ => token != Name && self.expects(Name) && Token::NAMES.contains(&token),
@@ -61,14 +91,16 @@ impl Failure {
         let named = Token::DESCRIBED.iter().filter(|(t, _)| self.expects(*t) && !is_noise(*t));
         (starts_expression.then_some("an expression").into_iter())
             .chain(named.map(|(_, description)| *description))
-            .chain(ends_expression.then_some("an operator"))
+            .map(str::to_owned)
+            .chain(self.words().filter(|_| !self.expects(Name)).map(|word| format!("`{word}`")))
+            .chain(ends_expression.then(|| "an operator".to_owned()))
             .collect()
     }
 
     pub(super) fn explain(&self, tokens: &Tokens) -> Diagnostic {
         let wanted = match self.wanted().as_slice() {
             [] => "the end of the text".to_owned(),
-            [only] => (*only).to_owned(),
+            [only] => only.clone(),
             [most @ .., last] => format!("{} or {last}", most.join(", ")),
         };
         let span = tokens.span(self.token..self.token + 1);
@@ -94,7 +126,8 @@ impl Failure {
         let before = self.token.checked_sub(1).map(|at| tokens.kinds()[at]);
         let text = tokens.text(self.token);
         let keywords = Token::DESCRIBED.iter().filter(|(token, _)| self.expects(*token));
-        let keywords = keywords.map(|(_, description)| description.trim_matches('`'));
+        let keywords =
+            keywords.map(|(_, description)| description.trim_matches('`')).chain(self.words());
         if let Some(keyword) = suggest(text, keywords).filter(|_| found == Name) {
             return format!("did you mean `{keyword}`?");
         }
@@ -106,6 +139,7 @@ impl Failure {
             (Some(And), And) => "conjunction is a single `&`",
             (_, Parallel) if self.expects(Or) => "disjunction is a single `|`",
             (_, Bang) if self.expects(Not) => "negation is `~`",
+            (_, Dot) => "a dot stands inside a name, before a field, or doubled as in `(0..3)`",
             (_, Divide) => "a comment starts with `--`, or stands between `/*` and `*/`",
             (_, Nondet) => "`nondet` stands alone, as the whole right side of `:=`",
             (_, Reads | Awaits | Controls) => "the order is `controls`, `reads`, `awaits`",
@@ -122,7 +156,7 @@ impl Failure {
                 return format!("`{text}` is a keyword, and cannot be a name");
             }
             _ if self.expects(Module) => {
-                "a file holds `type`, `module`, `Name := …`, `const`, `def`, `lemma` and `import`"
+                "a file holds `type`, `process`, `module`, `Name := …`, `const`, `def`, `lemma` and `import`"
             }
             _ => "the grammar is in docs/language.md",
         };

@@ -1,8 +1,9 @@
 //! The top level of a file.
 
 use chumsky::prelude::*;
+use itertools::Itertools;
 
-use super::{Grammar, Rule, after, recovering};
+use super::{Grammar, Rule, after, list, parens, recovering};
 use crate::syntax::Token;
 use crate::syntax::ast::{Body, Definition, Expr, Item, Macro};
 
@@ -10,7 +11,9 @@ impl<'a> Grammar<'a> {
     pub fn file(self) -> Rule<'a, Vec<Item>> {
         let starts_line = move |at: &SimpleSpan| self.tokens.starts_line(at.start);
         let resume = choice((
-            one_of([Token::Module, Token::Type]).ignored(),
+            just(Token::Module).ignored(),
+            just(Token::Type).then(self.name()).then(just(Token::Colon)).ignored(),
+            self.after_word("process", self.name()).ignored(),
             (one_of(Token::NAMES).to_span().filter(starts_line))
                 .then(just(Token::Becomes))
                 .ignored(),
@@ -23,11 +26,17 @@ impl<'a> Grammar<'a> {
         let expr = self.expr();
         let constant = after(Token::Const, self.name()).then(after(Token::Eq, expr.clone()));
         let ty = after(Token::Type, self.name()).then(after(Token::Colon, self.ty(&expr)));
-        let heading = self.name().then(self.parameters()).boxed();
+        let parameter = just(Token::Type).or_not().map(|it| it.is_some()).then(self.name());
+        let parameters = parens(list(parameter.boxed())).or_not().map(Option::unwrap_or_default);
+        let heading = self.name().then(parameters).boxed();
+        let process = self.after_word("process", heading.clone());
+        let process = process.then(self.process(&expr).map(Body::Process));
         let leaf = after(Token::Module, heading.clone()).then(self.leaf(&expr).map(Body::Leaf));
         let composed = heading.then(after(Token::Becomes, self.module_expr()).map(Body::Composed));
-        let definition = (leaf.or(composed)).map(|((name, parameters), body)| {
-            Item::Definition(Definition { name, parameters, body }.into())
+        let definition = choice((leaf, process, composed)).map(|((name, written), body)| {
+            let type_parameters = written.iter().positions(|(is_type, _)| *is_type).collect();
+            let parameters = written.into_iter().map(|(_, name)| name).collect();
+            Item::Definition(Definition { name, parameters, type_parameters, body }.into())
         });
         let item = choice([
             after(Token::Import, self.text()).map(Item::Import).boxed(),

@@ -67,9 +67,4 @@ impl<'a> Grammar<'a> {
         ])
         .boxed()
     }
-
-    fn after_word<T: 'a>(self, word: &'static str, rule: Rule<'a, T>) -> Rule<'a, T> {
-        let is_word = move |at: &SimpleSpan| self.tokens.text(at.start) == word;
-        just(Token::Name).to_span().filter(is_word).ignore_then(rule).boxed()
-    }
 }

@@ -6,6 +6,9 @@ mod failure;
 mod items;
 mod leaf;
 mod lemma;
+mod process;
+mod statement;
+mod types;
 
 use std::cell::Cell;
 
@@ -13,7 +16,7 @@ use chumsky::prelude::*;
 
 pub use failure::Failure;
 
-use super::ast::{Expr, Item, ModuleExpr, Name, Place};
+use super::ast::{Expr, Item, ModuleExpr, Name, Place, Selector};
 use super::{Token, Tokens};
 use crate::diagnostic::{Diagnostic, Log, codes};
 use crate::limits;
@@ -90,6 +93,32 @@ impl<'a> Grammar<'a> {
         one_of(Token::NAMES).to_span().map(name).boxed()
     }
 
+    /// A word that is a keyword only here.
+    pub fn word(self, word: &'static str) -> Rule<'a, ()> {
+        let check = move |at: SimpleSpan, _| match self.tokens.is_word(at.start, word) {
+            true => Ok(()),
+            false => Err(Failure::for_word(at.start, word)),
+        };
+        any().to_span().try_map(check).boxed()
+    }
+
+    pub fn after_word<T: 'a>(self, word: &'static str, rule: Rule<'a, T>) -> Rule<'a, T> {
+        self.word(word).ignore_then(rule).boxed()
+    }
+
+    /// The rule, where `test` is true of the position of its first token. No other is tried.
+    fn only_where<T: 'a>(
+        self,
+        test: impl Fn(&Tokens, usize) -> bool + Clone + 'a,
+        rule: Rule<'a, T>,
+    ) -> Rule<'a, T> {
+        let check = move |at: SimpleSpan, _| match test(self.tokens, at.start) {
+            true => Ok(()),
+            false => Err(Failure::at(at.start)),
+        };
+        any().to_span().try_map(check).rewind().ignore_then(rule).boxed()
+    }
+
     /// A text in quotes, without them.
     pub fn text(self) -> Rule<'a, Name> {
         let text = move |at: SimpleSpan| Name {
@@ -117,8 +146,26 @@ impl<'a> Grammar<'a> {
     }
 
     fn places(self, expr: &Rule<'a, Expr>) -> Rule<'a, Vec<Place>> {
-        let place = self.spanned(self.name().then(indices(expr)).boxed());
-        list(place.map(|((name, indices), span)| Place { name, indices, span }).boxed())
+        list(self.place(indices(expr)))
+    }
+
+    fn place(self, indices: Rule<'a, Vec<Expr>>) -> Rule<'a, Place> {
+        (self.spanned(self.name().then(indices).boxed()))
+            .map(|((name, indices), span)| Place { name, indices, span })
+            .boxed()
+    }
+
+    /// Fields and indices, each with its place. No type is deeper than they are many.
+    fn selectors(self, expr: &Rule<'a, Expr>) -> Rule<'a, Vec<(Selector, Span)>> {
+        let field = after(Token::Dot, self.name()).map(Selector::Field);
+        let selector = field.or(squares(expr.clone()).map(Selector::Index)).boxed();
+        self.spanned(selector).repeated().at_most(2 * limits::TYPE_NESTING.most).collect().boxed()
+    }
+
+    /// The same behind a name's own indices, where only a field can come first.
+    fn fields(self, expr: &Rule<'a, Expr>) -> Rule<'a, Vec<(Selector, Span)>> {
+        let selectors = just(Token::Dot).rewind().ignore_then(self.selectors(expr));
+        selectors.or_not().map(Option::unwrap_or_default).boxed()
     }
 
     fn parameters(self) -> Rule<'a, Vec<Name>> {

@@ -1,16 +1,15 @@
 //! The syntax tree. Spans point into the text that the user wrote.
 
+mod expr;
+mod statement;
+
 use std::rc::Rc;
-use std::sync::Arc;
 
-use crate::model::{AtomKind, BinaryOp, Class};
+pub use expr::*;
+pub use statement::*;
+
+use crate::model::{AtomKind, Class};
 use crate::source::Span;
-
-#[derive(Clone, Debug)]
-pub struct Name {
-    pub text: Arc<str>,
-    pub span: Span,
-}
 
 #[derive(Clone, Debug)]
 pub enum Item {
@@ -36,12 +35,15 @@ pub struct Macro {
 pub struct Definition {
     pub name: Name,
     pub parameters: Vec<Name>,
+    /// The positions of the parameters that are written with `type`.
+    pub type_parameters: Vec<usize>,
     pub body: Body,
 }
 
 #[derive(Clone, Debug)]
 pub enum Body {
     Leaf(Leaf),
+    Process(Process),
     Composed(ModuleExpr),
 }
 
@@ -53,36 +55,25 @@ pub struct Leaf {
     pub atoms: Vec<Atom>,
 }
 
+/// What stands between `process P` and `endprocess`.
+#[derive(Clone, Debug, Default)]
+pub struct Process {
+    pub decls: Vec<Decl>,
+    pub macros: Vec<Macro>,
+    pub procedures: Vec<Procedure>,
+    pub actions: Vec<ProcessAction>,
+    pub handlers: Vec<Handler>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Decl {
     pub class: Class,
+    /// Then its class is `Interface`.
+    pub is_shared: bool,
     pub names: Vec<Place>,
     pub ty: Type,
-}
-
-#[derive(Clone, Debug)]
-pub struct Type {
-    pub kind: TypeKind,
-    pub span: Span,
-}
-
-#[derive(Clone, Debug)]
-pub enum TypeKind {
-    Bool,
-    Event,
-    Named(Name),
-    Enum(Vec<Name>),
-    Range(Box<Expr>, Box<Expr>),
-    Bitvector(Box<Expr>),
-    Array { index: Box<Type>, element: Box<Type> },
-}
-
-/// A variable or a part of one, with constant indices.
-#[derive(Clone, Debug)]
-pub struct Place {
-    pub name: Name,
-    pub indices: Vec<Expr>,
-    pub span: Span,
+    /// The value behind `=`, or none for `nondet`, and its place.
+    pub initial: Option<(Option<Expr>, Span)>,
 }
 
 #[derive(Clone, Debug)]
@@ -102,6 +93,8 @@ pub struct Atom {
 
 #[derive(Clone, Debug)]
 pub struct Command {
+    /// Those of each `for r in D :`.
+    pub binders: Vec<Binder>,
     pub label: Option<Name>,
     pub guard: Guard,
     pub assigns: Vec<Assign>,
@@ -119,94 +112,20 @@ pub struct Assign {
     /// The `i` of each `forall i`.
     pub binders: Vec<Name>,
     pub target: Place,
+    /// What follows the indices, from a field on.
+    pub selectors: Vec<Selector>,
     pub action: Action,
 }
 
-/// A value that is absent is `nondet`.
+/// A value that is absent behind `:=` is `nondet`.
 #[derive(Clone, Debug)]
 pub enum Action {
     /// `x' := value`.
     Set(Option<Expr>),
-    /// `e!`.
-    Issue,
+    /// `e!` or `e!(value)`.
+    Issue(Option<Expr>),
     /// `e? := value`.
     IssueIf(Option<Expr>),
-}
-
-#[derive(Clone, Debug)]
-pub struct Expr {
-    pub kind: ExprKind,
-    pub span: Span,
-}
-
-/// What follows a variable: nothing, `'` or `?`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
-    None,
-    Prime,
-    Query,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operator {
-    Binary(BinaryOp),
-    Times,
-    Divide,
-    Remainder,
-}
-
-/// An operator and its right operand.
-#[derive(Clone, Debug)]
-pub struct Link {
-    pub operator: Operator,
-    pub span: Span,
-    pub operand: Expr,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Quantifier {
-    Forall,
-    Exists,
-}
-
-#[derive(Clone, Debug)]
-pub enum ExprKind {
-    /// Nothing if the digits need more than 64 bits.
-    Number(Option<u64>),
-    Truth(bool),
-    /// `x`, `x'[i]`, `e?`, a constant, or a value of an enumeration.
-    Name {
-        name: Name,
-        mark: Mark,
-        indices: Vec<Expr>,
-    },
-    Call(Name, Vec<Expr>),
-    /// `(word)[index]`.
-    Bit(Box<Expr>, Box<Expr>),
-    Parens(Box<Expr>),
-    /// `(value : type)`.
-    Typed(Box<Expr>, Box<Type>),
-    Not(Box<Expr>),
-    Negate(Box<Expr>),
-    /// Operators of one level, kept flat so that a long chain makes no deep tree.
-    Chain(Box<Expr>, Vec<Link>),
-    If {
-        condition: Box<Expr>,
-        then: Box<Expr>,
-        otherwise: Box<Expr>,
-    },
-    Quantified {
-        quantifier: Quantifier,
-        binder: Box<Binder>,
-        body: Box<Expr>,
-    },
-}
-
-/// `name in domain`.
-#[derive(Clone, Debug)]
-pub struct Binder {
-    pub name: Name,
-    pub domain: Type,
 }
 
 #[derive(Clone, Debug)]
@@ -227,20 +146,13 @@ pub enum ModuleExprKind {
     If { condition: Box<Expr>, then: Box<ModuleExpr>, otherwise: Box<ModuleExpr> },
 }
 
-impl Expr {
-    /// The direct subexpressions, without those inside types.
-    pub fn operands(&self) -> Vec<&Expr> {
-        use ExprKind::*;
-        match &self.kind {
-            Number(_) | Truth(_) => Vec::new(),
-            Name { indices: list, .. } | Call(_, list) => list.iter().collect(),
-            Bit(word, index) => vec![word, index],
-            Parens(inner) | Typed(inner, _) | Not(inner) | Negate(inner) => vec![inner],
-            Chain(first, links) => {
-                std::iter::once(&**first).chain(links.iter().map(|link| &link.operand)).collect()
-            }
-            If { condition, then, otherwise } => vec![condition, then, otherwise],
-            Quantified { body, .. } => vec![body],
+impl Body {
+    /// The declarations and the `def`s of a module that is written out.
+    pub fn own_names(&self) -> (&[Decl], &[Macro]) {
+        match self {
+            Body::Leaf(Leaf { decls, macros, .. })
+            | Body::Process(Process { decls, macros, .. }) => (decls, macros),
+            Body::Composed(_) => (&[], &[]),
         }
     }
 }

@@ -1,0 +1,63 @@
+//! Impl and Spec as a pair of plain modules, whose refinement is that of the originals.
+//!
+//! Impl's inputs come one at a time if a process of either side declares them. Each flag for a
+//! breakdown becomes an observable that the other side never raises: so Spec cannot follow a
+//! breakdown of Impl, and cannot follow anything by breaking down itself.
+
+use std::borrow::Cow;
+
+use refine_lang::lower::with_inputs;
+use refine_lang::model::{
+    Assign, Atom, AtomKind, Class, Command, Expr, Guard, Module, Purpose, Role, VarId,
+};
+
+use super::pair::{Pair, hidden_flags};
+use crate::Error;
+
+/// The written variables of both keep their numbers. To align a second time changes nothing.
+pub fn aligned<'a>(
+    imp: &'a Module,
+    spec: &'a Module,
+) -> Result<(Cow<'a, Module>, Cow<'a, Module>), Error> {
+    let free_inputs = Pair::matched(imp, spec)?.free_inputs();
+    let (mut imp, mut spec) = (Cow::Borrowed(imp), Cow::Borrowed(spec));
+    if !free_inputs.is_empty() {
+        imp = Cow::Owned(with_inputs(&imp, &free_inputs)?);
+    }
+    // Impl's inputs have true values, whatever gives them.
+    if spec.atoms.iter().any(|atom| atom.purpose == Purpose::Environment) {
+        spec.to_mut().atoms.retain(|atom| atom.purpose != Purpose::Environment);
+    }
+    let (own, theirs) = (hidden_flags(&imp), hidden_flags(&spec));
+    if !own.is_empty() || !theirs.is_empty() {
+        expose(imp.to_mut(), &own, "impl", spec.to_mut());
+        expose(spec.to_mut(), &theirs, "spec", imp.to_mut());
+    }
+    Ok((imp, spec))
+}
+
+fn expose(module: &mut Module, flags: &[VarId], side: &str, other: &mut Module) {
+    for (number, &flag) in flags.iter().enumerate() {
+        let (name, decl) = (format!("{side}-breakdown#{number}"), module[flag].decl);
+        module.decls[decl.index()].name.clone_from(&name);
+        let var = &mut module.vars[flag.index()];
+        (var.name, var.class) = (name, Class::Interface);
+        let (span, ty) = (other.span(), module[decl].ty.clone());
+        let twin =
+            other.declare_as(Role::Breakdown, &module[flag].name, ty, Class::Interface, span);
+        let vars = other[twin].vars.clone();
+        let lowered = Command::new(
+            Guard::When(Expr::truth(true)),
+            vec![Assign::new(&vars, Expr::truth(false))],
+            span,
+        );
+        let (kind, purpose) = (AtomKind::Lazy, Purpose::NoBreakdown);
+        other.atoms.push(Atom {
+            kind,
+            purpose,
+            reads: vars.clone(),
+            init: vec![lowered],
+            ..Atom::new(vars, span)
+        });
+    }
+}
