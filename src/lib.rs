@@ -150,7 +150,7 @@ mod traces;
 
 pub use refine_lang as lang;
 
-pub use api::{ReplayOptions, check, prove, replay, verify};
+pub use api::{ReplayOptions, check, find_breakdown, prove, replay, verify};
 #[cfg(feature = "cli")]
 pub use cli::{Allocator, run_command_line};
 pub use compose::{Checked, FailedCondition, Premise, Proof, Standing, Subproof};
@@ -166,7 +166,8 @@ pub use refinement::{
 };
 pub use report::text::Style;
 pub use report::{
-    Detail, LemmaResult, Lemmas, PropertyResult, Replayed, Report, Status, Unsaid, Verification,
+    BrokenDown, Detail, LemmaResult, Lemmas, PropertyResult, Replayed, Report, Status, Unsaid,
+    Verification,
 };
 pub use schedule::threads::STACK_BYTES;
 pub use schedule::{Contribution, EngineStatistics, Limits, Monitor, Progress, Statistics};

@@ -1,4 +1,4 @@
-//! `check`, `verify` and `prove`.
+//! `check`, `verify`, `prove` and `find_breakdown`.
 
 use refine_lang::Dialect;
 use refine_lang::check::allows_everything;
@@ -7,9 +7,10 @@ use refine_lang::proof::Lemma;
 use refine_lang::property::Property;
 
 use crate::compose::{self, Checked};
+use crate::engine::{self, Strategy};
 use crate::error::{Abort, Error};
 use crate::refinement::{Options, Refutation, Verdict, aligned};
-use crate::report::{Lemmas, Verification};
+use crate::report::{BrokenDown, Lemmas, Verification};
 use crate::schedule::Monitor;
 use crate::temporal::{self, VerifyOptions};
 use crate::traces::Trace;
@@ -64,6 +65,23 @@ pub fn verify(
 pub fn prove(lemmas: Vec<Lemma>, options: &Options, monitor: &Monitor) -> Result<Lemmas, Abort> {
     let rulings = compose::prove(&lemmas, &vec![true; lemmas.len()], options, monitor)?;
     Ok(Lemmas::new(lemmas, rulings, &monitor.progress())?)
+}
+
+/// A run of `module` that breaks down, if there is one. Whatever explores a module asks this first:
+/// what follows a breakdown means nothing. With `shortest` it looks for a shortest run however long
+/// that takes.
+///
+/// # Errors
+///
+/// [`Abort::Stopped`] if a limit is reached.
+pub fn find_breakdown(
+    module: &Module,
+    strategy: Strategy,
+    shortest: bool,
+    monitor: &Monitor,
+) -> Result<Option<BrokenDown>, Abort> {
+    let found = engine::find_breakdown(module, strategy, shortest, monitor)?;
+    Ok(found.map(|it| BrokenDown::new(module.clone(), it.run, it.shortest)).transpose()?)
 }
 
 pub(super) fn require_outputs(spec: &Module, dialect: Dialect) -> Result<(), Error> {

@@ -4,7 +4,7 @@ mod calls;
 mod replay;
 mod report;
 
-pub use calls::{check, prove, verify};
+pub use calls::{check, find_breakdown, prove, verify};
 #[cfg(feature = "cli")]
 pub use replay::replay_log;
 pub use replay::{ReplayOptions, replay};

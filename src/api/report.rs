@@ -8,7 +8,8 @@ use crate::error::Error;
 use crate::report::html::{self, ModuleOutline};
 use crate::report::text::{self, Style};
 use crate::report::{
-    Check, Conformance, Finding, Lemmas, Replayed, Report, Stats, Status, Verification, json,
+    BrokenDown, Check, Conformance, Finding, Lemmas, Replayed, Report, Stats, Status, Verification,
+    json,
 };
 use crate::schedule::Monitor;
 
@@ -34,6 +35,11 @@ impl Report {
     /// For the result of [`verify`](crate::verify).
     pub fn of_verification(found: Verification, sources: &Sources, monitor: &Monitor) -> Self {
         Self::new(Finding::Verification(found), sources, monitor)
+    }
+
+    /// For the result of [`find_breakdown`](crate::find_breakdown).
+    pub fn of_breakdown(broken: BrokenDown, sources: &Sources, monitor: &Monitor) -> Self {
+        Self::new(broken.into(), sources, monitor)
     }
 
     /// For the result of [`prove`](crate::prove).

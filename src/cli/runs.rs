@@ -66,6 +66,7 @@ impl Saves {
                 Conclusion::Fails(failure) => self.trace(&failure.trace, None),
                 _ => Ok(()),
             },
+            Finding::Breakdown(broken) => self.trace(&broken.trace, None),
             Finding::Verification(verification) => {
                 // A counterexample comes before a witness. The two states of a step are no run.
                 let results = verification.results.iter();

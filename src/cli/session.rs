@@ -5,15 +5,17 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use refine_lang::limits::TEXT;
+use refine_lang::model::Module;
 use refine_lang::source::{FileId, Sources};
 use refine_lang::{Diagnostic, Files, Loader, Settings};
 
 use super::options::CommonArgs;
 use super::watchdog::{self, WatchdogLink};
 use super::{guard, memory, output};
+use crate::engine::Strategy;
 use crate::report::{Detail, Finding, Report, Status, Stopped};
 use crate::schedule::{Limits, Monitor};
-use crate::{Abort, Error};
+use crate::{Abort, Error, api};
 
 /// What a command's work has at hand.
 pub struct Session {
@@ -89,6 +91,18 @@ impl Session {
             }
             Abort::Failed(error) => Err(error),
         })
+    }
+
+    /// The finding that ends a command before it explores `module`: a breakdown, or a limit that was
+    /// reached in the search for one.
+    pub fn breakdown(
+        &self,
+        module: &Module,
+        strategy: Strategy,
+        shortest: bool,
+    ) -> Result<Option<Finding>, Error> {
+        let found = api::find_breakdown(module, strategy, shortest, self.monitor()).transpose();
+        found.map(|found| self.settle(found.map(Finding::from))).transpose()
     }
 
     /// Shows a warning at once, as the search may take long.

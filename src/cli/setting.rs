@@ -30,20 +30,20 @@ impl<'a> Setting<'a> {
                 "name an element of an array as a[0], and a private variable by its path",
             )
         })?;
-        let value = match &signal.sort {
+        let value = signal.sort().and_then(|sort| match sort {
             Sort::Bool | Sort::Event => shown.parse::<bool>().ok().map(Value::from),
-            Sort::Enum(names) => names.iter().position(|it| it == shown).map(|at| at as Value),
-            sort => shown.parse().ok().filter(|&value| value <= sort.max()),
-        };
+            Sort::Enum(_) => sort.value_of_name(shown),
+            sort => sort.value_of_number(shown.parse().ok()?),
+        });
         value.map(|value| Self { signal, value }).ok_or_else(|| {
             error(format!("`{shown}` is no value of `{name}`"))
-                .help(format!("its type is {}", signal.sort))
+                .help(format!("its type is {}", signal.ty))
         })
     }
 
     /// The value of each scalar.
     pub fn scalars(&self) -> impl Iterator<Item = (VarId, Value)> {
-        let is_word = matches!(self.signal.sort, Sort::Word { .. });
+        let is_word = matches!(self.signal.sort(), Some(Sort::Word { .. }));
         let value = move |bit: usize| if is_word { self.value >> bit & 1 } else { self.value };
         self.signal.vars.iter().enumerate().map(move |(bit, &var)| (var, value(bit)))
     }

@@ -26,6 +26,8 @@ pub struct Deed {
     pub process: usize,
     pub occasion: Occasion,
     pub passed: Vec<(Span, Passage)>,
+    /// The scalars to which it gives other values than it found.
+    pub changed: Vec<VarId>,
 }
 
 #[derive(Clone, Debug)]
@@ -229,10 +231,12 @@ impl Performer<'_> {
         let writes = body.writes.iter().filter_map(|write| Some((&write.targets, write.expr()?)));
         let writes: Vec<(VarId, Value)> =
             writes.flat_map(|(vars, value)| spread(vars, evaluator.value(value))).collect();
+        let changed = writes.iter().filter(|(var, value)| view[var.index()] != *value);
+        let changed = changed.map(|(var, _)| *var).collect();
         writes.iter().for_each(|&(var, value)| view[var.index()] = value);
         issued.into_iter().for_each(|(var, value)| self.new[var.index()] = value);
         self.written.extend(writes);
-        self.performance.deeds.push(Deed { process, occasion, passed });
+        self.performance.deeds.push(Deed { process, occasion, passed, changed });
         Some(())
     }
 }

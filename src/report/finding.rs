@@ -7,8 +7,9 @@ use refine_lang::Diagnostic;
 use refine_lang::source::{Sources, Span};
 use serde::Serialize;
 
-use super::check::Check;
-use super::conformance::Conformance;
+use super::breakdown::BrokenDown;
+use super::check::{Check, Conclusion};
+use super::conformance::{Conformance, Simulated};
 use super::coverage::Survey;
 use super::lemmas::Lemmas;
 use super::partition::Notation;
@@ -17,6 +18,7 @@ use super::status::{Status, Stopped};
 use super::verification::Verification;
 use crate::hierarchy::Partition;
 use crate::schedule::Statistics;
+use crate::traces::{Column, Trace};
 
 /// A result, ready to be rendered as text, as JSON or as a page.
 #[derive(Debug)]
@@ -33,6 +35,8 @@ pub(crate) enum Finding {
     Check(Box<Check>),
     Verification(Verification),
     Script(Script),
+    /// A module that a command explores can break down.
+    Breakdown(Box<BrokenDown>),
     /// The number of reachable states of a module.
     States {
         module: String,
@@ -80,6 +84,7 @@ impl Finding {
             Self::Check(check) => check.conclusion.status(),
             Self::Verification(verification) => verification.status(),
             Self::Script(script) => script.status(),
+            Self::Breakdown(_) => Status::Fails,
             Self::Review(review) => review.status(),
             Self::States { .. } | Self::Witness(_) | Self::Export(_) => Status::Holds,
             Self::Lemmas(lemmas) => lemmas.status(),
@@ -91,6 +96,27 @@ impl Finding {
             Self::Invalid(_) => Status::Invalid,
             Self::Fault(_) => Status::Fault,
         }
+    }
+
+    /// Adds the columns to each run that it has of their module.
+    pub fn show(&mut self, columns: &[Column]) {
+        let traces: Vec<&mut Trace> = match self {
+            Self::Breakdown(broken) => vec![&mut broken.trace],
+            Self::Check(check) => match &mut check.conclusion {
+                Conclusion::Fails(failure) => vec![&mut failure.trace],
+                _ => Vec::new(),
+            },
+            Self::Verification(found) => (found.results.iter_mut())
+                .flat_map(|result| result.exhibit.iter_mut().chain(&mut result.cut_off))
+                .map(|exhibit| &mut exhibit.trace)
+                .collect(),
+            Self::Conformance(found) => match &mut **found {
+                Conformance::Simulated(Simulated { trace, .. }) => trace.iter_mut().collect(),
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        };
+        traces.into_iter().for_each(|trace| trace.columns = columns.to_vec());
     }
 
     /// The number of premises of an assume-guarantee proof.
@@ -123,6 +149,12 @@ impl From<crate::Error> for Finding {
             crate::Error::Input(diagnostics) => Self::Invalid(diagnostics),
             crate::Error::Fault(message) => Self::Fault(message),
         }
+    }
+}
+
+impl From<BrokenDown> for Finding {
+    fn from(broken: BrokenDown) -> Self {
+        Self::Breakdown(broken.into())
     }
 }
 

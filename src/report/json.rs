@@ -3,22 +3,25 @@
 mod conformance;
 mod coverage;
 mod lemmas;
+mod place;
+mod run;
 mod statistics;
 mod verification;
 
 use std::io::{self, Write};
 
 use refine_lang::Diagnostic;
-use refine_lang::model::{Sort, Type, Value, VarId};
 use refine_lang::source::{Sources, Span};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::{
     Check, Conclusion, Explanation, Failure, FailureKind, Finding, Objection, Report, Stopped,
 };
 use crate::schedule::Stop;
-use crate::traces::{Assignment, Fact, Origin, Trace, number};
+use crate::traces::{Assignment, Fact, Origin, Trace};
+use place::placed;
+use run::{JsonRounds, mishap, run_fields};
 
 const FORMAT: u32 = 1;
 
@@ -41,8 +44,18 @@ struct Object<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
 enum ShownRuns<'a> {
-    Counterexample { shortest: bool, trace: JsonRounds<'a> },
-    Game { play: JsonRounds<'a>, answers: JsonRounds<'a> },
+    Counterexample {
+        shortest: bool,
+        trace: JsonRounds<'a>,
+        #[serde(flatten)]
+        beside: serde_json::Map<String, Json>,
+    },
+    Game {
+        play: JsonRounds<'a>,
+        answers: JsonRounds<'a>,
+        #[serde(flatten)]
+        beside: serde_json::Map<String, Json>,
+    },
     Trace(JsonRounds<'a>),
 }
 
@@ -68,6 +81,10 @@ impl<'a> Object<'a> {
         self.set("verdict", finding.status().verdict());
         match finding {
             Finding::Check(check) => self.check(check, sources),
+            Finding::Breakdown(broken) => {
+                self.set("breakdown", mishap(&broken.fault, sources));
+                self.counterexample(&broken.trace, broken.shortest, sources);
+            }
             Finding::Verification(found) => self.verification(found, sources),
             Finding::Script(script) => self.script(script, sources),
             Finding::States { count, .. } => self.set("states", count.to_string()),
@@ -128,15 +145,26 @@ impl<'a> Object<'a> {
     fn failure(&mut self, failure: &'a Failure, sources: &Sources) {
         self.set("round", failure.trace.last_round());
         self.set("explanation", explanation(&failure.explanation, sources));
-        let run = JsonRounds(&failure.trace);
-        self.evidence = Some(match &failure.evidence {
+        let trace = &failure.trace;
+        match &failure.evidence {
             &FailureKind::Counterexample { shortest } => {
-                ShownRuns::Counterexample { shortest, trace: run }
+                self.counterexample(trace, shortest, sources)
             }
             FailureKind::LostGame { answers } => {
-                ShownRuns::Game { play: run, answers: JsonRounds(answers) }
+                let mut beside = run_fields(trace, sources);
+                let answered = run_fields(answers, sources).remove("steps");
+                beside.extend(answered.map(|steps| ("answer_steps".to_owned(), steps)));
+                let (play, answers) = (JsonRounds(trace), JsonRounds(answers));
+                self.evidence = Some(ShownRuns::Game { play, answers, beside });
             }
-        });
+        }
+    }
+
+    fn counterexample(&mut self, trace: &'a Trace, shortest: bool, sources: &Sources) {
+        self.set("round", trace.last_round());
+        let beside = run_fields(trace, sources);
+        self.evidence =
+            Some(ShownRuns::Counterexample { shortest, trace: JsonRounds(trace), beside });
     }
 
     fn stopped(&mut self, Stopped { reason, progress }: &Stopped) {
@@ -151,15 +179,6 @@ impl<'a> Object<'a> {
             json!({"activity": progress.activity, "rounds": progress.safe_rounds}),
         );
     }
-}
-
-/// Adds the place to an object. Its fields are there, as null, even without one.
-fn placed(mut object: Json, span: Option<Span>, sources: &Sources) -> Json {
-    let place = span.map(|span| sources.locate(span));
-    object["file"] = place.map(|place| place.file).into();
-    object["line"] = place.map(|place| place.line).into();
-    object["column"] = place.map(|place| place.column).into();
-    object
 }
 
 fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources) -> Json {
@@ -178,6 +197,7 @@ fn explanation(explanation: &Explanation, sources: &Sources) -> Json {
             Origin::Command { label, .. } => ("command", label.as_deref()),
             Origin::Uninitialised(_) | Origin::NoGuard(_) => ("no-guard", None),
             Origin::Sleep(_) => ("idle", None),
+            Origin::Process { who, .. } => ("process", Some(who.as_str())),
         };
         placed(json!({"values": facts(values), "by": by, "label": label}), origin.span(), sources)
     };
@@ -196,50 +216,4 @@ fn explanation(explanation: &Explanation, sources: &Sources) -> Json {
         |(atom, span): &(String, Span)| placed(json!({"atom": atom}), Some(*span), sources);
     let suspects: Json = explanation.suspects.iter().map(suspect).collect();
     json!({"did": moves(&explanation.did), "objections": objections, "suspects": suspects})
-}
-
-/// One object for each round, with every variable.
-struct JsonRounds<'a>(&'a Trace);
-
-impl Serialize for JsonRounds<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let trace = self.0;
-        serializer.collect_seq(trace.run.rounds.iter().map(|round| Valuation(trace, &round.state)))
-    }
-}
-
-struct Valuation<'a>(&'a Trace, &'a [Value]);
-
-impl Serialize for Valuation<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let &Self(trace, state) = self;
-        let decls = trace.module.decls.iter();
-        serializer.collect_map(decls.map(|d| (&d.name, Typed { ty: &d.ty, vars: &d.vars, state })))
-    }
-}
-
-/// The value of a variable, or of an element of one.
-struct Typed<'a> {
-    ty: &'a Type,
-    vars: &'a [VarId],
-    state: &'a [Value],
-}
-
-impl Serialize for Typed<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let &Self { ty, vars, state } = self;
-        let value = || number(vars, state);
-        match ty {
-            Type::Plain(Sort::Bool | Sort::Event) => serializer.serialize_bool(value() != 0),
-            Type::Plain(Sort::Enum(names)) => serializer.serialize_str(&names[value() as usize]),
-            Type::Variants(_) | Type::Collection(_) | Type::Event(_) => {
-                serializer.collect_str(&crate::interpret::value_in(ty, vars, state))
-            }
-            Type::Plain(_) => serializer.serialize_u64(value()),
-            Type::Array { index, element } => {
-                let elements = vars.chunks(vars.len() / (index.max() as usize + 1));
-                serializer.collect_seq(elements.map(|vars| Typed { ty: element, vars, state }))
-            }
-        }
-    }
 }

@@ -1,7 +1,9 @@
 //! One result value, and its renderings as text, as JSON and as a page.
 
+mod breakdown;
 mod check;
 mod conformance;
+mod course;
 mod coverage;
 mod explanation;
 mod finding;
@@ -21,8 +23,10 @@ mod table;
 pub mod text;
 mod verification;
 
+pub use breakdown::{BrokenDown, Mishap};
 pub use check::{Assumption, Check, Conclusion, Failure, FailureKind};
 pub use conformance::{Conformance, Departure, RejectedRound, Replayed, Simulated, Tested, Unsaid};
+pub use course::{Requirement, TestedCondition};
 pub use coverage::{CommandNote, Exercise, Inertia, Survey, Vacuity, VariableNote};
 pub use explanation::Explanation;
 pub(crate) use finding::Finding;

@@ -1,10 +1,10 @@
 //! The rounds of a failure, folded down to what a reader needs.
 
-use refine_lang::model::{Guard, Rhs, Time, VarId};
+use refine_lang::model::{Rhs, Time, VarId, for_each_var};
 use rustc_hash::FxHashSet;
 
 use super::{Failure, FailureKind};
-use crate::traces::{Assignment, Fact, Trace};
+use crate::traces::{Assignment, Fact, ProtocolStep, Trace};
 
 /// A folded table keeps this many rounds at the start and at the end of a long run.
 const FIRST_ROUNDS: usize = 8;
@@ -26,12 +26,18 @@ pub enum Detail {
 pub enum Entry {
     Round {
         number: usize,
-        /// What changed, and the inputs that made it. In round 0, the values of what changes later.
+        /// What the processes did.
+        step: ProtocolStep,
+        /// What else changed, and the inputs that made it. In round 0, the values of what changes later.
         moves: Vec<Assignment>,
         /// How many atoms changed something besides.
         other_atoms: usize,
         /// What Spec did to its private variables, in a game.
         answers: Vec<Assignment>,
+        /// And what its processes did.
+        answering_step: ProtocolStep,
+        /// The value of each column after the round.
+        shown: Vec<String>,
     },
     /// Rounds that are left out, with the values that they have changed.
     Gap { first: usize, last: usize, reached: Vec<Fact> },
@@ -39,6 +45,10 @@ pub enum Entry {
 
 #[derive(Debug)]
 pub struct Table {
+    /// Whether the run is one of processes.
+    pub has_steps: bool,
+    /// The headings of the columns that the user has added.
+    pub columns: Vec<String>,
     pub entries: Vec<Entry>,
     /// The variables that never change, and the events that never occur.
     pub quiet: Vec<Fact>,
@@ -59,23 +69,46 @@ impl Table {
         Self::of_run(trace, vars, &failure.observed, answers, detail)
     }
 
+    /// A run in which the observables matter most.
+    pub fn of_observables(trace: &Trace, detail: Detail) -> Self {
+        let observed: Vec<bool> = trace.module.vars.iter().map(|it| it.is_observable()).collect();
+        let mut vars: Vec<VarId> = trace.module.var_ids().collect();
+        vars.sort_by_key(|var| !observed[var.index()]);
+        Self::of_run(trace, vars, &observed, None, detail)
+    }
+
     /// `vars` are all scalars, in the order of their importance. A run of one round shows those
-    /// that are `observed`.
+    /// that are `observed`, and of the private variables of processes a folded table shows no others.
     pub fn of_run(
         trace: &Trace,
-        vars: Vec<VarId>,
+        mut vars: Vec<VarId>,
         observed: &[bool],
         answers: Option<&Trace>,
         detail: Detail,
     ) -> Self {
         let last = trace.last_round();
         let lively = lively(trace);
-        let (quiet, shown): (Vec<VarId>, Vec<VarId>) = vars.into_iter().partition(|var| {
+        let module = &trace.module;
+        let is_hidden = |var: VarId| {
+            let is_private = !module[var].is_observable() && !observed[var.index()];
+            detail == Detail::Folded && is_private && trace.is_of_a_process(var)
+        };
+        // Nothing else would tell how the run starts.
+        let controls = module.network.processes.iter().flat_map(|process| &process.controls);
+        let chosen = controls.filter(|(var, value)| value.is_none() && is_hidden(*var));
+        let chosen: Vec<VarId> = chosen.map(|(var, _)| *var).collect();
+        vars.retain(|&var| !module.is_scratch(var) && !is_hidden(var));
+        let (mut quiet, shown): (Vec<VarId>, Vec<VarId>) = vars.into_iter().partition(|var| {
             let is_the_failure = last == 0 && observed[var.index()];
             !lively[var.index()] && !is_the_failure
         });
         let folds = detail == Detail::Folded && last >= FIRST_ROUNDS + SHORTEST_GAP + LAST_ROUNDS;
-        let round = |number: usize| round(trace, answers, &shown, number, detail);
+        // The steps tell of every message, even one of a round that breaks down.
+        quiet.retain(|&var| !(trace.has_steps() && module[var].is_event()));
+        let at_first = [&shown[..], &chosen].concat();
+        let round = |number: usize| {
+            round(trace, answers, if number == 0 { &at_first } else { &shown }, number, detail)
+        };
         let entries = if folds {
             let gap = gap(trace, &shown, FIRST_ROUNDS, last - LAST_ROUNDS);
             let end = (last + 1 - LAST_ROUNDS..=last).map(round);
@@ -83,11 +116,27 @@ impl Table {
         } else {
             (0..=last).map(round).collect()
         };
-        Self { entries, quiet: trace.facts(0, quiet) }
+        Self { quiet: trace.facts(0, quiet), ..Self::with_entries(trace, entries) }
+    }
+
+    fn with_entries(trace: &Trace, entries: Vec<Entry>) -> Self {
+        let columns = trace.columns.iter().map(|column| column.text.clone()).collect();
+        Self { has_steps: trace.has_steps(), columns, entries, quiet: Vec::new() }
+    }
+
+    /// Two states, of which the first came from nowhere and so has no moves.
+    pub fn of_lone_step(trace: &Trace, vars: &[VarId]) -> Self {
+        let changing: Vec<VarId> =
+            vars.iter().copied().filter(|&it| trace.moves_in(1, it)).collect();
+        let rounds = [(0, &[][..]), (1, &changing)];
+        Self::with_entries(
+            trace,
+            rounds.map(|(at, vars)| round(trace, None, vars, at, Detail::Full)).into(),
+        )
     }
 }
 
-/// For each scalar, whether it or another bit of its word ever changes or occurs.
+/// For each scalar, whether it or another part of its value ever changes or occurs.
 fn lively(trace: &Trace) -> Vec<bool> {
     let mut lively = vec![false; trace.module.vars.len()];
     for round in 1..=trace.last_round() {
@@ -116,7 +165,14 @@ fn round(
 ) -> Entry {
     let (mut kept, mut dropped) = (FxHashSet::default(), FxHashSet::default());
     let heeded = heeded_inputs(trace, number);
-    let is_told = |var: &VarId| is_news(trace, number, *var) || heeded.contains(var);
+    let listed: FxHashSet<VarId> = vars.iter().copied().filter(|_| trace.has_steps()).collect();
+    let step = trace.protocol_step(number, |var| listed.contains(&var));
+    let inputs = step.acts.iter().flat_map(|act| &act.messages);
+    let sent: FxHashSet<VarId> =
+        inputs.flat_map(|it| trace.module.unit_of(it.event)).copied().collect();
+    let is_in_step = |var: &VarId| number > 0 && trace.is_of_a_process(*var) || sent.contains(var);
+    let is_told =
+        |var: &VarId| (is_news(trace, number, *var) || heeded.contains(var)) && !is_in_step(var);
     let news = vars.iter().copied().filter(is_told).filter(|&var| {
         let atom = trace.controller(var);
         let keep = detail == Detail::Full || kept.len() < MOST_MOVES || kept.contains(&atom);
@@ -124,16 +180,25 @@ fn round(
         keep
     });
     let moves = trace.moves(number, news);
-    let answers = match answers {
-        Some(answers) if number < trace.last_round() => {
-            let private = answers.module.var_ids().filter(|&v| !answers.module[v].is_observable());
-            let chosen = chosen_freely(answers, number);
-            let is_told = |var: &VarId| is_news(answers, number, *var) || chosen.contains(var);
-            answers.moves(number, private.filter(is_told))
-        }
-        _ => Vec::new(),
+    let (answering_step, answers) = match answers {
+        Some(answers) if number < trace.last_round() => answer(answers, number),
+        _ => Default::default(),
     };
-    Entry::Round { number, moves, other_atoms: dropped.len(), answers }
+    let shown = trace.columns.iter().map(|column| column.text_in(trace.state(number))).collect();
+    Entry::Round { number, step, moves, other_atoms: dropped.len(), answers, answering_step, shown }
+}
+
+/// What Spec did in a round of a game, with the changes of its private variables.
+fn answer(answers: &Trace, round: usize) -> (ProtocolStep, Vec<Assignment>) {
+    let is_private = |var: VarId| !answers.module[var].is_observable();
+    let chosen = chosen_freely(answers, round);
+    let is_told = |&var: &VarId| {
+        let is_in_step = round > 0 && answers.is_of_a_process(var);
+        is_private(var) && !is_in_step && (is_news(answers, round, var) || chosen.contains(&var))
+    };
+    let mut step = answers.protocol_step(round, is_private);
+    step.acts.retain(|act| act.actor.process().is_some());
+    (step, answers.moves(round, answers.module.var_ids().filter(is_told)))
 }
 
 /// The inputs that the changes of a round depend on. One that repeats its value is no change, but
@@ -151,14 +216,7 @@ fn heeded_inputs(trace: &Trace, round: usize) -> FxHashSet<VarId> {
                 heeded.insert(var);
             }
         };
-        if let Guard::When(guard) = &command.guard {
-            guard.for_each_var(&mut heed);
-        }
-        for assign in &command.assigns {
-            if let Rhs::Expr(expr) = &assign.value {
-                expr.for_each_var(&mut heed);
-            }
-        }
+        for_each_var(command.expressions(), &mut heed);
     }
     heeded.retain(|&var| trace.controller(var).is_none());
     heeded

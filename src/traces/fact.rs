@@ -1,19 +1,52 @@
-//! Values as people read them: a bitvector is one number, and an event occurs or does not.
+//! Values as people read them: a bitvector is one number, a record or a collection is one value,
+//! and an event occurs or does not.
 
 use std::fmt;
 
-use refine_lang::model::{Module, Sort, Value, VarId};
+use refine_lang::model::{Concrete, Module, Sort, Type, Value, VarId};
 use rustc_hash::FxHashSet;
 
-use crate::interpret::Effect;
+use super::values::cells;
+use crate::interpret::{Effect, value_in};
 
-/// A plain variable or an array element, which may be a whole bitvector.
+/// A written variable or an innermost element of an array. It may be a whole bitvector, a value with
+/// fields or elements, or an event with its value.
 #[derive(Clone, Debug)]
 pub struct Signal {
     pub name: String,
-    pub sort: Sort,
-    /// One scalar, or the bits of a word from the least significant.
+    /// No array.
+    pub ty: Type,
+    /// In the order of [`Type::scalars`]: an event is first, and the bits of a word go upwards.
     pub vars: Vec<VarId>,
+}
+
+impl Signal {
+    /// None if it has fields or elements, or carries a value.
+    pub fn sort(&self) -> Option<&Sort> {
+        self.ty.leaf()
+    }
+
+    pub fn value(&self, state: &[Value]) -> Concrete {
+        value_in(&self.ty, &self.vars, state)
+    }
+
+    /// None if only some bits of a word are known, or only some are free.
+    fn reading(&self, value: impl Fn(VarId) -> Option<Effect>) -> Option<Reading> {
+        if let Some(sort) = self.sort() {
+            return Some(Reading::new(sort, whole_effect(self, value)?));
+        }
+        let known = |var: VarId| match value(var)? {
+            Effect::Is(value) => Some(value),
+            Effect::Any => None,
+        };
+        let cells: Option<Vec<Value>> = cells(&self.ty, &self.vars, known).into_iter().collect();
+        Some(match (cells.map(|cells| self.ty.decode(&cells)), self.ty.is_event()) {
+            (Some(Concrete::Event(Some(carried))), _) => Reading::Carries(carried.to_string()),
+            (_, true) => Reading::new(&Sort::Event, value(self.vars[0]).unwrap_or(Effect::Any)),
+            (Some(whole), false) => Reading::Is(whole.to_string()),
+            (None, false) => Reading::AnyValue,
+        })
+    }
 }
 
 /// The number that `scalars` spell, the least significant first. One scalar spells its own value.
@@ -25,8 +58,8 @@ pub fn number(scalars: &[VarId], state: &[Value]) -> Value {
 #[derive(Clone, Debug)]
 pub struct Signals {
     all: Vec<Signal>,
-    /// For each scalar, its position in `all`.
-    owners: Vec<usize>,
+    /// For each scalar, its position in `all`. Scratch has none.
+    owners: Vec<Option<usize>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +67,8 @@ pub enum Reading {
     Is(String),
     AnyValue,
     Occurs,
+    /// An event occurs with this value.
+    Carries(String),
     DoesNotOccur,
     MayOccur,
 }
@@ -45,16 +80,15 @@ pub struct Fact {
     pub reading: Reading,
 }
 
-impl Fact {
-    fn new(name: &str, sort: &Sort, effect: Effect) -> Self {
-        let reading = match (sort, effect) {
+impl Reading {
+    fn new(sort: &Sort, effect: Effect) -> Self {
+        match (sort, effect) {
             (Sort::Event, Effect::Is(0)) => Reading::DoesNotOccur,
             (Sort::Event, Effect::Is(_)) => Reading::Occurs,
             (Sort::Event, Effect::Any) => Reading::MayOccur,
             (_, Effect::Is(value)) => Reading::Is(sort.show(value)),
             (_, Effect::Any) => Reading::AnyValue,
-        };
-        Self { name: name.to_owned(), reading }
+        }
     }
 }
 
@@ -65,6 +99,7 @@ impl fmt::Display for Fact {
             Reading::Is(value) => write!(f, "{name} = {value}"),
             Reading::AnyValue => write!(f, "any {name}"),
             Reading::Occurs => write!(f, "{name}!"),
+            Reading::Carries(value) => write!(f, "{name}!({value})"),
             Reading::DoesNotOccur => write!(f, "no {name}"),
             Reading::MayOccur => write!(f, "{name}! or not"),
         }
@@ -74,14 +109,11 @@ impl fmt::Display for Fact {
 impl Signals {
     pub fn new(module: &Module) -> Self {
         let mut all = Vec::new();
-        let mut owners = vec![0; module.vars.len()];
-        for decl in &module.decls {
-            for (sort, vars) in decl.cells() {
-                let first_bit = if matches!(sort, Sort::Word { .. }) { "[0]" } else { "" };
-                vars.iter().for_each(|var| owners[var.index()] = all.len());
-                let scalar = &module[vars[0]].name;
-                let name = scalar.strip_suffix(first_bit).unwrap_or(scalar).to_owned();
-                all.push(Signal { name, sort, vars: vars.to_vec() });
+        let mut owners = vec![None; module.vars.len()];
+        for decl in module.written_decls() {
+            for (vars, name) in decl.units().zip(decl.ty.unit_names(&decl.name)) {
+                vars.iter().for_each(|var| owners[var.index()] = Some(all.len()));
+                all.push(Signal { name, ty: decl.ty.unit().clone(), vars: vars.to_vec() });
             }
         }
         Self { all, owners }
@@ -95,8 +127,14 @@ impl Signals {
         self.all.iter().find(|signal| signal.name == name)
     }
 
+    /// The signal that a scalar is part of, unless it is scratch.
+    pub fn of(&self, var: VarId) -> Option<&Signal> {
+        Some(&self.all[self.owners[var.index()]?])
+    }
+
     /// States the values of `vars`, in their order. `value` gives those that may be spoken of. A
     /// bit brings in its whole word if all of that is known or all is free, and else stands alone.
+    /// Any other part always brings in its whole value, and scratch is left out.
     pub fn facts(
         &self,
         vars: impl IntoIterator<Item = VarId>,
@@ -106,13 +144,14 @@ impl Signals {
         let mut facts = Vec::new();
         for var in vars {
             let Some(effect) = value(var).filter(|_| told.insert(var)) else { continue };
-            let signal = &self.all[self.owners[var.index()]];
-            if let Some(whole) = whole_effect(signal, &value) {
+            let Some(signal) = self.of(var) else { continue };
+            if let Some(reading) = signal.reading(&value) {
                 told.extend(signal.vars.iter().copied());
-                facts.push(Fact::new(&signal.name, &signal.sort, whole));
+                facts.push(Fact { name: signal.name.clone(), reading });
             } else {
                 let bit = signal.vars.iter().take_while(|&&other| other != var).count();
-                facts.push(Fact::new(&format!("{}[{bit}]", signal.name), &Sort::Bool, effect));
+                let name = format!("{}[{bit}]", signal.name);
+                facts.push(Fact { name, reading: Reading::new(&Sort::Bool, effect) });
             }
         }
         facts

@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 
-use refine_lang::model::{Module, Sort, Value, VarId};
+use refine_lang::model::{CollectionKind, Concrete, Module, Sort, Value};
 use serde_json::{Map, Value as Json, json};
 
-use super::values::{number, plain, shaped};
+use super::values::plain;
+use crate::interpret::value_in;
 
 pub(super) fn write(
     module: &Module,
@@ -15,7 +16,7 @@ pub(super) fn write(
 ) -> io::Result<()> {
     let description = format!("A run of {}, written by refine", module.name);
     let meta = json!({"format": "ITF", "description": description});
-    let vars: Json = module.decls.iter().map(|decl| decl.name.as_str()).collect();
+    let vars: Json = module.written_decls().map(|decl| decl.name.as_str()).collect();
     writeln!(out, "{{\"#meta\":{meta},\n\"vars\":{vars},")?;
     if let Some(round) = loop_start {
         writeln!(out, "\"loop\":{round},")?;
@@ -28,18 +29,39 @@ pub(super) fn write(
     writeln!(out, "\n]}}")
 }
 
-/// An array is a map, since its index starts at 0 or is a name, and that of a sequence at 1.
 fn record(module: &Module, round: usize, state: &[Value]) -> Map<String, Json> {
-    let leaf = |sort: &Sort, vars: &[VarId]| {
-        scalar(sort, number(vars, |var| Some(state[var.index()])).unwrap_or_default())
-    };
-    let array = |index: &Sort, items: Vec<Json>| {
-        let pairs: Json = (0..).zip(items).map(|(at, it)| json!([scalar(index, at), it])).collect();
-        json!({"#map": pairs})
-    };
-    let members =
-        module.decls.iter().map(|it| (it.name.clone(), shaped(&it.ty, &it.vars, &leaf, &array)));
+    let members = (module.written_decls())
+        .map(|it| (it.name.clone(), expression(&value_in(&it.ty, &it.vars, state))));
     std::iter::once(("#meta".to_owned(), json!({"index": round}))).chain(members).collect()
+}
+
+/// An array is a map, since its index starts at 0 or is a name, and that of a sequence at 1. A bag
+/// maps its elements to their counts, as in TLA+. Every state must have every variable, so an event
+/// with a value is an option, as in Quint.
+fn expression(value: &Concrete) -> Json {
+    let tagged = |tag: &str, value: Option<Json>| json!({"tag": tag, "value": value.unwrap_or_else(|| json!({"#tup": []}))});
+    match value {
+        Concrete::Plain(sort, value) => scalar(sort, *value),
+        Concrete::Array(index, items) => {
+            let pairs = (0..).zip(items).map(|(at, it)| json!([scalar(index, at), expression(it)]));
+            json!({"#map": pairs.collect::<Json>()})
+        }
+        Concrete::Variant(name, fields) => {
+            let record = fields.iter().map(|(field, it)| (field.as_str(), expression(it)));
+            tagged(name, (!fields.is_empty()).then(|| record.collect()))
+        }
+        Concrete::Collection(CollectionKind::List, items) => items.iter().map(expression).collect(),
+        Concrete::Collection(CollectionKind::Set, items) => {
+            json!({"#set": items.iter().map(expression).collect::<Json>()})
+        }
+        Concrete::Collection(CollectionKind::Bag, items) => {
+            let counted =
+                |it: &[Concrete]| json!([expression(&it[0]), {"#bigint": it.len().to_string()}]);
+            json!({"#map": items.chunk_by(|a, b| a == b).map(counted).collect::<Json>()})
+        }
+        Concrete::Event(Some(carried)) => tagged("Some", Some(expression(carried))),
+        Concrete::Event(None) => tagged("None", None),
+    }
 }
 
 fn scalar(sort: &Sort, value: Value) -> Json {

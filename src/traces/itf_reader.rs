@@ -3,11 +3,11 @@
 use std::io::{self, Read};
 
 use refine_lang::Diagnostic;
-use refine_lang::model::{Sort, Type};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::schema::{cause, scalar};
+use super::itf_values::as_in_a_log;
+use super::schema::cause;
 use super::{Flaw, Line, Lines, LogError, Record, Schema};
 
 /// The members that a trace may have.
@@ -70,11 +70,10 @@ impl ItfReader {
         text.peek()?;
         self.line = text.lines.line().number;
         let mut state: Record = text.value()?;
-        for (name, value) in &mut state.0 {
-            if let Some(plain) = schema.decl(name).and_then(|decl| plain(&decl.ty, value)) {
-                *value = plain;
-            }
-        }
+        state.0.retain_mut(|(name, value)| {
+            let Some(decl) = schema.decl(name) else { return true };
+            as_in_a_log(&decl.ty, value).map(|plain| *value = plain).is_some()
+        });
         Ok(Some(state))
     }
 
@@ -85,28 +84,6 @@ impl ItfReader {
         }
         Line { number: self.line, text: Json::from_iter(state.0).to_string() }
     }
-}
-
-/// A `#bigint` as a number and a `#map` as an array. None for a value that stays as it is.
-fn plain(ty: &Type, value: &Json) -> Option<Json> {
-    let Type::Array { index, element } = ty else { return big_integer(value) };
-    let pairs = value["#map"].as_array()?;
-    let mut items = vec![None; pairs.len()];
-    for pair in pairs {
-        let [key, item] = &pair.as_array()?[..] else { return None };
-        let item = plain(element, item).unwrap_or_else(|| item.clone());
-        *items.get_mut(position(index, key)?)? = Some(item);
-    }
-    // A key that is given twice leaves a gap.
-    items.into_iter().collect()
-}
-
-fn big_integer(value: &Json) -> Option<Json> {
-    value["#bigint"].as_str()?.parse().ok().map(Json::Number)
-}
-
-fn position(index: &Sort, key: &Json) -> Option<usize> {
-    scalar(index, big_integer(key).as_ref().unwrap_or(key))?.try_into().ok()
 }
 
 /// The rest of the lines, as one text. `serde_json` reads the values, and this what is between them.

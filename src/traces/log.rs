@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 
 use super::error::LogError;
 use super::itf_reader::{ItfReader, starts_a_trace};
+use super::values::may_be_left_out;
 use super::write::SAVED_MARK;
 use super::{Flaw, Line, Lines, Record, Schema, Strangers};
 use crate::interpret::Partial;
@@ -95,9 +96,14 @@ impl<'a, R: Read> Log<'a, R> {
             line.text.trim() == "{" && self.lines.advance().map_err(LogError::Unreadable)?;
         let after_brace = if is_indented { 0 } else { opening };
         let mut first: Result<Json, _> = serde_json::from_str(&line.text);
-        // A round may have a variable called `states`, but none whose value is a list of objects.
+        // A round may have a variable called `states` or `stats`, even with objects in its value.
+        let is_free = |name: &str| self.schema.decl(name).is_none();
         let is_trace = match &first {
-            Ok(whole) => whole["states"][0].is_object(),
+            Ok(whole) => {
+                let lists_itself = |vars: &Vec<Json>| vars.contains(&"states".into());
+                whole["states"][0].is_object()
+                    && (is_free("states") || whole["vars"].as_array().is_some_and(lists_itself))
+            }
             Err(error) => error.is_eof() && starts_a_trace(&self.lines.line().text[after_brace..]),
         };
         if is_trace {
@@ -109,8 +115,9 @@ impl<'a, R: Read> Log<'a, R> {
             first = serde_json::from_str(&format!("{{{rest}"));
         }
         let mut first = first.unwrap_or_default();
-        // No variable has an object as its value.
-        if first["verdict"].is_string() && first["stats"].is_object() {
+        let has_stats = first["stats"].is_object()
+            && (is_free("stats") || first["stats"]["seconds"].is_number());
+        if first["verdict"].is_string() && has_stats {
             let Some(rounds) = take_run(&mut first) else {
                 let error = Diagnostic::error("log::no-run", "this report holds no run")
                     .help("only a report with a counterexample or a trace can serve as a log");
@@ -133,7 +140,8 @@ impl<'a, R: Read> Log<'a, R> {
 
 /// A saved run has every variable of its module, which tells whether that is this one.
 fn of_saved_run<'a>(schema: &Schema, first: impl Fn(&str) -> Option<&'a Json>) -> Strangers {
-    let is_own = schema.module.decls.iter().all(|decl| first(&decl.name).is_some());
+    let is_own = (schema.module.written_decls())
+        .all(|decl| first(&decl.name).is_some() || may_be_left_out(&decl.ty));
     if is_own { Strangers::Ignored } else { Strangers::IgnoredWithPaths }
 }
 

@@ -1,24 +1,31 @@
 //! Runs in the names of their variables, and as text: logs in JSON Lines and ITF, read and
 //! written, and VCD for other tools.
 
+mod column;
+mod encode;
 mod error;
 mod fact;
 mod itf;
 mod itf_reader;
+mod itf_values;
 mod lines;
 mod log;
 mod named_log;
 mod schema;
+mod step;
 mod trace;
 mod values;
 mod vcd;
 mod write;
 
+pub use column::Column;
 pub use error::LogError;
-pub use fact::{Fact, Signal, Signals, number};
+pub use fact::{Fact, Reading, Signal, Signals, number};
 pub use lines::{Line, Lines};
 pub use log::Log;
 pub use named_log::NamedLog;
 pub use schema::{Flaw, Record, Schema, Strangers};
+pub use step::{Act, Actor, Message, ProtocolStep};
 pub use trace::{Assignment, Origin, Trace};
+pub use values::to_json;
 pub use write::{RunFormat, to_record, write_log, write_run};

@@ -72,7 +72,7 @@ impl<'a> NamedLog<'a> {
     fn unrelated(&self) -> Diagnostic {
         const MOST_LISTED: usize = 8;
         let Self { name, module, .. } = self;
-        let observables = module.decls.iter().filter(|it| module[it.vars[0]].is_observable());
+        let observables = module.written_decls().filter(|it| module[it.vars[0]].is_observable());
         let names: Vec<&str> = observables.map(|it| it.name.as_str()).take(MOST_LISTED).collect();
         let message = format!("`{name}` gives no value to any variable of `{}`", module.name);
         Diagnostic::error("log::unrelated", message).label(module.span(), "this module").help(

@@ -5,17 +5,14 @@ use std::fmt;
 use std::ops::Range;
 
 use refine_lang::Diagnostic;
-use refine_lang::model::{Decl, Module, Sort, Type, Value, VarId};
+use refine_lang::model::{Decl, Module, Sort, VarId};
 use rustc_hash::FxHashMap;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 
+use super::encode::encode;
 use crate::interpret::Partial;
-
-/// Doubles tell all whole numbers apart up to here.
-const LARGEST_EXACT_DOUBLE: f64 = ((1_u64 << 53) - 1) as f64;
-const LONGEST_QUOTED_VALUE: usize = 60;
 
 /// What is wrong with a line.
 #[derive(Clone, Debug)]
@@ -126,11 +123,12 @@ pub struct Schema<'a> {
 
 impl<'a> Schema<'a> {
     pub fn new(module: &'a Module) -> Self {
-        let names = module.decls.iter().map(|decl| decl.name.as_str());
+        let written = module.decls.iter().zip(0..).filter(|(decl, _)| !decl.role.is_scratch());
+        let positions = written.map(|(decl, at)| (decl.name.as_str(), at)).collect();
         let unsaid =
             module.vars.iter().map(|it| (it.is_event() && it.is_observable()).then_some(0));
         let given = vec![false; module.vars.len()];
-        Self { module, positions: names.zip(0..).collect(), unsaid: unsaid.collect(), given }
+        Self { module, positions, unsaid: unsaid.collect(), given }
     }
 
     /// Even for those of `vars` that are events.
@@ -169,8 +167,14 @@ impl<'a> Schema<'a> {
                 let error = Diagnostic::error("log::repeated", format!("`{name}` is given twice"));
                 return Err(Flaw::at_name(error.help("give each round a line of its own"), name));
             }
-            store(&decl.ty, &decl.vars, json, &mut seen)
-                .map_err(|(ty, json)| Flaw::at_name(misfit(decl, ty, json), name))?;
+            let cells =
+                encode(&decl.ty, json).map_err(|it| Flaw::at_name(it.diagnostic(decl), name))?;
+            for ((sort, vars), cell) in decl.cells().into_iter().zip(cells) {
+                let is_word = matches!(sort, Sort::Word { .. });
+                for (bit, var) in vars.iter().enumerate() {
+                    seen[var.index()] = cell.map(|it| if is_word { it >> bit & 1 } else { it });
+                }
+            }
             decl.vars.iter().for_each(|var| self.given[var.index()] |= seen[var.index()].is_some());
         }
         Ok(seen)
@@ -183,7 +187,7 @@ impl<'a> Schema<'a> {
     pub fn unknown(&self, name: &str) -> Diagnostic {
         let message = format!("`{}` has no variable `{name}`", self.module.name);
         let error = Diagnostic::error("log::unknown-name", message);
-        let names = || self.module.decls.iter().map(|decl| decl.name.as_str());
+        let names = || self.module.written_decls().map(|decl| decl.name.as_str());
         match names().find(|path| path.rsplit('/').next() == Some(name)) {
             Some(path) => error.help(format!("a private variable is named by its path: `{path}`")),
             None => error.suggesting(
@@ -192,77 +196,5 @@ impl<'a> Schema<'a> {
                 "start the name with `#` to make it a remark, or pass --ignore-unknown",
             ),
         }
-    }
-}
-
-/// Fails with the part of the value that does not fit, and the type that it should have.
-fn store<'a>(
-    ty: &'a Type,
-    vars: &[VarId],
-    json: &'a Json,
-    seen: &mut Partial,
-) -> Result<(), (&'a Type, &'a Json)> {
-    match (ty, json) {
-        (_, Json::Null) => vars.iter().for_each(|var| seen[var.index()] = None),
-        (Type::Array { index, element }, Json::Array(items))
-            if items.len() as Value == index.max() + 1 =>
-        {
-            for (vars, item) in vars.chunks(vars.len() / items.len()).zip(items) {
-                store(element, vars, item, seen)?;
-            }
-        }
-        (Type::Plain(sort), _) => {
-            let value = scalar(sort, json).filter(|&it| it <= sort.max()).ok_or((ty, json))?;
-            let is_word = matches!(sort, Sort::Word { .. });
-            for (bit, var) in vars.iter().enumerate() {
-                seen[var.index()] = Some(if is_word { value >> bit & 1 } else { value });
-            }
-        }
-        _ => return Err((ty, json)),
-    }
-    Ok(())
-}
-
-pub(super) fn scalar(sort: &Sort, json: &Json) -> Option<Value> {
-    match sort {
-        Sort::Bool | Sort::Event | Sort::Timer(_) => json.as_bool().map(Value::from),
-        Sort::Enum(names) => {
-            let name = json.as_str()?;
-            names.binary_search_by(|other| other.as_str().cmp(name)).ok().map(|at| at as Value)
-        }
-        // Data frames write 3 as 3.0 in a column that has gaps.
-        Sort::Int { .. } => sort.value_of_number(json.as_i64()?.into()),
-        _ => json.as_u64().or_else(|| {
-            let is_whole =
-                |it: &f64| it.fract() == 0.0 && (0.0..=LARGEST_EXACT_DOUBLE).contains(it);
-            json.as_f64().filter(is_whole).map(|it| it as Value)
-        }),
-    }
-}
-
-fn misfit(decl: &Decl, ty: &Type, json: &Json) -> Diagnostic {
-    let mut shown = json.to_string();
-    if shown.len() > LONGEST_QUOTED_VALUE {
-        shown.replace_range(shown.floor_char_boundary(LONGEST_QUOTED_VALUE).., "…");
-    }
-    let what = if *ty == decl.ty { "" } else { "an element of " };
-    let message = format!("{shown} is no value of {what}`{}`", decl.name);
-    let error = Diagnostic::error("log::bad-value", message);
-    match ty {
-        Type::Plain(Sort::Bool | Sort::Event) => {
-            error.help("expected true or false, without quotes")
-        }
-        Type::Plain(Sort::Enum(names)) => error.suggesting(
-            json.as_str().unwrap_or_default(),
-            names.iter().map(String::as_str),
-            format!("expected one of these, as a string: {}", names.join(", ")),
-        ),
-        Type::Plain(sort) => {
-            error.help(format!("expected a whole number from 0 to {}, without quotes", sort.max()))
-        }
-        Type::Array { index, .. } => {
-            error.help(format!("expected an array of {} elements", index.max() + 1))
-        }
-        _ => error,
     }
 }

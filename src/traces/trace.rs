@@ -3,21 +3,27 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use refine_lang::model::{AtomId, Command, Module, Phase, Value, VarId};
+use refine_lang::model::{AtomId, Class, Command, Concrete, Module, Phase, Purpose, Value, VarId};
 use refine_lang::source::Span;
+use rustc_hash::FxHashSet;
 
-use super::{Fact, Signals, number};
-use crate::interpret::{Choice, Effect, Run, Turn, is_quiet};
+use super::{Column, Fact, ProtocolStep, Signals};
+use crate::interpret::{
+    Breakdown, Choice, Effect, Performance, Run, Turn, breakdown, is_quiet, perform, value_in,
+};
 
 /// A run whose rounds can be read by the names of the variables.
 ///
-/// A name is that of a plain variable, a bitvector or an element of an array: `req`, `regs[2]`, or
-/// for a private variable a path such as `Impl/state`. Round 0 is the initial one.
+/// A name is that of a variable or of an element of an array: `req`, `regs[2]`, or for a private
+/// variable a path such as `Impl/state`. A bitvector, a value with fields, a collection and an event
+/// with its value each have one name. Round 0 is the initial one.
 #[derive(Clone, Debug)]
 pub struct Trace {
     pub module: Module,
     pub(crate) signals: Signals,
     pub run: Run,
+    /// What reports show beside each round.
+    pub(crate) columns: Vec<Column>,
     controllers: Vec<Option<AtomId>>,
 }
 
@@ -33,6 +39,11 @@ pub enum Origin {
     Uninitialised(Span),
     NoGuard(Span),
     Sleep(Span),
+    /// An action or a handler, or else the initial values of a process.
+    Process {
+        who: String,
+        span: Span,
+    },
 }
 
 /// Values that one atom, or the environment, gives in one round.
@@ -63,14 +74,20 @@ impl Origin {
             Self::Command { span, .. }
             | Self::Uninitialised(span)
             | Self::NoGuard(span)
-            | Self::Sleep(span) => Some(span),
+            | Self::Sleep(span)
+            | Self::Process { span, .. } => Some(span),
         }
     }
 }
 
 impl Trace {
     pub(crate) fn new(module: Module, run: Run) -> Self {
-        Self { signals: Signals::new(&module), controllers: module.controllers(), module, run }
+        let mut controllers = module.controllers();
+        // What gives an input its values stands for the environment.
+        for var in module.var_ids().filter(|&var| module[var].class == Class::External) {
+            controllers[var.index()].take_if(|atom| module[*atom].purpose.is_lowered());
+        }
+        Self { signals: Signals::new(&module), controllers, columns: Vec::new(), module, run }
     }
 
     pub fn last_round(&self) -> usize {
@@ -82,15 +99,79 @@ impl Trace {
         self.signals.all().iter().map(|signal| signal.name.as_str())
     }
 
-    /// The value after `round` as a number: 1 for `true` and for an event that occurs, and for a
-    /// member of an enumeration its position. None if there is no such round or variable.
+    /// The value after `round` as a number: 1 for `true`, for a timer that runs and for an event that
+    /// occurs, and for a member of an enumeration its position. None if there is no such round or
+    /// variable, or if the value is negative or has fields or elements.
     pub fn value(&self, round: usize, name: &str) -> Option<Value> {
-        Some(number(&self.signals.named(name)?.vars, &self.run.rounds.get(round)?.state))
+        match self.concrete(round, name)? {
+            Concrete::Plain(sort, value) => sort.number(value).try_into().ok(),
+            Concrete::Event(carried) => Some(carried.is_some().into()),
+            Concrete::Array(..) | Concrete::Variant(..) | Concrete::Collection(..) => None,
+        }
     }
 
-    /// The same as the model would write it, such as `true`, `3` or `Idle`.
+    /// The value of any type after `round`. The name may also be that of a whole array.
+    pub fn concrete(&self, round: usize, name: &str) -> Option<Concrete> {
+        let state = &self.run.rounds.get(round)?.state;
+        let whole = || self.module.written_decls().find(|decl| decl.name == name);
+        let whole = || whole().map(|decl| value_in(&decl.ty, &decl.vars, state));
+        self.signals.named(name).map(|signal| signal.value(state)).or_else(whole)
+    }
+
+    /// The same as reports write it, such as `true`, `-3`, `Idle` or `[Frame(1, zero)]`.
     pub fn text(&self, round: usize, name: &str) -> Option<String> {
-        Some(self.signals.named(name)?.sort.show(self.value(round, name)?))
+        Some(self.concrete(round, name)?.to_string())
+    }
+
+    /// What the processes do in `round`, as in `Sender transmit: send Frame(1, zero)`. None if
+    /// nothing, or if there is no such round.
+    pub fn step(&self, round: usize) -> Option<String> {
+        self.run.rounds.get(round)?;
+        let step = self.protocol_step(round, |var| self.module[var].is_observable());
+        Some(step.to_string()).filter(|text| !text.is_empty())
+    }
+
+    /// Whether its rounds are told as steps.
+    pub(crate) fn has_steps(&self) -> bool {
+        self.module.network.has_processes()
+    }
+
+    /// Whether a process gives the scalar its values.
+    pub(crate) fn is_of_a_process(&self, var: VarId) -> bool {
+        let purpose = self.controller(var).map(|atom| self.module[atom].purpose);
+        matches!(purpose, Some(Purpose::Turn | Purpose::Handlers))
+    }
+
+    /// None in round 0 and without processes.
+    pub(crate) fn performance(&self, round: usize) -> Option<Performance> {
+        let old = self.state(round.checked_sub(1).filter(|_| self.has_steps())?);
+        Some(perform(&self.module, old, self.state(round))?.0)
+    }
+
+    /// With the changes of the scalars that are to be told.
+    pub(crate) fn protocol_step(
+        &self,
+        round: usize,
+        is_told: impl Fn(VarId) -> bool,
+    ) -> ProtocolStep {
+        let Some(performance) = self.performance(round) else { return ProtocolStep::default() };
+        let mut step = ProtocolStep::new(&self.module, &performance, self.state(round));
+        for act in &mut step.acts {
+            let whole = act.changed.iter().map(|&var| self.module.unit_of(var));
+            let mut units: Vec<&[VarId]> = whole.collect();
+            units.dedup_by_key(|unit| unit[0]);
+            let vars = units.into_iter().flatten().copied();
+            act.changes =
+                self.facts(round, vars.filter(|&it| is_told(it) && self.moves_in(round, it)));
+        }
+        step
+    }
+
+    /// Why the last round breaks down, if it does.
+    pub(crate) fn breakdown(&self) -> Option<Breakdown> {
+        let last = self.last_round();
+        let old = last.checked_sub(1).map(|before| self.state(before));
+        breakdown(&self.module, old, &self.run.rounds[last])
     }
 
     pub(crate) fn state(&self, round: usize) -> &[Value] {
@@ -107,19 +188,23 @@ impl Trace {
         self.signals.facts(vars, |var| Some(Effect::Is(self.state(round)[var.index()])))
     }
 
-    /// The same, by who gave them: first the environment, and then the atoms in await order.
+    /// The same, by who gave them: first the environment, and then the atoms in await order, with
+    /// the processes in their turn.
     pub(crate) fn moves(
         &self,
         round: usize,
         vars: impl IntoIterator<Item = VarId>,
     ) -> Vec<Assignment> {
         let mut groups: BTreeMap<Option<AtomId>, Vec<VarId>> = BTreeMap::new();
-        for var in vars {
+        for var in vars.into_iter().filter(|&var| !self.module.is_scratch(var)) {
             groups.entry(self.controller(var)).or_default().push(var);
         }
         let (module, new) = (&self.module, self.state(round));
         let old = round.checked_sub(1).map(|before| self.state(before));
         let describe = |(controller, vars): (Option<AtomId>, Vec<VarId>)| {
+            if self.is_of_a_process(vars[0]) {
+                return self.moves_of_processes(round, vars);
+            }
             let value = |var: VarId| {
                 (self.controller(var) == controller).then_some(Effect::Is(new[var.index()]))
             };
@@ -127,15 +212,47 @@ impl Trace {
                 let choice = self.run.rounds[round].choices[atom.index()];
                 Origin::new(Turn { module, atom: &module[atom], old, new }, choice)
             });
-            Assignment { facts: self.signals.facts(vars, value), origin }
+            vec![Assignment { facts: self.signals.facts(vars, value), origin }]
         };
-        groups.into_iter().map(describe).collect()
+        groups.into_iter().flat_map(describe).collect()
     }
 
-    /// The command that `atom` took in `round`, if it took one.
+    /// By the action or handler that gave each value. One that none gave goes with the last deed of
+    /// the process that controls it, or else with that process.
+    fn moves_of_processes(&self, round: usize, vars: Vec<VarId>) -> Vec<Assignment> {
+        let module = &self.module;
+        let mut units: Vec<VarId> = vars.iter().map(|&var| module.unit_of(var)[0]).collect();
+        let mut moves = Vec::new();
+        let mut take = |own: FxHashSet<VarId>, who: String, span: Span| {
+            let taken: Vec<VarId> = units.extract_if(.., |unit| own.contains(unit)).collect();
+            let facts = self.facts(round, taken);
+            let origin = Origin::Process { who, span };
+            moves.extend((!facts.is_empty()).then_some(Assignment { facts, origin }));
+        };
+        let acts = self.protocol_step(round, |_| false).acts;
+        let acts = acts.iter().filter_map(|act| Some((act, act.actor.process()?, act.span?)));
+        for (act, _, span) in acts.clone() {
+            let changed = act.changed.iter().map(|&var| module.unit_of(var)[0]);
+            take(
+                changed.chain(act.messages.iter().map(|it| it.event)).collect(),
+                act.heading(),
+                span,
+            );
+        }
+        let processes = &module.network.processes;
+        let controls = |at: usize| processes[at].controls.iter().map(|(var, _)| *var).collect();
+        acts.rev().for_each(|(act, process, span)| take(controls(process), act.heading(), span));
+        for (at, process) in processes.iter().enumerate() {
+            take(controls(at), process.name.clone(), process.span);
+        }
+        moves
+    }
+
+    /// The command that `atom` took in `round`, if it is written and took one.
     pub(crate) fn command(&self, round: usize, atom: AtomId) -> Option<&Command> {
         let phase = if round == 0 { Phase::Init } else { Phase::Update };
         match self.run.rounds[round].choices[atom.index()] {
+            _ if self.module[atom].purpose != Purpose::Written => None,
             Choice::Command(position) => Some(&self.module[atom].commands(phase)[position]),
             Choice::NoGuard | Choice::Sleep => None,
         }

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use refine_lang::model::{Decl, Module, Sort, Value, VarId};
+use refine_lang::model::{Decl, Module, Value, VarId};
 use serde_json::{Map, Value as Json};
 
-use super::values::{number, plain, shaped};
+use super::values::{cells, partly_known};
 use super::{itf, vcd};
 use crate::interpret::Partial;
 
@@ -63,15 +63,13 @@ fn write_line(record: &Map<String, Json>, out: &mut impl Write) -> io::Result<()
 }
 
 /// What is known of a round. An observable event is `null` if unknown, since to leave it out
-/// would say that it did not occur.
+/// would say that it did not occur. An event with a value is left out if it does not occur.
 pub fn to_record(module: &Module, value: impl Fn(VarId) -> Option<Value>) -> Map<String, Json> {
     let is_told = |&var: &VarId| {
         value(var).is_some() || (module[var].is_event() && module[var].is_observable())
     };
-    let leaf = |sort: &Sort, vars: &[VarId]| {
-        number(vars, &value).map_or(Json::Null, |value| plain(sort, value))
+    let member = |decl: &Decl| {
+        Some((decl.name.clone(), partly_known(&decl.ty, &cells(&decl.ty, &decl.vars, &value))?))
     };
-    let array = |_: &Sort, items: Vec<Json>| Json::Array(items);
-    let member = |decl: &Decl| (decl.name.clone(), shaped(&decl.ty, &decl.vars, &leaf, &array));
-    module.decls.iter().filter(|decl| decl.vars.iter().any(is_told)).map(member).collect()
+    module.written_decls().filter(|decl| decl.vars.iter().any(is_told)).filter_map(member).collect()
 }

@@ -179,6 +179,11 @@ impl Module {
         self[self[var].decl].role.is_scratch()
     }
 
+    /// The variables that a user has declared.
+    pub fn written_decls(&self) -> impl Iterator<Item = &Decl> {
+        self.decls.iter().filter(|decl| !decl.role.is_scratch())
+    }
+
     /// Whether it has only written atoms: no processes, no scratch, and no way to break down.
     pub fn is_plain(&self) -> bool {
         self.decls.iter().all(|decl| !decl.role.is_scratch())

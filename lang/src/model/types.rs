@@ -194,6 +194,13 @@ impl Type {
         }
     }
 
+    /// The name of each innermost element of a variable `name`, or else just that.
+    pub fn unit_names(&self, name: &str) -> Vec<String> {
+        let Type::Array { index, element } = self else { return vec![name.to_owned()] };
+        let of = |at: Value| element.unit_names(&format!("{name}[{}]", index.show(at)));
+        (0..=index.max()).flat_map(of).collect()
+    }
+
     /// The name and sort of each scalar of a variable `name`: the cells in their order, and bits
     /// from the least significant, as in `regs[2][0]`.
     pub fn scalars(&self, name: &str) -> Vec<(String, Sort)> {

@@ -1,10 +1,12 @@
 //! `refine reach`.
 
 use crate::Error;
+use crate::cli::html::{Gallery, HtmlArgs};
 use crate::cli::options::CommonArgs;
 use crate::cli::reference::Reference;
-use crate::cli::session::{self, Session};
-use crate::engine;
+use crate::cli::runs::SaveArgs;
+use crate::cli::session::Session;
+use crate::engine::{self, Strategy};
 use crate::report::{Detail, Finding, Status, Stopped};
 
 /// Count the reachable states of a module
@@ -14,16 +16,31 @@ pub struct ReachArgs {
     #[arg(value_parser = Reference::parser())]
     module: Reference,
     #[command(flatten)]
+    save: SaveArgs,
+    /// Show every round and change of a run that breaks down
+    #[arg(long)]
+    full: bool,
+    #[command(flatten)]
+    html: HtmlArgs,
+    #[command(flatten)]
     common: CommonArgs,
 }
 
 impl ReachArgs {
     pub fn run(self) -> Status {
-        session::run(self.common.clone(), Detail::Folded, move |session| self.count(session))
+        let detail = if self.full { Detail::Full } else { Detail::Folded };
+        let (html, common) = (self.html.clone(), self.common.clone());
+        html.run(common, detail, move |session, gallery| self.count(session, gallery))
     }
 
-    fn count(&self, session: &Session) -> Result<Finding, Error> {
+    fn count(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {
         let module = session.load(|loader| self.module.load(loader))?;
+        let saves = self.save.claim()?;
+        gallery.add(&module);
+        if let Some(finding) = session.breakdown(&module, Strategy::default(), false)? {
+            saves.evidence(&finding)?;
+            return Ok(finding);
+        }
         let monitor = session.monitor();
         Ok(match engine::count_states(&module, monitor) {
             Ok(count) => Finding::States { module: module.name, count },

@@ -216,13 +216,12 @@ fn barred(settings: &[String], spec: &Module) -> Result<Vec<(VarId, Value)>, Dia
         let Setting { signal, value } = Setting::parse(&text, &signals)?;
         let var = signal.vars[0];
         barred.push((var, value));
-        let why = match signal.sort {
+        let sort = &spec[var].sort;
+        let why = match signal.sort().unwrap_or(sort) {
             _ if spec[var].class != Class::External => "that is no input",
             Sort::Range { .. } | Sort::Word { .. } => "that is a number",
             Sort::Event if value == 0 => "no event can occur in every round",
-            _ if (0..=signal.sort.max()).all(|it| barred.contains(&(var, it))) => {
-                "no value is left"
-            }
+            _ if (0..=sort.max()).all(|it| barred.contains(&(var, it))) => "no value is left",
             _ => continue,
         };
         return Err(Diagnostic::error(

@@ -37,10 +37,11 @@ pub fn state_graph(module: &Module, names: &[&str], monitor: &Monitor) -> Result
         shown.extend(module.var_ids().filter(|var| latched[var.index()]));
     }
     let signals = Signals::new(module);
-    let is_told = |signal: &&Signal| match (&signal.sort, module[signal.vars[0]].class) {
-        (Sort::Event, class) => class != Class::Private,
-        (_, class) => class == Class::External && !shown.contains(&signal.vars[0]),
-    };
+    let is_told =
+        |signal: &&Signal| match (&module[signal.vars[0]].sort, module[signal.vars[0]].class) {
+            (Sort::Event, class) => class != Class::Private,
+            (_, class) => class == Class::External && !shown.contains(&signal.vars[0]),
+        };
     let told = signals.all().iter().filter(is_told).collect();
     let kept = module.var_ids().map(|var| latched[var.index()] || shown.contains(&var)).collect();
     let mut survey = Survey {
@@ -185,7 +186,7 @@ impl Survey<'_> {
 
     /// Nothing for an input that makes no difference, or for an event that does not occur.
     fn cause(&self, signal: &Signal, values: &BTreeSet<Value>) -> Option<String> {
-        let Signal { name, sort, vars } = signal;
+        let (Signal { name, vars, .. }, sort) = (signal, signal.sort()?);
         let is_any = values.len() > MOST_VALUES || values.len() as Value > sort.max();
         match sort {
             Sort::Event if !values.contains(&1) => None,

@@ -19,6 +19,10 @@ pub fn json(report: &Report, outlines: Vec<ModuleOutline>) -> String {
             runs.add_failure("Counterexample", check);
             ("Proof", TreeView::of_check(check), &check.steps[..])
         }
+        Finding::Breakdown(broken) => {
+            runs.add_breakdown(broken);
+            ("", TreeView::default(), &[][..])
+        }
         Finding::Lemmas(lemmas) => ("Proof", TreeView::of_lemmas(lemmas, &mut runs), &[][..]),
         Finding::Verification(found) => {
             ("Properties", TreeView::of_results(found, &mut runs), &[][..])

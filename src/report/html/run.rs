@@ -2,16 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use refine_lang::model::{AtomId, Module, Sort, VarId};
+use refine_lang::model::{AtomId, Module, Sort, Type, VarId};
 use serde_json::{Value as Json, json};
 
 use super::places::Places;
 use crate::report::graph::{Parts, local};
 use crate::report::text::excerpt;
 use crate::report::{
-    Check, Conclusion, Detail, Entry, Exhibit, ExhibitKind, Objection, PropertyResult, Table,
+    BrokenDown, Check, Conclusion, Detail, Entry, Exhibit, ExhibitKind, Objection, PropertyResult,
+    Table,
 };
-use crate::traces::{Assignment, Fact, Origin, Signal, Trace, number};
+use crate::traces::{Assignment, Fact, Origin, Signal, Trace};
 
 pub struct Runs<'a> {
     pub places: Places<'a>,
@@ -61,6 +62,18 @@ impl Runs<'_> {
         Some(self.all.len() - 1)
     }
 
+    pub fn add_breakdown(&mut self, broken: &BrokenDown) {
+        let trace = &broken.trace;
+        let mut run =
+            self.run(trace, &broken.table(Detail::Full), |var| by_class(&trace.module, var));
+        run["title"] = "Breakdown".into();
+        run["caption"] =
+            excerpt::breakdown_caption(&trace.module.name, trace.last_round(), broken.shortest)
+                .into();
+        run["remarks"] = excerpt::mishap(self.places.sources, &broken.fault).into();
+        self.all.push(run);
+    }
+
     pub fn add_exhibit(&mut self, result: &PropertyResult, exhibit: &Exhibit) -> usize {
         let trace = &exhibit.trace;
         let interest = |var: VarId| match exhibit.mentioned[var.index()] {
@@ -68,7 +81,7 @@ impl Runs<'_> {
             false => by_class(&trace.module, var),
         };
         let table = match exhibit.shape {
-            ExhibitKind::Step => lone_step(exhibit),
+            ExhibitKind::Step => Table::of_lone_step(trace, &exhibit.vars()),
             _ => exhibit.table(Detail::Full),
         };
         let mut run = self.run(trace, &table, interest);
@@ -94,7 +107,7 @@ impl Runs<'_> {
             json!({
                 "name": signal.name,
                 "label": local(module, &signal.name),
-                "shape": match signal.sort { Sort::Event => "event", Sort::Bool => "bit", _ => "bus" },
+                "shape": match signal.sort() { Some(Sort::Event) => "event", Some(Sort::Bool) => "bit", _ => "bus" },
                 "interest": signal.vars.iter().map(|&var| interest(var)).min(),
                 "observable": module[first].is_observable(),
                 "atom": trace.controller(first).map(AtomId::index),
@@ -134,6 +147,7 @@ impl Runs<'_> {
             Origin::Uninitialised(_) => "no init",
             Origin::NoGuard(_) => "no guard is true",
             Origin::Sleep(_) => "idle",
+            Origin::Process { who, .. } => who,
         };
         let place = origin.span().map(|span| self.places.number(span));
         let facts: Json = facts.iter().map(|it| json!([it.name, it.to_string()])).collect();
@@ -158,15 +172,6 @@ fn by_class(module: &Module, var: VarId) -> Interest {
     if module[var].is_observable() { Interest::Observable } else { Interest::Private }
 }
 
-/// The first state of a step came from nowhere, so it has no moves.
-fn lone_step(exhibit: &Exhibit) -> Table {
-    let trace = &exhibit.trace;
-    let changes = trace.moves(1, exhibit.vars().into_iter().filter(|&var| trace.moves_in(1, var)));
-    let round =
-        |(number, moves)| Entry::Round { number, moves, other_atoms: 0, answers: Vec::new() };
-    Table { entries: [(0, Vec::new()), (1, changes)].map(round).into(), quiet: Vec::new() }
-}
-
 /// A word whose bits have different controllers falls apart, as it does in moves.
 fn signals(trace: &Trace) -> Vec<Signal> {
     let split = |signal: &Signal| -> Vec<Signal> {
@@ -175,7 +180,7 @@ fn signals(trace: &Trace) -> Vec<Signal> {
             return vec![signal.clone()];
         }
         let name = |var: VarId| trace.module[var].name.clone();
-        let bit = |&var: &VarId| Signal { name: name(var), sort: Sort::Bool, vars: vec![var] };
+        let bit = |&var: &VarId| Signal { name: name(var), ty: Type::BOOL, vars: vec![var] };
         signal.vars.iter().map(bit).collect()
     };
     trace.signals.all().iter().flat_map(split).collect()
@@ -183,7 +188,10 @@ fn signals(trace: &Trace) -> Vec<Signal> {
 
 /// The rounds in which the value differs from the one before, round 0 among them, and the values.
 fn history(trace: &Trace, signal: &Signal) -> (Vec<usize>, Vec<String>) {
-    let value = |round: usize| number(&signal.vars, trace.state(round));
-    let rounds = (0..=trace.last_round()).filter(|&it| it == 0 || value(it) != value(it - 1));
-    rounds.map(|round| (round, signal.sort.show(value(round)))).unzip()
+    let differs = |round: usize| {
+        let (old, new) = (trace.state(round - 1), trace.state(round));
+        signal.vars.iter().any(|var| old[var.index()] != new[var.index()])
+    };
+    let rounds = (0..=trace.last_round()).filter(|&round| round == 0 || differs(round));
+    rounds.map(|round| (round, signal.value(trace.state(round)).to_string())).unzip()
 }

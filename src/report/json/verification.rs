@@ -3,7 +3,7 @@
 use refine_lang::source::{Sources, Span};
 use serde_json::{Value as Json, json};
 
-use super::{JsonRounds, Object, placed};
+use super::{JsonRounds, Object, placed, run_fields};
 use crate::report::{Exhibit, ExhibitKind, PropertyResult, Rule, Script, Verification};
 use crate::temporal::{Advice, GameSide, PropertyVerdict, Reason};
 use crate::traces::Fact;
@@ -52,7 +52,7 @@ fn describe(verification: &Verification, result: &PropertyResult, sources: &Sour
     if let Some(exhibit) = &result.exhibit {
         let field =
             if result.verdict == PropertyVerdict::Holds { "witness" } else { "counterexample" };
-        object.set(field, evidence(exhibit));
+        object.set(field, evidence(exhibit, sources));
     }
     let part = |span: Span| placed(json!({"text": sources.snippet(span)}), Some(span), sources);
     let broken = result.broken.iter().map(|broken| {
@@ -85,7 +85,7 @@ fn describe(verification: &Verification, result: &PropertyResult, sources: &Sour
     object.head.into()
 }
 
-fn evidence(exhibit: &Exhibit) -> Json {
+fn evidence(exhibit: &Exhibit, sources: &Sources) -> Json {
     let (kind, shortest) = match exhibit.shape {
         ExhibitKind::Run { shortest } => ("run", shortest),
         ExhibitKind::CutOff => ("run", true),
@@ -106,5 +106,8 @@ fn evidence(exhibit: &Exhibit) -> Json {
         object["complete"] = (*is_complete).into();
     }
     object["trace"] = json!(JsonRounds(&exhibit.trace));
+    for (field, value) in run_fields(&exhibit.trace, sources) {
+        object[field] = value;
+    }
     object
 }

@@ -2,12 +2,16 @@
 
 use refine_lang::source::Sources;
 
+pub use super::breakdown::caption as breakdown_caption;
+use super::breakdown::write_mishap;
 pub use super::failure::caption as failure_caption;
 use super::page::{Ink, Page, Style};
 pub use super::proof::decided as premise_search;
 pub use super::verification::caption as exhibit_caption;
 use super::{lemmas, render, verification};
-use crate::report::{Detail, Exhibit, Finding, LemmaResult, Lemmas, PropertyResult, Report};
+use crate::report::{
+    Detail, Exhibit, Finding, LemmaResult, Lemmas, Mishap, PropertyResult, Report,
+};
 use crate::temporal::PropertyVerdict;
 
 const STYLE: Style = Style { colour: false, detail: Detail::Folded };
@@ -64,4 +68,8 @@ pub fn property_notes(sources: &Sources, result: &PropertyResult) -> String {
 
 pub fn exhibit_remarks(sources: &Sources, result: &PropertyResult, exhibit: &Exhibit) -> String {
     passage(sources, |page| verification::write_remarks(page, result, exhibit))
+}
+
+pub fn mishap(sources: &Sources, mishap: &Mishap) -> String {
+    passage(sources, |page| write_mishap(page, "", mishap))
 }

@@ -116,6 +116,7 @@ pub fn write_moves(page: &mut Page<'_>, moves: &[Assignment], ink: Ink) {
             }
             Origin::Uninitialised(span) => format!("(no init at {})", page.place(*span)),
             Origin::NoGuard(span) => format!("(no guard is true at {})", page.place(*span)),
+            Origin::Process { who, span } => format!("({who}, {})", page.place(*span)),
             Origin::Sleep(span) => format!("(idling at {})", page.place(*span)),
         });
         page.hang("  - ", ink, pieces);

@@ -1,7 +1,9 @@
 //! A report as text for people.
 
+mod breakdown;
 mod check;
 mod conformance;
+mod course;
 mod coverage;
 mod dialogue;
 pub(super) mod excerpt;
@@ -38,6 +40,7 @@ pub fn render(report: &Report, style: Style) -> String {
 fn write_finding(page: &mut Page<'_>, finding: &Finding, stats: &Stats) {
     match finding {
         Finding::Check(check) => write_check(page, check, stats),
+        Finding::Breakdown(broken) => breakdown::write(page, broken),
         Finding::Verification(found) => verification::write(page, found, stats),
         Finding::Script(found) => script::write(page, found, stats, write_finding),
         Finding::States { module, count } => {

@@ -6,6 +6,7 @@ use refine_lang::source::{Sources, Span};
 use refine_lang::visible;
 
 use crate::report::Detail;
+use crate::report::course::words;
 
 /// Prose and lists are wrapped at this column.
 pub const WIDTH: usize = 100;
@@ -13,6 +14,8 @@ pub const WIDTH: usize = 100;
 const MOST_ITEMS: usize = 12;
 const MOST_QUOTED_LINES: usize = 8;
 const LONGEST_QUOTED_LINE: usize = 160;
+/// A value with many elements is cut here.
+const LONGEST_ITEM: usize = 400;
 
 /// How a [`Report`](crate::Report) looks as text. The default is plain and folded.
 #[derive(Clone, Copy, Debug, Default)]
@@ -92,10 +95,19 @@ impl Page<'_> {
         }
     }
 
+    /// The first characters of a long text, unless everything is to be shown.
+    pub fn cut(&self, text: &str, most: usize) -> String {
+        match text.char_indices().nth(self.limit(most)) {
+            Some((end, _)) => format!("{} ...", &text[..end]),
+            None => text.to_owned(),
+        }
+    }
+
     /// The pieces of a list with commas, cut short if it is long.
     pub fn list(&self, items: &[impl Display]) -> Vec<String> {
         let shown = &items[..items.len().min(self.limit(MOST_ITEMS))];
-        let mut pieces: Vec<String> = shown.iter().map(|item| format!("{item},")).collect();
+        let mut pieces: Vec<String> =
+            shown.iter().map(|item| self.cut(&item.to_string(), LONGEST_ITEM) + ",").collect();
         if shown.len() < items.len() {
             pieces.push(format!("and {} more", items.len() - shown.len()));
         } else if let Some(last) = pieces.last_mut() {
@@ -107,6 +119,19 @@ impl Page<'_> {
     pub fn place(&self, span: Span) -> String {
         let place = self.sources.locate(span);
         format!("{}:{}", place.file, place.line)
+    }
+
+    /// The text of `span` on one line.
+    pub fn words(&self, span: Span) -> String {
+        self.cut(&words(self.sources, span), LONGEST_QUOTED_LINE)
+    }
+
+    /// The line on which `span` starts, with its number.
+    pub fn quote_line(&mut self, span: Span) {
+        let line = self.sources.locate(span).line;
+        let text = self.cut(self.sources.line(span.file, line).trim(), LONGEST_QUOTED_LINE);
+        self.put(Ink::Faint, &format!("{line:>9} | "));
+        self.line(Ink::Plain, &text);
     }
 
     /// The text of `span`, with line numbers.

@@ -2,10 +2,15 @@
 
 use super::page::{Ink, Page, counted, wrap};
 use crate::report::{Entry, Table};
-use crate::traces::{Assignment, Origin};
+use crate::traces::{Act, Actor, Assignment, Origin, ProtocolStep};
 
 /// The middle column is wrapped at this width.
 const CHANGES_WIDTH: usize = 56;
+/// A step is never wrapped. One that is wider than this pushes its columns out of line.
+const WIDEST_STEP: usize = 120;
+/// The most characters of a folded step, and of a folded value in a column.
+const LONGEST_STEP: usize = 400;
+const LONGEST_SHOWN: usize = 80;
 /// The most answers of Spec in a folded round.
 const MOST_ANSWERS: usize = 4;
 
@@ -13,29 +18,49 @@ struct Row {
     round: String,
     ink: Ink,
     changes: String,
+    /// The values of the user's columns, in the first row of a round.
+    shown: Vec<String>,
     origin: String,
 }
 
 pub fn write(page: &mut Page<'_>, table: &Table, spec: &str) {
     let mut rows = Rows { page, rows: Vec::new() };
-    rows.add("round", Ink::Faint, ["what changed"], "by");
+    rows.add("round", Ink::Faint, [if table.has_steps { "step" } else { "what changed" }], "");
+    rows.rows[0].shown = table.columns.clone();
     for entry in &table.entries {
         rows.entry(entry, spec);
     }
-    let rows = rows.rows;
+    let mut rows = rows.rows;
+    if !table.has_steps || rows.iter().any(|row| !row.origin.is_empty()) {
+        rows[0].origin = "by".to_owned();
+    }
     let round_width = rows.iter().map(|row| row.round.len()).max().unwrap_or(0);
-    let widths = rows.iter().filter(|row| !row.origin.is_empty()).map(|row| row.changes.len());
-    let changes_width = widths.max().unwrap_or(0).min(CHANGES_WIDTH);
+    let is_followed = |row: &&Row| !row.origin.is_empty() || !row.shown.is_empty();
+    let widths = rows.iter().filter(is_followed).map(|row| row.changes.chars().count());
+    let widest = if table.columns.is_empty() { CHANGES_WIDTH } else { WIDEST_STEP };
+    let changes_width = widths.max().unwrap_or(0).min(widest);
+    let width =
+        |at: usize| rows.iter().filter_map(|row| Some(row.shown.get(at)?.chars().count())).max();
+    let widths: Vec<usize> = (0..table.columns.len()).filter_map(width).collect();
     page.end_line();
-    for Row { round, ink, changes, origin } in rows {
+    for (at, Row { round, ink, changes, shown, origin }) in rows.into_iter().enumerate() {
         page.put(Ink::Bold, &format!("  {round:>round_width$}  "));
-        page.put(ink, &format!("{changes:<changes_width$}  "));
+        page.put(ink, &padded(&changes, changes_width));
+        for (column, &width) in widths.iter().enumerate() {
+            let value = shown.get(column).map_or("", String::as_str);
+            page.put(if at == 0 { Ink::Faint } else { Ink::Plain }, &padded(value, width));
+        }
         page.line(Ink::Faint, &origin);
     }
     if !table.quiet.is_empty() {
         page.end_line();
         page.hang("  throughout: ", Ink::Faint, page.list(&table.quiet));
     }
+}
+
+/// With the gap to the next column.
+fn padded(text: &str, width: usize) -> String {
+    format!("{text}{}", " ".repeat(width.saturating_sub(text.chars().count()) + 2))
 }
 
 struct Rows<'a> {
@@ -55,7 +80,7 @@ impl Rows<'_> {
         for (at, line) in wrap(pieces, CHANGES_WIDTH - 2).into_iter().enumerate() {
             let changes = if at == 0 { line } else { format!("  {line}") };
             let (round, origin) = (std::mem::take(&mut round), std::mem::take(&mut origin));
-            self.rows.push(Row { round, ink, changes, origin });
+            self.rows.push(Row { round, ink, changes, shown: Vec::new(), origin });
         }
     }
 
@@ -66,6 +91,11 @@ impl Rows<'_> {
         Assignment { facts, origin }: &Assignment,
     ) {
         self.add("", ink, lead.into_iter().chain(self.page.list(facts)), &self.origin(origin));
+    }
+
+    fn add_step(&mut self, lead: &str, ink: Ink, step: &ProtocolStep) {
+        let text = self.page.cut(&step.to_string(), LONGEST_STEP);
+        self.add("", ink, (!text.is_empty()).then(|| format!("{lead}{text}")), "");
     }
 
     /// Who gave some values, in a few words.
@@ -79,15 +109,22 @@ impl Rows<'_> {
             Origin::Uninitialised(span) => format!("{} (no init)", self.page.place(*span)),
             Origin::NoGuard(span) => format!("{} (no guard is true)", self.page.place(*span)),
             Origin::Sleep(span) => format!("{} (idle)", self.page.place(*span)),
+            Origin::Process { who, .. } => who.clone(),
         }
     }
 
     fn entry(&mut self, entry: &Entry, spec: &str) {
         match entry {
-            Entry::Round { number, moves, other_atoms, answers } => {
+            Entry::Round { number, step, moves, other_atoms, answers, answering_step, shown } => {
                 let first = self.rows.len();
-                moves.iter().for_each(|made| self.add_move(None, Ink::Plain, made));
-                if moves.is_empty() {
+                // An atom or an input that sets off handlers comes before them.
+                let has_turn =
+                    !matches!(step.acts.first(), Some(Act { actor: Actor::Handler { .. }, .. }));
+                let (before, after) = moves.split_at(if has_turn { 0 } else { moves.len() });
+                before.iter().for_each(|made| self.add_move(None, Ink::Plain, made));
+                self.add_step("", Ink::Plain, step);
+                after.iter().for_each(|made| self.add_move(None, Ink::Plain, made));
+                if self.rows.len() == first {
                     self.add(
                         "",
                         Ink::Faint,
@@ -96,7 +133,10 @@ impl Rows<'_> {
                     );
                 }
                 self.rows[first].round = number.to_string();
+                self.rows[first].shown =
+                    shown.iter().map(|it| self.page.cut(it, LONGEST_SHOWN)).collect();
                 self.note_more(*other_atoms);
+                self.add_step(&format!("{spec} answers: "), Ink::Yellow, answering_step);
                 let shown = answers.len().min(self.page.limit(MOST_ANSWERS));
                 for answer in &answers[..shown] {
                     self.add_move(Some(format!("{spec} answers:")), Ink::Yellow, answer);
