@@ -21,6 +21,7 @@ pub mod proof;
 pub mod property;
 pub mod sketch;
 pub mod source;
+mod standard;
 pub mod syntax;
 
 pub use diagnostic::{Diagnostic, Severity, suggest, visible};
@@ -29,3 +30,4 @@ pub use elaborate::compose;
 pub use load::{
     Files, Loader, Namespace, Settings, Survey, Written, module_from_text, module_in_dialect,
 };
+pub use standard::StandardFile;

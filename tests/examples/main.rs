@@ -8,4 +8,5 @@ mod families;
 mod needs;
 mod pages;
 mod ppp;
+mod standard_library;
 mod tutorial;

@@ -17,6 +17,7 @@ use crate::diagnostic::{Diagnostic, codes};
 use crate::limits::{self, Meter};
 use crate::model::{Module, NodeId, NodeKind};
 use crate::source::Span;
+use crate::standard::StandardFile;
 use crate::syntax::ast::{self, Body, Definition, ModuleExpr, ModuleExprKind as Kind, Name};
 
 /// A definition, known by its place and name, with its arguments.
@@ -295,9 +296,11 @@ pub(super) fn instance_node(name: &str) -> NodeKind {
 }
 
 fn unknown_module(name: &Name, scope: &Scope) -> Diagnostic {
+    let otherwise = StandardFile::hint_for_module(&name.text);
+    let otherwise = otherwise.as_deref().unwrap_or("define it, or `import` its file");
     Diagnostic::error(codes::UNKNOWN_MODULE, format!("there is no module `{}`", name.text))
         .label(name.span, "used here")
-        .suggesting(&name.text, scope.modules.names(), "define it, or `import` its file")
+        .suggesting(&name.text, scope.modules.names(), otherwise)
 }
 
 fn contains_itself(name: &Name, definition: &Definition) -> Diagnostic {

@@ -181,7 +181,7 @@ impl Loader {
     }
 }
 
-/// The module `name` of a text that imports nothing. Warnings are dropped unless there is an error.
+/// The module `name` of a text that imports only the standard library. Warnings are dropped unless there is an error.
 pub fn module_from_text(text: &str, name: &str) -> Result<Module, Vec<Diagnostic>> {
     module_in_dialect(text, name, Dialect::Strict)
 }

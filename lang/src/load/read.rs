@@ -1,5 +1,6 @@
 //! Reads, parses and checks one file.
 
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
@@ -10,6 +11,7 @@ use crate::diagnostic::{Diagnostic, codes};
 use crate::elaborate::Elaborator;
 use crate::limits;
 use crate::source::{FileId, Span};
+use crate::standard::StandardFile;
 use crate::syntax::ast::{Expr, Item, Name};
 use crate::syntax::parser;
 
@@ -27,7 +29,11 @@ fn normalized(path: &Path) -> PathBuf {
 }
 
 impl Loader {
-    pub(super) fn file(&mut self, path: &Path, imported_at: Option<Span>) -> Option<Rc<File>> {
+    pub(super) fn file(&mut self, path: &Path, import: Option<&Name>) -> Option<Rc<File>> {
+        let written = import.map_or(path, |name| Path::new(&*name.text));
+        let standard = StandardFile::named(written).filter(|_| self.is_absent(path));
+        let standard = standard.map(StandardFile::path);
+        let (path, imported_at) = (standard.as_deref().unwrap_or(path), import.map(|it| it.span));
         if let Some(known) = self.loaded.get(path) {
             return known.clone();
         }
@@ -42,6 +48,11 @@ impl Loader {
             }
             Err(mut error) => {
                 error.labels.extend(imported_at.map(|span| (span, "imported here".to_owned())));
+                if let Some(hint) = StandardFile::hint_for(written)
+                    && self.is_absent(path)
+                {
+                    error.help = Some(hint);
+                }
                 self.diagnostics.push(error);
                 None
             }
@@ -49,6 +60,11 @@ impl Loader {
         self.saw_all_defines &= file.is_some();
         self.loaded.insert(path.to_owned(), file.clone());
         file
+    }
+
+    fn is_absent(&self, path: &Path) -> bool {
+        let kind = self.files.read(path).err().map(|error| error.kind());
+        matches!(kind, Some(ErrorKind::NotFound | ErrorKind::NotADirectory))
     }
 
     /// The file as it reads after others, whose names it may use and hide.
@@ -74,6 +90,9 @@ impl Loader {
         }
         if self.importing.len() > limits::IMPORT_NESTING.most {
             return Err(limits::IMPORT_NESTING.exceeded());
+        }
+        if let Some(standard) = StandardFile::at(path) {
+            return Ok(standard.text.into());
         }
         let bytes = self.files.read(path).map_err(|error| {
             Diagnostic::error(codes::UNREADABLE, format!("cannot read `{shown}`: {error}")).help(
@@ -120,7 +139,7 @@ impl Loader {
             match item {
                 Item::Import(name) => {
                     let target = path.parent().unwrap_or(path).join(&*name.text);
-                    scope.import(&self.file(&target, Some(name.span))?.scope, &mut context.log);
+                    scope.import(&self.file(&target, Some(&name))?.scope, &mut context.log);
                 }
                 Item::Const(name, value) => {
                     let value = self.constant(&name, value, &scope, context)?;

@@ -108,3 +108,31 @@ fn a_define_needs_only_one_of_the_files() {
     assert_eq!(Loaded::by(both, "m.rm", None).clean().vars.len(), 2);
     assert_eq!(Loaded::new(&files, None, defining("N", "1")).codes(), [codes::UNUSED_DEFINE]);
 }
+
+#[test]
+fn the_standard_library_is_one_from_every_folder() {
+    let files = [
+        ("m.rm", "import \"std/channels.rm\" import \"sub/n.rm\" M := Fifo(bool, 1)"),
+        ("sub/n.rm", "import \"std/channels.rm\""),
+    ];
+    let loaded = Loaded::new(&files, Some("M"), Settings::default());
+    assert_eq!(declarations(&loaded.clean())[0], "external put : event of bool");
+    let named = Loaded::by(loader(&[], Settings::default()), "std/lock.rm", Some("Lock(bool)"));
+    assert_eq!(declarations(&named.clean())[0], "interface acquire : event of bool");
+}
+
+#[test]
+fn a_file_of_the_user_comes_before_the_standard_library() {
+    let files = [
+        ("m.rm", "import \"std/queue.rm\" import \"std/lock.rm\" M := Queue L := Lock(bool)"),
+        ("std/queue.rm", "module Queue external own : bool endmodule"),
+    ];
+    let loaded = Loaded::new(&files, Some("M"), Settings::default());
+    assert_eq!(declarations(&loaded.clean()), ["external own : bool"]);
+    let locked = |path: &Path| match path.starts_with("std") {
+        true => Err(std::io::ErrorKind::PermissionDenied.into()),
+        false => Ok(b"import \"std/queue.rm\" M := Queue(bool, 1)".to_vec()),
+    };
+    let loaded = Loaded::by(Loader::new(Settings::default(), Box::new(locked)), "m.rm", None);
+    assert_eq!(loaded.codes(), [codes::UNREADABLE]);
+}
