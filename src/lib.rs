@@ -166,8 +166,8 @@ pub use refinement::{
 };
 pub use report::text::Style;
 pub use report::{
-    BrokenDown, Detail, LemmaResult, Lemmas, PropertyResult, Replayed, Report, Status, Unsaid,
-    Verification,
+    BrokenDown, Detail, FairAction, LemmaResult, Lemmas, PropertyResult, Replayed, Report, Status,
+    Unsaid, Verification,
 };
 pub use schedule::threads::STACK_BYTES;
 pub use schedule::{Contribution, EngineStatistics, Limits, Monitor, Progress, Statistics};

@@ -39,7 +39,7 @@ pub fn check(
 }
 
 /// Decides each of the properties, which must have been loaded for `module`. A limit makes the
-/// verdicts that are still open unknown.
+/// verdicts that are still open unknown. If the module can break down, all of them fail.
 ///
 /// # Errors
 ///
@@ -51,8 +51,7 @@ pub fn verify(
     monitor: &Monitor,
 ) -> Result<Verification, Error> {
     let verified = temporal::verify(module, properties, options, monitor)?;
-    let answers = properties.iter().zip(verified.answers);
-    Ok(Verification::new(module, answers, verified.systems_built, monitor.progress()))
+    Verification::of_some(module, properties, 0..properties.len(), &verified, monitor.progress())
 }
 
 /// Checks a written proof: all the lemmas that [`Loader::lemmas`](refine_lang::Loader::lemmas) gave

@@ -34,7 +34,7 @@ impl Report {
 
     /// For the result of [`verify`](crate::verify).
     pub fn of_verification(found: Verification, sources: &Sources, monitor: &Monitor) -> Self {
-        Self::new(Finding::Verification(found), sources, monitor)
+        Self::new(found.into(), sources, monitor)
     }
 
     /// For the result of [`find_breakdown`](crate::find_breakdown).

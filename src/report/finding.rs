@@ -152,6 +152,12 @@ impl From<crate::Error> for Finding {
     }
 }
 
+impl From<Verification> for Finding {
+    fn from(mut found: Verification) -> Self {
+        found.breakdown.take().map_or(Self::Verification(found), Self::from)
+    }
+}
+
 impl From<BrokenDown> for Finding {
     fn from(broken: BrokenDown) -> Self {
         Self::Breakdown(broken.into())

@@ -39,4 +39,4 @@ pub use review::{Formatting, Review, Rewrite};
 pub use status::{Status, Stopped};
 pub use steps::{ExplainedStep, explain};
 pub use table::{Detail, Entry, Table};
-pub use verification::{Exhibit, ExhibitKind, PropertyResult, Rule, Verification};
+pub use verification::{Exhibit, ExhibitKind, FairAction, PropertyResult, Rule, Verification};

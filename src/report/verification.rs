@@ -1,15 +1,18 @@
 //! What is known of some properties of a module, in the terms of its text.
 
-use refine_lang::model::{Module, VarId};
-use refine_lang::property::{Logic, Property, Strength, atom_reference};
+use std::ops::Range;
+
+use refine_lang::model::{Module, VarId, for_each_var};
+use refine_lang::property::{Logic, Property, Strength, action_reference, atom_reference};
 use refine_lang::source::Span;
 
-use super::{Detail, Status, Stopped, Table};
+use super::{BrokenDown, Detail, Status, Stopped, Table};
+use crate::Error;
 use crate::interpret::{Effect, Run, State, is_quiet};
 use crate::schedule::Progress;
 use crate::temporal::{
     Advice, FairnessUnit, GameSide, Missing, PropertyAnswer, PropertyEvidence, PropertyVerdict,
-    Subformula, WinningStrategy,
+    Subformula, Verified, WinningStrategy,
 };
 use crate::traces::{Fact, Signals, Trace};
 
@@ -19,8 +22,20 @@ pub struct Verification {
     pub module: String,
     /// In the order of the file.
     pub results: Vec<PropertyResult>,
+    /// The actions that the module declares fair, if a temporal property has assumed that.
+    pub fair_actions: Vec<FairAction>,
+    /// If the module can break down, every property fails by this run.
+    pub breakdown: Option<BrokenDown>,
     pub(crate) systems_built: usize,
     pub progress: Progress,
+}
+
+/// An action that a module declares fair.
+#[derive(Debug)]
+pub struct FairAction {
+    /// With its process, as in `Sender transmit`.
+    pub name: String,
+    pub strength: Strength,
 }
 
 /// What is known of one property.
@@ -123,8 +138,12 @@ impl Verification {
         let reference = atom_reference(module);
         let declaration = |missing: &Missing| {
             let strength = if missing.strength == Strength::Strong { "strong " } else { "" };
-            let unit = if missing.unit == FairnessUnit::Atom { "atom" } else { "command" };
-            format!("{strength}fair {unit} {};", reference(missing.atom))
+            let (unit, name) = match missing.unit {
+                FairnessUnit::Atom(atom) => ("atom", reference(atom)),
+                FairnessUnit::Commands(atom) => ("command", reference(atom)),
+                FairnessUnit::Action(at) => ("action", action_reference(module, at)),
+            };
+            format!("{strength}fair {unit} {name};")
         };
         let result = |(property, answer): (&Property, PropertyAnswer)| {
             let PropertyAnswer { verdict, evidence, mut broken, advice } = answer;
@@ -152,8 +171,33 @@ impl Verification {
                 advice,
             }
         };
-        let results = answers.into_iter().map(result).collect();
-        Self { module: module.name.clone(), results, systems_built, progress }
+        let results: Vec<PropertyResult> = answers.into_iter().map(result).collect();
+        let mut fair_actions = Vec::new();
+        if results.iter().any(|result| result.is_fair) {
+            for process in &module.network.processes {
+                fair_actions.extend(process.actions.iter().filter_map(|action| {
+                    let name = format!("{} {}", process.name, action.name);
+                    Some(FairAction { name, strength: action.fairness? })
+                }));
+            }
+        }
+        let module = module.name.clone();
+        Self { module, results, fair_actions, breakdown: None, systems_built, progress }
+    }
+
+    /// For the properties at some positions, of those that `verified` answers.
+    pub(crate) fn of_some(
+        module: &Module,
+        properties: &[Property],
+        positions: Range<usize>,
+        verified: &Verified,
+        progress: Progress,
+    ) -> Result<Self, Error> {
+        let answers = positions.map(|at| (&properties[at], verified.answers[at].clone()));
+        let broken = verified.breakdown.clone();
+        let breakdown = broken.map(|it| BrokenDown::new(module.clone(), it.run, it.shortest));
+        let found = Self::new(module, answers, verified.systems_built, progress);
+        Ok(Self { breakdown: breakdown.transpose()?, ..found })
     }
 
     pub fn status(&self) -> Status {
@@ -198,9 +242,12 @@ impl Exhibit {
 
     fn of_run(module: &Module, property: &Property, run: Run, shape: ExhibitKind) -> Self {
         let mut mentioned = vec![false; module.vars.len()];
-        for condition in property.formula.conditions() {
-            condition.for_each_var(&mut |var, _| mentioned[var.index()] = true);
-        }
+        for_each_var(property.formula.conditions(), &mut |var, _| {
+            let is_part = module[module[var].decl].ty.leaf().is_none();
+            if !std::mem::replace(&mut mentioned[var.index()], true) && is_part {
+                module.unit_of(var).iter().for_each(|cell| mentioned[cell.index()] = true);
+            }
+        });
         Self { trace: Trace::new(module.clone(), run), shape, mentioned }
     }
 

@@ -1,7 +1,7 @@
 //! The properties that one round of a run can break.
 
 use refine_lang::model::{Expr, Value};
-use refine_lang::property::{Formula, Logic, Op, Property};
+use refine_lang::property::{Fairness, Formula, Logic, Op, Property, Subject};
 
 use crate::interpret::{Round, eval};
 
@@ -14,13 +14,15 @@ pub struct Watch<'a> {
 
 impl<'a> Watch<'a> {
     /// None unless it is an invariant, however spelt, or a `step` property. Under fairness a run
-    /// that breaks a condition may have no fair way to go on, and then breaks nothing.
+    /// that breaks a condition may have no fair way to go on, and then breaks nothing. The
+    /// fairness of actions always leaves one.
     pub fn new(property: &'a Property) -> Option<Self> {
         let under =
             |formula: &'a Formula, op: Op| formula.operands.first().filter(|_| formula.op == op);
+        let is_of_action = |fair: &Fairness| matches!(fair.subject, Subject::Action { .. });
         let formula = match property.logic {
             Logic::Invariant | Logic::Inductive | Logic::Step => &property.formula,
-            _ if !property.fairness.is_empty() => return None,
+            _ if !property.fairness.iter().all(is_of_action) => return None,
             _ => under(under(&property.formula, Op::AllPaths)?, Op::Always)?,
         };
         Some(Self { property, formula, condition: formula.as_condition()? })

@@ -18,7 +18,8 @@ pub fn conditions(module: &Module, subject: &Subject) -> Conditions {
     let (atom, commands) = match *subject {
         Subject::Atom(atom) => (&module[atom], 0..module[atom].update.len()),
         Subject::Command(atom, at) => (&module[atom], at..at + 1),
-        Subject::Condition { ref enabled, ref taken } => {
+        Subject::Action { ref enabled, ref taken }
+        | Subject::Condition { ref enabled, ref taken } => {
             return Conditions { enabled: enabled.clone(), taken: taken.clone() };
         }
     };

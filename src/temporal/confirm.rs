@@ -62,7 +62,7 @@ impl<'a> Cycle<'a> {
         match subject {
             Subject::Atom(atom) => commands(*atom, &|_| true),
             Subject::Command(atom, own) => commands(*atom, &|at| at == *own),
-            Subject::Condition { enabled, taken } => {
+            Subject::Action { enabled, taken } | Subject::Condition { enabled, taken } => {
                 (eval(enabled, old, new) != 0, eval(taken, old, new) != 0)
             }
         }

@@ -31,8 +31,8 @@ pub struct Demand {
 
 pub struct Demands {
     pub each: Vec<Demand>,
-    /// Whether every finite run has a fair continuation. It has if only atoms and commands are to
-    /// be treated fairly, since each atom can serve its enabled commands in turn.
+    /// Whether every finite run has a fair continuation. It has if no condition is to be treated
+    /// fairly, since each atom can serve its enabled commands in turn, and a network its actions.
     pub never_block: bool,
 }
 

@@ -6,7 +6,7 @@
 //!
 //! Alur, Henzinger and Kupferman, "Alternating-time temporal logic" (JACM 2002).
 
-use refine_lang::model::{AtomId, Phase, Time, VarId};
+use refine_lang::model::{AtomId, Phase, Purpose, Time, VarId};
 
 use super::arena::Arena;
 use super::outcome::GameSide;
@@ -77,7 +77,14 @@ impl Game {
             let after = atom.awaits.iter().map(|&var| earliest[system.owner(var)]).max();
             let after: usize = after.unwrap_or(0);
             earliest[at] = if is_in_team(at) { after | 1 } else { after.next_multiple_of(2) };
-            atom.awaits.iter().for_each(|var| is_awaited[var.index()] |= is_in_team(at));
+            for &var in atom.awaits.iter().filter(|_| is_in_team(at)) {
+                is_awaited[var.index()] = true;
+                // What an atom leaves to `nondet` it chooses in its own turn.
+                let owner = system.owner(var);
+                if atoms.get(owner).is_some_and(|it| it.purpose == Purpose::Nondet) {
+                    earliest[owner] = earliest[at];
+                }
+            }
         }
         let last = team.iter().map(|atom| earliest[atom.index()] + 1).max().unwrap_or(0);
         let (mut vars, mut parts) = (vec![Vec::new(); last + 1], vec![Vec::new(); last + 1]);

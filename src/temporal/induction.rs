@@ -1,9 +1,11 @@
 //! Whether an invariant is inductive: true at first, and kept by every round from any state.
 
-use refine_lang::model::{Module, Phase, Time};
+use refine_lang::lower::canonical;
+use refine_lang::model::{Datum, Expr, Module, Phase, Time, VarId};
 use refine_lang::property::Property;
 
 use super::invariants::{broken, claims, condition, false_conjuncts};
+use super::observed::compound_decls;
 use super::outcome::{PropertyAnswer, PropertyEvidence, PropertyVerdict};
 use crate::classes::sorted;
 use crate::error::Abort;
@@ -17,7 +19,7 @@ pub fn decide(
     property: &Property,
 ) -> Result<PropertyAnswer, Abort> {
     let space = &system.space;
-    let claims = claims(property.logic, &property.formula);
+    let mut claims = claims(property.logic, &property.formula);
     let at_once = BadStates::new(system, &claims, Phase::Init)?;
     if !at_once.states.is_empty() {
         return broken(module, property, &[at_once.last_round(system, None)?.0], true);
@@ -25,8 +27,22 @@ pub fn decide(
     let invariant = condition(&property.formula);
     let mut vars = system.state.clone();
     invariant.for_each_var(&mut |var, _| vars.push(var));
-    let assumed =
-        space.satisfying(&invariant)?.unprimed()?.and(&space.valid(&sorted(vars), Time::Old)?)?;
+    let vars = sorted(vars);
+    let mut assumed =
+        space.satisfying(&invariant)?.unprimed()?.and(&space.valid(&vars, Time::Old)?)?;
+    for decl in compound_decls(module) {
+        for unit in decl.units().filter(|it| it.iter().any(|v| vars.binary_search(v).is_ok())) {
+            let cells = Datum::variable(decl.ty.unit(), unit, Time::Old);
+            let is_value = space.satisfying(&canonical(&cells).equals(&cells))?;
+            assumed = assumed.and(&is_value)?.and(&space.valid(unit, Time::Old)?)?;
+        }
+    }
+    // A round that breaks down, from a state that no run reaches, leads to no state.
+    let raised = |flag: VarId| Expr::var(flag, &module[flag].sort, Time::New);
+    let breaks = Expr::any(module.breakdown_flags().into_iter().map(raised));
+    for claim in &mut claims {
+        claim.update = Expr::any([breaks.clone(), claim.update.clone()]);
+    }
     let bad = BadStates::new(system, &claims, Phase::Update)?;
     let leaving = bad.states.and(&assumed)?;
     if leaving.is_empty() {

@@ -9,6 +9,7 @@ use super::confirm;
 use super::edges::Demands;
 use super::evaluate::Evaluator;
 use super::explain::explain;
+use super::observed::own_vars;
 use super::outcome::{Advice, PropertyAnswer, PropertyVerdict};
 use super::path::Paths;
 use super::walk::walk;
@@ -68,8 +69,7 @@ fn no_fair_run(module: &Module, property: &Property) -> Diagnostic {
 
 /// The reachable states after which nothing that the module controls ever changes or occurs.
 pub fn stuck_states(arena: &Arena, module: &Module) -> Result<Mdd, Stop> {
-    let controlled = module.atoms.iter().flat_map(|atom| &atom.controls).copied();
-    let lively = arena.space().satisfying(&silent(module, controlled).negated())?;
+    let lively = arena.space().satisfying(&silent(module, own_vars(module)).negated())?;
     let everywhere = &arena.reachable;
     let moving = arena.before_by(&lively, &arena.space().constant(true), everywhere)?;
     arena.without(&arena.until(everywhere, &moving)?)

@@ -1,7 +1,7 @@
 //! A module with all that some properties speak of in its state.
 
 use refine_lang::model::{
-    Assign, Atom, Class, Command, Expr, Guard, Module, Rhs, Sort, Time, Type, VarId,
+    Assign, Atom, Class, Command, Decl, Expr, Guard, Module, Rhs, Sort, Time, Type, VarId,
 };
 use refine_lang::property::{Logic, Property, Strength};
 use rustc_hash::FxHashMap;
@@ -28,6 +28,10 @@ pub fn has_new_values(condition: &Expr) -> bool {
 
 /// Adds a variable that tells whether the last round satisfied a condition: false after round 0.
 pub fn add_observer(module: &mut Module, condition: &Expr) -> VarId {
+    add_observer_from(module, Expr::truth(false), condition)
+}
+
+fn add_observer_from(module: &mut Module, initially: Expr, condition: &Expr) -> VarId {
     let span = module.span();
     let name = format!("observer#{}", module.vars.len());
     let decl = module.declare(&name, Type::Plain(Sort::Bool), Class::Private, span);
@@ -44,11 +48,33 @@ pub fn add_observer(module: &mut Module, condition: &Expr) -> VarId {
     module.atoms.push(Atom {
         reads: sorted(reads),
         awaits: sorted(awaits),
-        init: becomes(Expr::truth(false)),
+        init: becomes(initially),
         update: becomes(condition.clone()),
         ..Atom::new(vec![observer], span)
     });
     observer
+}
+
+/// Whether it looks at what an event carries, and at no old value. One observer then stands for all
+/// of it, however wide that value is.
+fn is_about_messages(module: &Module, condition: &Expr) -> bool {
+    let (mut carries, mut is_new) = (false, true);
+    condition.for_each_var(&mut |var, time| {
+        carries |= module[var].is_carried;
+        is_new &= time == Time::New;
+    });
+    carries && is_new
+}
+
+/// What the module controls and a user has declared. The atom of the processes controls more.
+pub fn own_vars(module: &Module) -> impl Iterator<Item = VarId> {
+    let controlled = module.atoms.iter().flat_map(|atom| &atom.controls).copied();
+    controlled.filter(|&var| module[var].class != Class::External && !module.is_scratch(var))
+}
+
+/// The variables whose cells can spell something that is no value.
+pub fn compound_decls(module: &Module) -> impl Iterator<Item = &Decl> {
+    module.decls.iter().filter(|decl| decl.ty.leaf().is_none() && !decl.role.is_scratch())
 }
 
 impl Observed {
@@ -59,7 +85,12 @@ impl Observed {
             observers: FxHashMap::default(),
         };
         properties.iter().for_each(|property| observed.add(module, property));
-        let is_global = |p: &Property| p.logic.is_temporal() || p.logic == Logic::NeverStuck;
+        // A slice would keep only some cells of a value.
+        let needs_whole_values = compound_decls(module).next().is_some();
+        let is_global = |property: &Property| match property.logic {
+            Logic::Inductive => needs_whole_values,
+            logic => logic.is_temporal() || logic == Logic::NeverStuck,
+        };
         let watched = &mut observed.watched;
         if properties.iter().any(is_global) {
             // Teams and fairness may turn on what the atoms' relations have no use for.
@@ -81,6 +112,10 @@ impl Observed {
                 self.watch(condition);
                 continue;
             }
+            if is_about_messages(module, condition) {
+                self.observe(condition);
+                continue;
+            }
             // Saturation takes a state variable to stay as it is, which an event does not.
             condition.for_each_var(&mut |var, _| match module[var].is_event() {
                 true => self.observe(&Expr::var(var, &Sort::Event, Time::New)),
@@ -88,8 +123,11 @@ impl Observed {
             });
         }
         if property.logic == Logic::NeverStuck {
-            let controlled = module.atoms.iter().flat_map(|atom| &atom.controls);
-            self.watched.old.extend(controlled.filter(|&&var| !module[var].is_event()));
+            self.watched.old.extend(own_vars(module).filter(|&var| !module[var].is_event()));
+        }
+        if property.logic == Logic::Inductive {
+            self.watched.new.extend(compound_decls(module).flat_map(|decl| &decl.vars));
+            self.watched.new.extend(module.breakdown_flags());
         }
         for fairness in property.fairness.iter() {
             let conditions = conditions(module, &fairness.subject);
@@ -112,7 +150,11 @@ impl Observed {
         if self.observers.contains_key(condition) {
             return;
         }
-        let observer = add_observer(&mut self.module, condition);
+        let initially = match is_about_messages(&self.module, condition) {
+            true => condition.clone(),
+            false => Expr::truth(false),
+        };
+        let observer = add_observer_from(&mut self.module, initially, condition);
         self.watched.old.push(observer);
         self.observers.insert(condition.clone(), observer);
     }
@@ -127,6 +169,9 @@ impl Observed {
 
     /// A condition on the values after a round, with observers in place of its events.
     pub fn without_events(&self, condition: &Expr) -> Expr {
+        if is_about_messages(&self.module, condition) {
+            return Expr::var(self.observers[condition], &Sort::Bool, Time::New);
+        }
         condition.map_vars(&|var| match self.module[var].is_event() {
             true => self.observers[&Expr::var(var, &Sort::Event, Time::New)],
             false => var,

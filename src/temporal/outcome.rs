@@ -6,6 +6,7 @@ use refine_lang::model::{AtomId, VarId};
 use refine_lang::property::{Formula, Strength};
 use refine_lang::source::Span;
 
+use crate::engine::BrokenRun;
 use crate::interpret::{Run, State};
 use crate::schedule::Stop;
 
@@ -15,6 +16,8 @@ pub struct Verified {
     pub answers: Vec<PropertyAnswer>,
     /// How often the model was turned into a system to search.
     pub systems_built: usize,
+    /// If the module can break down, every property fails by this run.
+    pub breakdown: Option<BrokenRun>,
 }
 
 /// Whether a module has a property.
@@ -160,14 +163,17 @@ pub enum Advice {
 pub struct Missing {
     pub unit: FairnessUnit,
     pub strength: Strength,
-    pub atom: AtomId,
 }
 
-/// Whether an atom is to be treated fairly as a whole, or each of its commands.
+/// What one `fair` statement names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FairnessUnit {
-    Atom,
-    Command,
+    /// The atom as a whole.
+    Atom(AtomId),
+    /// Each of its commands.
+    Commands(AtomId),
+    /// The action at this position of `Network::actions`, for each value of its parameters.
+    Action(usize),
 }
 
 impl Subformula {

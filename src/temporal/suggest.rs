@@ -1,7 +1,8 @@
 //! Finds the fairness that a failing property lacks, from what its counterexamples neglect.
 
-use refine_lang::model::{AtomId, AtomKind, Module};
-use refine_lang::property::{Fairness, Property, Strength, Subject};
+use refine_lang::limits::{FAIR_ACTIONS, Meter};
+use refine_lang::model::{AtomKind, Module, Purpose};
+use refine_lang::property::{Fairness, Property, Strength, Subject, action_subjects};
 
 use super::confirm::Cycle;
 use super::edges::Demands;
@@ -12,33 +13,41 @@ use super::stage::{Stage, budgeted};
 use crate::error::{Abort, Error};
 
 impl Missing {
+    /// None for an action that has too many instances.
     fn subjects(self, module: &Module) -> Vec<Subject> {
-        let commands = 0..module[self.atom].update.len();
         match self.unit {
-            FairnessUnit::Atom => vec![Subject::Atom(self.atom)],
-            FairnessUnit::Command => commands.map(|at| Subject::Command(self.atom, at)).collect(),
+            FairnessUnit::Atom(atom) => vec![Subject::Atom(atom)],
+            FairnessUnit::Commands(atom) => {
+                (0..module[atom].update.len()).map(|at| Subject::Command(atom, at)).collect()
+            }
+            FairnessUnit::Action(at) => {
+                action_subjects(module, at, &mut Meter::new(FAIR_ACTIONS)).unwrap_or_default()
+            }
         }
     }
 }
 
-/// The mildest kind of fairness that the answer's loop violates, for every atom that it applies to.
+/// The mildest kind of fairness that the answer's loop violates, for all that it applies to.
 pub fn neglected(module: &Module, answer: &PropertyAnswer) -> Vec<Missing> {
     let Some(PropertyEvidence::Lasso { run, repeats_from }) = &answer.evidence else {
         return Vec::new();
     };
     let cycle = Cycle { module, run, first: *repeats_from };
-    let kinds = [FairnessUnit::Atom, FairnessUnit::Command]
-        .map(|u| [(u, Strength::Weak), (u, Strength::Strong)]);
-    let violated = kinds.into_iter().flatten().map(|(unit, strength)| {
-        let can_sleep =
-            |&atom: &AtomId| unit == FairnessUnit::Command || module[atom].kind != AtomKind::Plain;
-        let atoms = module.atom_ids().filter(can_sleep);
+    let written = || module.atom_ids().filter(|&atom| module[atom].purpose == Purpose::Written);
+    let sleepers = written().filter(|&atom| module[atom].kind != AtomKind::Plain);
+    let actions = (0..module.network.actions.len()).map(FairnessUnit::Action);
+    let kinds: [Vec<FairnessUnit>; 2] = [
+        sleepers.map(FairnessUnit::Atom).chain(actions).collect(),
+        written().map(FairnessUnit::Commands).collect(),
+    ];
+    let kinds = kinds.iter().flat_map(|units| [(units, Strength::Weak), (units, Strength::Strong)]);
+    let mut violated = kinds.map(|(units, strength)| {
         let is_violated = |missing: &Missing| {
             missing.subjects(module).iter().any(|subject| !cycle.is_fair(strength, subject))
         };
-        atoms.map(|atom| Missing { unit, strength, atom }).filter(is_violated).collect::<Vec<_>>()
+        units.iter().map(|&unit| Missing { unit, strength }).filter(is_violated).collect::<Vec<_>>()
     });
-    violated.into_iter().find(|missing| !missing.is_empty()).unwrap_or_default()
+    violated.find(|missing| !missing.is_empty()).unwrap_or_default()
 }
 
 pub struct Suggester<'a> {
@@ -52,7 +61,7 @@ pub struct Suggester<'a> {
 /// How far the search for missing fairness got.
 pub enum Suggestion {
     Suffices(Vec<Missing>),
-    /// The property fails for a reason that no fairness of atoms removes.
+    /// The property fails for a reason that no fairness of atoms or actions removes.
     Hopeless,
     TooCostly,
 }

@@ -16,6 +16,7 @@ use super::stage::{Stage, budgeted};
 use super::suggest::{Suggester, Suggestion, neglected};
 use super::vacuity::{self, Judge};
 use super::{induction, infinite, invariants};
+use crate::engine::find_breakdown;
 use crate::error::{Abort, Error};
 use crate::schedule::{Grace, Monitor, Stop, tuning};
 
@@ -33,6 +34,9 @@ pub fn verify(
 impl Job<'_> {
     fn run(mut self) -> Result<Verified, Error> {
         let Job { properties, options, monitor, .. } = self;
+        if let Some(verified) = self.unless_intact()? {
+            return Ok(verified);
+        }
         let grace = monitor.grace(tuning::GRACE);
         let finite = FiniteRuns::new(self.module, properties, options, monitor);
         let (ending, safe_rounds) =
@@ -74,7 +78,24 @@ impl Job<'_> {
         Ok(Verified {
             answers,
             systems_built: engine_runs + usize::from(self.stage.get().is_some()),
+            breakdown: None,
         })
+    }
+
+    /// The one answer to every property, unless the module is shown never to break down.
+    fn unless_intact(&self) -> Result<Option<Verified>, Error> {
+        let Job { module, options, monitor, .. } = *self;
+        if module.breakdown_flags().is_empty() {
+            return Ok(None);
+        }
+        let search = || find_breakdown(module, options.strategy, options.shortest, monitor);
+        let (answer, breakdown) = match monitor.aside("breakdowns", search) {
+            Ok(None) => return Ok(None),
+            Ok(found) => (PropertyAnswer::new(PropertyVerdict::Fails, None), found),
+            Err(abort) => (unknown(stopped(Err(abort))?), None),
+        };
+        let answers = vec![answer; self.properties.len()];
+        Ok(Some(Verified { answers, systems_built: 1, breakdown }))
     }
 }
 

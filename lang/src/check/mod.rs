@@ -8,6 +8,7 @@ mod builtin;
 mod cases;
 mod condition;
 mod convert;
+mod copies;
 mod data_operators;
 mod declare;
 mod domain;
@@ -33,6 +34,7 @@ mod wrapping;
 
 use std::collections::BTreeMap;
 
+pub(crate) use copies::Case;
 pub(crate) use env::{Binding, Env, Frame, Locals, distinct};
 pub use freedom::{allows_everything, free_outputs};
 pub use gaps::{Gap, enabling, gaps};

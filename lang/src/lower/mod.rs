@@ -18,7 +18,7 @@ use rustc_hash::FxHashSet;
 pub use fairness::{Instance, instances};
 
 use crate::check::await_cycle;
-use crate::data::canonical;
+pub use crate::data::canonical;
 use crate::diagnostic::Diagnostic;
 use crate::model::{
     Atom, Class, Command, Datum, DeclId, Expr, Guard, Level, Module, Network, Purpose, Role,

@@ -46,6 +46,11 @@ impl<F: FnMut(&Expr) -> Expr> Substitution<F> {
         Self { leaf, folds: true, done: FxHashMap::default(), work: 0 }
     }
 
+    /// One that leaves the operators as they are.
+    pub fn verbatim(leaf: F) -> Self {
+        Self { folds: false, ..Self::new(leaf) }
+    }
+
     pub fn of(&mut self, expr: &Expr) -> Expr {
         self.work += 1;
         if let ExprKind::Var(..) | ExprKind::Word(..) = expr.kind() {
@@ -81,7 +86,7 @@ pub fn renaming(rename: &impl Fn(VarId) -> VarId) -> Substitution<impl FnMut(&Ex
         };
         Expr::new(leaf.sort().clone(), kind)
     };
-    Substitution { folds: false, ..Substitution::new(leaf) }
+    Substitution::verbatim(leaf)
 }
 
 impl Expr {

@@ -2,16 +2,20 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::codes::{FAIRNESS, LOGIC};
+use super::actions::{action_subjects, declared_fairness, process_subject};
+use super::codes::{FAIRNESS, LOGIC, TEAM};
 use super::grouping::group;
+use super::players::{Moves, Players};
 use super::shape::{check_shape, check_under_fairness};
 use super::syntax::{About, Brackets, Fair, Phrase, PhraseKind, Player, PropertyFile, Statement};
 use super::{Fairness, Formula, Logic, Op, Property, Selection, Subject, players};
-use crate::check::{Binding, Context, Env, Frame, Joint, Scope, Variables};
+use crate::check::{Case, Context, Env, Frame, Joint, Scope, Variables};
 use crate::diagnostic::{Diagnostic, codes};
-use crate::model::{AtomId, BinaryOp, Expr, ExprKind, Module, Sort, Time};
+use crate::limits::{self, Meter};
+use crate::model::{AtomId, BinaryOp, Expr, ExprKind, Module, Purpose, Sort, Substitution, Time};
 use crate::source::Span;
 use crate::syntax::ast::{self, Binder, Mark, Quantifier};
 
@@ -25,6 +29,8 @@ struct Checker<'a> {
     logic: Logic,
     /// The variables of the fixpoints around, from the outermost.
     fixpoints: Vec<Arc<str>>,
+    /// Those of one list of `fair` statements.
+    fair_actions: Meter,
 }
 
 /// The selected properties that have no error. The errors go to the context's log.
@@ -44,10 +50,17 @@ pub fn check_properties(
         context,
         logic: Logic::Step,
         fixpoints: Vec::new(),
+        fair_actions: Meter::new(limits::FAIR_ACTIONS),
     };
     let env = Env::of(scope);
-    let shared = checker.fairness(&file.fairness, env);
-    let shared: Arc<[Fairness]> = checker.context.log.ok(shared).unwrap_or_default().into();
+    let declared = match statements.iter().any(|it| it.logic.is_temporal()) {
+        true => declared_fairness(module, &mut checker.fair_actions),
+        false => Ok(Vec::new()),
+    };
+    let shared: Arc<[Fairness]> = [declared, checker.fairness(&file.fairness, env)]
+        .into_iter()
+        .flat_map(|fairness| checker.context.log.ok(fairness).unwrap_or_default())
+        .collect();
     let mut properties = Vec::new();
     for statement in statements {
         if checker.context.log.should_stop() {
@@ -107,7 +120,7 @@ impl Checker<'_> {
                     .help("leave it out, or speak of the fair runs with `ctl` or `ltl`"));
             }
         };
-        check_under_fairness(&formula, &fairness)?;
+        check_under_fairness(&formula, &fairness, self.module)?;
         Ok(Property {
             name: statement.name.clone(),
             logic,
@@ -120,6 +133,7 @@ impl Checker<'_> {
     }
 
     fn fairness(&mut self, written: &[Fair], env: Env<'_>) -> Checked<Vec<Fairness>> {
+        self.fair_actions = Meter::new(limits::FAIR_ACTIONS);
         let mut fairness = Vec::new();
         for &Fair { strength, ref about, span } in written {
             let subjects = self.subjects(about, env)?;
@@ -136,19 +150,24 @@ impl Checker<'_> {
     fn subjects(&mut self, about: &About, env: Env<'_>) -> Checked<Vec<Subject>> {
         match about {
             About::Atoms(named) => {
-                Ok(self.atoms(named, env)?.into_iter().map(Subject::Atom).collect())
+                let Players { atoms, processes } = self.players(named, env)?;
+                let of = |at| process_subject(self.module, at, &mut self.fair_actions);
+                let atoms = atoms.into_iter().map(|atom| Ok(Subject::Atom(atom)));
+                atoms.chain(processes.into_iter().map(of)).collect()
             }
             About::Commands(named) => {
-                let mut commands = Vec::new();
+                let mut subjects = Vec::new();
                 for player in named {
-                    commands.extend(match player {
-                        Player::Named(name) => players::commands(self.module, name)?,
-                        Player::Controls(place) => {
-                            players::all_commands(self.module, self.controlling(place, env)?)
-                        }
-                    });
+                    let Moves { commands, actions } = match player {
+                        Player::Named(name) => players::moves(self.module, name)?,
+                        Player::Controls(place) => self.controlling(place, env)?.moves(self.module),
+                    };
+                    subjects.extend(commands.into_iter().map(|(it, at)| Subject::Command(it, at)));
+                    for at in actions {
+                        subjects.extend(action_subjects(self.module, at, &mut self.fair_actions)?);
+                    }
                 }
-                Ok(commands.into_iter().map(|(atom, at)| Subject::Command(atom, at)).collect())
+                Ok(subjects)
             }
             About::Condition { taken, when } => {
                 let taken = self.typed(taken, env)?;
@@ -158,31 +177,51 @@ impl Checker<'_> {
         }
     }
 
-    fn atoms(&mut self, named: &[Player], env: Env<'_>) -> Checked<Vec<AtomId>> {
-        let mut atoms = Vec::new();
+    fn players(&mut self, named: &[Player], env: Env<'_>) -> Checked<Players> {
+        let mut all = Players::default();
         for player in named {
-            atoms.extend(match player {
-                Player::Named(name) => players::atoms(self.module, name)?,
+            let Players { atoms, processes } = match player {
+                Player::Named(name) => players::players(self.module, name)?,
                 Player::Controls(place) => self.controlling(place, env)?,
-            });
+            };
+            all.atoms.extend(atoms);
+            all.processes.extend(processes);
         }
-        atoms.sort_unstable();
-        atoms.dedup();
-        Ok(atoms)
+        Ok(Players {
+            atoms: all.atoms.into_iter().sorted().dedup().collect(),
+            processes: all.processes.into_iter().sorted().dedup().collect(),
+        })
     }
 
-    fn controlling(&mut self, place: &ast::Place, env: Env<'_>) -> Checked<Vec<AtomId>> {
-        let vars = self.context.over(&self.variables).scalars(place, env)?;
-        let mut atoms: Vec<AtomId> =
-            vars.iter().filter_map(|var| self.controllers[var.index()]).collect();
-        atoms.dedup();
-        if atoms.is_empty() {
+    /// The atoms, with those that make their `nondet` choices for them.
+    fn team(&mut self, named: &[Player], span: Span, env: Env<'_>) -> Checked<Vec<AtomId>> {
+        let (module, Players { atoms, processes }) = (self.module, self.players(named, env)?);
+        if let Some(process) = processes.first().map(|&at| &module.network.processes[at]) {
+            let message = format!("the process `{}` cannot be in a team", process.name);
+            return Err(Diagnostic::error(TEAM, message)
+                .label(span, "this team has it")
+                .label(process.span, "no process decides when it gets a turn")
+                .help(
+                    "a team lists atoms; ask with `E` what some run does, and with `A` what all do",
+                ));
+        }
+        let awaited = atoms.iter().flat_map(|&atom| &module[atom].awaits);
+        let helpers = awaited.filter_map(|var| self.controllers[var.index()]);
+        let helpers = helpers.filter(|&atom| module[atom].purpose == Purpose::Nondet);
+        Ok(helpers.chain(atoms.iter().copied()).sorted().dedup().collect())
+    }
+
+    fn controlling(&mut self, place: &ast::Place, env: Env<'_>) -> Checked<Players> {
+        let mut vars = self.context.over(&self.variables).scalars(place, env)?;
+        vars.sort_unstable();
+        let players = Players::controlling(self.module, &vars);
+        if players.is_empty() {
             let message = format!("no atom controls `{}`", place.name.text);
             return Err(Diagnostic::error(codes::NO_CONTROLLER, message)
                 .label(place.span, "this is an input")
                 .help("an input is never in a team; for fairness, write `fair condition;`"));
         }
-        Ok(atoms)
+        Ok(players)
     }
 
     fn typed(&mut self, expr: &ast::Expr, env: Env<'_>) -> Checked<Expr> {
@@ -200,7 +239,7 @@ impl Checker<'_> {
                 return Ok(ops.iter().rev().fold(self.formula(inner, env)?, apply));
             }
             PhraseKind::Game(brackets, named, inner) => {
-                let team = self.atoms(named, env)?;
+                let team = self.team(named, span, env)?;
                 let op = match (brackets, team.is_empty()) {
                     (Brackets::Angle, true) => Op::AllPaths,
                     (Brackets::Square, true) => Op::SomePath,
@@ -224,8 +263,7 @@ impl Checker<'_> {
             }
             PhraseKind::LeadsTo(cause, effect) => return self.leads_to(cause, effect, env),
             PhraseKind::Quantified(quantifier, binder, body) => {
-                let op = if *quantifier == Quantifier::Forall { Op::And } else { Op::Or };
-                (op, self.instances(binder, body, env)?)
+                return self.quantified(*quantifier, binder, body, span, env);
             }
             PhraseKind::Fixpoint(op, name, body) => {
                 self.fixpoints.push(name.text.clone());
@@ -269,17 +307,40 @@ impl Checker<'_> {
         Ok(quantified(Formula::new(Op::Implies, vec![cause, effect], span).under(Op::Always)))
     }
 
-    fn instances(&mut self, binder: &Binder, body: &Phrase, env: Env<'_>) -> Checked<Vec<Formula>> {
-        let mut instances = Vec::new();
-        let values = self.context.over(&self.variables).domain(&binder.domain, env)?;
-        for value in values {
-            let own = format!("{} = {value}", binder.name.text);
-            let bindings = [(&*binder.name.text, Binding::Constant(value))];
+    fn quantified(
+        &mut self,
+        quantifier: Quantifier,
+        binder: &Binder,
+        body: &Phrase,
+        span: Span,
+        env: Env<'_>,
+    ) -> Checked<Formula> {
+        let (op, joint) = match quantifier {
+            Quantifier::Forall => (Op::And, Op::Implies),
+            _ => (Op::Or, Op::And),
+        };
+        let (domain, looks_ahead) = (&binder.domain, self.logic.is_temporal() && looks_ahead(body));
+        let (cases, breaks) =
+            self.context.over(&self.variables).copies(domain, looks_ahead, env)?;
+        let mut copies = Vec::new();
+        for Case { shown, binding, is_in } in cases {
+            let instance: Option<Arc<str>> = Some(format!("{} = {shown}", binder.name.text).into());
+            let bindings = [(&*binder.name.text, binding)];
             let frame = Frame { bindings: &bindings, outer: env.frame };
-            let formula = self.formula(body, env.with(&frame))?;
-            instances.push(Formula { instance: Some(own.into()), ..formula });
+            let mut formula = self.formula(body, env.with(&frame))?;
+            if !is_in.is_true() {
+                let is_in = Formula::new(self.holds(is_in, domain.span)?, Vec::new(), domain.span);
+                let operands = vec![Formula { instance: instance.clone(), ..is_in }, formula];
+                formula = Formula::new(joint.clone(), operands, body.span);
+            }
+            copies.push(Formula { instance, ..formula });
         }
-        Ok(instances)
+        let formula = Formula::new(op, copies, span);
+        if breaks.is_false() {
+            return Ok(formula);
+        }
+        let exists = Formula::new(self.holds(breaks.negated(), domain.span)?, Vec::new(), span);
+        Ok(Formula::new(Op::And, vec![exists, formula], span))
     }
 
     fn leaf(&mut self, expr: &ast::Expr, env: Env<'_>) -> Checked<Op> {
@@ -290,6 +351,10 @@ impl Checker<'_> {
             return Ok(Op::Variable(depth));
         }
         let condition = self.typed(expr, env)?;
+        self.holds(condition, expr.span)
+    }
+
+    fn holds(&self, condition: Expr, span: Span) -> Checked<Op> {
         if self.logic == Logic::Step {
             return Ok(Op::Holds(condition));
         }
@@ -300,7 +365,7 @@ impl Checker<'_> {
         if has_prime {
             let message = format!("`{}` does not allow a prime", self.logic.keyword());
             return Err(Diagnostic::error(LOGIC, message)
-                .label(expr.span, "here")
+                .label(span, "here")
                 .help("relate old and new values in a `step` property, or with `X`"));
         }
         Ok(Op::Holds(of_new_values(&condition)))
@@ -321,11 +386,27 @@ fn refuse_loose_chains(sides: [&Phrase; 2], is_unclear: impl Fn(BinaryOp) -> boo
     Ok(())
 }
 
+/// Whether it has a temporal operator.
+fn looks_ahead(phrase: &Phrase) -> bool {
+    match &phrase.kind {
+        PhraseKind::Condition(_) => false,
+        PhraseKind::Parens(inner) | PhraseKind::Quantified(_, _, inner) => looks_ahead(inner),
+        PhraseKind::Prefixed(ops, inner) => !ops.iter().all(Op::is_boolean) || looks_ahead(inner),
+        PhraseKind::Chain(first, links) => {
+            looks_ahead(first) || links.iter().any(|link| looks_ahead(&link.operand))
+        }
+        _ => true,
+    }
+}
+
 fn of_new_values(expr: &Expr) -> Expr {
-    let kind = match expr.kind() {
-        ExprKind::Var(var, _) => ExprKind::Var(*var, Time::New),
-        ExprKind::Word(bits, _) => ExprKind::Word(bits.clone(), Time::New),
-        _ => return expr.map_operands(of_new_values),
+    let new = |leaf: &Expr| {
+        let kind = match leaf.kind() {
+            ExprKind::Var(var, _) => ExprKind::Var(*var, Time::New),
+            ExprKind::Word(bits, _) => ExprKind::Word(bits.clone(), Time::New),
+            other => other.clone(),
+        };
+        Expr::new(leaf.sort().clone(), kind)
     };
-    Expr::new(expr.sort().clone(), kind)
+    Substitution::verbatim(new).of(expr)
 }

@@ -3,6 +3,7 @@
 //! A file is parsed once, into a [`PropertyFile`]. Its properties are then checked against a module,
 //! each only if it is asked for, since one file may speak of several modules.
 
+mod actions;
 mod check;
 pub mod codes;
 mod formula;
@@ -16,10 +17,11 @@ pub(crate) mod syntax;
 
 use std::sync::Arc;
 
+pub use actions::action_subjects;
 pub(crate) use check::check_properties;
 pub use formula::{Formula, Op, Polarity, Team};
 pub(crate) use parser::parse_file;
-pub use players::atom_reference;
+pub use players::{action_reference, atom_reference};
 pub use select::Selection;
 pub use syntax::PropertyFile;
 
@@ -79,7 +81,7 @@ pub struct Property {
     pub logic: Logic,
     /// A state formula: that of `ltl` stands under [`Op::AllPaths`].
     pub formula: Formula,
-    /// The file's and then its own. Empty unless the logic is temporal.
+    /// That of the module's actions, the file's, and then its own. Empty unless the logic is temporal.
     pub fairness: Arc<[Fairness]>,
     /// The ranges of those of its `forall` and `exists` that never have a value to go through.
     pub empty_ranges: Vec<Span>,
@@ -96,6 +98,9 @@ pub enum Subject {
     Atom(AtomId),
     /// The command at this position of the atom's `update`.
     Command(AtomId, usize),
+    /// An action with one value for each parameter, or all the actions of a process. It can be
+    /// taken from every state in which it is enabled.
+    Action { enabled: Expr, taken: Expr },
     /// Conditions on the old and new values of a round.
     Condition { enabled: Expr, taken: Expr },
 }

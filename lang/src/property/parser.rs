@@ -132,7 +132,12 @@ fn fair(grammar: Grammar<'_>) -> Rule<'_, Fair> {
     let condition = (grammar.expr())
         .then(word(grammar, "when").ignore_then(grammar.expr()).or_not())
         .map(|(taken, when)| About::Condition { taken, when });
+    // Either word may be a variable, as in `fair action when p`.
+    let listed =
+        |text| word(grammar, text).then(word(grammar, "when").not()).ignore_then(players.clone());
     let about = choice([
+        listed("process").map(About::Atoms).boxed(),
+        listed("action").map(About::Commands).boxed(),
         after(Token::Atom, players.clone()).map(About::Atoms).boxed(),
         word(grammar, "command").ignore_then(players).map(About::Commands).boxed(),
         condition.boxed(),

@@ -3,6 +3,7 @@
 use super::codes::{FAIRNESS, LOGIC, NOT_MONOTONE};
 use super::{Fairness, Formula, Logic, Op, Polarity};
 use crate::diagnostic::Diagnostic;
+use crate::model::Module;
 
 pub fn check_shape(formula: &Formula, logic: Logic) -> Result<(), Diagnostic> {
     check_operators(formula, None, logic)?;
@@ -58,12 +59,22 @@ fn not_positive(formula: &Formula, variable: usize, polarity: Polarity) -> Optio
 }
 
 /// Fair games and fair fixpoints would need more than restricting the runs.
-pub fn check_under_fairness(formula: &Formula, fairness: &[Fairness]) -> Result<(), Diagnostic> {
+pub fn check_under_fairness(
+    formula: &Formula,
+    fairness: &[Fairness],
+    module: &Module,
+) -> Result<(), Diagnostic> {
     let part = formula.parts().find(|part| part.op.is_game() || part.op.is_fixpoint());
     let Some((part, fair)) = part.zip(fairness.first()) else { return Ok(()) };
     let what = if part.op.is_game() { "a team" } else { "a fixpoint" };
+    let help = match module.network.fair_action() {
+        Some(_) => {
+            "take `fair` off the actions, and give it only to the properties that need it: `ltl … with fair action …;`"
+        }
+        None => "give the fairness only to the properties that need it: `ltl … with fair …;`",
+    };
     Err(Diagnostic::error(FAIRNESS, format!("{what} cannot be checked under fairness"))
         .label(part.span, "here")
         .label(fair.span, "this applies to it")
-        .help("give the fairness only to the properties that need it: `ltl … with fair …;`"))
+        .help(help))
 }

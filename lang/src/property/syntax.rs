@@ -38,9 +38,14 @@ pub struct Fair {
 
 #[derive(Clone, Debug)]
 pub enum About {
+    /// `atom` or `process`.
     Atoms(Vec<Player>),
+    /// `command` or `action`.
     Commands(Vec<Player>),
-    Condition { taken: ast::Expr, when: Option<ast::Expr> },
+    Condition {
+        taken: ast::Expr,
+        when: Option<ast::Expr>,
+    },
 }
 
 /// A way to name atoms.

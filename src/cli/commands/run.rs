@@ -76,15 +76,14 @@ impl Runner<'_> {
             Work::Verify { module: at, properties: ref wanted } => {
                 let (module, properties) = &modules[at];
                 let options = temporal::VerifyOptions::default();
-                let Verified { answers, systems_built } = match self.outcomes.entry(at) {
+                let verified = match self.outcomes.entry(at) {
                     Entry::Occupied(known) => known.into_mut(),
                     Entry::Vacant(new) => {
                         new.insert(temporal::verify(module, properties, &options, monitor)?)
                     }
                 };
-                let answers = wanted.clone().map(|at| (&properties[at], answers[at].clone()));
-                let found = Verification::new(module, answers, *systems_built, monitor.progress());
-                Ok(Finding::Verification(found))
+                let (wanted, progress) = (wanted.clone(), monitor.progress());
+                Ok(Verification::of_some(module, properties, wanted, verified, progress)?.into())
             }
             Work::Check { imp, spec, relation } => {
                 self.check(&modules[imp].0, &modules[spec].0, relation)

@@ -75,7 +75,7 @@ impl VerifyArgs {
             shortest: self.strategy.shortest,
         };
         let found = api::verify(&module, &properties, &options, session.monitor())?;
-        let finding = Finding::Verification(found);
+        let finding = Finding::from(found);
         saves.evidence(&finding)?;
         Ok(finding)
     }

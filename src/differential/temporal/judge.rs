@@ -207,12 +207,12 @@ impl Judge<'_> {
                 ensure!(is_dead, "the premise at {span:?} can hold");
             }
             Advice::Fairness { missing, suffices } => {
-                let added = missing.iter().map(|&Missing { unit, strength, atom }| Fair {
+                let added = missing.iter().map(|&Missing { unit, strength }| Fair {
                     is_strong: strength == Strength::Strong,
-                    subject: if unit == FairnessUnit::Atom {
-                        Subject::Atom(atom)
-                    } else {
-                        Subject::Commands(atom)
+                    subject: match unit {
+                        FairnessUnit::Atom(atom) => Subject::Atom(atom),
+                        FairnessUnit::Commands(atom) => Subject::Commands(atom),
+                        FairnessUnit::Action(_) => unreachable!("these models have only atoms"),
                     },
                 });
                 let fairness = property.fairness.iter().cloned().chain(added).collect();

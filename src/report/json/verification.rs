@@ -1,5 +1,6 @@
 //! The fields of `verify` and `run`. `docs/properties.md` and `docs/scripts.md` list them.
 
+use refine_lang::property::Strength;
 use refine_lang::source::{Sources, Span};
 use serde_json::{Value as Json, json};
 
@@ -17,6 +18,11 @@ impl<'a> Object<'a> {
         let results = &verification.results;
         let describe = |result| describe(verification, result, sources);
         self.set("results", results.iter().map(describe).collect::<Json>());
+        if !verification.fair_actions.is_empty() {
+            let actions = (verification.fair_actions.iter())
+                .map(|it| json!({"action": it.name, "strong": it.strength == Strength::Strong}));
+            self.set("fair_actions", actions.collect::<Json>());
+        }
         self.stats["systems"] = verification.systems_built.into();
         if let Some(stopped) = results.iter().find_map(|result| verification.stopped(result)) {
             self.stopped(&stopped);

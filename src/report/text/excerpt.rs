@@ -36,9 +36,10 @@ pub fn opening(report: &Report) -> (String, String) {
     let verdict = format!("{}: ", report.finding.status().verdict());
     let claim = lines.next().and_then(|line| line.strip_prefix(&verdict));
     let summary = match &report.finding {
-        Finding::Verification(found) => {
-            passage(&report.sources, |page| verification::write_stop(page, found, &report.stats))
-        }
+        Finding::Verification(found) => passage(&report.sources, |page| {
+            verification::write_fair_actions(page, &found.fair_actions);
+            verification::write_stop(page, found, &report.stats);
+        }),
         _ => dedented(lines.collect()),
     };
     (claim.unwrap_or("no verdict was reached").to_owned(), summary)

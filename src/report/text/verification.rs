@@ -1,13 +1,13 @@
 //! Properties in words: a list of verdicts, and then the evidence and advice for each.
 
 use refine_lang::model::VarId;
-use refine_lang::property::Logic;
+use refine_lang::property::{Logic, Strength};
 use refine_lang::source::Span;
 
 use super::page::{Ink, Page, counted};
 use super::{headline, ink, rounds, write_progress};
 use crate::report::{
-    Detail, Exhibit, ExhibitKind, PropertyResult, Rule, Stats, Status, Verification,
+    Detail, Exhibit, ExhibitKind, FairAction, PropertyResult, Rule, Stats, Status, Verification,
 };
 use crate::temporal::{Advice, GameSide, Outlook, PropertyVerdict, Reason, Subformula};
 
@@ -28,6 +28,7 @@ pub fn write(page: &mut Page<'_>, verification: &Verification, stats: &Stats) {
         }
         write_vacuity(page, result, results.len() > 1);
     }
+    write_fair_actions(page, &verification.fair_actions);
     write_stop(page, verification, stats);
     for result in results {
         let is_wanted = result.verdict == PropertyVerdict::Fails
@@ -43,6 +44,17 @@ pub fn write(page: &mut Page<'_>, verification: &Verification, stats: &Stats) {
         }
         if let Some(exhibit) = result.cut_off.as_ref().filter(|_| is_wanted) {
             write_exhibit(page, result, exhibit);
+        }
+    }
+}
+
+pub fn write_fair_actions(page: &mut Page<'_>, actions: &[FairAction]) {
+    for (strength, kind) in [(Strength::Weak, "weak"), (Strength::Strong, "strong")] {
+        let own = actions.iter().filter(|action| action.strength == strength);
+        let names: Vec<&str> = own.map(|action| action.name.as_str()).collect();
+        if !names.is_empty() {
+            let names = page.list(&names).join(" ");
+            page.field("assuming", &format!("the module's {kind} fairness of {names}"));
         }
     }
 }
@@ -180,6 +192,9 @@ fn write_step(page: &mut Page<'_>, exhibit: &Exhibit) {
     page.end_line();
     let before = trace.facts(0, vars.iter().filter(matters).copied());
     page.hang("  before: ", Ink::Plain, page.list(&before));
+    if let Some(step) = trace.step(1) {
+        page.hang("  step:   ", Ink::Plain, [step]);
+    }
     let changes = trace.moves(1, vars.into_iter().filter(|&var| trace.moves_in(1, var)));
     for made in changes.iter().take(page.limit(MOST_RULES)) {
         let by = made.origin.span().map_or("input".to_owned(), |span| page.place(span));
