@@ -162,7 +162,8 @@ pub use interpret::{Choice, Round, Run, State};
 pub use mdd::Diagram;
 pub use refinement::{
     Attempt, AttemptResult, Counterexample, Decompose, Evidence, Ladder, LostGame, Method, Options,
-    Outcome, Refutation, Relation, RelationChoice, Undecided, Verdict, eager_witness,
+    Outcome, Refutation, Relation, RelationChoice, RequirementLevel, Undecided, Verdict,
+    eager_witness,
 };
 pub use report::text::Style;
 pub use report::{

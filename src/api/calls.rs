@@ -28,7 +28,8 @@ pub fn check(
     monitor: &Monitor,
 ) -> Result<Checked, Error> {
     require_outputs(spec, options.dialect)?;
-    let (imp, spec) = aligned(imp, spec)?;
+    let spec = options.level.applied_to(spec)?;
+    let (imp, spec) = aligned(imp, &spec)?;
     let checked = compose::check(&imp, &spec, options, monitor)?;
     let run = match &checked.outcome.verdict {
         Verdict::Fails(Refutation::Run(counterexample)) => Some(&counterexample.run),

@@ -1,5 +1,6 @@
 //! From the result of a call to text, JSON or a page.
 
+use refine_lang::Shown;
 use refine_lang::model::Module;
 use refine_lang::source::Sources;
 
@@ -12,6 +13,7 @@ use crate::report::{
     json,
 };
 use crate::schedule::Monitor;
+use crate::traces::Column;
 
 /// Each constructor takes the sources that the modules were loaded from, which
 /// [`Loader::finish`](refine_lang::Loader::finish) gives, and the monitor of the call.
@@ -28,7 +30,8 @@ impl Report {
         sources: &Sources,
         monitor: &Monitor,
     ) -> Result<Self, Error> {
-        let check = Check::new(imp.clone(), spec.clone(), None, checked, monitor.progress())?;
+        let spec = checked.outcome.level.applied_to(spec)?.into_owned();
+        let check = Check::new(imp.clone(), spec, None, checked, monitor.progress())?;
         Ok(Self::new(Finding::Check(check.into()), sources, monitor))
     }
 
@@ -65,6 +68,13 @@ impl Report {
     /// Shows where the time went even if there is a verdict, as `--stats` does.
     pub fn with_statistics(self) -> Self {
         Self { stats: Stats { is_wanted: true, ..self.stats }, ..self }
+    }
+
+    /// Adds a column to each run for each expression, as `--show` does. They are over the module
+    /// that the runs are of, and [`Loader::shown`](refine_lang::Loader::shown) gives them.
+    pub fn showing(mut self, expressions: impl IntoIterator<Item = Shown>) -> Self {
+        self.finding.show(&Vec::from_iter(expressions.into_iter().map(Column)));
+        self
     }
 
     pub fn status(&self) -> Status {

@@ -23,6 +23,7 @@ mod save;
 mod script;
 mod session;
 mod setting;
+mod show;
 mod signals;
 mod strategy;
 mod target;

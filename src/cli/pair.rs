@@ -6,9 +6,11 @@ use rustc_hash::FxHashSet;
 
 use super::reference::Reference;
 use super::session::Session;
+use super::show::ShowArgs;
 use crate::Error;
-use crate::refinement::aligned;
+use crate::refinement::{RequirementLevel, aligned};
 use crate::report::Assumption;
+use crate::traces::Column;
 
 #[derive(Debug, clap::Args)]
 pub struct PairArgs {
@@ -45,11 +47,31 @@ impl PairArgs {
         let environment = Reference::load_optional(self.assume.as_ref(), loader);
         Some(PairModules { imp: imp?, spec: spec?, environment: environment? })
     }
+
+    /// They are over Impl with its environment.
+    pub fn columns(
+        &self,
+        pair: &PairModules,
+        show: &ShowArgs,
+        loader: &mut Loader,
+    ) -> Option<Vec<Column>> {
+        let environment = pair.environment.as_ref().filter(|_| !show.is_empty());
+        match environment.map(|it| refine_lang::compose(&pair.imp, it)) {
+            None => show.load(loader, &self.imp, &pair.imp),
+            Some(Ok(composed)) => show.load(loader, &self.imp, &composed),
+            // To assemble them tells of that.
+            Some(Err(_)) => Some(Vec::new()),
+        }
+    }
 }
 
 impl PairModules {
     pub fn new(imp: Module, spec: Module, environment: Option<Module>) -> Self {
         Self { imp, spec, environment }
+    }
+
+    pub fn at_level(self, level: RequirementLevel) -> Result<Self, Error> {
+        Ok(Self { spec: level.applied_to(&self.spec)?.into_owned(), ..self })
     }
 
     /// The two as a check takes them.

@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{
     Attempt, AttemptResult, Counterexample, Evidence, Followed, Method, Options, Outcome, Pair,
-    Refutation, Semantics, Undecided, Verdict, follow,
+    Refutation, RequirementLevel, Semantics, Undecided, Verdict, follow,
 };
 use crate::error::{Abort, Error};
 use crate::interpret::{self, State};
@@ -147,6 +147,7 @@ impl<'a> Inquiry<'a> {
         }
         let (relation, observables) = (Some(self.semantics.choice), self.pair.observables.clone());
         Ok(Outcome {
+            level: RequirementLevel::of(self.pair.spec),
             verdict,
             relation,
             attempts,

@@ -21,7 +21,7 @@ pub use idle::{Semantics, choose_relation, restless_atom};
 pub use inert::is_inert;
 pub use inquiry::{Inquiry, Proved};
 pub use methods::first_safety_question;
-pub use options::{Decompose, Ladder, Options, Relation};
+pub use options::{Decompose, Ladder, Options, Relation, RequirementLevel};
 pub use outcome::{
     Attempt, AttemptResult, Counterexample, Evidence, LostGame, Method, Outcome, Refutation,
     RelationChoice, Undecided, Verdict,

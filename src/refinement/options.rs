@@ -1,7 +1,9 @@
 //! What a check is asked to decide, and how.
 
-use refine_lang::Dialect;
-use refine_lang::model::Module;
+use std::borrow::Cow;
+
+use refine_lang::model::{Level, Module};
+use refine_lang::{Diagnostic, Dialect, lower};
 
 use crate::engine::{Engine, Reduce, Search, Strategy};
 
@@ -34,11 +36,38 @@ pub enum Decompose {
     Never,
 }
 
+/// The weakest of a specification's requirements that bind.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RequirementLevel {
+    #[default]
+    Should,
+    /// In place of a `should`, Spec may run its `else`, or nothing if it has none.
+    Must,
+}
+
+impl RequirementLevel {
+    pub(crate) fn of(spec: &Module) -> Self {
+        if spec.network.level == Some(Level::Must) { Self::Must } else { Self::Should }
+    }
+
+    /// For a module that is not yet [`aligned`](super::aligned).
+    pub(crate) fn applied_to(self, spec: &Module) -> Result<Cow<'_, Module>, Diagnostic> {
+        match self {
+            Self::Must if spec.network.has_processes() => {
+                lower::at_level(spec, Level::Must).map(Cow::Owned)
+            }
+            Self::Must | Self::Should => Ok(Cow::Borrowed(spec)),
+        }
+    }
+}
+
 /// What [`check`](crate::check) decides, and how.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// `None` chooses `Stutter` if Spec can idle, and `Trace` if not.
     pub relation: Option<Relation>,
+    /// For [`check`](crate::check) only.
+    pub level: RequirementLevel,
     pub ladder: Ladder,
     /// The user's witness, which goes before the Eager one.
     pub witness: Option<Module>,

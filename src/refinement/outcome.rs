@@ -2,7 +2,7 @@
 
 use refine_lang::model::{AtomId, Module, VarId};
 
-use super::{Pair, Relation};
+use super::{Pair, Relation, RequirementLevel};
 use crate::engine::Invariant;
 use crate::interpret::{Run, State};
 use crate::schedule::Stop;
@@ -126,6 +126,8 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// `None` if a limit ended the check before the relation was chosen.
     pub relation: Option<RelationChoice>,
+    /// The requirements of Spec that were binding.
+    pub level: RequirementLevel,
     /// In the order in which they ended, with the one that decided last.
     pub attempts: Vec<Attempt>,
     /// For each scalar of Spec, the scalar of Impl that it is, if it is observable.
@@ -156,6 +158,7 @@ impl Outcome {
         Self {
             verdict,
             relation,
+            level: RequirementLevel::of(pair.spec),
             attempts,
             observables,
             evidence: None,

@@ -7,12 +7,15 @@ use refine_lang::model::{Module, VarId};
 
 use super::explanation::{Explanation, LastRound};
 use super::relation::RelationUsed;
-use super::{ExplainedStep, Inertia, Status, Stopped, Vacuity};
+use super::{ExplainedStep, Inertia, Mishap, Status, Stopped, Vacuity};
+use crate::Error;
 use crate::compose::{Checked, Proof};
-use crate::refinement::{Attempt, Method, Refutation, Undecided, Verdict, aligned};
+use crate::interpret::{self, State};
+use crate::refinement::{
+    Attempt, Method, Refutation, RequirementLevel, Undecided, Verdict, aligned,
+};
 use crate::schedule::Progress;
 use crate::traces::Trace;
-use crate::{Error, interpret};
 
 #[derive(Debug)]
 pub struct Check {
@@ -21,6 +24,9 @@ pub struct Check {
     pub assumption: Option<Assumption>,
     /// None if a limit ended the check before it was chosen.
     pub relation: Option<RelationUsed>,
+    pub level: RequirementLevel,
+    /// The inputs of Impl that come one at a time.
+    pub inputs: Vec<String>,
     /// What decided.
     pub method: Option<Method>,
     pub attempts: Vec<Attempt>,
@@ -64,7 +70,10 @@ pub struct Failure {
     /// For each scalar of Impl, whether Spec sees it.
     pub observed: Vec<bool>,
     pub evidence: FailureKind,
+    /// Empty if Impl breaks down.
     pub explanation: Explanation,
+    /// How Impl breaks down in the last round, if it does.
+    pub breakdown: Option<Mishap>,
 }
 
 /// What the run of a [`Failure`] shows.
@@ -95,7 +104,8 @@ impl Check {
         let method = outcome.method();
         let relation = outcome.relation.map(|choice| RelationUsed::new(choice, &spec));
         let imp_name = assumption.as_ref().map_or(&imp.name, |assumed| &assumed.around).clone();
-        let spec_name = spec.name.clone();
+        let (spec_name, level) = (spec.name.clone(), RequirementLevel::of(&spec));
+        let inputs = imp.names_in_text(imp.network.inputs.iter().flat_map(|it| &**it).copied());
         let holds = matches!(outcome.verdict, Verdict::Holds);
         let free = if holds { free_outputs(&spec) } else { Vec::new() };
         let conclusion = match outcome.verdict {
@@ -123,6 +133,8 @@ impl Check {
             spec: spec_name,
             assumption,
             relation,
+            level,
+            inputs,
             method,
             attempts,
             vacuity: Vacuity { inertia, exercise: None },
@@ -156,18 +168,30 @@ impl Failure {
         for var in observables.iter().flatten() {
             observed[var.index()] = true;
         }
-        let (trace, evidence, explanation) = match refutation {
+        let explain = |trace: &Trace, states: &[State], are_all: bool| match Mishap::of_run(trace) {
+            None => LastRound { trace, spec: &spec, observables }
+                .explain(states, are_all)
+                .map(|it| (it, None)),
+            breakdown => {
+                Ok((Explanation { all_spec_states: true, ..Explanation::default() }, breakdown))
+            }
+        };
+        let (trace, evidence, (explanation, breakdown)) = match refutation {
             Refutation::Run(found) => {
                 let trace = Trace::new(imp, found.run);
-                let last = LastRound { trace: &trace, spec: &spec, observables };
-                let explanation = last.explain(&found.spec_states, found.all_spec_states)?;
+                let explanation = explain(&trace, &found.spec_states, found.all_spec_states)?;
                 (trace, FailureKind::Counterexample { shortest: found.shortest }, explanation)
             }
             Refutation::Game(game) => {
                 let trace = Trace::new(imp, game.run);
-                let last = LastRound { trace: &trace, spec: &spec, observables };
                 let position = game.answers.last().map(std::slice::from_ref).unwrap_or_default();
-                let explanation = last.explain(position, true)?;
+                let explanation = explain(&trace, position, true)?;
+                if explanation.1.is_some() {
+                    // No answer of Spec bears on a breakdown.
+                    let evidence = FailureKind::Counterexample { shortest: false };
+                    let (explanation, breakdown) = explanation;
+                    return Ok(Self { trace, observed, evidence, explanation, breakdown });
+                }
                 let answers = interpret::replay(&spec, game.answers).map_err(|error| {
                     Error::Fault(format!("the answers of {} do not replay: {error}", spec.name))
                 })?;
@@ -178,6 +202,6 @@ impl Failure {
                 )
             }
         };
-        Ok(Self { trace, observed, evidence, explanation })
+        Ok(Self { trace, observed, evidence, explanation, breakdown })
     }
 }

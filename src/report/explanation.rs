@@ -12,7 +12,7 @@ use crate::Error;
 use crate::interpret::{State, Turn, atom_name};
 use crate::traces::{Assignment, Signals, Trace};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Explanation {
     /// The scalars of Impl whose values Spec objects to.
     pub disputed: BTreeSet<VarId>,

@@ -18,6 +18,7 @@ use serde_json::{Value as Json, json};
 use super::{
     Check, Conclusion, Explanation, Failure, FailureKind, Finding, Objection, Report, Stopped,
 };
+use crate::refinement::RequirementLevel;
 use crate::schedule::Stop;
 use crate::traces::{Assignment, Fact, Origin, Trace};
 use place::placed;
@@ -116,6 +117,12 @@ impl<'a> Object<'a> {
         if let Some(relation) = &check.relation {
             self.set("relation", relation.name());
         }
+        if check.level == RequirementLevel::Must {
+            self.set("level", "must");
+        }
+        if !check.inputs.is_empty() {
+            self.set("one_at_a_time", &check.inputs[..]);
+        }
         if let Some(method) = check.method {
             self.set("method", method.name());
         }
@@ -145,6 +152,9 @@ impl<'a> Object<'a> {
     fn failure(&mut self, failure: &'a Failure, sources: &Sources) {
         self.set("round", failure.trace.last_round());
         self.set("explanation", explanation(&failure.explanation, sources));
+        if let Some(breakdown) = &failure.breakdown {
+            self.set("breakdown", mishap(breakdown, sources));
+        }
         let trace = &failure.trace;
         match &failure.evidence {
             &FailureKind::Counterexample { shortest } => {

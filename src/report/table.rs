@@ -1,6 +1,6 @@
 //! The rounds of a failure, folded down to what a reader needs.
 
-use refine_lang::model::{Rhs, Time, VarId, for_each_var};
+use refine_lang::model::{Time, VarId, for_each_var};
 use rustc_hash::FxHashSet;
 
 use super::{Failure, FailureKind};
@@ -120,7 +120,7 @@ impl Table {
     }
 
     fn with_entries(trace: &Trace, entries: Vec<Entry>) -> Self {
-        let columns = trace.columns.iter().map(|column| column.text.clone()).collect();
+        let columns = trace.columns.iter().map(|column| column.heading().to_owned()).collect();
         Self { has_steps: trace.has_steps(), columns, entries, quiet: Vec::new() }
     }
 
@@ -226,7 +226,10 @@ fn heeded_inputs(trace: &Trace, round: usize) -> FxHashSet<VarId> {
 fn chosen_freely(trace: &Trace, round: usize) -> FxHashSet<VarId> {
     let commands = trace.module.atom_ids().filter_map(|atom| trace.command(round, atom));
     let assigns = commands.flat_map(|command| &command.assigns);
-    assigns.filter(|assign| assign.value == Rhs::Nondet).flat_map(|it| it.targets.clone()).collect()
+    assigns
+        .filter(|assign| trace.module.leaves_to_chance(assign))
+        .flat_map(|it| it.targets.clone())
+        .collect()
 }
 
 fn gap(trace: &Trace, vars: &[VarId], first: usize, last: usize) -> Entry {

@@ -1,29 +1,42 @@
 //! An expression that is shown beside each round of a run.
 
-use refine_lang::model::{Concrete, Datum, Expr, Value};
+use refine_lang::Shown;
+use refine_lang::model::{Concrete, Value, for_each_var};
 
 use crate::interpret::Evaluator;
 
 #[derive(Clone, Debug)]
-pub struct Column {
-    /// As the user wrote it.
-    pub text: String,
-    /// Both speak of one state.
-    pub value: Datum,
-    pub is_undefined: Expr,
-}
+pub struct Column(pub Shown);
 
 impl Column {
+    pub fn heading(&self) -> &str {
+        &self.0.text
+    }
+
     /// None where it would break down, as the `head` of an empty list does.
     pub fn value_in(&self, state: &[Value]) -> Option<Concrete> {
-        let mut evaluator = Evaluator::new(state, state);
-        (evaluator.value(&self.is_undefined) == 0).then(|| {
-            let cells = self.value.cells.iter().map(|cell| evaluator.value(cell));
-            self.value.ty.decode(&cells.collect::<Vec<Value>>())
+        let (Shown { value, is_undefined, .. }, mut evaluator) =
+            (&self.0, Evaluator::new(state, state));
+        (evaluator.value(is_undefined) == 0).then(|| {
+            value.ty.decode(&Vec::from_iter(value.cells.iter().map(|cell| evaluator.value(cell))))
         })
     }
 
     pub fn text_in(&self, state: &[Value]) -> String {
-        self.value_in(state).map_or("-".to_owned(), |value| value.to_string())
+        match self.value_in(state) {
+            None | Some(Concrete::Event(None)) => "-".to_owned(),
+            Some(value) => value.to_string(),
+        }
+    }
+
+    /// The same for a round of a log, and `?` unless that has all the variables that it mentions.
+    pub fn text_in_log(&self, round: &[Option<Value>]) -> String {
+        let mut is_known = true;
+        let exprs = self.0.value.cells.iter().chain([&self.0.is_undefined]);
+        for_each_var(exprs, &mut |var, _| is_known &= round[var.index()].is_some());
+        match is_known {
+            true => self.text_in(&Vec::from_iter(round.iter().map(|it| it.unwrap_or_default()))),
+            false => "?".to_owned(),
+        }
     }
 }

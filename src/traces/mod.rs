@@ -20,7 +20,7 @@ mod write;
 
 pub use column::Column;
 pub use error::LogError;
-pub use fact::{Fact, Reading, Signal, Signals, number};
+pub use fact::{Fact, Signal, Signals, number};
 pub use lines::{Line, Lines};
 pub use log::Log;
 pub use named_log::NamedLog;

@@ -1,10 +1,10 @@
-//! Conditions on the variables of a flat module, from text outside it.
+//! Conditions and other expressions over the variables of a flat module, from text outside it.
 
 use super::variables::Variables;
-use super::{Access, Binding, Checker, Constant, Context, Env, Frame, Grouping, Scope};
+use super::{Access, Binding, Checked, Checker, Constant, Context, Env, Frame, Grouping, Scope};
 use crate::Dialect;
 use crate::diagnostic::Log;
-use crate::model::{Expr, Sort};
+use crate::model::{CollectionKind, Datum, Expr, Sort};
 use crate::syntax::ast;
 
 impl Variables<'_> {
@@ -30,5 +30,15 @@ impl Variables<'_> {
         let checked = checker.typed(expr, &Sort::Bool, Env::of(&Scope::default()).with(&frame));
         *log = context.log;
         log.ok(checked)
+    }
+}
+
+impl Checker<'_> {
+    /// An expression of any type, and the condition under which it has no value.
+    pub fn value_to_show(&mut self, expr: &ast::Expr, env: Env<'_>) -> Checked<(Datum, Expr)> {
+        self.noting_breakdowns(|it| {
+            let term = it.term(expr, None, env)?;
+            it.settle(term, CollectionKind::Set, env)
+        })
     }
 }

@@ -7,7 +7,10 @@ use rustc_hash::FxHashSet;
 use super::cases::Cases;
 use super::gaps::{Gap, enabling, gaps};
 use crate::diagnostic::{Diagnostic, codes};
-use crate::model::{Atom, AtomKind, Class, Module, Rhs, VarId};
+use crate::model::{
+    Assign, Atom, AtomKind, BinaryOp, Body, Class, ExprKind, Mark, MarkKind, Module, Purpose, Time,
+    VarId,
+};
 use crate::source::Span;
 
 /// The unread ones among the `wanted` scalars of an atom that an update may leave unassigned.
@@ -69,11 +72,11 @@ fn unread_in_sleep(name: &str, entry: Span) -> Diagnostic {
 pub fn free_outputs(module: &Module) -> Vec<String> {
     let is_output = |var: VarId| module[var].class == Class::Interface;
     let mut free = FxHashSet::default();
-    for atom in &module.atoms {
+    for atom in module.atoms.iter().filter(|atom| atom.purpose == Purpose::Written) {
         free.extend(unkept(atom, is_output).into_iter().map(|(var, _)| var));
         let mut cases = Cases::default();
         for command in &atom.update {
-            let chosen = command.assigns.iter().filter(|assign| assign.value == Rhs::Nondet);
+            let chosen = command.assigns.iter().filter(|assign| module.leaves_to_chance(assign));
             let chosen = chosen.flat_map(|assign| &assign.targets);
             let chosen: Vec<VarId> =
                 chosen.copied().filter(|var| is_output(*var) && !free.contains(var)).collect();
@@ -82,16 +85,48 @@ pub fn free_outputs(module: &Module) -> Vec<String> {
             }
         }
     }
-    let mut names = Vec::new();
-    for decl in &module.decls {
-        let own: Vec<VarId> = decl.vars.iter().copied().filter(|var| free.contains(var)).collect();
-        if own.len() == decl.vars.len() {
-            names.push(decl.name.clone());
-        } else {
-            names.extend(own.into_iter().map(|var| module[var].name.clone()));
-        }
+    for process in &module.network.processes {
+        let actions = process.actions.iter().filter(|action| !action.enabled.is_false());
+        let bodies = actions.map(|it| &it.body).chain(process.handlers.iter().map(|it| &it.body));
+        free.extend(
+            bodies.flat_map(|body| assigned_nondet(module, body)).filter(|&var| is_output(var)),
+        );
     }
-    names
+    module.names_in_text(free)
+}
+
+/// The scalars that a block may leave with the value of a `:= nondet`.
+fn assigned_nondet(module: &Module, body: &Body) -> Vec<VarId> {
+    let is_assignment = |mark: &&Mark| matches!(mark.kind, MarkKind::Assignment(_));
+    let statements: FxHashSet<Span> =
+        body.marks.iter().filter(is_assignment).map(|it| it.span).collect();
+    let picks = body
+        .picks
+        .iter()
+        .filter(|pick| statements.contains(&module[module[pick.vars[0]].decl].span));
+    let chosen: FxHashSet<VarId> = picks.flat_map(|pick| &pick.vars).copied().collect();
+    let passes_on = |write: &&Assign| {
+        let (mut pending, mut seen) = (Vec::from_iter(write.expr()), FxHashSet::default());
+        while let Some(value) = pending.pop() {
+            match value.kind() {
+                ExprKind::Var(var, Time::New) if chosen.contains(var) => return true,
+                ExprKind::Word(bits, Time::New) if chosen.contains(&bits[0]) => return true,
+                // A choice between truth values is folded to `&` and `|`, with the condition first.
+                ExprKind::Binary(BinaryOp::And | BinaryOp::Or, _, branch)
+                    if seen.insert(value.address()) =>
+                {
+                    pending.push(branch);
+                }
+                ExprKind::If { then, otherwise, .. } if seen.insert(value.address()) => {
+                    pending.extend([then, otherwise]);
+                }
+                _ => {}
+            }
+        }
+        false
+    };
+    let writes = body.writes.iter().filter(|_| !chosen.is_empty());
+    writes.filter(passes_on).flat_map(|write| &write.targets).copied().collect()
 }
 
 /// The error for a specification without outputs: no module restricts its inputs, so this one

@@ -121,6 +121,38 @@ impl<'a> Variables<'a> {
         Self { module, decls, families, members, variants }
     }
 
+    /// Lets each private variable also go by the ends of its path, where those are its alone and
+    /// are not `is_taken`. Gives the ends that several have, with their paths.
+    pub(crate) fn shorten(
+        &mut self,
+        is_taken: impl Fn(&str) -> bool,
+    ) -> FxHashMap<&'a str, Vec<&'a str>> {
+        let mut paths: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+        let ends = |path: &'a str| path.match_indices('/').map(move |(at, _)| &path[at + 1..]);
+        let base = |name: &'a str| name.split('[').next().unwrap_or(name);
+        for path in self.module.written_decls().map(|decl| base(&decl.name)) {
+            for end in ends(path).filter(|end| !self.has(end) && !is_taken(end)) {
+                let known = paths.entry(end).or_default();
+                known.extend((!known.contains(&path)).then_some(path));
+            }
+        }
+        let own_ends = |name: &'a str| {
+            ends(name).filter(|end| paths.get(base(end)).is_some_and(|all| all.len() == 1))
+        };
+        for (name, decl) in self.decls.clone() {
+            self.decls.extend(own_ends(name).map(|end| (end, decl)));
+        }
+        for (name, family) in self.families.clone() {
+            self.families.extend(own_ends(name).map(|end| (end, family.clone())));
+        }
+        paths.retain(|_, all| all.len() > 1);
+        paths
+    }
+
+    pub(crate) fn named(&self, name: &str) -> Option<&'a Decl> {
+        self.decls.get(name).copied()
+    }
+
     pub(super) fn has(&self, name: &str) -> bool {
         self.decls.contains_key(name) || self.families.contains_key(name)
     }

@@ -9,6 +9,7 @@ mod network;
 mod properties;
 mod read;
 mod reference;
+mod shown;
 mod survey;
 
 use std::io;
@@ -18,6 +19,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use namespace::Namespace;
+pub use shown::Shown;
 pub use survey::{Survey, Written};
 
 use crate::Dialect;

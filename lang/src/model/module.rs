@@ -6,7 +6,9 @@ use std::sync::Arc;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{Atom, AtomId, DeclId, Network, NodeId, Sort, Type, VarId, cells_of};
+use super::{
+    Assign, Atom, AtomId, DeclId, Network, NodeId, Sort, Type, VarId, cells_of, for_each_var,
+};
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -175,8 +177,40 @@ impl Module {
         name.split_once('#').filter(|_| !self.is_scratch(var)).map_or(name, |(whole, _)| whole)
     }
 
+    /// What a user calls these scalars, in the order of their declarations and without scratch. An
+    /// array or a bitvector goes by its own name if all of it is among them.
+    pub fn names_in_text(&self, vars: impl IntoIterator<Item = VarId>) -> Vec<String> {
+        let mut is_among = vec![false; self.vars.len()];
+        vars.into_iter().for_each(|var| is_among[var.index()] = true);
+        let mut names = Vec::new();
+        for decl in self.written_decls() {
+            let name = |unit: &[VarId]| -> Vec<&str> {
+                let own = unit.iter().filter(|var| is_among[var.index()]);
+                let most = if decl.ty.leaf().is_some() { usize::MAX } else { 1 };
+                own.take(most).map(|&var| self.name_in_text(var)).collect()
+            };
+            let own: Vec<&str> = decl.units().flat_map(name).collect();
+            let all = if decl.ty.leaf().is_some() { decl.vars.len() } else { decl.units().count() };
+            names.extend(
+                if own.len() == all { vec![&*decl.name] } else { own }
+                    .into_iter()
+                    .map(str::to_owned),
+            );
+        }
+        names
+    }
+
     pub fn is_scratch(&self, var: VarId) -> bool {
         self[self[var].decl].role.is_scratch()
+    }
+
+    /// Whether a written assignment is of `nondet`, for which a value with parts has scratch.
+    pub fn leaves_to_chance(&self, assign: &Assign) -> bool {
+        let mut is_chosen = assign.expr().is_none();
+        for_each_var(assign.expr(), &mut |var, _| {
+            is_chosen |= self[self[var].decl].role == Role::Nondet
+        });
+        is_chosen
     }
 
     /// The variables that a user has declared.

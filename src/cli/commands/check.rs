@@ -10,11 +10,14 @@ use crate::cli::pair::PairArgs;
 use crate::cli::reference::Reference;
 use crate::cli::runs::SaveArgs;
 use crate::cli::session::Session;
+use crate::cli::show::ShowArgs;
 use crate::cli::strategy::StrategyArgs;
 use crate::cli::vacuity::VacuityArgs;
 use crate::compose;
 use crate::engine::Strategy;
-use crate::refinement::{Decompose, Ladder, Options, Relation, RelationChoice, choose_relation};
+use crate::refinement::{
+    Decompose, Ladder, Options, Relation, RelationChoice, RequirementLevel, choose_relation,
+};
 use crate::report::{Check, Detail, Finding, Status, Vacuity, explain};
 use crate::schedule::Monitor;
 use crate::{Abort, Error};
@@ -27,6 +30,9 @@ pub struct CheckArgs {
     /// What "refines" means
     #[arg(long, value_enum, default_value_t = RelationArg::Auto)]
     relation: RelationArg,
+    /// The weakest requirements of SPEC that bind
+    #[arg(long, value_enum, default_value_t = LevelArg::Should)]
+    level: LevelArg,
     /// How to decide it, if SPEC has private state
     #[arg(long, value_enum, default_value_t = MethodArg::Auto)]
     method: MethodArg,
@@ -42,6 +48,8 @@ pub struct CheckArgs {
     vacuity: VacuityArgs,
     #[command(flatten)]
     save: SaveArgs,
+    #[command(flatten)]
+    show: ShowArgs,
     /// Show every round and change of a counterexample, and every premise of a proof
     #[arg(long)]
     full: bool,
@@ -81,6 +89,14 @@ impl RelationArg {
     }
 }
 
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum LevelArg {
+    /// Each `must` and each `should`
+    Should,
+    /// Only each `must`: in place of a `should`, SPEC may run its `else`, or nothing
+    Must,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 enum MethodArg {
     /// All of the others, side by side
@@ -111,13 +127,18 @@ impl CheckArgs {
     }
 
     fn check(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {
-        let (pair, witness) = session.load(|loader| {
+        let ((pair, witness), columns) = session.load(|loader| {
             let pair = self.pair.load(loader);
             let witness = Reference::load_optional(self.witness.as_ref(), loader);
-            pair.zip(witness)
+            let columns = pair.as_ref().and_then(|it| self.pair.columns(it, &self.show, loader));
+            pair.zip(witness).zip(columns)
         })?;
         let saves = self.save.claim()?;
-        let pair = pair.assemble(session)?;
+        let level = match self.level {
+            LevelArg::Should => RequirementLevel::Should,
+            LevelArg::Must => RequirementLevel::Must,
+        };
+        let pair = pair.at_level(level)?.assemble(session)?;
         gallery.add(&pair.imp);
         gallery.add(&pair.spec);
         if witness.is_some() && !matches!(self.method, MethodArg::Auto | MethodArg::Witness) {
@@ -138,7 +159,8 @@ impl CheckArgs {
         };
         let check = Check::new(pair.imp, pair.spec, pair.assumption, checked, progress)?;
         let vacuity = Vacuity { exercise, ..check.vacuity };
-        let finding = Finding::Check(Check { vacuity, steps, ..check }.into());
+        let mut finding = Finding::Check(Check { vacuity, steps, ..check }.into());
+        finding.show(&columns);
         saves.evidence(&finding)?;
         Ok(finding)
     }

@@ -6,6 +6,7 @@ use crate::cli::options::CommonArgs;
 use crate::cli::reference::Reference;
 use crate::cli::runs::SaveArgs;
 use crate::cli::session::Session;
+use crate::cli::show::ShowArgs;
 use crate::engine::{self, Strategy};
 use crate::report::{Detail, Finding, Status, Stopped};
 
@@ -17,6 +18,8 @@ pub struct ReachArgs {
     module: Reference,
     #[command(flatten)]
     save: SaveArgs,
+    #[command(flatten)]
+    show: ShowArgs,
     /// Show every round and change of a run that breaks down
     #[arg(long)]
     full: bool,
@@ -34,10 +37,14 @@ impl ReachArgs {
     }
 
     fn count(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {
-        let module = session.load(|loader| self.module.load(loader))?;
+        let (columns, module) = session.load(|loader| {
+            let module = self.module.load(loader)?;
+            Some((self.show.load(loader, &self.module, &module)?, module))
+        })?;
         let saves = self.save.claim()?;
         gallery.add(&module);
-        if let Some(finding) = session.breakdown(&module, Strategy::default(), false)? {
+        if let Some(mut finding) = session.breakdown(&module, Strategy::default(), false)? {
+            finding.show(&columns);
             saves.evidence(&finding)?;
             return Ok(finding);
         }

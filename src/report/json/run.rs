@@ -33,7 +33,7 @@ pub fn run_fields(trace: &Trace, sources: &Sources) -> Map<String, Json> {
     let column = |column: &Column| {
         let values = rounds.clone().map(|round| column.value_in(trace.state(round)));
         let values: Json = values.map(|it| it.as_ref().map(to_json)).collect();
-        json!({"expression": column.text, "values": values})
+        json!({"expression": column.heading(), "values": values})
     };
     if trace.has_steps() {
         fields.insert("steps".to_owned(), rounds.clone().map(step).collect());

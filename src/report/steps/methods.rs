@@ -24,11 +24,14 @@ impl Teller<'_> {
         let mut steps = Vec::new();
         let by_parts = attempts.iter().any(|attempt| attempt.method == Method::AssumeGuarantee);
         if self.options.decompose == Decompose::Always && !by_parts {
-            let text = format!(
-                "Either {} is one block, since its atoms share private variables or it has only \
-                 one, or no premises were found that meet the conditions of assume-guarantee.",
-                spec.name
-            );
+            let text = match spec.network.has_processes() {
+                true => format!("The processes of {} take turns, and so are one block.", spec.name),
+                false => format!(
+                    "Either {} is one block, since its atoms share private variables or it has only \
+                     one, or no premises were found that meet the conditions of assume-guarantee.",
+                    spec.name
+                ),
+            };
             steps.push(ExplainedStep::new("The system is searched whole", text));
         }
         for &Attempt { method, result } in attempts {
@@ -37,7 +40,8 @@ impl Teller<'_> {
                 continue;
             }
             let mut step = self.idea(method);
-            if method == Method::Eager {
+            // That of processes is in terms of their lowering, which is not for reading.
+            if method == Method::Eager && spec.is_plain() {
                 let witness = print::module(&eager_witness(imp, spec)?);
                 step.listing = witness.lines().map(str::to_owned).collect();
             }
@@ -48,26 +52,30 @@ impl Teller<'_> {
 
     fn idea(&self, method: Method) -> ExplainedStep {
         let (imp, spec) = (&self.pair.imp.name, &self.pair.spec.name);
+        let (commands, command) = match self.pair.spec.network.has_processes() {
+            true => ("actions and handlers", "a step"),
+            false => ("commands", "a command"),
+        };
         let (title, text) = match method {
             Method::Direct => (
                 "A direct search",
                 format!(
                     "{spec} has no private state, so the observables say where it is. It is enough \
-                     to test each round that {imp} can reach against the commands of {spec}."
+                     to test each round that {imp} can reach against the {commands} of {spec}."
                 ),
             ),
             Method::Witness => (
                 "The given witness",
                 format!(
                     "It computes the private variables of {spec} from the variables of {imp}. With \
-                     those known, each round can be tested against the commands of {spec}."
+                     those known, each round can be tested against the {commands} of {spec}."
                 ),
             ),
             Method::Eager => (
                 "The Eager witness",
                 format!(
                     "To test a round against {spec}, its private variables must be known. This \
-                     module guesses them: it takes a command of {spec} that agrees with the \
+                     module guesses them: it takes {command} of {spec} that agrees with the \
                      observables, and changes a private variable whenever it can."
                 ),
             ),

@@ -39,7 +39,7 @@ pub fn explain(
 /// The names of the observable variables, and of the private ones.
 fn variables(module: &Module) -> (Vec<&str>, Vec<&str>) {
     let mut names = (Vec::new(), Vec::new());
-    for decl in &module.decls {
+    for decl in module.written_decls() {
         let is_observable = decl.vars.iter().any(|&var| module[var].is_observable());
         if is_observable { &mut names.0 } else { &mut names.1 }.push(decl.name.as_str());
     }
@@ -48,6 +48,8 @@ fn variables(module: &Module) -> (Vec<&str>, Vec<&str>) {
 
 fn comparison(imp: &Module, spec: &Module) -> ExplainedStep {
     let (observed, private) = variables(spec);
+    let inputs = imp.names_in_text(imp.network.inputs.iter().flat_map(|it| &**it).copied());
+    let can_break = [imp, spec].iter().any(|it| !it.breakdown_flags().is_empty());
     let (imp, spec) = (&imp.name, &spec.name);
     let mut text = format!(
         "{spec} observes {}. Whatever else {imp} has is ignored, and inputs may take any values.",
@@ -55,6 +57,16 @@ fn comparison(imp: &Module, spec: &Module) -> ExplainedStep {
     );
     if !private.is_empty() {
         text += &format!(" {spec} keeps {} to itself.", listed(&private));
+    }
+    if !inputs.is_empty() {
+        text += &format!(
+            " Of {}, at most one occurs in a round, and never with an action.",
+            listed(&inputs)
+        );
+    }
+    if can_break {
+        text +=
+            &format!(" A breakdown of {imp} fails the check, and one of {spec} is no behaviour.");
     }
     ExplainedStep::new("What is compared", text)
 }

@@ -3,7 +3,7 @@
 use super::page::Page;
 use super::verdict::{headline, write_progress, write_relation};
 use super::{coverage, failure, proof, steps};
-use crate::refinement::{Attempt, AttemptResult, Method};
+use crate::refinement::{Attempt, AttemptResult, Method, RequirementLevel};
 use crate::report::{Check, Conclusion, Stats};
 
 pub(super) fn write_check(page: &mut Page<'_>, check: &Check, stats: &Stats) {
@@ -12,6 +12,9 @@ pub(super) fn write_check(page: &mut Page<'_>, check: &Check, stats: &Stats) {
         .map_or(String::new(), |assumed| format!(", assuming {}", assumed.environment));
     let claim = match conclusion {
         Conclusion::Holds => format!("{imp} refines {spec}{assuming}"),
+        Conclusion::Fails(failure) if failure.breakdown.is_some() => {
+            format!("{imp} does not refine {spec}{assuming}, since it breaks down")
+        }
         Conclusion::Fails(_) => format!("{imp} does not refine {spec}{assuming}"),
         Conclusion::Stopped(stopped) => stopped.reason.to_string(),
         Conclusion::MethodTooWeak => {
@@ -51,6 +54,13 @@ fn write_summary(page: &mut Page<'_>, check: &Check) {
     let spec = &check.spec;
     if let Some(relation) = &check.relation {
         write_relation(page, relation, spec, check.conclusion.status());
+    }
+    if check.level == RequirementLevel::Must {
+        page.field("level", &format!("must, so {spec} may pass over each `should`"));
+    }
+    if !check.inputs.is_empty() {
+        let inputs = page.list(&check.inputs).join(" ");
+        page.field("inputs", &format!("come one at a time, and never with an action: {inputs}"));
     }
     if let Some(method) = check.method {
         page.field("method", method.name());

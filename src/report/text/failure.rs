@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::page::{Ink, Page, counted};
-use super::rounds;
+use super::{breakdown, rounds};
 use crate::report::{Check, Detail, Explanation, Failure, FailureKind, Objection, Table};
 use crate::traces::{Assignment, Fact, Origin};
 
@@ -17,6 +17,10 @@ pub fn write(page: &mut Page<'_>, check: &Check, failure: &Failure) {
     let round = failure.trace.last_round();
     page.paragraph(&caption(check, failure));
     rounds::write(page, &Table::new(failure, page.style.detail), spec);
+    if let Some(breakdown) = &failure.breakdown {
+        page.end_line();
+        return breakdown::write_mishap(page, &format!("In round {round}, "), breakdown);
+    }
     let explanation = &failure.explanation;
     if !explanation.did.is_empty() {
         page.paragraph(&format!("In round {round}, {imp} did this:"));
@@ -34,6 +38,9 @@ pub fn caption(check: &Check, failure: &Failure) -> String {
     let Check { imp, spec, .. } = check;
     let round = failure.trace.last_round();
     match failure.evidence {
+        FailureKind::Counterexample { shortest } if failure.breakdown.is_some() => {
+            breakdown::caption(imp, round, shortest)
+        }
         FailureKind::Counterexample { shortest: true } => {
             format!("A shortest run of {imp} that {spec} cannot follow ends in round {round}:")
         }
