@@ -126,6 +126,7 @@ mod coverage;
 mod differential;
 mod engine;
 mod error;
+mod explicit;
 #[cfg(feature = "cli")]
 mod export;
 #[cfg(all(test, feature = "cli"))]
@@ -161,9 +162,9 @@ pub use error::{Abort, Error};
 pub use interpret::{Choice, Round, Run, State};
 pub use mdd::Diagram;
 pub use refinement::{
-    Attempt, AttemptResult, Counterexample, Decompose, Evidence, Ladder, LostGame, Method, Options,
-    Outcome, Refutation, Relation, RelationChoice, RequirementLevel, Undecided, Verdict,
-    eager_witness,
+    ActionRef, Attempt, AttemptResult, Conduct, Counterexample, Decompose, Evidence, Ladder,
+    LostGame, Method, Options, Outcome, Refutation, Relation, RelationChoice, RequirementLevel, Starvation,
+    Undecided, Verdict, eager_witness,
 };
 pub use report::text::Style;
 pub use report::{

@@ -9,7 +9,7 @@ use refine_lang::property::Property;
 use crate::compose::{self, Checked};
 use crate::engine::{self, Strategy};
 use crate::error::{Abort, Error};
-use crate::refinement::{Options, Refutation, Verdict, aligned};
+use crate::refinement::{Options, Verdict, aligned};
 use crate::report::{BrokenDown, Lemmas, Verification};
 use crate::schedule::Monitor;
 use crate::temporal::{self, VerifyOptions};
@@ -32,8 +32,7 @@ pub fn check(
     let (imp, spec) = aligned(imp, &spec)?;
     let checked = compose::check(&imp, &spec, options, monitor)?;
     let run = match &checked.outcome.verdict {
-        Verdict::Fails(Refutation::Run(counterexample)) => Some(&counterexample.run),
-        Verdict::Fails(Refutation::Game(game)) => Some(&game.run),
+        Verdict::Fails(refutation) => Some(refutation.run()),
         Verdict::Holds | Verdict::Unknown(_) => None,
     };
     Ok(Checked { trace: run.map(|run| Trace::new(imp.into_owned(), run.clone())), ..checked })

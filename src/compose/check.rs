@@ -8,9 +8,10 @@ use super::assume_guarantee::{by_parts, state_bits};
 use super::tree::Proof;
 use crate::classes::blocks;
 use crate::error::{Abort, Error};
+use crate::refinement::liveness::{self, Liveness};
 use crate::refinement::{
-    Decompose, Inquiry, Ladder, Method, Options, Outcome, Pair, Proved, Semantics, Undecided,
-    Verdict, aligned, is_inert, witnessed,
+    Decompose, Inquiry, Ladder, Method, Options, Outcome, Pair, Proved, Refutation, Semantics,
+    Undecided, Verdict, aligned, is_inert, witnessed,
 };
 use crate::schedule::{Contender, Grace, Monitor, Stop, tuning};
 use crate::traces::Trace;
@@ -80,7 +81,15 @@ pub(super) fn decide(
         race(inquiry, parts)
     })?;
     if matches!(outcome.verdict, Verdict::Holds) && pair.spec.network.fair_action().is_some() {
-        outcome.verdict = Verdict::Unknown(Undecided::Liveness);
+        outcome.verdict = match liveness::check(pair, semantics.relation(), monitor) {
+            Ok(Liveness::Kept) => Verdict::Holds,
+            Ok(Liveness::Broken(starvation)) => Verdict::Fails(Refutation::Lasso(starvation)),
+            Err(Abort::Stopped(stop @ Stop::Interrupted)) => {
+                Verdict::Unknown(Undecided::Stopped(stop))
+            }
+            Ok(Liveness::Open) | Err(Abort::Stopped(_)) => Verdict::Unknown(Undecided::Liveness),
+            Err(Abort::Failed(error)) => return Err(error),
+        };
     }
     let proof = proof.into_inner().filter(|_| outcome.method() == Some(Method::AssumeGuarantee));
     if outcome.method() == Some(Method::AssumeGuarantee) {

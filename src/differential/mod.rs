@@ -13,6 +13,8 @@ mod graphs;
 mod harness;
 mod inductions;
 mod known_answers;
+mod listing;
+mod liveness;
 mod logs;
 #[path = "../../tests/support/needs.rs"]
 mod needs;

@@ -24,7 +24,7 @@ struct Node {
     origins: Vec<(usize, Mdd)>,
 }
 
-struct Subsets<'a> {
+struct Antichains<'a> {
     arena: &'a ProductDiagrams<'a>,
     /// From Impl's states to its rounds: the old observables, the new ones and the new state.
     imp_rounds: ByPhase<Schedule>,
@@ -41,7 +41,7 @@ struct Subsets<'a> {
 /// A failure is a shortest run of Impl that Spec cannot follow.
 pub fn search(product: &Product, variant: Variant, monitor: &Monitor) -> Result<Answer, Abort> {
     let arena = ProductDiagrams::new(product, variant, monitor)?;
-    let mut search = Subsets::new(&arena)?;
+    let mut search = Antichains::new(&arena)?;
     let mut layer = 0..1;
     for round in 1.. {
         let mut next = FxHashMap::default();
@@ -61,7 +61,7 @@ pub fn search(product: &Product, variant: Variant, monitor: &Monitor) -> Result<
     Ok(Answer::Holds(Invariant::Antichain(Diagram::of(&arena.space, sets)?)))
 }
 
-impl<'a> Subsets<'a> {
+impl<'a> Antichains<'a> {
     fn new(arena: &'a ProductDiagrams<'a>) -> Result<Self, Stop> {
         let (space, imp) = (&arena.space, &arena.imp);
         let is_unobserved = |level: &Level| !arena.product.is_observed(space.var_at(*level));

@@ -8,6 +8,7 @@ mod bounded;
 mod breadth_first;
 mod breakdown;
 mod chain;
+pub mod enumeration;
 mod ic3;
 mod induction;
 mod next;
@@ -19,6 +20,7 @@ mod reachable;
 mod saturation;
 pub mod simulation;
 mod strategy;
+mod subsets;
 
 pub use answer::{Answer, Invariant};
 pub use breakdown::{BrokenRun, find_breakdown};
@@ -30,5 +32,6 @@ pub use problem::Problem;
 pub use product::Product;
 pub use reachable::{count_states, reachable, reachable_alone};
 pub use strategy::{Engine, Reduce, Search, Strategy};
+pub use subsets::{Subset, Subsets};
 
 use crate::symbolic::order::Variant;

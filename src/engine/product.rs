@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use refine_lang::model::{Atom, Module, Phase, Time, VarId};
+use refine_lang::model::{Atom, Expr, Module, Phase, Time, VarId};
 
 use crate::classes::sorted;
 use crate::mdd::{Bit, Direction, Level, Levels, Mdd, Move, Space};
@@ -17,8 +17,8 @@ use crate::system::{System, Watched, cone_of_influence, step};
 pub struct Product {
     /// Its state has the observables whose old values Spec or the relation needs.
     pub imp: Arc<System>,
-    spec: Arc<System>,
-    stutters: bool,
+    pub(super) spec: Arc<System>,
+    pub(super) stutters: bool,
     /// Sorted, as are the next two.
     pub(super) observed: Vec<VarId>,
     pub(super) spec_state: Vec<VarId>,
@@ -35,16 +35,45 @@ impl Product {
         stutters: bool,
         monitor: &Monitor,
     ) -> Result<Self, Stop> {
-        let (observed, imp) = (sorted(observed.clone()), cone_of_influence(imp, observed));
+        let imp = cone_of_influence(imp, observed.clone());
+        Self::watching(imp, spec_atoms, observed, stutters, Default::default(), monitor)
+    }
+
+    /// The same with all of Impl, and with what some conditions on each side need.
+    pub fn whole(
+        imp: Module,
+        spec_atoms: Vec<Atom>,
+        observed: Vec<VarId>,
+        stutters: bool,
+        conditions: [&[Expr]; 2],
+        monitor: &Monitor,
+    ) -> Result<Self, Stop> {
+        let mut watched = conditions.map(Watched::of);
+        watched[0]
+            .old
+            .extend(imp.var_ids().zip(imp.latched()).filter_map(|(var, is)| is.then_some(var)));
+        Self::watching(imp, spec_atoms, observed, stutters, watched, monitor)
+    }
+
+    fn watching(
+        imp: Module,
+        spec_atoms: Vec<Atom>,
+        observed: Vec<VarId>,
+        stutters: bool,
+        [mut own, theirs]: [Watched; 2],
+        monitor: &Monitor,
+    ) -> Result<Self, Stop> {
+        let observed = sorted(observed);
         let spec = Module { atoms: spec_atoms, ..imp.clone() };
         let controlled = spec.atoms.iter().flat_map(|atom| &atom.controls).copied();
         let private =
             sorted(controlled.filter(|var| observed.binary_search(var).is_err()).collect());
-        let spec = System::new(spec, Watched::default(), monitor)?;
+        let spec = System::new(spec, theirs, monitor)?;
         let (spec_state, spec_wires) = private.into_iter().partition(|&var| spec.is_state(var));
         let is_kept = |&var: &VarId| spec.is_state(var) || stutters && !spec.is_event(var);
-        let old = observed.iter().copied().filter(is_kept).collect();
-        let imp = Arc::new(System::new(imp, Watched { old, new: observed.clone() }, monitor)?);
+        own.old.extend(observed.iter().copied().filter(is_kept));
+        own.new.extend(&observed);
+        let imp = Arc::new(System::new(imp, own, monitor)?);
         let orders = std::array::from_fn(|_| Shared::default());
         Ok(Self { imp, spec: Arc::new(spec), stutters, observed, spec_state, spec_wires, orders })
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use dashu_int::UBig;
 use refine_lang::model::{Module, Time};
 
-use super::{Problem, Variant, breadth_first, saturation};
+use super::{Problem, Variant, breadth_first, enumeration, saturation};
 use crate::error::Abort;
 use crate::mdd::{Diagram, Mdd};
 use crate::schedule::{Contender, Monitor, Stop, tuning};
@@ -58,6 +58,7 @@ pub fn count_states(module: &Module, monitor: &Monitor) -> Result<UBig, Stop> {
     let count = |system: &Relations, states: Mdd| {
         Ok(Some(states.count(system.space.levels_of_all(&system.state, Time::Old))?))
     };
+    let listing = || Ok(enumeration::count(&problem.system, monitor)?.map(UBig::from));
     let mut contenders = Vec::new();
     for variant in Variant::all(monitor.limits().jobs.get().div_ceil(2).max(2)) {
         let share = |first| tuning::share_of_variant(first, variant.0);
@@ -80,6 +81,7 @@ pub fn count_states(module: &Module, monitor: &Monitor) -> Result<UBig, Stop> {
             },
         ));
     }
+    contenders.insert(1, Contender::new("explicit", tuning::EXPLICIT, listing));
     answered(monitor.race(&contenders, tuning::SET_UP_PER_TERM * problem.system.size))
 }
 

@@ -168,6 +168,6 @@ impl<'a> Inquiry<'a> {
 fn rounds_of(refutation: &Refutation) -> usize {
     match refutation {
         Refutation::Run(found) => found.run.rounds.len(),
-        Refutation::Game(_) => usize::MAX,
+        Refutation::Game(_) | Refutation::Lasso(_) => usize::MAX,
     }
 }

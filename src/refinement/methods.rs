@@ -14,6 +14,7 @@ use super::{
     AttemptResult, Evidence, Followed, Ladder, LostGame, Method, Options, Pair, Refutation,
     Relation, Semantics,
 };
+use crate::engine::enumeration::{self, Listed};
 use crate::engine::{self, Answer, Invariant, Problem, Product, Strategy};
 use crate::error::Abort;
 use crate::interpret::{self, State, Walk, complete_rounds};
@@ -111,7 +112,33 @@ impl Inquiry<'_> {
             };
             contenders.push(Contender::new(method.name(), share, attempt));
         }
+        if self.options.ladder == Ladder::Auto && self.options.strategy() == Strategy::default() {
+            // Processes take turns, so each state has few rounds.
+            let place = usize::from(
+                !self.pair.imp.network.has_processes() || self.options.witness.is_some(),
+            );
+            contenders.insert(
+                place,
+                Contender::new("explicit", tuning::EXPLICIT, || self.by_listing(product)),
+            );
+        }
         monitor.race(&contenders, tuning::SET_UP_PER_ATOM * self.pair.imp.atoms.len())
+    }
+
+    /// The subset construction on single states.
+    fn by_listing(&self, shared: &SharedProduct) -> Result<Option<Proved>, Abort> {
+        let has_state = self.pair.spec_has_private_state();
+        let method = if has_state { Method::Subset } else { Method::Direct };
+        match enumeration::search(&self.product(shared)?.0, self.monitor)? {
+            Some(Listed::Included)
+                if has_state && self.semantics.relation() == Relation::Simulation =>
+            {
+                Ok(None)
+            }
+            Some(Listed::Included) => Ok(Some(Proved { method, evidence: None })),
+            Some(Listed::Unmatched(found)) => self.unless_spurious(method, &found).map(|_| None),
+            None => Ok(None),
+        }
     }
 
     fn by_safety_question(&self, method: Method) -> Result<Option<Proved>, Abort> {
@@ -172,14 +199,9 @@ impl Inquiry<'_> {
         }
     }
 
-    /// The answer of an engine on the product, under the first variable order that gives one.
-    fn on_product<'p>(
-        &self,
-        shared: &'p SharedProduct,
-        engine: fn(&Product, Variant, &Monitor) -> Result<Answer, Abort>,
-    ) -> Result<(&'p (Product, Vec<VarId>), Answer), Abort> {
+    fn product<'p>(&self, shared: &'p SharedProduct) -> Result<&'p (Product, Vec<VarId>), Abort> {
         let monitor = self.monitor;
-        let built = shared.get_or_build(monitor, || {
+        shared.get_or_build(monitor, || {
             self.spend_on_copies()?;
             let Joint { module, of_spec, spec_atoms, observed, .. } = Joint::new(self.pair);
             let stutters = self.semantics.relation() == Relation::Stutter;
@@ -187,7 +209,17 @@ impl Inquiry<'_> {
                 Product::new(&module, spec_atoms, observed, stutters, monitor)?,
                 of_spec,
             ))
-        })?;
+        })
+    }
+
+    /// The answer of an engine on the product, under the first variable order that gives one.
+    fn on_product<'p>(
+        &self,
+        shared: &'p SharedProduct,
+        engine: fn(&Product, Variant, &Monitor) -> Result<Answer, Abort>,
+    ) -> Result<(&'p (Product, Vec<VarId>), Answer), Abort> {
+        let monitor = self.monitor;
+        let built = self.product(shared)?;
         let contender = |variant: Variant| {
             let share = tuning::share_of_variant(Share::WHOLE, variant.0);
             Contender::new(variant.name("order"), share, move || {

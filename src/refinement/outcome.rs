@@ -2,7 +2,7 @@
 
 use refine_lang::model::{AtomId, Module, VarId};
 
-use super::{Pair, Relation, RequirementLevel};
+use super::{Pair, Relation, RequirementLevel, Starvation};
 use crate::engine::Invariant;
 use crate::interpret::{Run, State};
 use crate::schedule::Stop;
@@ -81,6 +81,17 @@ pub struct LostGame {
 pub enum Refutation {
     Run(Counterexample),
     Game(LostGame),
+    Lasso(Box<Starvation>),
+}
+
+impl Refutation {
+    /// The run of Impl.
+    pub fn run(&self) -> &Run {
+        match self {
+            Self::Run(Counterexample { run, .. }) | Self::Game(LostGame { run, .. }) => run,
+            Self::Lasso(starvation) => &starvation.run,
+        }
+    }
 }
 
 /// Why a check has no verdict.
@@ -91,7 +102,7 @@ pub enum Undecided {
     Method,
     /// The forced engine cannot do what this check needs.
     Engine,
-    /// Every finite run is allowed. But Spec has fair actions, and whether Impl keeps those is not checked.
+    /// Every finite run is allowed. But Spec has fair actions, and whether Impl keeps those is open.
     Liveness,
 }
 

@@ -182,6 +182,7 @@ impl Failure {
                 let explanation = explain(&trace, &found.spec_states, found.all_spec_states)?;
                 (trace, FailureKind::Counterexample { shortest: found.shortest }, explanation)
             }
+            Refutation::Lasso(_) => todo!(),
             Refutation::Game(game) => {
                 let trace = Trace::new(imp, game.run);
                 let position = game.answers.last().map(std::slice::from_ref).unwrap_or_default();

@@ -125,6 +125,8 @@ pub const BY_SECOND_WITNESS: Share = Share::of(0.25, Role::Decider);
 pub const BY_SIMULATION: Share = Share::of(0.08, Role::Decider).after(TRUST_IN_WITNESS);
 pub const BY_SUBSETS: Share = Share::of(0.08, Role::Decider).after(TRUST_IN_WITNESS);
 pub const BY_RANDOM_RUNS: Share = Share::of(0.1, Role::Sampler).after(TRUST_IN_WITNESS);
+/// Listing single states, beside the other methods and beside counting by diagrams.
+pub const EXPLICIT: Share = Share::of(1.0, Role::Decider);
 pub const LIKELIER_WAY: Share = Share::of(1.0, Role::Decider);
 pub const OTHER_WAY: Share = Share::of(0.3, Role::Decider);
 /// An implementation with no more bits of state is most likely searched whole in no time.
@@ -152,6 +154,9 @@ pub const PARTITION_PER_PROCESS: Fuel = Fuel::micros(100);
 pub const BDD_PER_STEP: Fuel = Fuel::nanos(40);
 pub const BDD_PER_OPERATION: Fuel = Fuel::nanos(200);
 pub const BDD_PER_LEVEL: Fuel = Fuel::nanos(100);
+pub const LISTING_PER_INSTRUCTION: Fuel = Fuel::nanos(4);
+pub const LISTING_PER_CHOICE: Fuel = Fuel::nanos(25);
+pub const FAIRNESS_PER_EDGE: Fuel = Fuel::nanos(150);
 pub const PER_GATE_BUILT: Fuel = Fuel::nanos(40);
 pub const PER_GATE_SIMULATED: Fuel = Fuel::nanos(3);
 pub const PER_ROUND_UNROLLED: Fuel = Fuel::micros(1);
@@ -169,6 +174,18 @@ pub const MOST_TIED: usize = 12;
 pub const MOST_SPLITS: usize = 2;
 /// Beyond this nothing more is split.
 pub const MOST_ACTIONS: usize = 1 << 16;
+
+// Single states.
+
+/// Listing gives way if one state takes more choices than this,
+pub const MOST_TRIES: usize = 1 << 13;
+/// or than this where nothing else can answer.
+pub const MOST_TRIES_ALONE: usize = 1 << 22;
+/// From this many states on, its weight is multiplied by the next number whenever they double.
+pub const FEW_STATES: usize = 1 << 14;
+pub const PROMISE_OF_TWICE_THE_STATES: f64 = 0.7;
+/// A larger part that guards share is computed once, and not taken apart for each.
+pub const LARGEST_SPLIT_GUARD: usize = 64;
 
 // Diagrams.
 
@@ -266,3 +283,4 @@ pub const CONDITION_WEIGHT: f64 = 0.25;
 
 /// About the steps on diagrams that it takes to evaluate one part of a formula.
 pub const STEPS_PER_SUBFORMULA: usize = 16;
+pub fn knob(n: &str, d: f64) -> f64 { std::env::var(n).map_or(d, |it| it.parse().unwrap()) }

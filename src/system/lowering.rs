@@ -3,7 +3,7 @@
 //! The *state* holds only the variables whose old values something needs. The others, *wires*,
 //! exist within a round.
 
-use refine_lang::model::{Atom, AtomKind, Module, Phase, Time, Value, VarId, for_each_var};
+use refine_lang::model::{Atom, AtomKind, Expr, Module, Phase, Time, Value, VarId, for_each_var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::step::{Rest, Step};
@@ -51,6 +51,16 @@ pub struct Watched {
 }
 
 impl Watched {
+    /// What some conditions look at.
+    pub fn of(conditions: &[Expr]) -> Self {
+        let mut watched = Self::default();
+        for_each_var(conditions, &mut |var, time| match time {
+            Time::Old => watched.old.push(var),
+            Time::New => watched.new.push(var),
+        });
+        watched
+    }
+
     fn by(claims: &[Claim]) -> Self {
         let mut watched = Self::default();
         for claim in claims {

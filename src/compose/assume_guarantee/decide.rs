@@ -10,7 +10,7 @@ use super::departure::Lead;
 use crate::compose::tree::Subproof;
 use crate::error::Abort;
 use crate::refinement::{
-    Inquiry, Options, Pair, Refutation, Relation, Semantics, Undecided, Verdict, restless_atom,
+    Inquiry, Options, Pair, Relation, Semantics, Undecided, Verdict, restless_atom,
 };
 use crate::schedule::{Monitor, Shared, tuning};
 
@@ -61,8 +61,7 @@ pub fn decide(
                 Subproof { method, atoms, state_bits, time, evidence }.into(),
             ));
         }
-        (_, Verdict::Fails(Refutation::Run(found))) => found.run,
-        (_, Verdict::Fails(Refutation::Game(game))) => game.run,
+        (_, Verdict::Fails(refutation)) => refutation.run().clone(),
         (_, Verdict::Unknown(Undecided::Stopped(stop))) => return Err(stop.into()),
         _ => return Ok(PremiseResult::Open),
     };

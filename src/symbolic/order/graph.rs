@@ -35,6 +35,19 @@ pub struct DependencyGraph<'a> {
     work: usize,
 }
 
+/// The weight of each command: a scalar has 1 to share among those that assign it, and a command
+/// gets the most that any of its own has for it.
+fn shares(atom: &Atom) -> Vec<f64> {
+    let targets = |command: &'_ Command| Vec::from_iter(command.assigns.iter().map(|it| it.targets[0]));
+    let mut writers: FxHashMap<VarId, usize> = FxHashMap::default();
+    for var in atom.update.iter().flat_map(targets) {
+        *writers.entry(var).or_default() += 1;
+    }
+    let rivals = |command: &Command| targets(command).iter().map(|var| writers[var]).min();
+    if crate::schedule::tuning::knob("OLDW", 0.0) > 0.0 { return vec![1.0 / atom.update.len() as f64; atom.update.len()]; }
+    atom.update.iter().map(|it| 1.0 / rivals(it).unwrap_or(atom.update.len()) as f64).collect()
+}
+
 impl<'a> DependencyGraph<'a> {
     pub fn new(module: &'a Module) -> Self {
         Self {
@@ -62,8 +75,7 @@ impl<'a> DependencyGraph<'a> {
         for var in atom.triggers() {
             pins.push(self.unit(var));
         }
-        let share = 1.0 / atom.update.len().max(1) as f64;
-        for command in &atom.update {
+        for (command, share) in atom.update.iter().zip(shares(atom)) {
             pins.extend(self.add_command(command, share));
         }
         for command in &atom.init {

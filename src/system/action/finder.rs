@@ -3,7 +3,7 @@
 //! A component is *restless* if it may be unable to stay put although all that it awaits does. It
 //! takes part in every action. Any other *leads* if it can then do something all the same.
 
-use refine_lang::model::{Phase, VarId};
+use refine_lang::model::{Phase, Purpose, VarId};
 
 use super::trial::{Selection, Trial};
 use super::{Action, Actions};
@@ -261,7 +261,10 @@ impl<'a> Finder<'a> {
         let together = self.system.bits(sorted(branches.iter().flat_map(shown).collect()));
         let each: Vec<usize> =
             branches.iter().map(|it| self.system.bits(shown(it))).filter(|&it| it > 0).collect();
-        let tuning = self.monitor.tuning();
+        let (tuning, atom) = (self.monitor.tuning(), self.system.module.atoms.get(at));
+        if atom.is_some_and(|it| it.purpose == Purpose::Turn) && tuning::knob("SPLIT", 1.0) > 0.0 {
+            return each.len() > 1;
+        }
         each.len() > 1
             && together > tuning.unsplit_bits
             && each.iter().sum::<usize>() * tuning.split_gain <= together * each.len()
