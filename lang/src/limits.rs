@@ -27,6 +27,8 @@ limits! {
     IMPORT_NESTING = 64, "levels of `import`", "import the files from one place";
     NESTING = 2_000, "levels of nesting in an expression",
         "each `+` or `-` of a chain is a level; group the terms, or split the expression";
+    READINGS = 16, "attempts to read each token of a file, on average",
+        "a word such as `in` or `count` can be read in two ways here, at many levels; rename it";
     RANGE = 1 << 32, "values in a range", "use a smaller range, or a bitvector";
     WORD = 64, "bits in a bitvector", "use an array of smaller bitvectors";
     DIMENSIONS = 16, "dimensions of an array", "use fewer dimensions";

@@ -88,6 +88,9 @@ impl Checker<'_> {
                 "len" | "Len" | "Cardinality" | "length" | "card" => {
                     "the number of elements is `size(c)`"
                 }
+                _ if text.contains('.') => {
+                    "there are no methods: write `size(c)`, `x in c`, `head(l)` or `append(l, x)`"
+                }
                 _ => "an index stands in square brackets",
             };
             return Err(Diagnostic::error(

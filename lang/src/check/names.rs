@@ -185,6 +185,7 @@ impl Checker<'_> {
             Some((first, _)) if env.names().any(|known| known == first) => {
                 "this reads as a path; to divide, put spaces around `/`"
             }
+            _ if text.starts_with("self.") => "a variable stands alone, without `self.`",
             _ if self.variables.is_none() => {
                 "only a constant can stand here: a `const` above, a parameter, or `$N` for a `#define`"
             }

@@ -47,8 +47,20 @@ fn named(name: &Name, env: Env<'_>) -> Checked<Type> {
             .suggesting(
                 text,
                 env.scope.types.names().chain(["bool", "event", "timer"]),
-                format!("use `bool`, `event` or a range, or define it above: `type {text} : …`"),
+                for_unknown_type(text),
             )),
+    }
+}
+
+fn for_unknown_type(name: &str) -> String {
+    match name {
+        "byte" | "short" | "u8" | "u16" | "u32" | "u64" | "usize" | "i8" | "i16" | "i32"
+        | "i64" | "Nat" | "Int" | "integer" => {
+            "a number has bounds: `int(0..255)` checks them, and `(0..255)` wraps".to_owned()
+        }
+        "BOOLEAN" | "boolean" => "write `bool`".to_owned(),
+        "chan" => "a message is an `event of T`, and `std/channels.rm` has buffers".to_owned(),
+        _ => format!("use `bool`, `event` or a range, or define it above: `type {name} : …`"),
     }
 }
 

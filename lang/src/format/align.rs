@@ -27,6 +27,9 @@ fn stop(before: &Cell<'_>, cell: &Cell<'_>) -> Option<Stop> {
         (Colon | Comma | Semicolon | Text, _) => Some(Stop::After(before.kind)),
         (Controls | Reads | Awaits, _) => Some(Stop::After(Controls)),
         (Private | Interface | External, _) => Some(Stop::After(Private)),
+        (_, Name) if cell.text == "when" => Some(Stop::At(Name)),
+        (_, OpenCurly) if cell.text == "{" => Some(Stop::At(OpenCurly)),
+        (Name, _) if before.text == "shared" => Some(Stop::After(Private)),
         _ => None,
     }
 }

@@ -1,6 +1,6 @@
 //! How far each line of a statement is indented.
 
-use crate::sketch::{Piece, Statement, StatementKind};
+use crate::sketch::{Enclosure, Part, Piece, Statement, StatementKind};
 use crate::syntax::Token;
 
 const STEP: usize = 2;
@@ -24,6 +24,7 @@ struct Bracket {
     inner: usize,
     /// Of a line that starts with its closer, `then` or `else`.
     outer: usize,
+    is_block: bool,
 }
 
 /// Follows the brackets of one statement, `if`, `hide` and `for` among them.
@@ -32,6 +33,8 @@ pub struct Indenter {
     base: usize,
     /// The indentation of the current line, unless it is the first.
     continued: Option<usize>,
+    /// That of the line on which the current statement of a block starts.
+    statement: usize,
     open: Vec<Bracket>,
 }
 
@@ -42,9 +45,10 @@ impl Indenter {
             StatementKind::Command => commands,
             StatementKind::Section => SECTIONS,
             StatementKind::EndModule => 0,
-            _ => usize::from(statement.is_in_module) * STEP,
+            StatementKind::Def if statement.within == Enclosure::Atom => SECTIONS,
+            _ => usize::from(statement.within != Enclosure::File) * STEP,
         };
-        Self { kind: statement.kind, base, continued: None, open: Vec::new() }
+        Self { kind: statement.kind, base, continued: None, statement: base, open: Vec::new() }
     }
 
     pub fn first_line(&self) -> Indent {
@@ -57,9 +61,14 @@ impl Indenter {
     }
 
     /// Starts a further line of the statement with a token.
-    pub fn next_line(&mut self, first: Token) -> Indent {
+    pub fn next_line(&mut self, first: Token, part: Part) -> Indent {
         use Token::*;
+        if matches!(part, Part::Start | Part::BlockClose) {
+            self.statement = self.open.last().map_or(self.base, |block| block.inner);
+        }
         let inner = match (self.open.last(), self.kind, first) {
+            _ if matches!(part, Part::Start | Part::BlockOpen | Part::BlockClose) => self.statement,
+            (Some(Bracket { is_block: true, .. }), ..) => self.hanging(),
             (Some(bracket), ..) => bracket.inner,
             (None, StatementKind::Atom, Controls | Reads | Awaits) => self.base + STEP,
             (None, StatementKind::Atom | StatementKind::Section, Atom | Update) => self.base,
@@ -72,28 +81,44 @@ impl Indenter {
     }
 
     fn hanging(&self) -> usize {
-        self.base
+        self.statement
             + match self.kind {
                 StatementKind::Command => COMMAND_HANG,
                 StatementKind::Atom => 2 * STEP,
+                // A heading that goes on stands out from its block.
+                kind if kind.has_block() && self.open.is_empty() => 2 * STEP,
                 _ => STEP,
             }
     }
 
     /// Passes the first of the statement's remaining pieces.
-    pub fn pass(&mut self, rest: &[Piece<'_>]) {
+    pub fn pass(&mut self, rest: &[Piece<'_>], part: Part) {
         use Token::*;
         let closer = match rest {
             [piece, ..] if self.open.last().is_some_and(|it| it.closer == piece.kind) => {
-                self.open.pop();
+                let block = self.open.pop().filter(|it| it.is_block);
+                self.statement = block.map_or(self.statement, |it| it.outer);
                 return;
+            }
+            _ if part == Part::BlockOpen => {
+                let (outer, inner) = (self.statement, (self.statement + STEP).min(DEEPEST));
+                return self.open.push(Bracket {
+                    closer: CloseCurly,
+                    inner,
+                    outer,
+                    is_block: true,
+                });
             }
             [Piece { kind: Open, .. }, ..] => Close,
             [Piece { kind: OpenSquare, .. }, ..] => CloseSquare,
             [Piece { kind: OpenCurly, .. }, ..] => CloseCurly,
-            [Piece { kind: If, .. }, ..] => Fi,
+            [Piece { kind: If, .. }, ..] if part != Part::Start => Fi,
             [Piece { kind: Hide, .. }, ..] => EndHide,
-            [Piece { kind: For, .. }, _, Piece { kind: In, .. }, ..] => EndFor,
+            [Piece { kind: For, .. }, _, Piece { kind: In, .. }, ..]
+                if part != Part::Start && self.kind != StatementKind::Command =>
+            {
+                EndFor
+            }
             _ => return,
         };
         let hangs = self.kind == StatementKind::Command;
@@ -102,6 +127,6 @@ impl Indenter {
             None if closer == Fi => (self.hanging(), self.hanging() + STEP),
             None => (if hangs { self.hanging() } else { self.base }, self.hanging()),
         };
-        self.open.push(Bracket { closer, inner, outer });
+        self.open.push(Bracket { closer, inner, outer, is_block: false });
     }
 }

@@ -2,7 +2,7 @@
 
 use super::indent::{COMMANDS, Indent, Indenter, SECTIONS};
 use super::spacing::spaces;
-use crate::sketch::{Piece, Sketch, Statement, StatementKind};
+use crate::sketch::{Piece, Sketch, Statement, StatementKind, parts};
 use crate::syntax::Token;
 
 const TAB_STOP: usize = 8;
@@ -79,11 +79,12 @@ impl<'a> Writer<'_, 'a> {
                 self.commands = SECTIONS + width.max("update".len()) + 1;
                 self.put(&pieces[0], false, self.commands - SECTIONS - width);
             }
-            (StatementKind::Command, None) => {}
+            (StatementKind::Command | StatementKind::Def, None) => {}
             _ => self.commands = COMMANDS,
         }
         let mut indenter = Indenter::new(statement, self.commands);
-        let spaces = spaces(statement.kind, pieces).into_iter().enumerate();
+        let parts = parts(statement.kind, pieces);
+        let spaces = spaces(statement.kind, pieces, &parts).into_iter().enumerate();
         for (at, is_spaced) in spaces.skip(usize::from(beside_heading.is_some())) {
             let piece = &pieces[at];
             let follows_aside = self.asides_before(piece.start);
@@ -95,11 +96,14 @@ impl<'a> Writer<'_, 'a> {
             let breaks = is_taken || self.breaks_before(piece) > 0 && !completes_heading;
             let line = self.put(piece, breaks, usize::from(is_spaced || follows_aside));
             if line.code.is_none() {
-                let indent =
-                    if at == 0 { indenter.first_line() } else { indenter.next_line(piece.kind) };
+                let indent = if at == 0 {
+                    indenter.first_line()
+                } else {
+                    indenter.next_line(piece.kind, parts[at])
+                };
                 line.code = Some((statement.kind, indent));
             }
-            indenter.pass(&pieces[at..]);
+            indenter.pass(&pieces[at..], parts[at]);
         }
     }
 
@@ -196,9 +200,13 @@ fn settle_blanks(lines: &mut [Line<'_>]) {
         line.follows_blank = match line.statement() {
             _ if above == Some(EndModule) && !line.is_directive() => true,
             Some(Section | EndAtom | EndModule) => false,
+            Some(kind) if kind.has_block() && line.cells[0].kind == Token::CloseCurly => false,
             _ => line.follows_blank && !opens_block,
         };
         above = line.statement();
-        opens_block = above == Some(Module) || line.is_bare_section();
+        let last = line.cells.iter().rfind(|cell| cell.kind != Token::Comment);
+        let ends_in_brace = last.is_some_and(|cell| cell.kind == Token::OpenCurly);
+        opens_block = above.is_some_and(|kind| kind == Module || kind.has_block() && ends_in_brace)
+            || line.is_bare_section();
     }
 }

@@ -8,9 +8,9 @@ use super::Op;
 use crate::syntax::{Token, Tokens};
 
 /// These make an expression of the bracket before them, as in `(a & b) = c`.
-const CONTINUES: [Token; 12] = {
+const CONTINUES: [Token; 14] = {
     use Token::*;
-    [Eq, Ne, Lt, Le, Gt, Ge, Plus, Minus, Times, Divide, Remainder, OpenSquare]
+    [Eq, Ne, Lt, Le, Gt, Ge, Plus, Minus, Times, Divide, Remainder, OpenSquare, In, Dot]
 };
 
 /// The words that stand between two formulas.
@@ -48,16 +48,24 @@ pub fn formula_starts(tokens: &Tokens) -> Rc<[bool]> {
     let kinds = tokens.kinds();
     let is_quantifier =
         |at: usize| matches!(kinds[at..], [Forall | Exists, name, In, ..] if is_name(name));
+    let is_count = |at: usize| {
+        matches!(kinds[at..], [Name, name, In, ..] if is_name(name))
+            && tokens.text(at) == "count"
+            && !is_infix(tokens, at + 1)
+    };
+    let continues = |at: usize| {
+        kinds.get(at).is_some_and(|it| CONTINUES.contains(it)) || tokens.is_word(at, "is")
+    };
     let is_fixpoint = |at: usize| {
         matches!(kinds[at..], [Name, name, Colon, ..] if is_name(name))
             && matches!(tokens.text(at), "mu" | "nu")
     };
     let mut starts: Vec<bool> =
         (0..kinds.len()).map(|at| kinds[at] == Not || is_quantifier(at)).collect();
-    let mut settle = |Bracket { at, is_typed, has_infix, .. }: Bracket, next: Option<&Token>| {
+    let mut settle = |Bracket { at, is_typed, has_infix, .. }: Bracket, next: usize| {
         let is_round = kinds[at] == Open;
         starts[at] = match is_round {
-            true => !is_typed && !next.is_some_and(|next| CONTINUES.contains(next)),
+            true => !is_typed && !continues(next),
             false => has_infix,
         };
         // `F (…)` is never a call, and `A [f U g]` never an element.
@@ -72,18 +80,17 @@ pub fn formula_starts(tokens: &Tokens) -> Rc<[bool]> {
                 open.push(Bracket { at, binders: 0, is_typed: false, has_infix: false });
             }
             (_, None) => {}
-            (Close | CloseSquare, _) => {
-                open.pop().into_iter().for_each(|it| settle(it, kinds.get(at + 1)))
-            }
+            (Close | CloseSquare, _) => open.pop().into_iter().for_each(|it| settle(it, at + 1)),
             (Colon, Some(bracket)) if bracket.binders == 0 => bracket.is_typed = true,
             (Colon, Some(bracket)) => bracket.binders -= 1,
             (_, Some(bracket)) => {
-                bracket.binders += usize::from(is_quantifier(at) || is_fixpoint(at));
+                bracket.binders +=
+                    usize::from(is_quantifier(at) || is_count(at) || is_fixpoint(at));
                 bracket.has_infix |= is_infix(tokens, at);
             }
         }
     }
-    open.into_iter().for_each(|bracket| settle(bracket, None));
+    open.into_iter().for_each(|bracket| settle(bracket, kinds.len()));
     starts.into()
 }
 
@@ -98,8 +105,9 @@ fn is_infix(tokens: &Tokens, at: usize) -> bool {
     let ends_operand = match kinds[at - 1] {
         // These are names too, but not in `exists U in R : …`.
         Exists => kinds.get(at + 1) != Some(&In),
-        In => kinds.get(at + 1) != Some(&Colon),
-        Number | True | False | Close | CloseSquare | Prime | Query | Fi => true,
+        In => !matches!(kinds.get(at + 1), Some(Colon | CloseSquare)),
+        Name if tokens.text(at - 1) == "is" => !matches!(kinds.get(at + 1), Some(CloseSquare)),
+        Number | True | False | Close | CloseSquare | CloseCurly | Prime | Query | Fi => true,
         other => is_name(other),
     };
     ends_operand && INFIXES.iter().any(|(word, _)| *word == tokens.text(at))

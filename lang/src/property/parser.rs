@@ -240,12 +240,18 @@ fn operand<'a>(
     .boxed()
 }
 
-/// `~` or temporal letters, unless these are a name, as in `N - 1` and `(E U F)`.
+/// `~` or temporal letters, unless these are a name, as in `N - 1`, `N in s` and `(E U F)`.
 fn prefix(grammar: Grammar<'_>) -> Rule<'_, Vec<Op>> {
     use Token::*;
     let infix = binary_operator(grammar).ignored().or(word(grammar, "with"));
-    let follows_a_name =
-        just(Minus).ignored().or(infix.then_ignore(one_of([Name, Open, Not, True, False])));
+    let operand = one_of([Name, Number, OpenCurly, If]).ignored();
+    // `in` and `is` may be variables too, as in `G in U p`.
+    let test = just(In).ignored().or(word(grammar, "is")).then(infix.clone().not());
+    let follows_a_name = choice((
+        just(Minus).ignored(),
+        test.ignore_then(operand),
+        infix.ignore_then(operand.or(one_of([Open, Not, True, False, Forall, Exists]).ignored())),
+    ));
     let spelled = grammar.name().map(|name| letters(&name.text)).filter(Option::is_some);
     let spelled = spelled.map(Option::unwrap_or_default).then_ignore(follows_a_name.not());
     just(Not).to(vec![Op::Not]).or(spelled).boxed()

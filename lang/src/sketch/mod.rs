@@ -2,13 +2,15 @@
 //!
 //! The formatter and editors work on this. It rejects nothing, so it is no judge of what is valid.
 
+mod block;
 mod kind;
 mod piece;
 mod statement;
 
+pub use block::{Part, parts};
 pub use kind::FileKind;
 pub use piece::Piece;
-pub use statement::{Statement, StatementKind};
+pub use statement::{Enclosure, Statement, StatementKind};
 
 use crate::syntax::Token;
 
@@ -37,11 +39,14 @@ impl<'a> Sketch<'a> {
 
 /// Whether the pieces end in the colon of `(value : type)`, and not in that of a binder.
 pub fn ends_in_ascription(pieces: &[Piece<'_>]) -> bool {
-    use Token::{Close, Colon, Exists, For, Forall, Name, Open};
+    use Token::{Close, Colon, Exists, For, Forall, In, Name, Open};
+    /// No value that a person gives a type is longer, and this keeps looking back cheap.
+    const LONGEST: usize = 1000;
     let [rest @ .., Piece { kind: Colon, .. }] = pieces else { return false };
     let (mut depth, mut colons) = (0, 0);
-    for piece in rest.iter().rev() {
-        match (piece.kind, piece.text) {
+    for (at, piece) in rest.iter().enumerate().rev().take(LONGEST) {
+        let counts = piece.text == "count" && rest.get(at + 2).is_some_and(|it| it.kind == In);
+        match (if counts { Exists } else { piece.kind }, piece.text) {
             (Open, _) if depth == 0 => return true,
             (Open, _) => depth -= 1,
             (Close, _) => depth += 1,

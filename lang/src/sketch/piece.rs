@@ -26,6 +26,14 @@ impl Piece<'_> {
         Token::NAMES.contains(&self.kind)
     }
 
+    pub fn ends_operand(&self) -> bool {
+        use Token::*;
+        self.is_name()
+            || matches!(self.kind, Number | True | False | Prime | Query)
+            || matches!(self.kind, Close | CloseSquare | Fi | EndHide)
+            || self.text == "}"
+    }
+
     fn is_word(&self) -> bool {
         self.kind == Token::Paste
             || self.text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')

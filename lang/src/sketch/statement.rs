@@ -17,7 +17,7 @@ pub enum StatementKind {
     Lemma,
     /// Or a fairness condition.
     Property,
-    /// The heading of a module.
+    /// The heading of a module or a process.
     Module,
     Declarations,
     /// The heading of an atom, with its lists.
@@ -26,9 +26,29 @@ pub enum StatementKind {
     Section,
     Command,
     EndAtom,
+    /// These three hold their blocks.
+    Action,
+    Handler,
+    Procedure,
+    /// Or `endprocess`.
     EndModule,
     /// Text outside all of these.
     Stray,
+}
+
+impl StatementKind {
+    pub fn has_block(self) -> bool {
+        matches!(self, Self::Action | Self::Handler | Self::Procedure)
+    }
+}
+
+/// The heading that a statement follows, up to and with its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Enclosure {
+    File,
+    Module,
+    Atom,
+    Process,
 }
 
 #[derive(Clone, Debug)]
@@ -36,8 +56,23 @@ pub struct Statement {
     pub kind: StatementKind,
     /// Positions in [`super::Sketch::code`]; never empty.
     pub code: Range<usize>,
-    /// Whether it follows a module's heading, up to its `endmodule`.
-    pub is_in_module: bool,
+    pub within: Enclosure,
+}
+
+impl Statement {
+    /// That of what follows it.
+    pub fn leaves_open(&self, code: &[Piece<'_>]) -> Enclosure {
+        match self.kind {
+            StatementKind::Module if code[self.code.start].kind == Token::Module => {
+                Enclosure::Module
+            }
+            StatementKind::Module => Enclosure::Process,
+            StatementKind::EndModule => Enclosure::File,
+            StatementKind::Atom if self.within != Enclosure::File => Enclosure::Atom,
+            StatementKind::EndAtom if self.within == Enclosure::Atom => Enclosure::Module,
+            _ => self.within,
+        }
+    }
 }
 
 pub(super) fn statements(code: &[Piece<'_>], file: FileKind) -> Vec<Statement> {
@@ -46,21 +81,24 @@ pub(super) fn statements(code: &[Piece<'_>], file: FileKind) -> Vec<Statement> {
     let mut open_squares = 0_usize;
     for (at, piece) in code.iter().enumerate() {
         let last = statements.last();
-        let is_in_module =
-            last.is_some_and(|it| it.kind == Module || it.is_in_module && it.kind != EndModule);
-        let before = &code[last.map_or(0, |it| it.code.start)..at];
-        let started = match file {
-            FileKind::Properties => in_properties(before, piece),
-            FileKind::Model => by_keyword(before, &code[at..])
-                .or_else(|| by_shape(&code[at..]).filter(|_| !is_in_module && open_squares == 0)),
+        let within = last.map_or(Enclosure::File, |it| it.leaves_open(code));
+        let (before, rest) = (&code[last.map_or(0, |it| it.code.start)..at], &code[at..]);
+        let started = match (file, last) {
+            (FileKind::Properties, _) => in_properties(before, rest),
+            _ if starts_process(before, rest) => Some(Module),
+            (_, Some(last)) if within == Enclosure::Process => in_process(last.kind, before, rest),
+            _ => by_keyword(before, rest).or_else(|| {
+                by_shape(rest).filter(|_| within == Enclosure::File && open_squares == 0)
+            }),
         };
         let follows_the_end = last.is_none_or(|it| matches!(it.kind, EndAtom | EndModule));
         match (started.or(follows_the_end.then_some(Stray)), statements.last_mut()) {
             (None, Some(last)) => last.code.end = at + 1,
             (kind, _) => {
                 let kind = kind.unwrap_or(Stray);
-                let is_in_module = is_in_module && !matches!(kind, Module | Type | Import);
-                statements.push(Statement { kind, code: at..at + 1, is_in_module });
+                let within =
+                    if matches!(kind, Module | Type | Import) { Enclosure::File } else { within };
+                statements.push(Statement { kind, code: at..at + 1, within });
                 open_squares = 0;
             }
         }
@@ -73,11 +111,74 @@ pub(super) fn statements(code: &[Piece<'_>], file: FileKind) -> Vec<Statement> {
     statements
 }
 
-fn in_properties(before: &[Piece<'_>], piece: &Piece<'_>) -> Option<StatementKind> {
+/// Whether the pieces lack nothing at their end, so that a name behind them starts something new.
+fn is_whole(pieces: &[Piece<'_>]) -> bool {
     use Token::*;
+    let [.., last] = pieces else { return true };
+    let is_operator = last.text == "is" || last.kind == In;
+    match last.kind {
+        Bool | Event | Text | Semicolon | EndModule => true,
+        _ if is_operator => !pieces[..pieces.len() - 1].last().is_some_and(Piece::ends_operand),
+        _ => last.ends_operand(),
+    }
+}
+
+fn starts_process(before: &[Piece<'_>], rest: &[Piece<'_>]) -> bool {
+    let [first, name, ..] = rest else { return false };
+    first.text == "process"
+        && name.is_name()
+        && !["in", "is", "when", "where", "after", "under", "by"].contains(&name.text)
+        && is_whole(before)
+        && after_heading(&rest[1..]) != Some(Token::Becomes)
+}
+
+/// Two names in a row start a member even where a block is left open, as it is while typing.
+fn in_process(
+    last: StatementKind,
+    before: &[Piece<'_>],
+    rest: &[Piece<'_>],
+) -> Option<StatementKind> {
+    use StatementKind::*;
+    let kind = match rest[0].text {
+        "endprocess" => return Some(EndModule),
+        "action" | "fair" | "strong" => Action,
+        "on" => Handler,
+        "proc" => Procedure,
+        "shared" => Declarations,
+        _ => {
+            let is_known =
+                |it: &StatementKind| matches!(it, Declarations | Def | Module | EndModule);
+            return by_keyword(before, rest).filter(is_known);
+        }
+    };
+    let name = rest.get(1).filter(|it| it.is_name())?;
+    let starts = match last {
+        Action
+            if before.len() <= 2
+                && before.iter().all(|it| matches!(it.text, "strong" | "fair")) =>
+        {
+            false
+        }
+        _ if !last.has_block() => is_whole(before),
+        _ if before.last().is_some_and(|it| it.kind == Token::CloseCurly) => true,
+        _ => !["in", "is", "when", "where", "after"].contains(&name.text),
+    };
+    starts.then_some(kind)
+}
+
+fn in_properties(before: &[Piece<'_>], rest: &[Piece<'_>]) -> Option<StatementKind> {
+    use Token::*;
+    let (piece, next) = (&rest[0], rest.get(1).map(|it| it.kind));
+    let goes_on = piece.text == "is"
+        || before.last().is_some_and(|last| match last.text {
+            "is" => !is_whole(before),
+            "count" => next == Some(In),
+            "list" | "bag" | "symmetric" => before[0].kind == Type || next == Some(Of),
+            _ => false,
+        });
     // A definition needs no `;`. It ends where a word follows a whole expression or type.
     let is_definition = before.first().is_some_and(|it| matches!(it.kind, Const | Type | Def));
-    let may_end = is_definition && matches!(piece.kind, Name | Const | Type | Def);
+    let may_end = is_definition && !goes_on && matches!(piece.kind, Name | Const | Type | Def);
     let has_ended = before.last().is_none_or(|last| match last.kind {
         Semicolon => true,
         Name | Number | True | False | Prime | Query | Bool | Event => may_end,
@@ -99,10 +200,11 @@ fn by_keyword(before: &[Piece<'_>], rest: &[Piece<'_>]) -> Option<StatementKind>
     let names = rest.get(1).is_some_and(Piece::is_name);
     let follows_just = |tokens: &[Token]| matches!(before, [only] if tokens.contains(&only.kind));
     let is_a_type = before.last().is_some_and(|last| matches!(last.kind, Colon | Of));
+    let is_listed = before.last().is_some_and(|last| matches!(last.kind, Open | Comma));
     Some(match rest[0].kind {
         Module => StatementKind::Module,
         EndModule => StatementKind::EndModule,
-        Type => StatementKind::Type,
+        Type if !is_listed => StatementKind::Type,
         Private | Interface | External => StatementKind::Declarations,
         Lazy => StatementKind::Atom,
         Event if kind(1) == Some(Atom) && !is_a_type => StatementKind::Atom,
@@ -131,7 +233,9 @@ fn after_heading(pieces: &[Piece<'_>]) -> Option<Token> {
     let mut rest = pieces.split_first().filter(|(name, _)| name.is_name())?.1.iter();
     match rest.next()?.kind {
         Token::Open => {
-            let close = rest.find(|piece| !piece.is_name() && piece.kind != Token::Comma)?;
+            let close = rest.find(|piece| {
+                !piece.is_name() && !matches!(piece.kind, Token::Comma | Token::Type)
+            })?;
             rest.next().filter(|_| close.kind == Token::Close).map(|piece| piece.kind)
         }
         other => Some(other),

@@ -11,4 +11,4 @@ mod tokens;
 pub use expansion::Expansion;
 pub use preprocess::{Defines, preprocess};
 pub use token::{Token, is_name, lex};
-pub use tokens::Tokens;
+pub use tokens::{Landmark, Tokens};

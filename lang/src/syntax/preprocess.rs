@@ -175,6 +175,10 @@ impl<'a> Expander<'a> {
                     let message = format!("this `{known}` is malformed");
                     return Err(self.malformed(self.trim(word.start..done), &message));
                 }
+                "#" if !["define", "foreach", "endforeach"].contains(&name) => {
+                    let help = "\"not equal\" is `!=`, and a comment starts with `--`";
+                    return Err(self.malformed(word, "`#` is no directive").help(help));
+                }
                 other => return Err(self.malformed(word, &format!("`{other}` is no directive"))),
             }
         }

@@ -11,6 +11,15 @@ pub struct Tokens {
     expansion: Expansion,
     kinds: Vec<Token>,
     places: Vec<(Range<u32>, Span)>,
+    landmarks: Vec<(usize, Landmark)>,
+}
+
+/// Where a module that is written out starts or ends. Errors and their recovery go by these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Landmark {
+    Module,
+    Process,
+    End,
 }
 
 impl Tokens {
@@ -25,7 +34,7 @@ impl Tokens {
                 let gap =
                     last_invalid.replace(bytes.end).map(|end| &expansion.text()[end..bytes.start]);
                 if gap.is_none_or(|gap| gap.contains(['\n', '\r'])) {
-                    log.add(stray_character(&expansion.text()[bytes.clone()], span));
+                    log.add(stray_character(expansion.text().split_at(bytes.start), span));
                 }
                 // What follows a null byte is not text, and would only repeat the error.
                 if log.should_stop() || expansion.text()[bytes.clone()].starts_with('\0') {
@@ -35,7 +44,33 @@ impl Tokens {
             kinds.push(token);
             places.push((bytes.start as u32..bytes.end as u32, span));
         }
-        (log.errors() == errors).then_some(Self { expansion, kinds, places })
+        let mut tokens = Self { expansion, kinds, places, landmarks: Vec::new() };
+        tokens.landmarks =
+            (0..tokens.kinds.len()).filter_map(|at| Some((at, tokens.landmark(at)?))).collect();
+        (log.errors() == errors).then_some(tokens)
+    }
+
+    pub fn landmark(&self, token: usize) -> Option<Landmark> {
+        let is_named = self.kinds.get(token + 1).is_some_and(|next| Token::NAMES.contains(next));
+        match (self.kinds[token], self.text(token)) {
+            (Token::EndModule, _) | (Token::Name, "endprocess") => Some(Landmark::End),
+            (Token::Module, _) if is_named => Some(Landmark::Module),
+            (Token::Name, "process") if is_named => {
+                let follows_an_end = token > 0 && self.text(token - 1).starts_with("end");
+                (follows_an_end || self.starts_line(token)).then_some(Landmark::Process)
+            }
+            _ => None,
+        }
+    }
+
+    /// The last landmark before a token, and the first from it on.
+    pub fn landmarks_around(&self, token: usize) -> [Option<Landmark>; 2] {
+        let passed = self.landmarks.partition_point(|(at, _)| *at < token);
+        [self.landmarks[..passed].last(), self.landmarks.get(passed)].map(|it| Some(it?.1))
+    }
+
+    pub fn is_at_margin(&self, token: usize) -> bool {
+        self.expansion.text()[..self.places[token].0.start as usize].ends_with(['\n', '\r'])
     }
 
     pub fn kinds(&self) -> &[Token] {
@@ -68,9 +103,34 @@ impl Tokens {
     }
 }
 
-fn stray_character(text: &str, span: Span) -> Diagnostic {
+/// What stands for an operator of TLA+, given the text before its backslash and behind it.
+fn for_backslash(before: &str, behind: &str) -> &'static str {
+    let word = behind.split(|it: char| !it.is_ascii_alphabetic()).next().unwrap_or_default();
+    match word {
+        _ if before.ends_with('/') => "conjunction is `&`",
+        _ if behind.starts_with('/') => "disjunction is `|`",
+        _ if behind.starts_with('*') => "a comment starts with `--`",
+        "in" => "write `x in c`, without the backslash",
+        "notin" => "write `~(x in c)`",
+        "A" => "write `forall x in D : p`",
+        "E" => "write `exists x in D : p`",
+        "cup" | "union" | "o" => "`+` unites sets and bags, and joins lists",
+        "cap" | "intersect" => "what `c` and `d` have in common is `c - (c - d)`",
+        "subseteq" => "write `forall x in c : x in d`",
+        "div" => "`/` divides whole numbers",
+        _ => "the difference of two sets is `c - d`, and a line needs no mark to go on",
+    }
+}
+
+fn stray_character((before, text): (&str, &str), span: Span) -> Diagnostic {
     let character = text.chars().next().unwrap_or_default();
+    let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
     let help = match character {
+        _ if line.contains("//") => "a comment starts with `--`, or stands between `/*` and `*/`",
+        '\\' => for_backslash(before, &text[1..]),
+        '∧' | '∨' | '¬' | '∈' | '≠' | '≤' | '≥' | '∀' | '∃' => {
+            "write `&`, `|`, `~`, `in`, `!=`, `<=`, `>=`, `forall` and `exists`"
+        }
         '’' | '‘' | '′' | '´' | '`' => "the prime is the plain apostrophe, `'`",
         '–' | '—' | '−' => "write plain hyphens: `-`, `->`, and `--` for a comment",
         '"' | '“' | '”' => "a text stands between two plain `\"` on one line",

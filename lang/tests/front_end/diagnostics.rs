@@ -21,6 +21,13 @@ fn commands(lines: &[&str]) -> String {
     atom(&format!("controls count reads count, a, b, v, t[0] awaits go\n    update{lines}"))
 }
 
+fn process(members: &str) -> String {
+    format!(
+        "process M\n  external i : event\n  private n : int(0..3) = 0; m : {{A, B(v : bool)}} = A\n  \
+         {members}\nendprocess"
+    )
+}
+
 fn texts() -> Vec<(&'static str, String)> {
     let wired = |rest: &str| format!("{WIRE}{rest}");
     vec![
@@ -74,6 +81,20 @@ fn texts() -> Vec<(&'static str, String)> {
         ("within_a_loop", wired("module Sink external p : array (0..1) of bool endmodule\n\
             M := for i in (0..2) : Sink || Wire[output := p[i]] endfor")),
         ("within_a_def", format!("def full = count = 3 & t[1]\n{}", commands(&["full ->"]))),
+        ("initial_values", "process M\n  external a : bool = true\n  private n : int(0..3); t : timer = true\nendprocess".into()),
+        ("initial_value_of_an_atom", "module M private a : bool = true\n  atom controls a update endatom\nendmodule".into()),
+        ("fields", process("action a { n := m.w }\n  action b { m := B }\n  action c when n.v = 0 { }")),
+        ("breaks_down", process("private small : int(0..1) = 2")),
+        ("not_in_process", process("action a when n' = 0 { }\n  action b when i? { }")),
+        ("handlers", process("on n { }\n  on i(x) { }\n  action a { i! }")),
+        ("shared_in_a_handler", process("shared x : bool = false\n  on i { x := true }")),
+        ("shared_differently", "process A shared x : bool = false endprocess\nprocess B shared x : bool = true endprocess\nM := A || B".into()),
+        ("recursive_procedure", process("proc ping { pong }\n  proc pong { ping }\n  action a { ping }")),
+        ("handler_cycle", "process Echo\n  external ask : event\n  interface tell : event\n  on ask { tell! }\nendprocess\n\
+            M := Echo || Echo[ask, tell := tell, ask]".into()),
+        ("slips_in_a_process", process("action a { n = 1 }\n  action b { while n < 3 { n := n + 1 } }\n  action c { n := 1;; }")),
+        ("missing_endprocess", "process P\n  action a { }\nM := P".into()),
+        ("within_the_library", "import \"std/channels.rm\"\nM := Fifo(bool, 0)".into()),
         ("limit", "type word : bitvector 128".into()),
         ("missing_import", "import \"nowhere.rm\"".into()),
         ("import_cycle", "import \"m.rm\"".into()),

@@ -93,6 +93,46 @@ fn lemmas_keep_their_rules() {
 }
 
 #[test]
+fn a_crammed_process_is_laid_out() {
+    insta::assert_snapshot!(formatted(
+        "type m:{A,B(n:int(-1..3),ok:bool=true)}process P(type T,n)external i:event of T shared x:list(n+1)of m=\
+         {B(n:1)};t:timer(1s..2s)def f(y)=y is B&{y}-{A}=empty proc p(v){x:=tail(x)}strong fair action a(v in T,\
+         w in{A})after t when(v=v)&-1<x[0] .n{e!(B(n:-1,ok:false));if(v in{v}){}else{assert(~v);p(v)};stop t}on i(v){\
+         either{return}or{may\"x\"{let y=(v:T);x[0].n:=head(x).n}}}on in{for in in bool{e!}}endprocess \
+         R(type T):=P(set of T,2)"
+    ));
+}
+
+#[test]
+fn blocks_are_indented_by_their_braces() {
+    insta::assert_snapshot!(formatted(
+        "process P\n\nprivate a : bool = true;\nb : bool = true\naction long(x in bool)\nwhen a\n& b {\n\n-- first\n\
+         if a\n& b {\na := if b\nthen a\nelse b\nfi;\nb := {\na,\nb\n} = s\n\n} else if b { a := b }\nelse {\n\
+         for i in (0..1) { choose y in s where y {\ne!(y)\n-- last\n} }\neither\n{\nreturn\n}\nor { }\n}\n}\n\
+         action b    when a { }\naction long when b { }\n-- end\nendprocess\nM := P\n\
+         module A\natom controls x\ndef f = x\nupdate\n[] for r in T : go : f ->\ne!(r)\nendatom\ndef g = x\nendmodule"
+    ));
+}
+
+#[test]
+fn the_processes_of_the_project_are_in_style() {
+    let paths = ["tests/processes", "lang/std"].map(|it| models_in(&workspace().join(it))).concat();
+    assert!(paths.len() >= 10);
+    for path in paths {
+        let text = std::fs::read_to_string(&path).unwrap();
+        assert_eq!(formatted(&text), text, "{}", path.display());
+    }
+}
+
+#[test]
+fn a_definition_among_properties_may_hold_data() {
+    let tidy = "type t : list N of symmetric N\ndef f = m is Data & 1 < count x in s : x.ok\n\
+                inv AG (f | Data(n: 1) in {m}) & head(q).n = 0;\n";
+    let crammed = tidy.replace('\n', " ");
+    assert_eq!(formatted_bytes(crammed.as_bytes(), FileKind::Properties), tidy.as_bytes());
+}
+
+#[test]
 fn the_manual_is_in_style() {
     for (name, text) in examples() {
         assert_eq!(formatted(&text).trim_end(), text, "{name}");

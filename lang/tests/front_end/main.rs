@@ -14,5 +14,6 @@ mod meaning;
 mod needs;
 mod properties;
 mod round_trip;
+mod slips;
 mod support;
 mod wrapping;

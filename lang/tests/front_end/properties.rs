@@ -30,6 +30,12 @@ fn a_bracket_holds_a_formula_or_an_expression() {
         "A [a[U] U A[U]] & E [U U U] & A [a? W (b)]",
         "E [[P]] X a & <<controls a[0]>> F (x) = 1",
         "exists & in U mu",
+        "(x + 1) in s & (m) is Data & (if a then m else k fi).n = 1 & F (x) in {1, 2}",
+        "A [x in {a, b} U s = {}] & E [m is Data U head(q).n = 0] & A[x in U] = A[m is R]",
+        "N in s & A is Data & E in {a} & X U {a} = s & X U 1 = x",
+        "G in U is & F in & (G is W in) & G in ~> F is = 1",
+        "(F 1 = count x in s : x > 0) & (count x in s : p) < 2 & (F count U in)",
+        "(F m = Data(n: 1, ok: true)) & (forall x in s + {a} : F x in t)",
     ];
     for formula in formulas {
         assert!(names(&format!("mu {formula};")).is_some(), "{formula}");
@@ -50,6 +56,13 @@ fn nested_text_is_read_once() {
         ("forall i in bool : forall j in bool : a & (", ")"),
         ("forall i in bool : mu Z : a U (", ")"),
         ("b = ~ ~ a = (", ")"),
+        ("{", "} = s"),
+        ("(", ") in s"),
+        ("(", ").n is Data"),
+        ("Data(n: ", ")"),
+        ("forall i in (", ") : a"),
+        ("1 = count i in s : (", ")"),
+        ("F N in {", "}"),
         ("b = (forall i in bool : forall j in bool : a | ", ")"),
     ];
     with_large_stack(move || {
@@ -66,6 +79,20 @@ fn nested_text_is_read_once() {
                 let taken = time(&text, is_legal);
                 assert!(taken < allowed, "`{open}{last}{close}` takes {taken:?}");
             }
+        }
+    });
+}
+
+/// Each level can be read as a quantifier and as a test, so trying both doubles the work.
+#[test]
+fn no_text_is_read_again_and_again() {
+    with_large_stack(|| {
+        for (open, close) in [("count in in (", ")"), ("exists is in {", "}")] {
+            let text = format!("inv a = {}a{};", open.repeat(200), close.repeat(200));
+            let mut loader = loader(&[("p.spec", &text)], Settings::default());
+            assert!(loader.property_file(Path::new("p.spec")).is_none());
+            let errors = loader.finish().1;
+            assert!(errors.len() == 1 && errors[0].message.contains("attempts"), "{errors:?}");
         }
     });
 }

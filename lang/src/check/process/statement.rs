@@ -314,6 +314,10 @@ impl<'a> Run<'a> {
                 .is_some_and(|it| it.ty.is_event());
             let otherwise = match text {
                 _ if is_event => format!("to issue the event, write `{text}!`"),
+                "start" | "stop" => format!("write `{text} t`, without parentheses"),
+                _ if text.contains('.') => {
+                    "there are no methods: write `l := append(l, x)` or `s := s + {x}`".to_owned()
+                }
                 "skip" | "pass" => "a block that does nothing is `{ }`".to_owned(),
                 "break" | "continue" => {
                     "`return` leaves a procedure, and with it the loops within".to_owned()

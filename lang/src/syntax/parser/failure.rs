@@ -5,8 +5,9 @@ use chumsky::error::{Error, LabelError};
 use chumsky::span::SimpleSpan;
 use chumsky::util::MaybeRef;
 
+use super::slips;
 use crate::diagnostic::{Diagnostic, codes, suggest};
-use crate::syntax::{Token, Tokens};
+use crate::syntax::{Landmark, Token, Tokens};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Failure {
@@ -72,13 +73,45 @@ impl Failure {
         self.expected >> token as u32 & 1 == 1
     }
 
+    fn expects_word(&self, word: &str) -> bool {
+        self.words().any(|it| it == word)
+    }
+
+    /// The reserved word that stands where a name was meant.
+    pub(super) fn keyword_as_name(&self, tokens: &Tokens) -> Option<Token> {
+        use Token::*;
+        let found = *tokens.kinds().get(self.token)?;
+        let before = self.token.checked_sub(1).map(|at| tokens.kinds()[at]);
+        let is_in_process = tokens.landmarks_around(self.token)[0] == Some(Landmark::Process);
+        let is_meant = match found {
+            _ if Token::NAMES.contains(&found) || tokens.landmark(self.token).is_some() => false,
+            Init | Update | Default | Reads | Awaits | Controls | Lazy | Atom | Hide | Type
+            | Event | Module | Array | Of
+                if is_in_process =>
+            {
+                slips::foreign_word(tokens, self.token).is_none()
+            }
+            _ if tokens.kinds().get(self.token + 1) == Some(&Colon) => true,
+            Nondet => before != Some(Comma) && !self.expects(Number),
+            _ => matches!(
+                before,
+                Some(Private | Interface | External | Comma | Module | Type | OpenCurly)
+            ),
+        };
+        let is_word = tokens.text(self.token).starts_with(char::is_alphabetic);
+        (is_meant && is_word && self.expects(Name)).then_some(found)
+    }
+
     /// What could have come, without what merely lengthens an expression.
     fn wanted(&self) -> Vec<String> {
         use Token::*;
         let starts_expression = self.expects(Number);
         let ends_expression = self.expects(Plus);
+        let starts_statement = self.expects(If) && self.expects(CloseCurly) && !starts_expression;
         let is_noise = |token: Token| match token {
             Wait => true,
+            Def if self.expects(Update) || self.expects(EndAtom) => true,
+            Name | If if starts_statement => true,
             Name | Number | True | False | If | Not | Forall | Exists if starts_expression => true,
             Open | Minus => starts_expression || ends_expression,
             OpenCurly if starts_expression => true,
@@ -90,6 +123,7 @@ impl Failure {
         };
         let named = Token::DESCRIBED.iter().filter(|(t, _)| self.expects(*t) && !is_noise(*t));
         (starts_expression.then_some("an expression").into_iter())
+            .chain(starts_statement.then_some("a statement"))
             .chain(named.map(|(_, description)| *description))
             .map(str::to_owned)
             .chain(self.words().filter(|_| !self.expects(Name)).map(|word| format!("`{word}`")))
@@ -105,9 +139,18 @@ impl Failure {
         };
         let span = tokens.span(self.token..self.token + 1);
         if self.token >= tokens.kinds().len() {
+            let help = match self.expects_word("endprocess") {
+                true => "is `endprocess` missing?",
+                false => "is a closing bracket, `fi`, `endatom`, `endmodule` or `endhide` missing?",
+            };
             return Diagnostic::error(codes::SYNTAX, "the text ends too early")
                 .label(span, format!("expected {wanted} after this"))
-                .help("is a closing bracket, `fi`, `endatom`, `endmodule` or `endhide` missing?");
+                .help(help);
+        }
+        if let Some((word, help)) = slips::foreign_word(tokens, self.token) {
+            return Diagnostic::error(codes::SYNTAX, format!("unexpected `{}`", tokens.text(word)))
+                .label(tokens.span(word..word + 1), "nothing starts with this here")
+                .help(help);
         }
         let error =
             Diagnostic::error(codes::SYNTAX, format!("unexpected `{}`", tokens.text(self.token)))
@@ -125,6 +168,13 @@ impl Failure {
         let found = tokens.kinds()[self.token];
         let before = self.token.checked_sub(1).map(|at| tokens.kinds()[at]);
         let text = tokens.text(self.token);
+        if self.keyword_as_name(tokens).is_some() {
+            return format!("`{text}` is a keyword, and cannot be a name");
+        }
+        if let Some(hint) = slips::habit(tokens, self.token) {
+            return hint.to_owned();
+        }
+        let is_in_process = tokens.landmarks_around(self.token)[0] == Some(Landmark::Process);
         let keywords = Token::DESCRIBED.iter().filter(|(token, _)| self.expects(*token));
         let keywords =
             keywords.map(|(_, description)| description.trim_matches('`')).chain(self.words());
@@ -146,18 +196,34 @@ impl Failure {
             (_, EndAtom) if self.expects(Update) => "every atom has `update`, which may be empty",
             (_, Atom | Lazy | EndModule) if self.expects(EndAtom) => "is `endatom` missing?",
             (_, Module) if self.expects(EndModule) => "is `endmodule` missing?",
+            _ if self.expects_word("endprocess") => "is `endprocess` missing?",
+            (_, Module | Name | Private | Interface | External | Def)
+                if self.expects(CloseCurly) && slips::is_beyond_block(tokens, self.token) =>
+            {
+                "is a `}` missing? `--` starts a comment, also in `n--`"
+            }
+            (_, CloseCurly) if is_in_process && self.expects_word("action") => {
+                "is this `}` one too many?"
+            }
+            (_, OpenCurly) if self.expects(Then) => "as a value, it reads `if p then a else b fi`",
             _ if self.expects(Fi) => "each `if` ends with its own `fi`",
-            _ if self.expects(Else) => "an `if` needs an `else`",
+            _ if is_in_process && self.expects(OpenCurly) && !self.expects(Name) => {
+                slips::missing_block(tokens, self.token)
+            }
+            _ if self.expects(Else) && !self.expects(CloseCurly) => "an `if` needs an `else`",
+            (_, If | For) if is_in_process && self.expects(Semicolon) => "is a `;` missing here?",
             (_, Name | Comma) if self.expects(Semicolon) => "is a `;` missing here?",
             _ if self.expects(Arrow) => "a command reads `[] guard -> x' := value; y' := value`",
-            (Some(Private | Interface | External | Comma | Module | Type | OpenCurly), _)
-                if self.expects(Name) && text.starts_with(char::is_alphabetic) =>
-            {
-                return format!("`{text}` is a keyword, and cannot be a name");
+            _ if self.expects(In) && !self.expects(Name) && !self.expects(Plus) => {
+                "a name is bound with `x in D`, where `D` is a type, a range or a collection"
+            }
+            _ if self.expects(Text) && is_in_process => {
+                "a requirement has a name in quotes, as in `may \"RFC 1122 4.2.3.2\" { … }`"
             }
             _ if self.expects(Module) => {
                 "a file holds `type`, `process`, `module`, `Name := …`, `const`, `def`, `lemma` and `import`"
             }
+            _ if is_in_process => "the grammar is in docs/processes.md",
             _ => "the grammar is in docs/language.md",
         };
         hint.to_owned()

@@ -4,17 +4,22 @@ use chumsky::prelude::*;
 use itertools::Itertools;
 
 use super::{Grammar, Rule, after, list, parens, recovering};
-use crate::syntax::Token;
 use crate::syntax::ast::{Body, Definition, Expr, Item, Macro};
+use crate::syntax::{Landmark, Token, Tokens};
 
 impl<'a> Grammar<'a> {
     pub fn file(self) -> Rule<'a, Vec<Item>> {
-        let starts_line = move |at: &SimpleSpan| self.tokens.starts_line(at.start);
+        // Within a module, such a line is an assignment.
+        let is_outside = move |at: &SimpleSpan| match self.tokens.landmarks_around(at.start) {
+            [_, Some(Landmark::End)] => false,
+            [Some(Landmark::Module | Landmark::Process), _] => self.tokens.is_at_margin(at.start),
+            _ => self.tokens.starts_line(at.start),
+        };
+        let opens = |tokens: &Tokens, at| tokens.landmark(at).is_some_and(|it| it != Landmark::End);
         let resume = choice((
-            just(Token::Module).ignored(),
+            self.only_where(opens, empty().boxed()),
             just(Token::Type).then(self.name()).then(just(Token::Colon)).ignored(),
-            self.after_word("process", self.name()).ignored(),
-            (one_of(Token::NAMES).to_span().filter(starts_line))
+            (one_of(Token::NAMES).to_span().filter(is_outside))
                 .then(just(Token::Becomes))
                 .ignored(),
         ));
@@ -29,7 +34,8 @@ impl<'a> Grammar<'a> {
         let parameter = just(Token::Type).or_not().map(|it| it.is_some()).then(self.name());
         let parameters = parens(list(parameter.boxed())).or_not().map(Option::unwrap_or_default);
         let heading = self.name().then(parameters).boxed();
-        let process = self.after_word("process", heading.clone());
+        let no_bracket = none_of([Token::Open, Token::OpenCurly]).ignored().or(end()).rewind();
+        let process = self.after_word("process", heading.clone()).then_ignore(no_bracket);
         let process = process.then(self.process(&expr).map(Body::Process));
         let leaf = after(Token::Module, heading.clone()).then(self.leaf(&expr).map(Body::Leaf));
         let composed = heading.then(after(Token::Becomes, self.module_expr()).map(Body::Composed));

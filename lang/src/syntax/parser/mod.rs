@@ -7,12 +7,14 @@ mod items;
 mod leaf;
 mod lemma;
 mod process;
+mod slips;
 mod statement;
 mod types;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use chumsky::prelude::*;
+use rustc_hash::FxHashSet;
 
 pub use failure::Failure;
 
@@ -30,7 +32,15 @@ pub type Rule<'a, T> = Boxed<'a, 'a, &'a [Token], T, Extra>;
 #[derive(Clone, Copy)]
 pub struct Grammar<'a> {
     tokens: &'a Tokens,
-    too_deep: &'a Cell<Option<Span>>,
+    budget: &'a Budget,
+}
+
+/// Bounds the backtracking of every grammar, however its alternatives overlap.
+struct Budget {
+    /// How often a nested rule may still be entered.
+    readings: Cell<usize>,
+    /// The first limit that was passed. From then on, every nested rule fails at once.
+    passed: OnceCell<Diagnostic>,
 }
 
 /// Runs a rule on all the tokens. After an error, the result lacks the parts that were skipped.
@@ -39,14 +49,21 @@ pub fn parse<T>(
     log: &mut Log,
     rule: impl for<'a> FnOnce(Grammar<'a>) -> Rule<'a, T>,
 ) -> Option<T> {
-    let too_deep = Cell::new(None);
-    let rule = rule(Grammar { tokens, too_deep: &too_deep });
+    const SHORT_TEXT: usize = 1000;
+    let readings = limits::READINGS.most * (tokens.kinds().len() + SHORT_TEXT);
+    let budget = Budget { readings: readings.into(), passed: OnceCell::new() };
+    let rule = rule(Grammar { tokens, budget: &budget });
     let (output, failures) = rule.parse(tokens.kinds()).into_output_errors();
-    if let Some(span) = too_deep.get() {
-        log.add(limits::NESTING.exceeded_at(span));
+    if let Some(error) = budget.passed.get() {
+        log.add(error.clone());
         return None;
     }
-    for failure in failures {
+    // A keyword that was taken for a name is one slip, however often the name is used.
+    let is_new = |seen: &mut FxHashSet<_>, it: &Failure| {
+        it.keyword_as_name(tokens).is_none_or(|keyword| seen.insert(keyword))
+    };
+    let mut keywords = FxHashSet::default();
+    for failure in failures.iter().filter(|it| is_new(&mut keywords, it)) {
         if log.should_stop() {
             break;
         }
@@ -135,11 +152,17 @@ impl<'a> Grammar<'a> {
     /// The rule, one level deeper. Every recursion of the grammar passes through this.
     pub fn nested<T: 'a>(self, rule: Rule<'a, T>) -> Rule<'a, T> {
         let guard = empty::<&'a [Token], Extra>().try_map_with(move |(), extra| {
-            if *extra.ctx() <= limits::NESTING.most {
-                return Ok(());
-            }
+            let Budget { readings, passed } = self.budget;
+            let limit = match readings.get().checked_sub(1) {
+                None => limits::READINGS,
+                Some(left) if *extra.ctx() <= limits::NESTING.most && passed.get().is_none() => {
+                    readings.set(left);
+                    return Ok(());
+                }
+                Some(_) => limits::NESTING,
+            };
             let at: SimpleSpan = extra.span();
-            self.too_deep.set(self.too_deep.get().or(Some(self.span(at))));
+            passed.get_or_init(|| limit.exceeded_at(self.span(at)));
             Err(Failure::at(at.start))
         });
         guard.ignore_then(map_ctx::<_, _, _, Extra, Extra, _>(|depth| depth + 1, rule)).boxed()

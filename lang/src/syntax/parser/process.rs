@@ -5,7 +5,7 @@ use chumsky::prelude::*;
 use super::{Grammar, Rule, indices, list, parens, recovering};
 use crate::model::Strength;
 use crate::syntax::ast::{Block, Decl, Expr, Handler, Macro, Procedure, Process, ProcessAction};
-use crate::syntax::{Token, Tokens};
+use crate::syntax::{Landmark, Token, Tokens};
 
 enum Member {
     Decls(Vec<Decl>),
@@ -15,19 +15,35 @@ enum Member {
     Handler(Handler),
 }
 
+/// Whether its end is here, or what can only follow an end that was left out.
 fn ends_process(tokens: &Tokens, at: usize) -> bool {
-    tokens.is_word(at, "endprocess")
-        || matches!(tokens.kinds()[at], Token::Module | Token::EndModule)
-        || tokens.is_word(at, "process") && tokens.starts_line(at)
+    let is_unclosed = || tokens.landmarks_around(at)[1] != Some(Landmark::End);
+    tokens.landmark(at).is_some()
+        || tokens.is_at_margin(at) && is_unclosed() && !is_member_word(tokens, at)
 }
 
-fn starts_member(tokens: &Tokens, at: usize) -> bool {
-    use Token::*;
-    let is_word = |word: &str| tokens.is_word(at, word);
-    matches!(tokens.kinds()[at], Private | Interface | External)
-        || (tokens.kinds()[at] == Def
-            || ["shared", "proc", "fair", "strong", "action", "on"].into_iter().any(is_word))
-            && tokens.kinds().get(at + 1).is_some_and(|next| Token::NAMES.contains(next))
+fn is_member_word(tokens: &Tokens, at: usize) -> bool {
+    const WORDS: [&str; 10] = [
+        "private",
+        "interface",
+        "external",
+        "shared",
+        "def",
+        "proc",
+        "fair",
+        "strong",
+        "action",
+        "on",
+    ];
+    WORDS.contains(&tokens.text(at))
+}
+
+/// Whether parsing can go on here after an error, which may have left a block open.
+fn resumes(tokens: &Tokens, at: usize) -> bool {
+    let is_named =
+        at + 1 < tokens.kinds().len() && tokens.text(at + 1).starts_with(char::is_alphabetic);
+    let is_first = tokens.starts_line(at) || tokens.kinds()[at - 1] == Token::CloseCurly;
+    ends_process(tokens, at) || is_member_word(tokens, at) && is_named && is_first
 }
 
 impl<'a> Grammar<'a> {
@@ -45,15 +61,14 @@ impl<'a> Grammar<'a> {
             self.handler(expr, &block).map(Member::Handler).boxed(),
         ]);
         let is_boundary =
-            |tokens: &Tokens, at| ends_process(tokens, at) || starts_member(tokens, at);
+            |tokens: &Tokens, at| ends_process(tokens, at) || is_member_word(tokens, at);
         let token = any().ignored().boxed();
         // A member that stops short has the error of what follows.
         let boundary = self.only_where(is_boundary, empty().boxed());
         let member = member.then_ignore(boundary.or(end()));
         let skip = (self.only_where(|tokens, at| !ends_process(tokens, at), token.clone()))
-            .then_ignore(
-                self.only_where(move |tokens, at| !is_boundary(tokens, at), token).repeated(),
-            );
+            .then_ignore(self.only_where(|tokens, at| !resumes(tokens, at), token).repeated());
+        let wrong_end = just(Token::EndModule).or_not().ignored();
         let gather = |mut process: Process, member: Member| {
             match member {
                 Member::Decls(decls) => process.decls.extend(decls),
@@ -65,7 +80,7 @@ impl<'a> Grammar<'a> {
             process
         };
         recovering(member.boxed(), skip.boxed())
-            .then_ignore(self.word("endprocess"))
+            .then_ignore(self.word("endprocess").recover_with(via_parser(wrong_end)))
             .map(move |members| members.into_iter().fold(Process::default(), gather))
             .boxed()
     }
