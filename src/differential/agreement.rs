@@ -8,7 +8,7 @@ use crate::refinement::{
 
 use crate::differential::generator::any_pair;
 use crate::differential::harness::{Fault, Subject, Tally, ensure, for_all_pairs, load};
-use crate::differential::reference::Reference;
+use crate::differential::reference::{Answers, Reference};
 use crate::differential::refutation;
 
 const RELATIONS: [Option<Relation>; 4] =
@@ -49,7 +49,18 @@ pub fn agrees(subject: &Subject, options: &Options) -> Result<Outcome, Fault> {
 }
 
 pub fn judge(subject: &Subject, options: &Options, outcome: &Outcome) -> Result<(), Fault> {
-    let answers = subject.answers;
+    judge_verdict(subject.answers, options, outcome, |relation, evidence| {
+        refutation::verify(subject, relation, evidence)
+    })
+}
+
+/// `verify` judges the evidence of a failure.
+pub fn judge_verdict(
+    answers: Answers,
+    options: &Options,
+    outcome: &Outcome,
+    verify: impl FnOnce(Relation, &Refutation) -> Result<(), Fault>,
+) -> Result<(), Fault> {
     let automatic = if answers.spec_can_idle { Relation::Stutter } else { Relation::Trace };
     let relation = options.relation.unwrap_or(automatic);
     let chosen = outcome.relation.map(|choice| choice.relation());
@@ -62,10 +73,10 @@ pub fn judge(subject: &Subject, options: &Options, outcome: &Outcome) -> Result<
     let attempts = &outcome.attempts;
     match &outcome.verdict {
         Verdict::Holds => {
-            ensure!(holds, "a wrong \"holds\" after {attempts:?}, against {answers:?}");
+            ensure!(holds, "a wrong \"holds\": after {attempts:?}, against {answers:?}");
         }
         Verdict::Fails(evidence) => {
-            ensure!(!holds, "a wrong \"fails\" after {attempts:?}");
+            ensure!(!holds, "a wrong \"fails\": after {attempts:?}");
             if let Refutation::Run(example) = evidence {
                 // Only the exact methods can tell that no run is shorter once a witness has broken down.
                 let is_exact = matches!(options.ladder, Ladder::Auto | Ladder::Subset)
@@ -74,8 +85,7 @@ pub fn judge(subject: &Subject, options: &Options, outcome: &Outcome) -> Result<
                     || !is_exact && outcome.method() != Some(Method::Direct);
                 ensure!(example.shortest || excused, "a small model's run is not a shortest");
             }
-            refutation::verify(subject, relation, evidence)
-                .map_err(|fault| format!("{fault}, after {attempts:?}"))?;
+            verify(relation, evidence).map_err(|fault| format!("{fault}: after {attempts:?}"))?;
         }
         Verdict::Unknown(reason) => {
             let must_decide = match options.ladder {
@@ -85,7 +95,7 @@ pub fn judge(subject: &Subject, options: &Options, outcome: &Outcome) -> Result<
                 Ladder::Simulation => relation == Relation::Simulation || answers.simulation_holds,
                 Ladder::Subset => relation != Relation::Simulation,
             };
-            ensure!(!must_decide, "no verdict ({reason:?}) after {attempts:?}");
+            ensure!(!must_decide, "no verdict ({reason:?}): after {attempts:?}");
             return Ok(());
         }
     }

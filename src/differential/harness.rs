@@ -103,7 +103,7 @@ pub fn for_all_pairs(
     let mut check = |subject: &Subject| {
         catch_unwind(AssertUnwindSafe(|| check(subject))).unwrap_or_else(|_| Err("a panic".into()))
     };
-    for path in regressions() {
+    for path in kept_files("regressions") {
         let text = fs::read_to_string(&path).unwrap();
         if let Err(fault) = Subject::new(text, 0).and_then(|subject| check(&subject)) {
             panic!("{}: {fault}", path.display());
@@ -128,8 +128,9 @@ pub fn project() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).to_owned()
 }
 
-fn regressions() -> Vec<PathBuf> {
-    let entries = fs::read_dir(project().join("src/differential/regressions")).unwrap();
+/// The models in a folder of `src/differential`.
+pub fn kept_files(folder: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(project().join("src/differential").join(folder)).unwrap();
     let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "rm"));
     paths.sort();

@@ -20,6 +20,7 @@ mod logs;
 mod needs;
 mod peers;
 mod ppp_tables;
+mod processes;
 mod reduction;
 mod reference;
 mod refutation;

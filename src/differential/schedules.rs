@@ -45,7 +45,7 @@ pub fn monitor_for(rng: &mut Rng) -> Monitor {
     if rng.u8(..4) == 0 { drawn_monitor(rng) } else { Monitor::default() }
 }
 
-fn drawn_options(rng: &mut Rng) -> Options {
+pub fn drawn_options(rng: &mut Rng) -> Options {
     let relations =
         [None, Some(Relation::Trace), Some(Relation::Stutter), Some(Relation::Simulation)];
     let mut options = Options {

@@ -1,6 +1,8 @@
 //! Whether a module can idle: in every reachable state, take a round in which nothing happens.
 
-use refine_lang::model::{AtomId, AtomKind, Expr, ExprKind, Module, Phase, Substitution, Time};
+use refine_lang::lower::has_true_inputs;
+use refine_lang::model::{Assign, Atom, AtomId, AtomKind, Class, Command, Decl, Expr, ExprKind, Guard, Module, Phase, Purpose, Role, Sort, Substitution, Time, Type, VarId};
+use rustc_hash::FxHashMap;
 
 use super::{Options, Relation, RelationChoice};
 use crate::engine::{Answer, Strategy, find_violation};
@@ -59,10 +61,14 @@ pub fn restless_atom(
     if plain.is_empty() {
         return Ok(None);
     }
-    let can_idle =
-        |&id: &AtomId| at_rest(module, &step::relation(module, &module[id], Phase::Update));
-    let claims = plain.iter().map(can_idle).map(Claim::invariant).collect();
-    let safety = Safety { module: module.clone(), claims };
+    let mut extended = module.clone();
+    let has_ended = watch_for_the_end(&mut extended);
+    let claim = |&id: &AtomId| {
+        let (can_idle, hidden) = can_idle(&mut extended, id);
+        Claim { hidden, ..Claim::invariant(has_ended.or(&can_idle)) }
+    };
+    let claims = plain.iter().map(claim).collect();
+    let safety = Safety { module: extended, claims };
     match monitor
         .aside("can idle", || find_violation(&safety, strategy.for_side_questions(), monitor))?
     {
@@ -70,6 +76,47 @@ pub fn restless_atom(
         Answer::Fails(violation) => Ok(Some(plain[violation.claim])),
         Answer::GaveUp => Err(Abort::fault("no engine can tell whether a module can idle")),
     }
+}
+
+/// Adds a variable that is true from the first round on that is no behaviour, if one can be.
+fn watch_for_the_end(module: &mut Module) -> Expr {
+    let flags = module.breakdown_flags().into_iter();
+    let raised = Expr::any(flags.map(|flag| Expr::var(flag, &module[flag].sort, Time::New)));
+    let ends = raised.or(&has_true_inputs(module).negated());
+    if ends.is_false() {
+        return ends;
+    }
+    let span = module.span();
+    let decl = module.declare("ended#", Type::BOOL, Class::Private, span);
+    let (vars, mut awaits) = (module[decl].vars.clone(), Vec::new());
+    ends.for_each_var(&mut |var, _| awaits.push(var));
+    awaits.sort_unstable();
+    awaits.dedup();
+    let [old, new] = [Time::Old, Time::New].map(|time| Expr::var(vars[0], &Sort::Bool, time));
+    let [init, update] = [ends.clone(), old.or(&ends)].map(|value| {
+        vec![Command::new(Guard::When(Expr::truth(true)), vec![Assign::new(&vars, value)], span)]
+    });
+    module.atoms.push(Atom { reads: vars.clone(), awaits, init, update, ..Atom::new(vars, span) });
+    new
+}
+
+/// When the atom can idle, for some values of the scalars that come with that. They are added to
+/// the module, and stand for what its `nondet`s draw in the idle round.
+fn can_idle(module: &mut Module, atom: AtomId) -> (Expr, Vec<VarId>) {
+    let mut drawn = FxHashMap::default();
+    let is_written = module[atom].purpose == Purpose::Written;
+    for var in module[atom].awaits.clone() {
+        let Decl { name, ty, vars, role, span } = module[module[var].decl].clone();
+        if is_written && role == Role::Nondet && !drawn.contains_key(&var) {
+            let copy = module.declare_as(role, &format!("{name}#idle"), ty, Class::Private, span);
+            drawn.extend(vars.into_iter().zip(module[copy].vars.iter().copied()));
+        }
+    }
+    let relation = step::relation(module, &module[atom], Phase::Update);
+    let redrawn = relation.map_vars(&|var| drawn.get(&var).copied().unwrap_or(var));
+    let mut hidden: Vec<VarId> = drawn.into_values().collect();
+    hidden.sort_unstable();
+    (at_rest(module, &redrawn), hidden)
 }
 
 /// A condition on a round, for the round that would leave the new values as they are.

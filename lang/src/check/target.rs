@@ -5,7 +5,7 @@ use super::variables::Part;
 use super::{Checked, Checker, Env};
 use crate::data::{Step, canonical};
 use crate::model::BinaryOp::Eq;
-use crate::model::{Datum, Decl, Expr, Role, Time, Type, VarId};
+use crate::model::{Cause, Datum, Decl, Expr, Role, Time, Type, VarId};
 use crate::source::Span;
 use crate::syntax::ast::{Place, Selector};
 
@@ -50,6 +50,16 @@ impl Change<'_> {
     /// The new value of the unit, if its present one makes no difference.
     pub fn outright(&self) -> Option<&Datum> {
         (self.when.is_true() && self.steps.is_empty()).then_some(&self.value)
+    }
+
+    /// Each way in which `present` may lack the part that is assigned.
+    pub fn gaps_in(&self, present: &Datum) -> Vec<(Expr, Cause, Datum)> {
+        let (mut part, mut gaps) = (present.clone(), Vec::new());
+        for step in &self.steps {
+            gaps.extend(part.lacks(step).map(|(lacks, cause, it)| (self.when.and(&lacks), cause, it)));
+            part = part.part(step);
+        }
+        gaps
     }
 
     pub fn applied_to(&self, present: &Datum) -> Datum {

@@ -74,6 +74,29 @@ impl Checker<'_> {
         Ok(Datum::new(ty, cells))
     }
 
+    /// The term with each `Data(…)` in it made at once, so that a field which does not fit breaks
+    /// down whether or not the value is used. One of several types has to wait for its context.
+    pub(super) fn made(&mut self, term: Term, env: Env<'_>) -> Checked<Term> {
+        let span = term.span;
+        let kind = match term.kind {
+            TermKind::Construct(ref name, _) => match &self.types_with(name, env)[..] {
+                [only] => TermKind::Data(self.datum_of(term, only)?),
+                _ => term.kind,
+            },
+            TermKind::If(condition, then, otherwise) => {
+                let then = self.guarded(|| condition.clone(), |it| it.made(*then, env))?;
+                let otherwise = self.guarded(|| condition.negated(), |it| it.made(*otherwise, env))?;
+                TermKind::If(condition, then.into(), otherwise.into())
+            }
+            TermKind::Collection(elements) => {
+                let elements = elements.into_iter().map(|it| self.made(it, env));
+                TermKind::Collection(elements.collect::<Checked<_>>()?)
+            }
+            kind => kind,
+        };
+        Ok(Term { kind, span })
+    }
+
     /// The enumerations with fields that have a value of this name.
     pub(super) fn types_with(&self, name: &str, env: Env<'_>) -> Vec<Type> {
         let of_variables = self.variables.and_then(|variables| variables.variants.get(name));
@@ -122,7 +145,8 @@ impl Checker<'_> {
                 .label(name.span, "this is more than a name")
                 .help("write `m is Data & m.n = 3`, or compare with `=`")
         })?;
-        if let TermKind::Member(own) | TermKind::Construct(own, _) = &value.kind {
+        let value = self.made(value, env)?;
+if let TermKind::Member(own) | TermKind::Construct(own, _) = &value.kind {
             self.term(&name.as_expr(), None, env)?;
             return Ok(Term::typed(Expr::truth(*own == name.text), span));
         }

@@ -4,7 +4,7 @@ use super::collection::Members;
 use super::integer::Integer;
 use crate::limits;
 use crate::model::BinaryOp::{Eq, Gt, Ne};
-use crate::model::{Collection, CollectionKind, Datum, Expr, Sort, Type};
+use crate::model::{Collection, CollectionKind, Datum, Expr, Sort, Type, Value};
 
 /// A value in another type.
 pub struct Fitted {
@@ -41,7 +41,7 @@ impl Integer {
     }
 }
 
-/// A type that has the values of both. Failing that, a set or a bag has the elements of the first.
+/// A type that has the values of both. Failing that, a set has the elements of the first.
 pub fn join(left: &Type, right: &Type) -> Option<Type> {
     Some(match (left, right) {
         _ if left == right => left.clone(),
@@ -63,8 +63,8 @@ pub fn join(left: &Type, right: &Type) -> Option<Type> {
                     Collection::new(a.kind, capacity, element)
                 }
                 (CollectionKind::Set, wider) => wider.unwrap_or(a).clone(),
-                (CollectionKind::List, None) => Collection::new(a.kind, capacity, element),
-                (_, wider) => wider.unwrap_or(a).with_capacity(capacity),
+                (_, None) => Collection::new(a.kind, capacity, element),
+(_, Some(wider)) => wider.with_capacity(capacity),
             })
         }
         _ => return None,
@@ -85,9 +85,11 @@ pub fn fit(datum: &Datum, ty: &Type) -> Option<Fitted> {
         (Type::Collection(own), Type::Collection(wanted)) if own.kind == wanted.kind => {
             let members = Members::of(datum)?;
             let mut fitted = match (&own.universe, &wanted.universe) {
-                (None, None) => Fitted::of_parts(ty, places(members, wanted)?),
-                (Some(_), Some(_)) => tallies(members, wanted, ty)?,
-                _ => return None,
+                (None, None) if own.kind == CollectionKind::Bag && !sort_alike(&own.element, &wanted.element) => return None,
+(None, None) => Fitted::of_parts(ty, places(members, wanted)?),
+(Some(_), Some(_)) => tallies(members, wanted, ty)?,
+(None, Some(universe)) => counted(members, wanted, universe, ty)?,
+(Some(_), None) => spread(members, wanted, ty)?,
             };
             if own.kind != CollectionKind::Set && own.capacity > wanted.capacity {
                 fitted.misfit =
@@ -133,6 +135,60 @@ fn tallies(members: Members<'_>, wanted: &Collection, ty: &Type) -> Option<Fitte
         }
     }
     Some(Fitted { datum: Datum::new(ty.clone(), cells), misfit: Expr::any(misfits) })
+}
+
+/// Whether values have the same order by their cells in both types.
+fn sort_alike(left: &Type, right: &Type) -> bool {
+    match (left, right) {
+        (Type::Array { element: a, .. }, Type::Array { element: b, .. }) => sort_alike(a, b),
+        (Type::Collection(a), Type::Collection(b)) => {
+            a.universe.is_some() == b.universe.is_some() && sort_alike(&a.element, &b.element)
+        }
+        _ => true,
+    }
+}
+
+/// A bag that has places, as one that has tallies.
+fn counted(members: Members<'_>, wanted: &Collection, universe: &[Vec<Value>], ty: &Type) -> Option<Fitted> {
+    fit(&Datum::zero(&members.of.element), &wanted.element)?;
+    let (mut elements, mut misfits) = (Vec::new(), Vec::new());
+    for (element, is_in) in members.candidates() {
+        let Fitted { datum, misfit } = fit(&element, &wanted.element)?;
+        misfits.push(misfit.and(&is_in));
+        elements.push((datum, is_in));
+    }
+    let tally = |value: &Vec<Value>| {
+        let value = Datum::constant(&wanted.element, value);
+        let ones = elements.iter().map(|(it, is_in)| Integer::of_size(&is_in.and(&it.equals(&value))));
+        Some(Integer::sum(&Vec::from_iter(ones))?.wrapped(&wanted.tally_sort()))
+    };
+    let cells = universe.iter().map(tally).collect::<Option<Vec<Expr>>>()?;
+    Some(Fitted { datum: Datum::new(ty.clone(), cells), misfit: Expr::any(misfits) })
+}
+
+/// A bag that has tallies, as one that has places.
+fn spread(members: Members<'_>, wanted: &Collection, ty: &Type) -> Option<Fitted> {
+    let (mut elements, mut misfits) = (Vec::new(), Vec::new());
+    for ((element, is_in), tally) in members.candidates().into_iter().zip(&*members.datum.cells) {
+        let Fitted { datum, misfit } = fit(&element, &wanted.element)?;
+        misfits.push(misfit.and(&is_in));
+        elements.push((datum, Integer::of_size(tally)));
+    }
+    elements.sort_by_key(|(element, _)| element.values());
+    // Each value fills the places from the end of those before it up to its own end.
+    let mut size = Integer::constant(0);
+    for (_, end) in &mut elements {
+        size = size.plus(end)?;
+        end.clone_from(&size);
+    }
+    let place = |at: usize| {
+        elements.iter().rfold(Datum::zero(&wanted.element), |later, (element, end)| {
+            element.or_else(&end.versus(Gt, at as i128), &later)
+        })
+    };
+    let size = Datum::plain(wanted.size_sort(), size.wrapped(&wanted.size_sort()));
+    let parts = std::iter::once(size).chain((0..wanted.capacity).map(place)).map(Fitted::from);
+    Some(Fitted { misfit: Expr::any(misfits), ..Fitted::of_parts(ty, parts) })
 }
 
 /// A true value of the type, from any cells. The cells of a true value give that value.

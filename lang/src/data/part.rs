@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use crate::model::BinaryOp::Eq;
-use crate::model::{Datum, Expr, Sort, Type};
+use super::integer::Integer;
+use crate::model::BinaryOp::{Eq, Ge};
+use crate::model::{Cause, Datum, Expr, Sort, Type};
 
 /// From a value to one of its parts, which is taken to exist.
 #[derive(Clone, Debug)]
@@ -60,7 +61,22 @@ impl Datum {
         }
     }
 
-    /// The same, but with `value` as the part that the steps lead to.
+    /// When the part that the step leads to is missing, with the breakdown that this is.
+    pub(crate) fn lacks(&self, step: &Step) -> Option<(Expr, Cause, Datum)> {
+        match (step, &self.ty) {
+            (Step::Field(at), Type::Variants(it)) => {
+                let has = Expr::any(it.having(*at).map(|tag| self.cells[0].with(Eq, tag)));
+                Some((has.negated(), Cause::NoField(it.fields[*at].name.as_str().into()), self.clone()))
+            }
+            (Step::Element(index), Type::Collection(_)) => {
+                let (index, size) = (Integer::of_size(index), Integer::of_size(&self.cells[0]));
+                Some((index.compare(Ge, &size), Cause::NoElement, index.datum()))
+            }
+            _ => None,
+        }
+    }
+
+    /// Itself, but with `value` as the part that the steps lead to.
     pub(crate) fn with_part(&self, steps: &[Step], value: &Datum) -> Datum {
         let Some((step, rest)) = steps.split_first() else { return value.clone() };
         let mut cells = self.cells.to_vec();

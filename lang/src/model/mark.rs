@@ -67,7 +67,7 @@ pub enum Cause {
     NoEvent,
     DivisionByZero,
     Assertion,
-    /// No mark has this cause: it takes two `Issue`s.
+    /// In a process no mark has this cause: it takes two `Issue`s.
     IssuedTwice,
 }
 

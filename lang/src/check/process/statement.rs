@@ -3,7 +3,7 @@
 use super::run::{Branch, Origin, Run};
 use crate::check::domain::Repeats;
 use crate::check::target::Target;
-use crate::check::term::{Term, TermKind};
+use crate::check::term::Term;
 use crate::check::{Binding, Checked, Env, Frame, distinct};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::limits;
@@ -52,16 +52,7 @@ impl<'a> Run<'a> {
     /// The value of a `let` or of an argument, which is computed at once.
     fn value(&mut self, value: &ast::Expr, env: Env<'_>) -> Checked<Term> {
         let term = self.checker.term(value, None, env)?;
-        let types = if let TermKind::Construct(name, _) = &term.kind {
-            self.checker.types_with(name, env)
-        } else {
-            Vec::new()
-        };
-        let term = if let [only] = &types[..] {
-            Term::data(self.checker.datum_of(term, only)?, value.span)
-        } else {
-            term
-        };
+        let term = self.checker.made(term, env)?;
         self.checker.context.terms.charge(term.size(), value.span)?;
         limits::DEPTH.check(term.datum().map_or(0, |it| it.depth()), value.span)?;
         Ok(term)

@@ -1,0 +1,120 @@
+//! Runs a check on random networks and on kept files, and shrinks the text that fails it.
+
+use std::fs;
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use fastrand::Rng;
+use refine_lang::lower::at_level;
+use refine_lang::model::{Level, Module};
+use refine_lang::{Diagnostic, Loader, Settings, Severity};
+
+use super::generator::{ONLY_MUSTS, network_pair};
+use super::reference::graph::Graph;
+use super::reference::pair::Pair;
+use super::reference::parse;
+use super::shrink::shrink;
+use crate::differential::harness::{Fault, kept_files, seeds};
+use crate::differential::reference::Answers;
+
+/// What the reference may spend on one module.
+const MOST_STEPS: usize = 60_000;
+
+/// The errors that the generator does not try to avoid. Any other is a fault.
+const EXPECTED_ERRORS: [&str; 1] = ["lang::assigned-twice"];
+
+/// A pair, and what the reference says about it.
+pub struct Case {
+    pub text: String,
+    /// For any further random choices that a check makes.
+    pub seed: u64,
+    pub imp: Module,
+    pub spec: Module,
+    pub reference: Pair,
+    pub answers: Answers,
+}
+
+#[derive(Debug)]
+pub enum Unfit {
+    Refused(Diagnostic),
+    TooLarge,
+}
+
+impl Case {
+    pub fn new(text: &str, seed: u64) -> Result<Self, Unfit> {
+        let t0 = std::time::Instant::now();
+let bytes = text.as_bytes().to_vec();
+        let files = move |_: &Path| -> io::Result<Vec<u8>> { Ok(bytes.clone()) };
+        let mut loader = Loader::new(Settings::default(), Box::new(files));
+        let [Some(imp), Some(spec)] = ["Impl", "Spec"].map(|it| loader.module(Path::new("pair.rm"), Some(it))) else {
+            let mut errors = loader.finish().1.into_iter().filter(|it| it.severity == Severity::Error);
+            return Err(Unfit::Refused(errors.next().unwrap()));
+        };
+        tick("load", t0);
+let level = if text.starts_with(ONLY_MUSTS) { Level::Must } else { Level::Should };
+        let spec = if level == Level::Must { at_level(&spec, level).map_err(Unfit::Refused)? } else { spec };
+        let reference = Pair::new(&parse(text), ["Impl", "Spec"], level, MOST_STEPS).ok_or(Unfit::TooLarge)?;
+        Ok(Self { text: text.to_owned(), seed, imp, spec, answers: reference.answers(), reference })
+    }
+
+    /// The modules that mean the same on their own as in the pair, each with its graph.
+    pub fn modules(&self) -> Vec<(&Module, &Graph)> {
+        let imp = (!self.reference.has_foreign_inputs).then_some((&self.imp, &self.reference.imp));
+        imp.into_iter().chain([(&self.spec, &self.reference.spec)]).collect()
+    }
+
+    pub fn line_of(&self, offset: usize) -> usize {
+        1 + self.text[..offset].matches('\n').count()
+    }
+}
+
+/// None if the text is of no use.
+fn attempt(text: &str, seed: u64, check: &mut impl FnMut(&Case) -> Result<(), Fault>) -> Option<Result<(), Fault>> {
+    let t0 = std::time::Instant::now(); let run = || match Case::new(text, seed).inspect(|_| tick("ref ok", t0)).inspect_err(|e| tick(if matches!(e, Unfit::TooLarge) {"large"} else {"refused"}, t0)) {
+        Ok(case) => Some(check(&case)),
+        Err(Unfit::Refused(error)) if !EXPECTED_ERRORS.contains(&error.code) => {
+            let place = error.labels.first().map(|it| &text[it.0.start as usize..it.0.end as usize]);
+            Some(Err(format!("{}: refused at {place:?}, since {}", error.code, error.message)))
+        }
+        Err(_) => None,
+    };
+    catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str);
+        Some(Err(format!("a panic in {}", message.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default())))
+    })
+}
+
+/// What a fault says before its details.
+fn kind_of(fault: &str) -> &str {
+    fault.split(": ").next().unwrap()
+}
+
+/// Runs `check` on every kept regression, and then on one network for each of the [`seeds`].
+pub fn for_all_networks(mut check: impl FnMut(&Case) -> Result<(), Fault>) {
+    for path in kept_files("processes/regressions") {
+        let result = attempt(&fs::read_to_string(&path).unwrap(), 0, &mut check);
+        assert_eq!(result, Some(Ok(())), "{}", path.display());
+    }
+    for seed in seeds() {
+        let mut rng = Rng::with_seed(seed);
+        let mut texts = std::iter::repeat_with(|| network_pair(rng.u64(..)));
+        let (result, text) = texts.find_map(|it| Some((attempt(&it, seed, &mut check)?, it))).unwrap();
+        let Err(mut fault) = result else { continue };
+        if std::env::var("SURVEY").is_ok() { println!("FAULT {seed} {}", fault.chars().take(330).collect::<String>()); fs::write(format!("/tmp/ref/{seed}.rm"), &text).unwrap(); continue; }
+        eprintln!("shrinking the network of seed {seed}: {fault}");
+        let smallest = shrink(text, |candidate| match attempt(candidate, seed, &mut check) {
+            Some(Err(found)) if kind_of(&found) == kind_of(&fault) => {
+                fault = found;
+                true
+            }
+            _ => false,
+        });
+        panic!(
+            "REFINE_SEED={seed} REFINE_PAIRS=1 repeats this failure. \
+             Keep the text below in src/differential/processes/regressions/.\n\n{smallest}-- {fault}\n"
+        );
+    }
+}
+
+pub fn tick(what: &str, t: std::time::Instant) { if std::env::var("TICK").is_ok() { println!("TICK {} {}", what.replace(' ', "_"), t.elapsed().as_micros()); } }

@@ -1,0 +1,9 @@
+//! Processes and data against a reference that runs their syntax tree, on random networks.
+
+mod agreement;
+mod generator;
+mod harness;
+mod known_answers;
+mod reference;
+mod runs;
+mod shrink;
