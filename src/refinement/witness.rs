@@ -3,6 +3,8 @@
 //! Any witness is sound here. It is a module, so it never blocks; and what it controls is kept
 //! apart from Impl's variables, whatever it is called, so it cannot constrain Impl.
 
+use std::borrow::Cow;
+
 use refine_lang::model::{Class, Module, Purpose, VarId};
 use refine_lang::{Diagnostic, suggest};
 use rustc_hash::FxHashMap;
@@ -60,7 +62,7 @@ pub(crate) fn witnessed(pair: &Pair, witness: &Module) -> Result<Joint, Error> {
 /// Some scalars of a module, by their full names and by the last steps of their paths.
 struct Names<'a> {
     module: &'a Module,
-    full: FxHashMap<&'a str, VarId>,
+    full: FxHashMap<Cow<'a, str>, VarId>,
     short: FxHashMap<&'a str, Vec<VarId>>,
 }
 
@@ -68,7 +70,11 @@ impl<'a> Names<'a> {
     fn new(module: &'a Module, include: impl Fn(VarId) -> bool) -> Self {
         let mut names = Self { module, full: FxHashMap::default(), short: FxHashMap::default() };
         for var in module.var_ids().filter(|&var| include(var)) {
-            names.full.insert(&module[var].name, var);
+            // No name in a text has the `#` of scratch, so a printed witness has `_` there.
+            if module.is_scratch(var) {
+                names.full.entry(module[var].name.replacen('#', "_", 1).into()).or_insert(var);
+            }
+            names.full.insert(module[var].name.as_str().into(), var);
             names.short.entry(short_name(&module[var].name)).or_default().push(var);
         }
         names

@@ -46,6 +46,8 @@ pub(crate) enum Finding {
     LemmaNames(Vec<String>),
     /// The text of a witness module.
     Witness(String),
+    /// The text of a module as atoms.
+    Expansion(String),
     Review(Review),
     /// The bytes of an export, for standard output; none if they went to a file.
     Export(Vec<u8>),
@@ -88,7 +90,7 @@ impl Finding {
             Self::Review(review) => review.status(),
             Self::States { .. } | Self::Witness(_) | Self::Export(_) => Status::Holds,
             Self::Lemmas(lemmas) => lemmas.status(),
-            Self::LemmaNames(_) => Status::Holds,
+            Self::LemmaNames(_) | Self::Expansion(_) => Status::Holds,
             Self::Partition(..) => Status::Holds,
             Self::Conformance(conformance) => conformance.status(),
             Self::Survey(_) => Status::Holds,

@@ -92,6 +92,7 @@ impl<'a> Object<'a> {
             Finding::Lemmas(lemmas) => self.lemmas(lemmas, sources),
             Finding::LemmaNames(names) => self.set("names", &names[..]),
             Finding::Witness(text) => self.set("witness", text.as_str()),
+            Finding::Expansion(text) => self.set("text", text.as_str()),
             Finding::Review(review) => {
                 self.head.extend(review.fields());
                 self.set("diagnostics", diagnostics(&review.diagnostics(), sources));

@@ -1,6 +1,8 @@
 //! Expressions as text.
 
-use super::spelling::{Index, Place, Spelling};
+use rustc_hash::FxHashMap;
+
+use super::spelling::{Index, Place, Spelling, loose_key};
 use crate::check::Key;
 use crate::model::BinaryOp::{self, *};
 use crate::model::{Expr, ExprKind, Sort, Time, Value, VarId};
@@ -16,52 +18,111 @@ enum Level {
     Operand,
 }
 
-fn level(expr: &Expr) -> Level {
-    match expr.kind() {
-        ExprKind::Binary(Implies | Iff, ..) => Level::Implication,
-        ExprKind::Binary(And | Or | Xor, ..) => Level::Logic,
-        ExprKind::Not(_) => Level::Negation,
-        ExprKind::Binary(Add | Sub, ..) => Level::Sum,
-        ExprKind::Binary(..) => Level::Comparison,
-        _ => Level::Operand,
-    }
-}
-
-/// Whether the text tells its own sort. Literals take that of their context.
-fn shows_sort(expr: &Expr) -> bool {
-    match expr.kind() {
-        _ if *expr.sort() == Sort::Bool => true,
-        ExprKind::Const(_) => false,
-        ExprKind::Var(..) | ExprKind::Word(..) => true,
-        ExprKind::If { then, otherwise, .. } => shows_sort(then) || shows_sort(otherwise),
-        ExprKind::Select { options, .. } => options.iter().any(shows_sort),
-        _ => expr.operands().into_iter().any(shows_sort),
-    }
-}
-
-/// Whether the value may be that of a sum or a difference, which only an ascription lets wrap
-/// everywhere.
-fn is_arithmetic(expr: &Expr) -> bool {
-    match expr.kind() {
-        ExprKind::Binary(op, ..) => matches!(op, Add | Sub),
-        ExprKind::If { then, otherwise, .. } => is_arithmetic(then) || is_arithmetic(otherwise),
-        ExprKind::Select { options, .. } => options.iter().any(is_arithmetic),
-        _ => false,
-    }
-}
-
 /// Appends to a text.
 pub struct Writer<'a> {
     pub spelling: Spelling<'a>,
     pub text: String,
+    /// The terms that have a `def`.
+    pub named: FxHashMap<&'a Expr, String>,
+    /// No further term is begun once the text is longer.
+    pub room: usize,
+    /// Whether the text needs the `def` for carried cells.
+    pub has_carried: bool,
 }
 
 impl<'a> Writer<'a> {
+    pub fn new(spelling: Spelling<'a>) -> Self {
+        let (text, named) = Default::default();
+        Self { spelling, text, named, room: usize::MAX, has_carried: false }
+    }
+
+    /// Whether its text is a name, or is cut short: neither is worth looking into.
+    fn is_opaque(&self, expr: &Expr) -> bool {
+        expr.size() > self.room || self.named.contains_key(expr)
+    }
+
+    fn level(&self, expr: &Expr) -> Level {
+        match expr.kind() {
+            _ if self.named.contains_key(expr) => Level::Operand,
+            ExprKind::Binary(Implies | Iff, ..) => Level::Implication,
+            ExprKind::Binary(And | Or | Xor, ..) => Level::Logic,
+            ExprKind::Not(_) => Level::Negation,
+            ExprKind::Binary(Add | Sub, ..) => Level::Sum,
+            ExprKind::Binary(op, ..) if op.is_comparison() => Level::Comparison,
+            _ => Level::Operand,
+        }
+    }
+
+    /// Whether the text tells its own sort. Literals take that of their context.
+    fn shows_sort(&self, expr: &Expr) -> bool {
+        self.is_opaque(expr) || self.body_shows_sort(expr)
+    }
+
+    fn body_shows_sort(&self, expr: &Expr) -> bool {
+        match expr.kind() {
+            _ if *expr.sort() == Sort::Bool => true,
+            ExprKind::Const(_) => false,
+            ExprKind::Var(..) | ExprKind::Word(..) => true,
+            ExprKind::Convert(_) | ExprKind::Binary(Mul | Div | Rem, ..) => true,
+            ExprKind::If { then, otherwise, .. } => {
+                self.shows_sort(then) || self.shows_sort(otherwise)
+            }
+            ExprKind::Select { options, .. } => options.iter().any(|it| self.shows_sort(it)),
+            _ => expr.operands().into_iter().any(|it| self.shows_sort(it)),
+        }
+    }
+
+    /// Whether the value may be that of a sum or a difference, which only an ascription lets wrap
+    /// everywhere.
+    fn is_arithmetic(&self, expr: &Expr) -> bool {
+        let may_be = |part: &Expr| !self.is_opaque(part) && self.is_arithmetic(part);
+        match expr.kind() {
+            ExprKind::Binary(op, ..) => matches!(op, Add | Sub),
+            ExprKind::If { then, otherwise, .. } => may_be(then) || may_be(otherwise),
+            ExprKind::Select { options, .. } => options.iter().any(may_be),
+            _ => false,
+        }
+    }
+
+    /// What `write` would append.
+    pub fn aside(&mut self, write: impl FnOnce(&mut Self)) -> String {
+        let before = std::mem::take(&mut self.text);
+        write(self);
+        std::mem::replace(&mut self.text, before)
+    }
+
+    /// The innermost element that a scalar is part of, with `mark` behind the name.
+    pub fn unit(&mut self, var: VarId, mark: &str) -> String {
+        self.aside(|it| it.place(&it.spelling.unit(var), mark))
+    }
+
+    /// The `def` of a term that has a name.
+    pub fn definition(&mut self, term: &'a Expr) {
+        let needs_sort = !self.body_shows_sort(term) || self.is_arithmetic(term);
+        self.put(&format!("  def {} = {}", self.named[term], if needs_sort { "(" } else { "" }));
+        self.body(term);
+        self.put(&if needs_sort { format!(" : {})\n", term.sort()) } else { "\n".to_owned() });
+    }
+
+    pub fn define_carried(&mut self) {
+        if let Some(name) = self.spelling.carried.as_ref().filter(|_| self.has_carried) {
+            self.text += &format!("  def {name}(e, otherwise) = if e? then e' else otherwise fi\n");
+        }
+    }
+
     pub fn put(&mut self, text: &str) {
         self.text.push_str(text);
     }
 
     pub fn expr(&mut self, expr: &'a Expr) {
+        match self.named.get(expr) {
+            Some(name) => self.text.push_str(name),
+            None if self.text.len() > self.room => {}
+            None => self.body(expr),
+        }
+    }
+
+    fn body(&mut self, expr: &'a Expr) {
         if let Some((place, time)) = self.spelling.place(expr) {
             return self.value(&place, time);
         }
@@ -75,12 +136,20 @@ impl<'a> Writer<'a> {
                 self.at_least(Level::Operand, inner);
             }
             ExprKind::Convert(inner) => {
-                self.put("(int(");
-                self.expr(inner);
-                self.put(&format!(") : {})", expr.sort()));
+                self.put("(");
+                self.number(inner);
+                self.put(&format!(" : {})", expr.sort()));
+            }
+            ExprKind::Binary(op @ (Mul | Div | Rem), left, right) => {
+                let may_be_zero = *op != Mul && right.value().is_none_or(|it| it == 0);
+                self.put("(");
+                self.number(left);
+                self.put(&format!(" {} {}", op.symbol(), if may_be_zero { "max(1, " } else { "" }));
+                self.number(right);
+                self.put(&format!("{} : {})", if may_be_zero { ")" } else { "" }, expr.sort()));
             }
             // Numbers alone would make a constant, which may lie outside the sort.
-            ExprKind::Binary(op @ (Add | Sub), left, right) if !shows_sort(expr) => {
+            ExprKind::Binary(op @ (Add | Sub), left, right) if !self.body_shows_sort(expr) => {
                 self.put("(");
                 self.binary(*op, left, right);
                 self.put(&format!(" : {})", expr.sort()));
@@ -93,10 +162,20 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// A range or a word as an `int`.
+    fn number(&mut self, expr: &'a Expr) {
+        if let Some(value) = expr.value() {
+            return self.put(&value.to_string());
+        }
+        self.put("int(");
+        if self.shows_sort(expr) { self.expr(expr) } else { self.with_sort(expr) }
+        self.put(")");
+    }
+
     pub fn bit(&mut self, word: &'a Expr, bit: u32) {
         match self.spelling.place(word) {
             Some((place, time)) => self.value(&place, time),
-            None if shows_sort(word) => self.bracketed(word, ")"),
+            None if self.shows_sort(word) => self.bracketed(word, ")"),
             None => self.with_sort(word),
         }
         self.put(&format!("[{bit}]"));
@@ -113,14 +192,24 @@ impl<'a> Writer<'a> {
                 (Index::Fixed(Key::Member(name)), Some(sort)) => {
                     self.put(&self.spelling.member(name, sort));
                 }
-                (Index::Fixed(key), _) => self.put(&key.to_string()),
+                (Index::Fixed(key), Some(_)) => self.put(&key.to_string()),
+                (Index::Fixed(key), None) => self.put(&loose_key(key)),
             }
             self.put("]");
         }
     }
 
     fn value(&mut self, place: &Place<'a>, time: Time) {
-        if self.spelling.module[place.decl].ty.is_event() {
+        let decl = &self.spelling.module[place.decl];
+        if self.spelling.is_carried(place.decl) {
+            let (reader, zero) = (self.spelling.carried.as_ref(), self.spelling.zero(&decl.ty));
+            let reader = reader.expect("a carried cell has its `def`");
+            self.text += &format!("{reader}({}, {zero})", decl.name);
+            self.has_carried = true;
+            // What is left is a bit of a word.
+            return self.place(&Place { base: "", ..place.clone() }, "");
+        }
+        if decl.ty.is_event() {
             self.place(place, "");
             return self.put("?");
         }
@@ -128,13 +217,10 @@ impl<'a> Writer<'a> {
     }
 
     fn constant(&mut self, sort: &Sort, value: Value) {
-        match sort {
-            Sort::Enum(names) => self.put(&self.spelling.member(&names[value as usize], sort)),
-            _ => self.put(&sort.show(value)),
-        }
+        self.put(&self.spelling.constant(sort, value));
     }
 
-    fn bracketed(&mut self, expr: &'a Expr, close: &str) {
+    pub fn bracketed(&mut self, expr: &'a Expr, close: &str) {
         self.put("(");
         self.expr(expr);
         self.put(close);
@@ -145,13 +231,13 @@ impl<'a> Writer<'a> {
     }
 
     fn at_least(&mut self, least: Level, expr: &'a Expr) {
-        if level(expr) >= least { self.expr(expr) } else { self.bracketed(expr, ")") }
+        if self.level(expr) >= least { self.expr(expr) } else { self.bracketed(expr, ")") }
     }
 
     /// A side of a comparison, which must tell the sort unless that is known.
     fn compared(&mut self, op: BinaryOp, side: &'a Expr, is_sort_known: bool) {
-        let may_wrap = !matches!(op, Eq | Ne) && is_arithmetic(side);
-        if !may_wrap && (is_sort_known || shows_sort(side)) {
+        let may_wrap = !matches!(op, Eq | Ne) && self.is_arithmetic(side);
+        if !may_wrap && (is_sort_known || self.shows_sort(side)) {
             self.at_least(Level::Sum, side)
         } else {
             self.with_sort(side)
@@ -168,7 +254,7 @@ impl<'a> Writer<'a> {
             And | Or | Xor => (logical(left), logical(right)),
             Add | Sub | Mul | Div | Rem => (Level::Sum, Level::Operand),
             Eq | Ne | Lt | Le | Gt | Ge => {
-                self.compared(op, left, shows_sort(right));
+                self.compared(op, left, self.shows_sort(right));
                 self.put(&format!(" {} ", op.symbol()));
                 return self.compared(op, right, true);
             }

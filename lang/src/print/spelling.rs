@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::{Key, dimension};
-use crate::model::{Decl, DeclId, Expr, ExprKind, Module, Sort, Time, VarId};
+use crate::model::{Decl, DeclId, Expr, ExprKind, Module, Sort, Time, Type, Value, VarId};
 use crate::syntax::is_name;
 
 #[derive(Clone, PartialEq)]
@@ -28,6 +28,8 @@ pub struct Spelling<'a> {
     /// Replacements for what the lexer does not take as a name.
     replaced: FxHashMap<&'a str, String>,
     bases: FxHashSet<&'a str>,
+    /// The `def` that gives what a carried cell holds. Such a cell is declared as an `event of`.
+    pub carried: Option<String>,
 }
 
 /// The nearest text that is a name.
@@ -38,6 +40,20 @@ pub fn as_name(text: &str) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let joined = words.collect::<Vec<_>>().join("_");
     if is_name(&joined) { joined } else { joined + "_" }
+}
+
+/// The name of the scalar, or of the value with fields or elements that it is part of.
+fn name_of(module: &Module, var: VarId) -> &str {
+    let is_part = module[module[var].decl].ty.leaf().is_none();
+    if is_part { module.name_in_text(var) } else { &module[var].name }
+}
+
+/// An index that is part of a declared name.
+pub fn loose_key(key: &Key) -> String {
+    match key {
+        Key::Number(number @ ..0) => format!("({number} : int({number}..0))"),
+        _ => key.to_string(),
+    }
 }
 
 fn is_whole(module: &Module, decl: &Decl) -> bool {
@@ -51,15 +67,15 @@ impl<'a> Spelling<'a> {
     /// Takes every name as it is, which costs nothing.
     pub fn plain(module: &'a Module) -> Self {
         let (split, replaced, bases) = Default::default();
-        Self { module, split, replaced, bases }
+        Self { module, split, replaced, bases, carried: None }
     }
 
     /// Looks at the whole module, so that the text loads again.
-    pub fn exact(module: &'a Module) -> Self {
+    pub fn exact(module: &'a Module, carried: String) -> Self {
         let decls = module.decls.iter().enumerate();
         let split =
             decls.filter(|(_, decl)| !is_whole(module, decl)).map(|(at, _)| DeclId::new(at));
-        let in_order = || module.vars.iter().map(|var| Key::split(&var.name).0);
+        let in_order = || module.var_ids().map(|var| Key::split(name_of(module, var)).0);
         let bases: FxHashSet<&str> = in_order().collect();
         let mut replaced = FxHashMap::default();
         let mut fresh = FxHashSet::default();
@@ -72,7 +88,20 @@ impl<'a> Spelling<'a> {
                 name
             });
         }
-        Self { module, split: split.collect(), replaced, bases }
+        Self { module, split: split.collect(), replaced, bases, carried: Some(carried) }
+    }
+
+    /// Whether the variable is no event, but lasts one round as if it were.
+    pub fn is_carried(&self, decl: DeclId) -> bool {
+        let decl = &self.module[decl];
+        self.carried.is_some() && self.module[decl.vars[0]].is_carried
+    }
+
+    pub fn constant(&self, sort: &Sort, value: Value) -> String {
+        match sort {
+            Sort::Enum(names) => self.member(&names[value as usize], sort),
+            _ => sort.show(value),
+        }
     }
 
     pub fn is_split(&self, decl: DeclId) -> bool {
@@ -86,7 +115,7 @@ impl<'a> Spelling<'a> {
     /// The name of a variable or an element, as it is declared.
     pub fn declared(&self, name: &str) -> String {
         let (base, keys) = Key::split(name);
-        Key::join(self.base(base), &keys)
+        keys.iter().fold(self.base(base).to_owned(), |name, key| format!("{name}[{}]", loose_key(key)))
     }
 
     /// A value of an enumeration, with its type if a variable has the same name.
@@ -95,8 +124,21 @@ impl<'a> Spelling<'a> {
     }
 
     pub fn scalar(&self, var: VarId) -> Place<'a> {
+        self.named(var, &self.module[var].name)
+    }
+
+    /// The innermost element that a scalar is part of.
+    pub fn unit(&self, var: VarId) -> Place<'a> {
+        let mut place = self.named(var, name_of(self.module, var));
+        if let Type::Plain(Sort::Word { .. }) = self.module[place.decl].ty.unit() {
+            place.indices.pop();
+        }
+        place
+    }
+
+    fn named(&self, var: VarId, name: &'a str) -> Place<'a> {
         let var = &self.module[var];
-        let (base, keys) = Key::split(&var.name);
+        let (base, keys) = Key::split(name);
         let ty = (!self.is_split(var.decl)).then(|| &self.module[var.decl].ty);
         let levels = std::iter::successors(ty.and_then(dimension), |(_, ty)| dimension(ty));
         let sorts: Vec<Sort> = levels.map(|(sort, _)| sort).collect();

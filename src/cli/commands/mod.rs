@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod coverage;
+mod expand;
 mod export;
 mod fmt;
 mod graph;
@@ -50,6 +51,7 @@ commands! {
     Replay(replay::ReplayArgs),
     Test(test::TestArgs),
     Witness(witness::WitnessArgs),
+    Expand(expand::ExpandArgs),
     Graph(graph::GraphArgs),
     Lint(lint::LintArgs),
     Fmt(fmt::FmtArgs),
