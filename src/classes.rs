@@ -39,3 +39,9 @@ pub fn blocks(atoms: &[Atom], is_private: impl Fn(VarId) -> bool) -> Vec<Vec<Ato
     let ids = |class: Vec<usize>| class.into_iter().map(AtomId::new).collect();
     classes(atoms.len(), ties).into_iter().map(ids).collect()
 }
+
+/// The items in their order, without repeats.
+pub fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    items.filter(|item| seen.insert(item.clone())).collect()
+}

@@ -15,7 +15,10 @@ use refine_lang::model::Value;
 pub use complete::{Partial, complete, complete_rounds};
 pub use enumerate::for_each_round;
 pub use eval::{Evaluator, eval};
-pub use perform::{Breakdown, Deed, Occasion, Passage, Performance, breakdown, perform, value_in};
+pub use perform::{
+    Breakdown, Deed, Occasion, Passage, Performance, Rehearsal, breakdown, first_breakdown,
+    perform, rehearse, spread, value_in,
+};
 pub use replay::{atom_name, replay, replay_round};
 pub use turn::{Effect, Turn, is_quiet};
 pub use walk::{Walk, random_value};

@@ -1,13 +1,13 @@
-//! A run that ends in a breakdown, and what the text of the model has to say about it.
+//! A run that ends in a breakdown.
 
-use refine_lang::model::{Cause, Concrete, Module};
+use refine_lang::model::Module;
 use refine_lang::source::Span;
 
-use super::course::{Course, Requirement, TestedCondition};
-use super::{Detail, Table};
+use super::course::Mishap;
+use super::table::{Detail, Table};
 use crate::Error;
-use crate::interpret::{Breakdown, Run, atom_name};
-use crate::traces::{Act, Trace};
+use crate::interpret::Run;
+use crate::traces::Trace;
 
 /// The result of [`find_breakdown`](crate::find_breakdown).
 #[derive(Debug)]
@@ -17,57 +17,6 @@ pub struct BrokenDown {
     /// Whether no shorter run breaks down.
     pub shortest: bool,
     pub(crate) fault: Mishap,
-}
-
-/// A breakdown, with who ran into it and how they came there.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Mishap {
-    /// An action, a handler or an atom.
-    pub who: String,
-    pub cause: Cause,
-    pub value: Option<Concrete>,
-    /// The statement, or the part of it that is at fault.
-    pub span: Span,
-    /// From the outermost.
-    pub requirements: Vec<Requirement>,
-    /// The last conditions on the way there.
-    pub tests: Vec<TestedCondition>,
-}
-
-impl Mishap {
-    pub fn new(who: String, Breakdown { cause, value, span }: Breakdown, course: Course) -> Self {
-        Self { who, cause, value, span, requirements: course.open, tests: course.tests }
-    }
-
-    /// That of the last round, if it breaks down.
-    pub fn of_run(trace: &Trace) -> Option<Self> {
-        let (breakdown, module, round) = (trace.breakdown()?, &trace.module, trace.last_round());
-        let has_it = |span: Option<Span>| span == Some(breakdown.span);
-        let performance = trace.performance(round);
-        let performance = performance.filter(|it| has_it(it.breakdown.as_ref().map(|it| it.span)));
-        if let Some(deed) = performance.as_ref().and_then(|it| it.deeds.last()) {
-            return Some(Self::new(
-                Act::new(module, deed).heading(),
-                breakdown,
-                Course::new(&deed.passed),
-            ));
-        }
-        let is_culprit = |atom: &_| {
-            let command = trace.command(round, *atom);
-            let mut flags = module.breakdown_flags().into_iter();
-            command.is_some()
-                && flags.any(|it| {
-                    trace.state(round)[it.index()] != 0 && trace.controller(it) == Some(*atom)
-                })
-        };
-        let who = module.atom_ids().find(is_culprit).map(|atom| atom_name(module, atom));
-        Some(Self::new(who.unwrap_or(module.name.clone()), breakdown, Course::default()))
-    }
-
-    /// As in "4 is outside `int(0..3)`".
-    pub fn message(&self) -> String {
-        self.cause.describe(self.value.as_ref())
-    }
 }
 
 impl BrokenDown {

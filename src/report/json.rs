@@ -4,6 +4,7 @@ mod conformance;
 mod coverage;
 mod lemmas;
 mod place;
+mod refusal;
 mod run;
 mod statistics;
 mod verification;
@@ -214,17 +215,26 @@ fn explanation(explanation: &Explanation, sources: &Sources) -> Json {
     };
     let moves = |moves: &[Assignment]| moves.iter().map(describe).collect::<Json>();
     let objection = |objection: &Objection| {
-        let object = json!({
+        let mut object = json!({
             "atom": objection.atom,
             "before": facts(&objection.before),
             "awaited": facts(&objection.awaited),
             "allowed": moves(&objection.allowed),
         });
+        if !objection.broken.is_empty() {
+            object["breakdowns"] = objection.broken.iter().map(|it| mishap(it, sources)).collect();
+        }
         placed(object, Some(objection.span), sources)
     };
     let objections: Json = explanation.objections.iter().map(objection).collect();
     let suspect =
         |(atom, span): &(String, Span)| placed(json!({"atom": atom}), Some(*span), sources);
     let suspects: Json = explanation.suspects.iter().map(suspect).collect();
-    json!({"did": moves(&explanation.did), "objections": objections, "suspects": suspects})
+    let mut object =
+        json!({"did": moves(&explanation.did), "objections": objections, "suspects": suspects});
+    if !explanation.refusals.is_empty() {
+        object["refusals"] =
+            explanation.refusals.iter().map(|it| refusal::refusal(it, sources)).collect();
+    }
+    object
 }

@@ -6,8 +6,10 @@ use refine_lang::model::{BinaryOp, Command, Expr, ExprKind, Guard, Rhs, Time, Va
 use refine_lang::source::Span;
 use rustc_hash::FxHashSet;
 
+use super::course::{Course, Mishap};
 use super::obstacle::{Obstacle, disputed};
-use crate::interpret::{Choice, Effect, Turn, atom_name, eval};
+use crate::classes::distinct;
+use crate::interpret::{Choice, Effect, Evaluator, Turn, atom_name, eval, first_breakdown};
 use crate::traces::{Assignment, Fact, Origin, Signals};
 
 /// An atom of Spec that cannot give the values that Impl gave.
@@ -23,10 +25,14 @@ pub struct Objection {
     pub allowed: Vec<Assignment>,
     /// Of the commands that would give Impl's values, those that come closest to being enabled.
     pub disabled: Vec<Origin>,
+    /// The enabled commands that break down, and that would give Impl's values or are all it has.
+    pub broken: Vec<Mishap>,
 }
 
 /// When a command is enabled, the disabled ones are of interest only if they are this few.
 const FEW_DISABLED: usize = 2;
+/// To evaluate each index on its own takes quadratic time, where many share their terms.
+const LARGEST_INDEX: usize = 256;
 
 /// An obstacle, with what it takes to put it in words.
 pub(super) struct Dispute<'a> {
@@ -38,19 +44,54 @@ pub(super) struct Dispute<'a> {
 }
 
 impl Dispute<'_> {
-    /// The observables that some choice of the atom gets wrong.
+    /// The observables that some choice of the atom gets wrong, or would assign but for a breakdown.
     pub fn vars(&self) -> BTreeSet<VarId> {
-        let controls = &self.turn.atom.controls;
-        let choices = self.obstacle.choices.iter();
-        choices.flat_map(|(_, effects)| disputed(controls, effects, self.shown)).collect()
+        let mut vars = BTreeSet::new();
+        for (choice, effects) in &self.obstacle.choices {
+            match (self.breakdown(*choice), *choice) {
+                (Some(_), Choice::Command(at)) => {
+                    let targets =
+                        self.turn.commands()[at].assigns.iter().flat_map(|it| &it.targets);
+                    vars.extend(targets.filter(|var| self.shown[var.index()].is_some()));
+                }
+                _ => vars.extend(self.wrong(effects)),
+            }
+        }
+        vars.retain(|&var| !self.turn.module.is_scratch(var));
+        vars
+    }
+
+    fn wrong(&self, effects: &[Effect]) -> Vec<VarId> {
+        let wrong = disputed(&self.turn.atom.controls, effects, self.shown);
+        wrong.filter(|&var| !self.turn.module.is_scratch(var)).collect()
+    }
+
+    fn breakdown(&self, choice: Choice) -> Option<Mishap> {
+        let (Turn { module, old, new, .. }, Choice::Command(at)) = (self.turn, choice) else {
+            return None;
+        };
+        let mut evaluator = Evaluator::new(old.unwrap_or_default(), new);
+        let breakdown = first_breakdown(&self.turn.commands()[at].breakdowns, &mut evaluator)?;
+        Some(Mishap::new(atom_name(module, self.obstacle.atom), breakdown, Course::default()))
+    }
+
+    /// For the initial values of processes, the first process that gives one of them, and its place.
+    fn process(&self, vars: &BTreeSet<VarId>) -> Option<(String, Span)> {
+        let module = self.turn.module;
+        let var = *vars.first().filter(|_| self.turn.atom.purpose.is_lowered())?;
+        let mut processes = module.network.processes.iter();
+        let process = processes.find(|it| it.controls.iter().any(|(own, _)| *own == var))?;
+        Some((process.name.clone(), module[module[var].decl].span))
     }
 
     pub fn objection(&self, vars: &BTreeSet<VarId>) -> Objection {
+        let process = self.process(vars);
         let Self { obstacle, turn, signals, .. } = *self;
         let allow = |(choice, effects): &(Choice, Vec<Effect>)| {
             let effect = |var: VarId| Some(effects[turn.atom.controls.binary_search(&var).ok()?]);
             let facts = signals.facts(vars.iter().copied(), effect);
-            Assignment { facts, origin: Origin::new(turn, *choice) }
+            let initially = process.clone().map(|(who, span)| Origin::Process { who, span });
+            Assignment { facts, origin: initially.unwrap_or_else(|| Origin::new(turn, *choice)) }
         };
         let enabled: BTreeSet<usize> = (obstacle.choices.iter())
             .filter_map(|(choice, _)| match choice {
@@ -66,15 +107,26 @@ impl Dispute<'_> {
         // Sleeping has the effect of no guard being true.
         let stuck = obstacle.choices.iter().any(|(choice, _)| *choice == Choice::NoGuard);
         let is_told = |(choice, _): &&(Choice, Vec<Effect>)| !stuck || *choice != Choice::Sleep;
-        let mut told: Vec<_> = obstacle.choices.iter().filter(is_told).collect();
-        told.sort_by_cached_key(|(_, it)| disputed(&turn.atom.controls, it, self.shown).count());
+        let (mut told, mut broken) = (Vec::new(), Vec::new());
+        for it @ (choice, effects) in obstacle.choices.iter().filter(is_told) {
+            match self.breakdown(*choice) {
+                Some(mishap) => broken.push((self.wrong(effects).is_empty(), mishap)),
+                None => told.push(it),
+            }
+        }
+        broken.retain(|(would_match, _)| *would_match || told.is_empty());
+        told.sort_by_cached_key(|(_, effects)| self.wrong(effects).len());
+        let named = process.clone().map(|(name, span)| (format!("the process `{name}`"), span));
+        let (atom, span) =
+            named.unwrap_or_else(|| (atom_name(turn.module, obstacle.atom), turn.atom.span));
         Objection {
-            atom: atom_name(turn.module, obstacle.atom),
-            span: turn.atom.span,
+            atom,
+            span,
+            broken: distinct(broken.into_iter().map(|(_, mishap)| mishap)),
             before,
             awaited,
             allowed: distinct(told.into_iter().map(allow)),
-            disabled: disabled.iter().map(|&at| Origin::new(turn, Choice::Command(at))).collect(),
+            disabled: distinct(disabled.iter().map(|&at| Origin::new(turn, Choice::Command(at)))),
         }
     }
 
@@ -108,7 +160,7 @@ impl Dispute<'_> {
 
     fn would_match(&self, position: usize) -> bool {
         let effects = self.turn.effects(Choice::Command(position));
-        disputed(&self.turn.atom.controls, &effects, self.shown).next().is_none()
+        self.wrong(&effects).is_empty()
     }
 
     /// The old and the new values that the quoted commands depend on. If none has a guard to show
@@ -126,9 +178,9 @@ impl Dispute<'_> {
                 exprs.push(expr);
             }
         }
-        let (mut read, mut awaited) = (Vec::new(), Vec::new());
+        let (mut read, mut awaited, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
         for expr in exprs {
-            self.collect_operands(expr, &mut |var, time| match time {
+            self.collect_operands(expr, &mut seen, &mut |var, time| match time {
                 Time::Old => read.push(var),
                 Time::New => awaited.push(var),
             });
@@ -139,15 +191,23 @@ impl Dispute<'_> {
     }
 
     /// The scalars of `expr`, leaving out the array elements that a known index passes over.
-    fn collect_operands(&self, expr: &Expr, visit: &mut impl FnMut(VarId, Time)) {
-        match expr.kind() {
-            ExprKind::Select { index, options } if self.is_known(index) => {
-                self.collect_operands(index, visit);
-                self.collect_operands(&options[self.value(index) as usize], visit);
+    fn collect_operands(
+        &self,
+        expr: &Expr,
+        seen: &mut FxHashSet<usize>,
+        visit: &mut impl FnMut(VarId, Time),
+    ) {
+        let operands = match expr.kind() {
+            ExprKind::Var(..) | ExprKind::Word(..) => return expr.for_each_var(visit),
+            _ if expr.is_shared() && !seen.insert(expr.address()) => return,
+            ExprKind::Select { index, options }
+                if index.size() <= LARGEST_INDEX && self.is_known(index) =>
+            {
+                vec![index, &options[self.value(index) as usize]]
             }
-            ExprKind::Var(..) | ExprKind::Word(..) => expr.for_each_var(visit),
-            _ => expr.operands().into_iter().for_each(|inner| self.collect_operands(inner, visit)),
-        }
+            _ => expr.operands(),
+        };
+        operands.into_iter().for_each(|inner| self.collect_operands(inner, seen, visit));
     }
 
     fn is_known(&self, expr: &Expr) -> bool {
@@ -164,10 +224,4 @@ fn written_guard(command: &Command) -> Option<&Expr> {
         Guard::When(guard) => Some(guard),
         Guard::Default => None,
     }
-}
-
-/// The items in their order, without repeats.
-pub(super) fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut seen = FxHashSet::default();
-    items.filter(|item| seen.insert(item.clone())).collect()
 }

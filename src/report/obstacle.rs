@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::unionfind::UnionFind;
-use refine_lang::model::{AtomId, Module, Value, VarId};
+use refine_lang::model::{AtomId, Module, Purpose, Value, VarId};
 
 use crate::interpret::{Choice, Effect, State, Turn};
 
@@ -40,6 +40,8 @@ pub struct Matcher<'a> {
     /// The new value of each observable.
     shown: &'a [Option<Value>],
     groups: Vec<Vec<AtomId>>,
+    /// The group of the processes, which is matched here only in round 0.
+    pub network: Vec<AtomId>,
     /// For each private scalar, the last atom that awaits it.
     last_awaiter: Vec<Option<AtomId>>,
 }
@@ -57,18 +59,26 @@ impl<'a> Matcher<'a> {
                 }
             }
         }
+        let is_of_processes =
+            |at: &usize| matches!(spec.atoms[*at].purpose, Purpose::Turn | Purpose::Handlers);
+        let tiers: Vec<usize> = (0..spec.atoms.len()).filter(is_of_processes).collect();
+        for &tier in &tiers {
+            ties.union(tier, tiers[0]);
+        }
+        let of_network = tiers.first().map(|&first| ties.find(first));
         let mut groups = vec![Vec::new(); spec.atoms.len()];
         for (atom, group) in spec.atom_ids().zip(ties.into_labeling()) {
             groups[group].push(atom);
         }
-        Self { spec, shown, groups, last_awaiter }
+        let network = of_network.map_or(Vec::new(), |at| std::mem::take(&mut groups[at]));
+        Self { spec, shown, groups, network, last_awaiter }
     }
 
     /// The first atom of each group that cannot match from `old`.
     pub fn obstacles(&self, old: Option<&[Value]>) -> Obstacles {
         let mut new: State = self.shown.iter().map(|value| value.unwrap_or(0)).collect();
         let mut obstacles = Obstacles::default();
-        for group in &self.groups {
+        for group in self.groups.iter().chain(old.is_none().then_some(&self.network)) {
             let mut valuations = vec![Valuation::new()];
             let mut overflowed = false;
             for &atom in group {

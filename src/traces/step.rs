@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use refine_lang::model::{Concrete, Entry, Module, Value, VarId};
 use refine_lang::source::Span;
+use rustc_hash::FxHashSet;
 
-use super::fact::{Fact, Reading};
-use crate::interpret::{Deed, Occasion, Passage, Performance, value_in};
+use super::fact::{Fact, Signals};
+use crate::interpret::{Deed, Effect, Occasion, Passage, Performance, value_in};
 
 /// An event that occurs, with what it carries.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -71,12 +72,6 @@ impl Message {
                 _ => None,
             };
         Self::new(module, event, value)
-    }
-
-    pub fn fact(&self, module: &Module) -> Fact {
-        let reading =
-            self.value.as_ref().map_or(Reading::Occurs, |it| Reading::Carries(it.to_string()));
-        Fact { name: module.name_in_text(self.event).to_owned(), reading }
     }
 }
 
@@ -146,8 +141,14 @@ impl Act {
 }
 
 impl ProtocolStep {
-    /// Without `changes`. `state` has the value of the input.
-    pub fn new(module: &Module, performance: &Performance, state: &[Value]) -> Self {
+    /// With the changes of the scalars that are to be told. `state` is that after the round.
+    pub fn new(
+        module: &Module,
+        signals: &Signals,
+        performance: &Performance,
+        state: &[Value],
+        is_told: impl Fn(VarId) -> bool,
+    ) -> Self {
         let input = performance.input.map(|event| Act {
             actor: Actor::Environment,
             who: "input".to_owned(),
@@ -159,11 +160,13 @@ impl ProtocolStep {
         });
         let deeds = performance.deeds.iter().map(|deed| Act::new(module, deed));
         let mut acts: Vec<Act> = input.into_iter().chain(deeds).collect();
-        let mut changed_later = rustc_hash::FxHashSet::default();
+        let mut changed_later = FxHashSet::default();
         for act in acts.iter_mut().rev() {
             let unit = |var: &VarId| module.unit_of(*var)[0];
             act.changed.retain(|var| !changed_later.contains(&unit(var)));
             changed_later.extend(act.changed.iter().map(unit));
+            let told = act.changed.iter().copied().filter(|&var| is_told(var));
+            act.changes = signals.facts(told, |var| Some(Effect::Is(state[var.index()])));
         }
         if let Some(last) = acts.last_mut() {
             last.breaks_down = performance.breakdown.is_some();

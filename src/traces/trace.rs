@@ -155,16 +155,9 @@ impl Trace {
         is_told: impl Fn(VarId) -> bool,
     ) -> ProtocolStep {
         let Some(performance) = self.performance(round) else { return ProtocolStep::default() };
-        let mut step = ProtocolStep::new(&self.module, &performance, self.state(round));
-        for act in &mut step.acts {
-            let whole = act.changed.iter().map(|&var| self.module.unit_of(var));
-            let mut units: Vec<&[VarId]> = whole.collect();
-            units.dedup_by_key(|unit| unit[0]);
-            let vars = units.into_iter().flatten().copied();
-            act.changes =
-                self.facts(round, vars.filter(|&it| is_told(it) && self.moves_in(round, it)));
-        }
-        step
+        let (old, new) = (self.state(round - 1), self.state(round));
+        let is_told = |var: VarId| is_told(var) && old[var.index()] != new[var.index()];
+        ProtocolStep::new(&self.module, &self.signals, &performance, new, is_told)
     }
 
     /// Why the last round breaks down, if it does.

@@ -97,7 +97,7 @@ pub fn free_outputs(module: &Module) -> Vec<String> {
 
 /// The scalars that a block may leave with the value of a `:= nondet`.
 fn assigned_nondet(module: &Module, body: &Body) -> Vec<VarId> {
-    let is_assignment = |mark: &&Mark| matches!(mark.kind, MarkKind::Assignment(_));
+    let is_assignment = |mark: &&Mark| matches!(mark.kind, MarkKind::Assignment(..));
     let statements: FxHashSet<Span> =
         body.marks.iter().filter(is_assignment).map(|it| it.span).collect();
     let picks = body

@@ -27,8 +27,9 @@ pub enum MarkKind {
     Block(Entry),
     /// A `choose` has taken this value.
     Chosen(Datum),
-    /// An assignment, `start` or `stop`, with the value.
-    Assignment(Datum),
+    /// An assignment, `start` or `stop`: the first scalar of each variable or element that it may
+    /// change, and the value.
+    Assignment(Arc<[VarId]>, Datum),
     /// A requirement is reached.
     Requirement(Level, Arc<str>),
     /// The innermost requirement is left.
@@ -89,6 +90,17 @@ impl Cause {
     }
 }
 
+impl MarkKind {
+    /// The first scalar of each variable or element that it may issue or assign.
+    pub fn targets(&self) -> &[VarId] {
+        match self {
+            MarkKind::Issue(event, _) => &event[..1],
+            MarkKind::Assignment(targets, _) => targets,
+            _ => &[],
+        }
+    }
+}
+
 impl Mark {
     pub fn map(
         &self,
@@ -105,7 +117,9 @@ impl Mark {
             }
             Read(value) => Read(data(value)),
             Chosen(value) => Chosen(data(value)),
-            Assignment(value) => Assignment(data(value)),
+            Assignment(targets, value) => {
+                Assignment(targets.iter().map(|&var| rename(var)).collect(), data(value))
+            }
             Test(truth) => Test(map(truth)),
             Block(_) | Requirement(..) | EndOfRequirement => self.kind.clone(),
         };

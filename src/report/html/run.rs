@@ -155,7 +155,7 @@ impl Runs<'_> {
     }
 
     fn objection(&mut self, objection: &Objection) -> Json {
-        let Objection { atom, span, before, awaited, allowed, disabled } = objection;
+        let Objection { atom, span, before, awaited, allowed, disabled, broken } = objection;
         let facts = |facts: &[Fact]| facts.iter().map(Fact::to_string).collect::<Json>();
         json!({
             "atom": atom,

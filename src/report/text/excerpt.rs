@@ -7,10 +7,12 @@ use super::breakdown::write_mishap;
 pub use super::failure::caption as failure_caption;
 use super::page::{Ink, Page, Style};
 pub use super::proof::decided as premise_search;
+use super::refusal::write_near_miss;
+pub use super::refusal::{allowance, level_note};
 pub use super::verification::caption as exhibit_caption;
 use super::{lemmas, render, verification};
 use crate::report::{
-    Detail, Exhibit, Finding, LemmaResult, Lemmas, Mishap, PropertyResult, Report,
+    Detail, Exhibit, Finding, LemmaResult, Lemmas, Mishap, NearMiss, PropertyResult, Report,
 };
 use crate::temporal::PropertyVerdict;
 
@@ -73,4 +75,8 @@ pub fn exhibit_remarks(sources: &Sources, result: &PropertyResult, exhibit: &Exh
 
 pub fn mishap(sources: &Sources, mishap: &Mishap) -> String {
     passage(sources, |page| write_mishap(page, "", mishap))
+}
+
+pub fn near_miss(sources: &Sources, near_miss: &NearMiss) -> String {
+    passage(sources, |page| write_near_miss(page, near_miss))
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::page::{Ink, Page, counted};
-use super::{breakdown, rounds};
+use super::{breakdown, refusal, rounds};
 use crate::report::{Check, Detail, Explanation, Failure, FailureKind, Objection, Table};
 use crate::traces::{Assignment, Fact, Origin};
 
@@ -56,7 +56,8 @@ pub fn caption(check: &Check, failure: &Failure) -> String {
 }
 
 pub fn write_objections(page: &mut Page<'_>, explanation: &Explanation, spec: &str, round: usize) {
-    let Explanation { objections, spec_states, all_spec_states, suspects, .. } = explanation;
+    let Explanation { objections, refusals, spec_states, all_spec_states, suspects, .. } =
+        explanation;
     if round > 0 && !all_spec_states {
         page.paragraph(&format!(
             "{spec} cannot match that from any state that it can be in by then. What follows \
@@ -67,12 +68,12 @@ pub fn write_objections(page: &mut Page<'_>, explanation: &Explanation, spec: &s
             "{spec} can be in {spec_states} states by then, and cannot match that from any."
         ));
     }
-    let shown = objections.len().min(page.limit(MOST_OBJECTIONS));
-    for objection in &objections[..shown] {
-        write_objection(page, objection, spec);
-    }
-    if shown < objections.len() {
-        let more = counted(objections.len() - shown, "more such reason");
+    let most = page.limit(MOST_OBJECTIONS);
+    refusals.iter().take(most).for_each(|it| refusal::write(page, it, spec));
+    objections.iter().take(most).for_each(|it| write_objection(page, it, spec));
+    let left_out = refusals.len().saturating_sub(most) + objections.len().saturating_sub(most);
+    if left_out > 0 {
+        let more = counted(left_out, "more such reason");
         page.paragraph(&format!("({more}: --full shows all)"));
     }
     if !suspects.is_empty() {
@@ -88,11 +89,17 @@ pub fn write_objections(page: &mut Page<'_>, explanation: &Explanation, spec: &s
 }
 
 fn write_objection(page: &mut Page<'_>, objection: &Objection, spec: &str) {
-    let Objection { atom, span, before, awaited, allowed, disabled } = objection;
+    let Objection { atom, span, before, awaited, allowed, disabled, broken } = objection;
     page.paragraph(&format!("In {spec}, {atom} ({}) cannot do that.", page.place(*span)));
     write_facts(page, "  before the round: ", before);
     write_facts(page, "  in the round:     ", awaited);
-    page.line(Ink::Plain, "It allows only:");
+    for mishap in broken.iter().take(page.limit(MOST_DISABLED)) {
+        breakdown::write_mishap(page, "A choice that breaks down is no behaviour, and ", mishap);
+    }
+    page.line(
+        Ink::Plain,
+        if allowed.is_empty() { "It has no other choice." } else { "It allows only:" },
+    );
     write_moves(page, allowed, Ink::Green);
     let shown = disabled.len().min(page.limit(MOST_DISABLED));
     if shown > 0 {
@@ -135,7 +142,5 @@ pub fn write_moves(page: &mut Page<'_>, moves: &[Assignment], ink: Ink) {
 }
 
 pub fn write_rest(page: &mut Page<'_>, count: usize) {
-    if count > 0 {
-        page.line(Ink::Faint, &format!("  ({count} more: --full shows all)"));
-    }
+    page.note_rest(count);
 }

@@ -11,6 +11,7 @@ mod failure;
 mod lemmas;
 mod page;
 mod proof;
+mod refusal;
 mod review;
 mod rounds;
 mod script;

@@ -7,6 +7,7 @@ use refine_lang::visible;
 
 use crate::report::Detail;
 use crate::report::course::words;
+use crate::traces::ProtocolStep;
 
 /// Prose and lists are wrapped at this column.
 pub const WIDTH: usize = 100;
@@ -100,6 +101,18 @@ impl Page<'_> {
         match text.char_indices().nth(self.limit(most)) {
             Some((end, _)) => format!("{} ...", &text[..end]),
             None => text.to_owned(),
+        }
+    }
+
+    /// A step is never wrapped.
+    pub fn step(&self, step: &ProtocolStep) -> String {
+        self.cut(&step.to_string(), LONGEST_ITEM)
+    }
+
+    /// Says how many items of a list are left out, if any are.
+    pub fn note_rest(&mut self, count: usize) {
+        if count > 0 {
+            self.line(Ink::Faint, &format!("  ({count} more: --full shows all)"));
         }
     }
 

@@ -8,8 +8,7 @@ use crate::traces::{Act, Actor, Assignment, Origin, ProtocolStep};
 const CHANGES_WIDTH: usize = 56;
 /// A step is never wrapped. One that is wider than this pushes its columns out of line.
 const WIDEST_STEP: usize = 120;
-/// The most characters of a folded step, and of a folded value in a column.
-const LONGEST_STEP: usize = 400;
+/// The most characters of a folded value in a column.
 const LONGEST_SHOWN: usize = 80;
 /// The most answers of Spec in a folded round.
 const MOST_ANSWERS: usize = 4;
@@ -94,7 +93,7 @@ impl Rows<'_> {
     }
 
     fn add_step(&mut self, lead: &str, ink: Ink, step: &ProtocolStep) {
-        let text = self.page.cut(&step.to_string(), LONGEST_STEP);
+        let text = self.page.step(step);
         self.add("", ink, (!text.is_empty()).then(|| format!("{lead}{text}")), "");
     }
 

@@ -223,7 +223,9 @@ impl<'a> Run<'a> {
     }
 
     fn write(&mut self, target: &Target<'a>, value: Datum, span: Span) -> Checked<()> {
+        let mut targets = Vec::new();
         for change in target.changes(&value) {
+            targets.push(change.unit.vars[0]);
             let store = &mut self.checker.store;
             let new = change
                 .outright()
@@ -232,7 +234,7 @@ impl<'a> Run<'a> {
             limits::DEPTH.check(new.depth(), span)?;
             store.set(change.unit, new);
         }
-        self.note(span, MarkKind::Assignment(value));
+        self.note(span, MarkKind::Assignment(targets.into(), value));
         Ok(())
     }
 
