@@ -9,7 +9,7 @@ use refine_lang::source::Sources;
 use super::calls::require_outputs;
 use crate::conformance::Replay;
 use crate::error::Abort;
-use crate::refinement::{Options, Relation, RelationChoice, choose_relation};
+use crate::refinement::{Options, Relation, RelationChoice, RequirementLevel, choose_relation};
 use crate::report::{Replayed, Unsaid};
 use crate::schedule::Monitor;
 use crate::traces::{Line, NamedLog, Strangers};
@@ -22,6 +22,8 @@ const ROUNDS_PER_NOTE: usize = 1 << 12;
 pub struct ReplayOptions {
     /// `None` chooses `Stutter` if the module can idle, and `Trace` if not.
     pub relation: Option<Relation>,
+    /// The weakest of the module's requirements that bind.
+    pub level: RequirementLevel,
     /// Whether to pass over the names in the log that are no variables of the module.
     pub ignore_unknown: bool,
     /// Under [`Dialect::Mocha`] a module without outputs is taken.
@@ -45,6 +47,7 @@ pub fn replay(
     monitor: &Monitor,
 ) -> Result<Replayed, Abort> {
     require_outputs(module, options.dialect)?;
+    let module = &*options.level.applied_to(module)?;
     let strangers = if options.ignore_unknown { Strangers::Ignored } else { Strangers::Refused };
     let keep_line = |name: &str, line: &Line| sources.add_line(name, line.number, &line.text);
     let log = NamedLog::new(name.to_owned(), module, Box::new(log), strangers, keep_line);

@@ -4,20 +4,24 @@ use std::io::{self, BufRead, Write};
 
 use fastrand::Rng;
 use refine_lang::Diagnostic;
+use refine_lang::model::{AtomId, Purpose};
 use refine_lang::source::Sources;
 
 use super::guard;
+use super::literal::split_outside_brackets;
 use super::output::{self, takes_colour};
 use super::runs::{RunFile, Saves};
-use super::setting::Setting;
-use crate::interpret::Walk;
-use crate::report::text::Dialogue;
+use super::wish::{Position, error};
+use crate::interpret::{Choice, Walk};
+use crate::report::text::{Dialogue, Offer};
 use crate::schedule::Monitor;
-use crate::simulate::{Draft, Wishes};
+use crate::simulate::{Draft, Wishes, unlisted_steps};
 use crate::traces::Trace;
 
 const HELP: &str = "\
 NAME=VALUE  NAME!  wish for an input, an event or a free value in the next round
+NAME!(VALUE)       wish for an event with that value
+[PROCESS] ACTION   wish for an action, perhaps with arguments, as in Sender accept(zero)
 NUMBER             wish for that one of the choices listed
 step [WISH...]     take the round; an empty line does too
 random [N]         take N rounds at random
@@ -29,15 +33,17 @@ quit               leave, as the end of the input does";
 
 const VERBS: [&str; 8] = ["step", "random", "back", "state", "run", "save", "help", "quit"];
 
-/// Continues the run of `trace`, which may have no round yet, until the user leaves.
+/// Continues the run of `trace`, which may have no round yet, until the user leaves or it
+/// breaks down.
 pub fn converse(trace: &mut Trace, seed: u64, sources: &Sources, monitor: &Monitor) {
     let dialogue = Dialogue::new(sources, takes_colour(&io::stdout()));
     let (wishes, rng) = (Wishes::default(), Rng::with_seed(seed));
-    let mut talk = Talk { trace, wishes, rng, dialogue, monitor };
+    let unlisted = unlisted_steps(&trace.module);
+    let mut talk = Talk { trace, wishes, unlisted, rng, dialogue, monitor };
     talk.dialogue.say("Type `help` for what you can do.");
     talk.show_position();
     let mut lines = guard::stdin().lock().split(b'\n');
-    loop {
+    while !talk.has_broken_down() {
         talk.dialogue.prompt(talk.trace.run.rounds.len());
         let line = print(&talk.dialogue.take()).ok().and_then(|()| lines.next()?.ok());
         let line = line.map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned());
@@ -48,7 +54,7 @@ pub fn converse(trace: &mut Trace, seed: u64, sources: &Sources, monitor: &Monit
             output::diagnostic(&error, sources);
         }
     }
-    print("\n").ok();
+    print(&(talk.dialogue.take() + "\n")).ok();
 }
 
 fn print(text: &str) -> io::Result<()> {
@@ -59,6 +65,8 @@ fn print(text: &str) -> io::Result<()> {
 struct Talk<'a> {
     trace: &'a mut Trace,
     wishes: Wishes,
+    /// The actions and inputs that take other values than those that are listed.
+    unlisted: Vec<String>,
     rng: Rng,
     dialogue: Dialogue<'a>,
     monitor: &'a Monitor,
@@ -70,17 +78,26 @@ impl Talk<'_> {
         let rest = rest.trim();
         // A variable may be called like a verb.
         let verb = if rest.starts_with('=') { line } else { verb };
+        let first = split_outside_brackets(line, char::is_whitespace).first().copied();
+        let is_call = first.is_some_and(|word| Position(self.trace).starts_a_call(word));
         match verb {
             "" | "step" => {
                 self.wish(rest)?;
-                self.trace.run.rounds.push(self.draft(&self.wishes).round);
+                let round = Position(self.trace).draft(&self.wishes).round;
+                self.trace.run.rounds.push(round);
                 self.show_position();
             }
             "random" => {
                 let (Trace { module, run, .. }, count) = (&mut *self.trace, count(rest)?);
                 let last = Vec::from_iter(run.rounds.last().cloned());
                 let walk = Walk::new(module, &last, self.rng.u64(..)).skip(last.len());
-                run.rounds.extend(walk.take(count).take_while(|_| self.monitor.check().is_ok()));
+                for round in walk.take(count).take_while(|_| self.monitor.check().is_ok()) {
+                    let is_last = round.breaks_down(module);
+                    run.rounds.push(round);
+                    if is_last {
+                        break;
+                    }
+                }
                 self.show_position();
             }
             "back" => {
@@ -99,9 +116,13 @@ impl Talk<'_> {
                 self.dialogue.say(&format!("The run is in {rest}."));
             }
             "help" | "?" => self.dialogue.say(HELP),
-            _ if !line.contains(['=', '!']) && verb.parse::<usize>().is_err() => {
+            _ if !line.contains(['=', '!']) && verb.parse::<usize>().is_err() && !is_call => {
                 let unknown = error(format!("`{verb}` is no command"));
-                return Err(unknown.suggesting(verb, VERBS, "`help` lists them"));
+                return Err(unknown.suggesting(
+                    verb,
+                    VERBS.into_iter().chain(Position(self.trace).action_names()),
+                    "`help` lists them",
+                ));
             }
             _ => {
                 self.wish(line)?;
@@ -111,34 +132,15 @@ impl Talk<'_> {
         Ok(())
     }
 
-    fn draft(&self, wishes: &Wishes) -> Draft {
-        let old = self.trace.run.rounds.last().map(|round| &round.state[..]);
-        Draft::new(&self.trace.module, old, wishes)
-    }
-
     /// Adds all the wishes of a line, or none.
     fn wish(&mut self, line: &str) -> Result<(), Diagnostic> {
-        let mut wishes = self.wishes.clone();
-        let line = line.split('=').map(str::trim).collect::<Vec<_>>().join("=");
-        for word in line.split([' ', '\t', ',']).filter(|word| !word.is_empty()) {
-            let Ok(number) = word.parse::<usize>() else {
-                wishes.values.extend(Setting::parse(word, &self.trace.signals)?.scalars());
-                continue;
-            };
-            let alternatives = self.draft(&wishes).alternatives;
-            let &(atom, choice) = alternatives.get(number.wrapping_sub(1)).ok_or_else(|| {
-                error(format!("there is no choice {number}")).help("give a number from the list")
-            })?;
-            wishes.choices.insert(atom, choice);
-        }
-        if let Some(&var) = self.draft(&wishes).unmet.first() {
-            let name = &self.trace.module[var].name;
-            return Err(error(format!("`{name}` cannot have that value in this round")).help(
-                "wish first for the inputs and choices that enable it; no event occurs in round 0",
-            ));
-        }
-        self.wishes = wishes;
+        self.wishes = Position(self.trace).wished(self.wishes.clone(), line)?;
         Ok(())
+    }
+
+    fn has_broken_down(&self) -> bool {
+        let last = self.trace.run.rounds.last();
+        last.is_some_and(|round| round.breaks_down(&self.trace.module))
     }
 
     fn show_position(&mut self) {
@@ -146,25 +148,38 @@ impl Talk<'_> {
         if !self.trace.run.rounds.is_empty() {
             self.dialogue.last_round(self.trace, "");
         }
-        self.show_draft(false);
+        if !self.has_broken_down() {
+            self.show_draft(false);
+        }
     }
 
     fn show_draft(&mut self, with_its_effects: bool) {
-        let Draft { round, alternatives, .. } = self.draft(&self.wishes);
+        let Draft { round, alternatives, .. } = Position(self.trace).draft(&self.wishes);
+        let offers: Vec<Offer> = (alternatives.into_iter())
+            .map(|(atom, choice)| Offer { atom, choice, step: self.step_of(atom, choice) })
+            .collect();
         self.trace.run.rounds.push(round);
         if with_its_effects {
             self.dialogue.last_round(self.trace, " would be");
         }
-        self.dialogue.alternatives(self.trace, &alternatives);
+        self.dialogue.alternatives(self.trace, &offers, &self.unlisted);
         self.trace.run.rounds.pop();
+    }
+
+    /// What the processes would do by a choice, if it is theirs.
+    fn step_of(&mut self, atom: AtomId, choice: Choice) -> Option<String> {
+        (self.trace.module[atom].purpose == Purpose::Turn).then_some(())?;
+        let mut wishes = self.wishes.clone();
+        wishes.choices.insert(atom, choice);
+        let round = Position(self.trace).draft(&wishes).round;
+        self.trace.run.rounds.push(round);
+        let step = self.trace.protocol_step(self.trace.last_round(), |_| true).to_string();
+        self.trace.run.rounds.pop();
+        Some(step)
     }
 }
 
 fn count(text: &str) -> Result<usize, Diagnostic> {
     let count = if text.is_empty() { Ok(1) } else { text.parse() };
     count.map_err(|_| error(format!("`{text}` is no number of rounds")))
-}
-
-fn error(message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error("cli::dialogue", message)
 }

@@ -9,6 +9,7 @@ mod files;
 mod guard;
 mod html;
 mod leftovers;
+mod literal;
 mod memory;
 mod options;
 mod output;
@@ -29,6 +30,7 @@ mod strategy;
 mod target;
 mod vacuity;
 mod watchdog;
+mod wish;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

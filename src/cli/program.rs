@@ -8,7 +8,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use refine_lang::Diagnostic;
-use refine_lang::model::{Class, Decl, Phase, VarId};
+use refine_lang::model::{Class, Decl, Phase, Type, VarId};
+use rustc_hash::FxHashSet;
 use serde_json::{Map, Value as Json};
 
 use super::{descendants, leftovers};
@@ -40,6 +41,9 @@ pub struct Process<'a> {
     requests: Option<Sender<String>>,
     replies: Receiver<Reply>,
     schema: Schema<'a>,
+    /// The events with a value that an answer to a reset has named. No other answer can name one
+    /// without issuing it.
+    announced: FxHashSet<VarId>,
     strangers: Strangers,
     patience: Duration,
     monitor: &'a Monitor,
@@ -69,7 +73,17 @@ impl<'a> Process<'a> {
         thread::spawn(move || {
             pipes.map(|(input, output)| converse(input, output, &inbox, &outbox))
         });
-        Ok(Self { child, requests: Some(requests), replies, schema, strangers, patience, monitor })
+        let announced = FxHashSet::default();
+        Ok(Self {
+            child,
+            requests: Some(requests),
+            replies,
+            schema,
+            announced,
+            strangers,
+            patience,
+            monitor,
+        })
     }
 
     fn request(&self, phase: Phase, inputs: &Partial) -> String {
@@ -123,7 +137,12 @@ impl<'a> Process<'a> {
         Err(broken(error))
     }
 
-    fn outputs(&mut self, line: &str, inputs: &Partial) -> Result<Partial, Diagnostic> {
+    fn outputs(
+        &mut self,
+        phase: Phase,
+        line: &str,
+        inputs: &Partial,
+    ) -> Result<Partial, Diagnostic> {
         let flawed = |flaw: Box<Flaw>| {
             let error = rubbish(line, &flaw.diagnostic.message);
             let is_json = flaw.diagnostic.code != "log::syntax";
@@ -131,6 +150,10 @@ impl<'a> Process<'a> {
         };
         let record = Record::parse(line).map_err(flawed)?;
         let seen = self.schema.read(&record, self.strangers).map_err(flawed)?;
+        let named = record.0.iter().filter_map(|(name, _)| self.schema.decl(name));
+        let messages =
+            named.filter(|it| phase == Phase::Init && matches!(it.ty.unit(), Type::Event(_)));
+        self.announced.extend(messages.flat_map(|decl| decl.units().map(|unit| unit[0])));
         let differs = |var: &VarId| {
             inputs[var.index()].zip(seen[var.index()]).is_some_and(|(sent, echo)| sent != echo)
         };
@@ -163,11 +186,11 @@ impl Program for Process<'_> {
         }
         let line = self.reply()?;
         descendants::reap_orphans(&mut self.child);
-        self.outputs(&line, inputs).map_err(broken)
+        self.outputs(phase, &line, inputs).map_err(broken)
     }
 
     fn has_named(&self, event: VarId) -> bool {
-        self.schema.given()[event.index()]
+        self.schema.given()[event.index()] || self.announced.contains(&event)
     }
 }
 

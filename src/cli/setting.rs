@@ -1,24 +1,31 @@
-//! Values as they are typed: `NAME=VALUE`, or `NAME!` for an event.
+//! Values as they are typed: `NAME=VALUE`, and for an event `NAME!` or `NAME!(VALUE)`.
 
 use refine_lang::Diagnostic;
-use refine_lang::model::{Sort, Value, VarId};
+use refine_lang::model::{Type, Value, VarId};
 
+use super::literal;
+use crate::interpret::scalar_values;
 use crate::traces::{Signal, Signals};
 
 pub struct Setting<'a> {
     pub signal: &'a Signal,
-    pub value: Value,
+    /// The values of its scalars. `NAME!` gives only the first, and leaves open what is carried.
+    pub scalars: Vec<(VarId, Value)>,
 }
 
 impl<'a> Setting<'a> {
     /// A private variable goes by its path, or by the last step of that if no other has it.
     pub fn parse(text: &str, signals: &'a Signals) -> Result<Self, Diagnostic> {
         let error = |message: String| Diagnostic::error("cli::setting", message);
-        let parts = text.split_once('=').or_else(|| Some((text.strip_suffix('!')?, "true")));
+        let issued = || match text.split_once('!')? {
+            (name, "") => Some((name, None)),
+            (name, rest) => Some((name, Some(rest.strip_prefix('(')?.strip_suffix(')')?))),
+        };
+        let parts = text.split_once('=').map(|(name, shown)| (name, Some(shown))).or_else(issued);
         let (name, shown) =
-            parts.map(|(name, shown)| (name.trim(), shown.trim())).ok_or_else(|| {
+            parts.map(|(name, shown)| (name.trim(), shown.map(str::trim))).ok_or_else(|| {
                 error(format!("`{text}` gives no value"))
-                    .help("write NAME=VALUE, or NAME! for an event")
+                    .help("write NAME=VALUE, or NAME! or NAME!(VALUE) for an event")
             })?;
         let all = signals.all();
         let mut namesakes = all.iter().filter(|it| it.name.rsplit('/').next() == Some(name));
@@ -30,21 +37,14 @@ impl<'a> Setting<'a> {
                 "name an element of an array as a[0], and a private variable by its path",
             )
         })?;
-        let value = signal.sort().and_then(|sort| match sort {
-            Sort::Bool | Sort::Event => shown.parse::<bool>().ok().map(Value::from),
-            Sort::Enum(_) => sort.value_of_name(shown),
-            sort => sort.value_of_number(shown.parse().ok()?),
-        });
-        value.map(|value| Self { signal, value }).ok_or_else(|| {
+        if let (None, Type::Event(_)) = (shown, &signal.ty) {
+            return Ok(Self { signal, scalars: vec![(signal.vars[0], 1)] });
+        }
+        let shown = shown.unwrap_or("true");
+        let cells = literal::cells(&signal.ty, shown).ok_or_else(|| {
             error(format!("`{shown}` is no value of `{name}`"))
                 .help(format!("its type is {}", signal.ty))
-        })
-    }
-
-    /// The value of each scalar.
-    pub fn scalars(&self) -> impl Iterator<Item = (VarId, Value)> {
-        let is_word = matches!(self.signal.sort(), Some(Sort::Word { .. }));
-        let value = move |bit: usize| if is_word { self.value >> bit & 1 } else { self.value };
-        self.signal.vars.iter().enumerate().map(move |(bit, &var)| (var, value(bit)))
+        })?;
+        Ok(Self { signal, scalars: scalar_values(&signal.ty, &signal.vars, &cells) })
     }
 }

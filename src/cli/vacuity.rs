@@ -9,7 +9,7 @@ use crate::schedule::Monitor;
 
 #[derive(Debug, clap::Args)]
 pub struct VacuityArgs {
-    /// List the commands of SPEC that IMPL never exercises
+    /// List the commands and blocks of SPEC that IMPL never exercises
     #[arg(long)]
     unexercised: bool,
 }
@@ -29,6 +29,7 @@ impl VacuityArgs {
         Ok(Some(match outcome.relation.and_then(|choice| search(choice.relation())) {
             Some(sites) => Exercise::Known {
                 commands: coverage::sites(pair.spec).len(),
+                noun: CommandNote::noun(pair.spec),
                 unexercised: CommandNote::list(pair.spec, &sites),
             },
             None => Exercise::Stopped,

@@ -59,7 +59,8 @@ impl<'a> Replay<'a> {
     }
 }
 
-/// A run that agrees with the log round for round, or the reason that there is none.
+/// A run that agrees with the log round for round, or the reason that there is none. Its last round
+/// breaks down if nothing else agrees with that.
 pub fn run_through(
     module: &Module,
     mut log: Vec<Partial>,
@@ -71,10 +72,22 @@ pub fn run_through(
     }
     let mut replay = Replay::new(module, Relation::Trace, monitor)?;
     let mut macrostates = Vec::with_capacity(log.len());
-    for seen in &log {
-        if let Some(mismatch) = replay.take(seen.clone())? {
+    let last = log.len().saturating_sub(1);
+    for (round, seen) in log.iter_mut().enumerate() {
+        let mut mismatch = replay.take(seen.clone())?;
+        for flag in module.breakdown_flags().into_iter().filter(|_| round == last) {
+            if mismatch.is_some() {
+                seen[flag.index()] = Some(1);
+                match replay.take(seen.clone())? {
+                    Some(_) => seen[flag.index()] = None,
+                    None => mismatch = None,
+                }
+            }
+        }
+        if let Some(mismatch) = mismatch {
             return Ok(Err(mismatch));
         }
+        *seen = replay.tracker.intact(seen).into_owned();
         macrostates.push(replay.macrostate.clone());
     }
     let (tracker, system) = (&replay.tracker, &replay.tracker.system);

@@ -1,32 +1,46 @@
-//! The commands of a module, and the rounds in which they fire.
+//! The commands and blocks of a module, and the rounds in which they fire.
 
-use refine_lang::model::{Atom, AtomId, Command, Module, Phase, Time};
+use refine_lang::model::{Atom, AtomId, Command, Expr, Module, Phase, Purpose, Time};
+use rustc_hash::FxHashSet;
 
+use super::blocks::{WrittenBlock, blocks};
 use crate::mdd::{Mdd, Space};
 use crate::schedule::Stop;
 use crate::symbolic::Relations;
 use crate::symbolic::conjuncts;
 use crate::symbolic::image::product;
-use crate::system::Step;
+use crate::system::{Step, step};
+
+/// A piece of text that a round may or may not run.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Site {
+    Command(WrittenCommand),
+    Block(WrittenBlock),
+}
 
 /// A command as it is written. One under `init update` is one, and has both phases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Site {
+pub struct WrittenCommand {
     pub atom: AtomId,
     position: usize,
     phases: &'static [Phase],
 }
 
-impl Site {
+impl WrittenCommand {
     pub fn command(self, module: &Module) -> &Command {
         &module[self.atom].commands(self.phases[0])[self.position]
     }
 }
 
-/// Every command, atom by atom.
+/// Every command, atom by atom, and then every block.
 pub fn sites(module: &Module) -> Vec<Site> {
-    let mut sites = Vec::new();
-    for atom in module.atom_ids() {
+    let blocks = blocks(module).into_iter().map(|(block, _)| Site::Block(block));
+    commands(module).into_iter().map(Site::Command).chain(blocks).collect()
+}
+
+fn commands(module: &Module) -> Vec<WrittenCommand> {
+    let mut commands = Vec::new();
+    for atom in module.atom_ids().filter(|&atom| module[atom].purpose == Purpose::Written) {
         let Atom { init, update, .. } = &module[atom];
         let is_shared = init.iter().map(|it| it.span).eq(update.iter().map(|it| it.span));
         let sections: &[&'static [Phase]] = match is_shared {
@@ -35,39 +49,52 @@ pub fn sites(module: &Module) -> Vec<Site> {
         };
         for &phases in sections {
             let positions = 0..module[atom].commands(phases[0]).len();
-            sites.extend(positions.map(|position| Site { atom, position, phases }));
+            commands.extend(positions.map(|position| WrittenCommand { atom, position, phases }));
         }
     }
-    sites
+    commands
 }
 
-/// A command in one phase.
+/// A site in one phase.
 pub struct Firing {
-    /// A position in the list of sites.
+    /// A position among the [`sites`].
     pub site: usize,
     pub phase: Phase,
     pub guard: Mdd,
     /// The guard and then the effects, as conjuncts. It fires in the rounds that satisfy them all.
     pub parts: Vec<Mdd>,
+    is_block: bool,
 }
 
-pub fn firings(module: &Module, sites: &[Site], space: &Space) -> Result<Vec<Firing>, Stop> {
-    let numbered: Vec<(usize, &Site)> = sites.iter().enumerate().collect();
+/// A round that breaks down fires nothing. `place` takes a condition to the scalars of the space.
+pub fn firings(
+    module: &Module,
+    space: &Space,
+    place: impl Fn(Expr) -> Expr,
+) -> Result<Vec<Firing>, Stop> {
+    let intact = step::silent(module, module.breakdown_flags());
+    let rounds =
+        |condition: &Expr| space.satisfying(&place(Expr::all([condition.clone(), intact.clone()])));
+    let numbered: Vec<(usize, WrittenCommand)> = commands(module).into_iter().enumerate().collect();
     let mut firings = Vec::new();
     for section in numbered.chunk_by(|(_, a), (_, b)| (a.atom, a.phases) == (b.atom, b.phases)) {
-        let Site { atom, phases, .. } = *section[0].1;
+        let WrittenCommand { atom, phases, .. } = section[0].1;
         let atom = &module[atom];
         for &phase in phases {
             let step = Step::new(module, atom, phase);
             let effects = step.effects(module, |_| true);
-            for &(site, Site { position, .. }) in section {
-                let branch = &step.branches[*position];
-                let guard = space.satisfying(&branch.guard)?;
+            for &(site, WrittenCommand { position, .. }) in section {
+                let branch = &step.branches[position];
+                let guard = rounds(&branch.guard)?;
                 let mut parts = vec![guard.clone()];
-                parts.extend(conjuncts(space, &effects.of(&branch.assigns))?);
-                firings.push(Firing { site, phase, guard, parts });
+                parts.extend(conjuncts(space, &place(effects.of(&branch.assigns)))?);
+                firings.push(Firing { site, phase, guard, parts, is_block: false });
             }
         }
+    }
+    for (site, (_, runs)) in (numbered.len()..).zip(blocks(module)) {
+        let (guard, phase) = (rounds(&runs)?, Phase::Update);
+        firings.push(Firing { site, phase, parts: vec![guard.clone()], guard, is_block: true });
     }
     Ok(firings)
 }
@@ -89,17 +116,29 @@ pub fn enabling(system: &Relations, condition: &Mdd, phase: Phase) -> Result<Mdd
     product(&system.space, parts, |level| level.time() == Time::New)
 }
 
-/// For each of `sites` commands, whether it fires in round 0 or from one of the reachable `states`.
+/// For each of so many `sites`, whether it fires in round 0 or from one of the reachable `states`.
 pub fn can_fire(
     system: &Relations,
     states: &Mdd,
     firings: &[Firing],
     sites: usize,
 ) -> Result<Vec<bool>, Stop> {
-    let enabling = firings.iter().map(|it| it.enabling(system)).collect::<Result<Vec<_>, _>>()?;
+    let (blocks, commands): (Vec<&Firing>, Vec<&Firing>) =
+        firings.iter().partition(|firing| firing.is_block);
+    let enabling = commands.iter().map(|it| it.enabling(system)).collect::<Result<Vec<_>, _>>()?;
     let mut live = vec![false; sites];
-    for (firing, fires) in firings.iter().zip(states.meets_each(&enabling)?) {
+    for (firing, fires) in commands.iter().zip(states.meets_each(&enabling)?) {
         live[firing.site] |= fires;
+    }
+    if blocks.is_empty() {
+        return Ok(live);
+    }
+    // All blocks depend on the one atom of the processes, so they share one product with it.
+    let tested: FxHashSet<_> = blocks.iter().flat_map(|it| it.guard.support()).collect();
+    let parts = [system.all_parts(Phase::Update)?, vec![states.clone()]].concat();
+    let rounds = product(&system.space, parts, |level| !tested.contains(&level))?;
+    for firing in blocks {
+        live[firing.site] = rounds.meets(&firing.guard)?;
     }
     Ok(live)
 }

@@ -1,9 +1,9 @@
-//! The commands of Spec that fire in no run of Spec that matches a run of Impl.
+//! The commands and blocks of Spec that fire in no run of Spec that matches a run of Impl.
 //!
 //! This searches the product of the two, in which both constrain the observables. Unlike a module it
 //! can block, so it is searched by whole rounds only.
 
-use refine_lang::model::{Module, Phase, Time, VarId};
+use refine_lang::model::{Atom, Module, NodeId, Phase, Time, VarId};
 
 use super::{Firing, Site, firings, latched, sites};
 use crate::mdd::{Level, Mdd, Space};
@@ -17,11 +17,19 @@ pub fn unexercised(pair: &Pair, relation: Relation, monitor: &Monitor) -> Result
     monitor.begin(format!("looking for commands of {} that are not exercised", pair.spec.name));
     let joint = Joint::new(pair);
     let imp = cone_of_influence(&joint.module, joint.observed.clone());
-    let spec = Module { atoms: joint.spec_atoms.clone(), ..imp.clone() };
+    let rename = |var: VarId| joint.of_spec[var.index()];
+    // The joint's own atoms lack the records that tell which block runs.
+    let atoms = match pair.spec.is_plain() {
+        true => joint.spec_atoms.clone(),
+        false => (pair.spec.atoms.iter())
+            .map(|atom| Atom { node: NodeId::new(0), ..atom.map_vars(&rename) })
+            .collect(),
+    };
+    let spec = Module { atoms, ..imp.clone() };
     let product = Lockstep::new(&imp, &spec, &joint, relation, monitor)?;
-    let sites = sites(&spec);
+    let sites = sites(pair.spec);
     let (first, mut waiting): (Vec<Firing>, Vec<Firing>) =
-        (firings(&spec, &sites, &product.space)?.into_iter())
+        (firings(pair.spec, &product.space, |it| it.map_vars(&rename))?.into_iter())
             .partition(|it| it.phase == Phase::Init);
     let mut fired = vec![false; sites.len()];
     let anywhere = product.space.constant(true);

@@ -1,5 +1,6 @@
 //! What a module never does: on its own, and as a specification that an implementation refines.
 
+mod blocks;
 mod commands;
 mod exercise;
 mod profile;
@@ -7,10 +8,11 @@ mod values;
 
 use refine_lang::model::{Module, VarId};
 
+pub use blocks::BlockKind;
 pub use commands::{Firing, Site, can_fire, enabling, firings, sites};
 pub use exercise::unexercised;
 pub use profile::{AtomSize, Profile, VariableSize};
-pub use values::Untaken;
+pub use values::{Lack, Untaken};
 
 use crate::engine::reachable;
 use crate::schedule::{Monitor, Stop};
@@ -19,14 +21,14 @@ use crate::system::Watched;
 
 #[derive(Debug)]
 pub struct Coverage {
-    pub commands: usize,
-    /// The commands that can never fire.
+    pub sites: Vec<Site>,
+    /// Those that can never fire.
     pub dead: Vec<Site>,
     pub untaken: Vec<Untaken>,
     pub profile: Profile,
 }
 
-/// Explores a module with free inputs.
+/// Explores a module with free inputs. It must not break down.
 pub fn survey(module: &Module, monitor: &Monitor) -> Result<Coverage, Stop> {
     monitor.begin("finding the reachable states");
     let everything: Vec<VarId> = module.var_ids().collect();
@@ -36,14 +38,14 @@ pub fn survey(module: &Module, monitor: &Monitor) -> Result<Coverage, Stop> {
     let states = reachable(&system, monitor)?;
     monitor.begin("looking for commands that never fire");
     let sites = sites(module);
-    let live = can_fire(&system, &states, &firings(module, &sites, space)?, sites.len())?;
-    let dead = sites.iter().zip(live).filter(|(_, live)| !live).map(|(&site, _)| site).collect();
+    let live = can_fire(&system, &states, &firings(module, space, |it| it)?, sites.len())?;
+    let dead =
+        sites.iter().zip(live).filter(|(_, live)| !live).map(|(site, _)| site.clone()).collect();
     monitor.begin("looking for values that are never taken");
-    let taken = values::taken(module, &system, &states)?;
-    let untaken = values::untaken(module, space, &taken)?;
+    let untaken = values::untaken(module, &system, &states)?;
     monitor.begin("measuring the diagrams");
     let profile = Profile::new(module, &system, &states)?;
-    Ok(Coverage { commands: sites.len(), dead, untaken, profile })
+    Ok(Coverage { sites, dead, untaken, profile })
 }
 
 /// The variables whose old values a command may use.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use dashu_int::UBig;
-use refine_lang::model::{AtomId, DeclId, Module, Phase, Time, VarId};
+use refine_lang::model::{AtomId, DeclId, Module, Phase, Process, Purpose, Time, VarId};
 
 use crate::mdd::Mdd;
 use crate::schedule::Stop;
@@ -24,6 +24,8 @@ pub struct Profile {
     pub variables: Vec<VariableSize>,
     /// Those with the most nodes first.
     pub atoms: Vec<AtomSize>,
+    /// For each process, the nodes of the reachable states that test a variable of it.
+    pub processes: Vec<usize>,
 }
 
 #[derive(Debug)]
@@ -60,6 +62,7 @@ impl Profile {
             VariableSize { decl, bits, nodes: nodes_of(&module[decl].vars), states_without: None }
         };
         let decls = (0..module.decls.len()).map(DeclId::new);
+        let decls = decls.filter(|&decl| !module[decl].role.is_scratch());
         let mut variables: Vec<VariableSize> = decls.map(size).filter(|it| it.bits > 0).collect();
         let total: usize = nodes.iter().sum();
         let projected = (PROJECTED_NODES / total.max(1)).clamp(LEAST_PROJECTED, MOST_PROJECTED);
@@ -84,8 +87,11 @@ impl Profile {
                     .sum(),
             })
         };
-        let mut atoms = module.atom_ids().map(size).collect::<Result<Vec<_>, Stop>>()?;
+        let written = module.atom_ids().filter(|&atom| module[atom].purpose == Purpose::Written);
+        let mut atoms = written.map(size).collect::<Result<Vec<_>, Stop>>()?;
         atoms.sort_by_key(|it| Reverse(it.state_nodes + it.relation_nodes));
-        Ok(Self { states: count(states)?, nodes: total, variables, atoms })
+        let of_process = |it: &Process| it.controls.iter().map(|(var, _)| nodes[var.index()]).sum();
+        let processes = module.network.processes.iter().map(of_process).collect();
+        Ok(Self { states: count(states)?, nodes: total, variables, atoms, processes })
     }
 }

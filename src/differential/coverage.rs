@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::coverage::{Site, sites, survey, unexercised};
+use crate::coverage::{Lack, Site, sites, survey, unexercised};
 use crate::interpret::Walk;
 use crate::refinement::{Pair, Relation, is_inert};
 use crate::schedule::Monitor;
@@ -45,7 +45,11 @@ fn silent_commands(
 }
 
 fn named(module: &Module, sites: &[Site]) -> BTreeSet<(AtomId, Span)> {
-    sites.iter().map(|site| (site.atom, site.command(module).span)).collect()
+    let name = |site: &Site| match site {
+        Site::Command(it) => (it.atom, it.command(module).span),
+        Site::Block(_) => unreachable!("these models have only atoms"),
+    };
+    sites.iter().map(name).collect()
 }
 
 #[test]
@@ -62,10 +66,12 @@ fn coverage_agrees_with_the_reference() {
             graph.states().iter().all(|it| it[var.index()] != value)
         };
         let untaken: Vec<(VarId, Value)> = values.filter(is_untaken).collect();
-        let listed = found
-            .untaken
-            .iter()
-            .flat_map(|it| it.values.iter().cloned().flatten().map(|value| (it.var, value)));
+        let listed = found.untaken.iter().flat_map(|it| match &it.lack {
+            Lack::Values { gaps, .. } => {
+                gaps.iter().cloned().flatten().map(|v| (it.var, v)).collect()
+            }
+            _ => vec![(it.var, 1)],
+        });
         ensure!(
             listed.eq(untaken.iter().copied()),
             "{untaken:?} are untaken, not {:?}",

@@ -10,18 +10,18 @@ mod tests;
 mod turn;
 mod walk;
 
-use refine_lang::model::Value;
+use refine_lang::model::{Module, Value};
 
 pub use complete::{Partial, complete, complete_rounds};
 pub use enumerate::for_each_round;
 pub use eval::{Evaluator, eval};
 pub use perform::{
     Breakdown, Deed, Occasion, Passage, Performance, Rehearsal, breakdown, first_breakdown,
-    perform, rehearse, spread, value_in,
+    perform, rehearse, scalar_values, spread, value_in,
 };
 pub use replay::{atom_name, replay, replay_round};
 pub use turn::{Effect, Turn, is_quiet};
-pub use walk::{Walk, random_value};
+pub use walk::{Walk, random_cells, random_value};
 
 /// The value of every scalar of a module after a round, by `VarId::index`.
 pub type State = Vec<Value>;
@@ -42,6 +42,12 @@ pub struct Round {
     pub state: State,
     /// By `AtomId::index`.
     pub choices: Vec<Choice>,
+}
+
+impl Round {
+    pub(crate) fn breaks_down(&self, module: &Module) -> bool {
+        module.breakdown_flags().iter().any(|flag| self.state[flag.index()] != 0)
+    }
 }
 
 /// A run that the interpreter has confirmed, from round 0.

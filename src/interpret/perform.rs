@@ -117,6 +117,15 @@ pub fn spread(vars: &[VarId], value: Value) -> impl Iterator<Item = (VarId, Valu
         .map(move |(bit, &var)| (var, if vars.len() == 1 { value } else { value >> bit & 1 }))
 }
 
+/// The scalars of a variable or an element, with the values that spell these cells.
+pub fn scalar_values(ty: &Type, vars: &[VarId], cells: &[Value]) -> Vec<(VarId, Value)> {
+    cells_of(ty, vars)
+        .into_iter()
+        .zip(cells)
+        .flat_map(|((_, it), &cell)| spread(it, cell))
+        .collect()
+}
+
 pub fn first_breakdown(marks: &[Mark], evaluator: &mut Evaluator<'_>) -> Option<Breakdown> {
     marks.iter().find_map(|mark| match &mark.kind {
         MarkKind::Breakdown(cause, value) if evaluator.value(&mark.when) != 0 => {

@@ -3,6 +3,7 @@
 //! Under `stutter` the module may take silent rounds before each round that is seen, and a round
 //! that can be silent needs no round of the module at all, unless it shows a private value.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use refine_lang::model::{Module, Phase, Time, Value, VarId};
@@ -67,6 +68,7 @@ pub struct Tracker<'a> {
     stutters: bool,
     observables: Vec<VarId>,
     private: Vec<VarId>,
+    flags: Vec<VarId>,
     steps: FxHashMap<Partial, FxHashMap<Macrostate, Macrostate>>,
     remembered: usize,
 }
@@ -85,8 +87,8 @@ impl<'a> Tracker<'a> {
         kept.extend(observables.iter().filter(|&&var| stutters && !module[var].is_event()));
         let watched = Watched { old: sorted(kept), new: observables.clone() };
         let system = Relations::of(module.clone(), watched, monitor)?;
-        let steps = FxHashMap::default();
-        Ok(Self { module, system, stutters, observables, private, steps, remembered: 0 })
+        let (flags, steps) = (module.breakdown_flags(), FxHashMap::default());
+        Ok(Self { module, system, stutters, observables, private, flags, steps, remembered: 0 })
     }
 
     /// Before round 0.
@@ -151,9 +153,18 @@ impl<'a> Tracker<'a> {
 
     /// The rounds from `macrostate` that agree with `seen`, as conjuncts over the values not known.
     pub fn round(&self, macrostate: &Macrostate, seen: &Partial) -> Result<Vec<Mdd>, Stop> {
-        let parts = self.system.all_parts(macrostate.phase())?;
-        let parts = parts.iter().map(|part| macrostate.narrow(part, seen));
+        let (parts, seen) = (self.system.all_parts(macrostate.phase())?, self.intact(seen));
+        let parts = parts.iter().map(|part| macrostate.narrow(part, &seen));
         parts.chain([Ok(macrostate.rest.clone())]).collect()
+    }
+
+    /// A round that breaks down is no behaviour, so each flag that is not seen raised is lowered.
+    pub fn intact<'s>(&self, seen: &'s Partial) -> Cow<'s, Partial> {
+        let mut seen = Cow::Borrowed(seen);
+        for flag in &self.flags {
+            seen.to_mut()[flag.index()].get_or_insert(0);
+        }
+        seen
     }
 
     fn successors(&self, round: Vec<Mdd>) -> Result<Mdd, Stop> {

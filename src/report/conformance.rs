@@ -1,7 +1,7 @@
 //! The results of `replay`, `test` and `simulate`.
 
 use refine_lang::Diagnostic;
-use refine_lang::model::{Atom, Class, Module, VarId};
+use refine_lang::model::{Atom, Class, Module, Type, VarId};
 use serde_json::Value as Json;
 
 use super::explanation::LastRound;
@@ -53,10 +53,14 @@ pub struct Tested {
     pub deviations: Vec<Departure>,
     pub fired: usize,
     pub unfired: Vec<CommandNote>,
+    /// What one of those is called.
+    pub noun: &'static str,
     /// Whether `unfired` has only commands that can fire.
     pub knows_reach: bool,
     /// The outputs that the program never gave a value, so that the test cannot pass.
     pub unshown: Vec<String>,
+    /// Whether one of those is an event with a value.
+    pub has_messages: bool,
     /// Those that the user has excused.
     pub unobserved: Vec<String>,
     pub stopped: Option<Stopped>,
@@ -154,8 +158,9 @@ impl Replayed {
 impl Unsaid {
     /// `given` tells for each scalar whether it got a value.
     pub(crate) fn new(module: &Module, given: &[bool]) -> Self {
+        let head = |var: VarId| if module[var].is_carried { module.unit_of(var)[0] } else { var };
         let unsaid =
-            module.var_ids().filter(|&it| module[it].is_observable() && !given[it.index()]);
+            module.var_ids().filter(|&it| module[it].is_observable() && !given[head(it).index()]);
         let (events, values): (Vec<_>, Vec<_>) = unsaid.partition(|&var| module[var].is_event());
         Self { values: names(module, &values), events: names(module, &events) }
     }
@@ -169,7 +174,7 @@ fn names(module: &Module, vars: &[VarId]) -> Vec<String> {
     for signal in touched {
         let decl = &module[module[signal.vars[0]].decl];
         if names.last() != Some(&decl.name) {
-            let is_whole = decl.vars.iter().all(is_among);
+            let is_whole = decl.vars.iter().all(|var| module[*var].is_carried || is_among(var));
             names.push(if is_whole { &decl.name } else { &signal.name }.clone());
         }
     }
@@ -213,8 +218,11 @@ impl Tested {
             deviations: results.deviations.iter().map(departure).collect::<Result<_, Error>>()?,
             fired: results.fired,
             unfired: CommandNote::list(spec, &results.unfired),
+            noun: CommandNote::noun(spec),
             knows_reach: results.knows_reach,
             unshown: names(spec, &results.unshown),
+            has_messages: (results.unshown.iter())
+                .any(|&var| matches!(spec[spec[var].decl].ty.unit(), Type::Event(_))),
             unobserved: names(spec, &results.unobserved),
             stopped,
             breakdown,
@@ -230,8 +238,10 @@ impl RejectedRound {
         let state = last.iter().map(|value| value.unwrap_or_default()).collect();
         let run = Run { rounds: vec![Round { state, choices: Vec::new() }; round.min(&1) + 1] };
         let trace = Trace::new(Module { atoms: Vec::new(), ..spec.clone() }, run);
-        let observables: Vec<_> =
+        let mut observables: Vec<_> =
             spec.var_ids().map(|var| last[var.index()].map(|_| var)).collect();
+        // No log shows a breakdown.
+        spec.breakdown_flags().into_iter().for_each(|flag| observables[flag.index()] = Some(flag));
         let explanation =
             LastRound { trace: &trace, spec: &with_environment(spec), observables: &observables }
                 .explain(&impasse.states, impasse.all_states)?;
@@ -243,7 +253,7 @@ impl RejectedRound {
         let news = (usize::from(rounds.len() <= *round)..rounds.len()).map(|at| {
             let value = |var: VarId| rounds[at][var.index()];
             let is_news = |&var: &VarId| match spec[var].is_event() {
-                true => value(var) == Some(1),
+                true => !spec[var].is_carried && value(var) == Some(1),
                 false => {
                     at == 0
                         || spec[var].class == Class::External
@@ -265,7 +275,10 @@ impl RejectedRound {
 
 /// The module with an atom for each input that gives it any value, since a log may leave it open.
 fn with_environment(module: &Module) -> Module {
-    let inputs = module.var_ids().filter(|&var| module[var].class == Class::External);
+    let controllers = module.controllers();
+    let is_free =
+        |var: &VarId| module[*var].class == Class::External && controllers[var.index()].is_none();
+    let inputs = module.var_ids().filter(is_free);
     let atoms = inputs.map(|var| Atom {
         name: Some("environment".into()),
         ..Atom::new(vec![var], module[module[var].decl].span)

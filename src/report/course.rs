@@ -87,11 +87,7 @@ impl Mishap {
 
 impl Requirement {
     pub fn keyword(&self) -> &'static str {
-        match self.level {
-            Level::May => "may",
-            Level::Should => "should",
-            Level::Must => "must",
-        }
+        self.level.keyword()
     }
 }
 

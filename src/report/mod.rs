@@ -29,7 +29,7 @@ pub use breakdown::BrokenDown;
 pub use check::{Assumption, Check, Conclusion, Failure, FailureKind};
 pub use conformance::{Conformance, Departure, RejectedRound, Replayed, Simulated, Tested, Unsaid};
 pub use course::{Mishap, Requirement, TestedCondition};
-pub use coverage::{CommandNote, Exercise, Inertia, Survey, Vacuity, VariableNote};
+pub use coverage::{CommandNote, Exercise, Inertia, KindCount, Survey, Vacuity, VariableNote};
 pub use explanation::Explanation;
 pub(crate) use finding::Finding;
 pub use finding::{AtomStep, Report, Script, ScriptStep, Stats};

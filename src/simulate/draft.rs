@@ -1,8 +1,9 @@
 //! The next round as the user wishes it, with the alternatives that each atom has.
 
-use refine_lang::model::{AtomId, Module, Value, VarId};
+use refine_lang::model::{AtomId, Module, Purpose, Value, VarId};
 use rustc_hash::FxHashMap;
 
+use super::steering::steering;
 use crate::interpret::{Choice, Effect, Round, State, Turn};
 
 #[derive(Clone, Debug, Default)]
@@ -10,6 +11,15 @@ pub struct Wishes {
     /// For inputs, and for what atoms may choose.
     pub values: FxHashMap<VarId, Value>,
     pub choices: FxHashMap<AtomId, Choice>,
+}
+
+impl Wishes {
+    /// Drops those for an action or an input of the processes.
+    pub fn forget_step(&mut self, module: &Module) {
+        let is_input = |var: &VarId| module.network.inputs.iter().any(|event| event.contains(var));
+        self.values.retain(|var, _| !module.is_scratch(*var) && !is_input(var));
+        self.choices.retain(|&atom, _| module[atom].purpose != Purpose::Turn);
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -25,7 +35,8 @@ impl Draft {
     /// Where there is no wish, free values stay as they are, no free event occurs, and an atom
     /// sleeps if it may and else takes its first enabled command.
     pub fn new(module: &Module, old: Option<&[Value]>, wishes: &Wishes) -> Self {
-        let free = |var: VarId| match (wishes.values.get(&var), old) {
+        let steering = steering(module, &wishes.values);
+        let free = |var: VarId| match (wishes.values.get(&var).or(steering.get(&var)), old) {
             (_, None) if module[var].is_event() => 0,
             (Some(&wished), _) => wished,
             (None, Some(old)) if !module[var].is_event() => old[var.index()],

@@ -6,6 +6,7 @@
 
 mod atoms;
 mod fairness;
+mod passage;
 mod round;
 mod rules;
 mod tiers;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 pub use fairness::{Instance, instances};
+pub use passage::{Passages, passages};
 
 use crate::check::await_cycle;
 pub use crate::data::canonical;

@@ -54,6 +54,16 @@ pub enum Level {
     Must,
 }
 
+impl Level {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Level::May => "may",
+            Level::Should => "should",
+            Level::Must => "must",
+        }
+    }
+}
+
 /// Why a run breaks down.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Cause {

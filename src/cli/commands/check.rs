@@ -90,11 +90,20 @@ impl RelationArg {
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-enum LevelArg {
+pub(super) enum LevelArg {
     /// Each `must` and each `should`
     Should,
     /// Only each `must`: in place of a `should`, SPEC may run its `else`, or nothing
     Must,
+}
+
+impl From<LevelArg> for RequirementLevel {
+    fn from(level: LevelArg) -> Self {
+        match level {
+            LevelArg::Should => Self::Should,
+            LevelArg::Must => Self::Must,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -134,11 +143,7 @@ impl CheckArgs {
             pair.zip(witness).zip(columns)
         })?;
         let saves = self.save.claim()?;
-        let level = match self.level {
-            LevelArg::Should => RequirementLevel::Should,
-            LevelArg::Must => RequirementLevel::Must,
-        };
-        let pair = pair.at_level(level)?.assemble(session)?;
+        let pair = pair.at_level(self.level.into())?.assemble(session)?;
         gallery.add(&pair.imp);
         gallery.add(&pair.spec);
         if witness.is_some() && !matches!(self.method, MethodArg::Auto | MethodArg::Witness) {

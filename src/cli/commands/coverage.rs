@@ -2,16 +2,23 @@
 
 use crate::cli::options::CommonArgs;
 use crate::cli::reference::Reference;
+use crate::cli::runs::SaveArgs;
 use crate::cli::session::{self, Session};
+use crate::cli::show::ShowArgs;
+use crate::engine::Strategy;
 use crate::report::{Detail, Finding, Status, Survey};
 use crate::{Abort, coverage};
 
-/// List the commands that never fire and the values never taken, and show what makes a module large
+/// List the commands and blocks that never fire and the values never taken, and show what makes a module large
 #[derive(Debug, clap::Args)]
 pub struct CoverageArgs {
     /// FILE or FILE:MODULE
     #[arg(value_parser = Reference::parser())]
     module: Reference,
+    #[command(flatten)]
+    save: SaveArgs,
+    #[command(flatten)]
+    show: ShowArgs,
     /// Cut no list short
     #[arg(long)]
     full: bool,
@@ -28,7 +35,16 @@ impl CoverageArgs {
     }
 
     fn survey(&self, session: &Session) -> Result<Finding, Abort> {
-        let module = session.load(|loader| self.module.load(loader))?;
+        let (columns, module) = session.load(|loader| {
+            let module = self.module.load(loader)?;
+            Some((self.show.load(loader, &self.module, &module)?, module))
+        })?;
+        let saves = self.save.claim()?;
+        if let Some(mut finding) = session.breakdown(&module, Strategy::default(), false)? {
+            finding.show(&columns);
+            saves.evidence(&finding)?;
+            return Ok(finding);
+        }
         let coverage = coverage::survey(&module, session.monitor())?;
         Ok(Finding::Survey(Survey::new(&module, coverage).into()))
     }

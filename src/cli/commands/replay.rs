@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::check::RelationArg;
+use super::check::{LevelArg, RelationArg};
 use crate::Abort;
 use crate::api::replay_log;
 use crate::cli::options::CommonArgs;
 use crate::cli::reference::Reference;
 use crate::cli::runs::open_log;
 use crate::cli::session::{self, Session};
+use crate::refinement::RequirementLevel;
 use crate::report::{Conformance, Detail, Finding, Status};
 use crate::traces::Strangers;
 
@@ -23,6 +24,9 @@ pub struct ReplayArgs {
     /// Whether rounds in which nothing visible happens count
     #[arg(long, value_enum, default_value_t = RelationArg::Auto)]
     relation: RelationArg,
+    /// The weakest requirements of MODULE that bind
+    #[arg(long, value_enum, default_value_t = LevelArg::Should)]
+    level: LevelArg,
     /// Pass over the names in the log that are no variables of MODULE
     #[arg(long)]
     ignore_unknown: bool,
@@ -43,6 +47,7 @@ impl ReplayArgs {
 
     fn replay(&self, session: &Session) -> Result<Finding, Abort> {
         let module = session.load(|loader| self.module.load_spec(loader))?;
+        let module = RequirementLevel::from(self.level).applied_to(&module)?;
         let strangers = if self.ignore_unknown { Strangers::Ignored } else { Strangers::Refused };
         let log = open_log(&self.log, &module, strangers, session)?;
         let monitor = session.monitor();

@@ -8,19 +8,23 @@ use refine_lang::Diagnostic;
 use refine_lang::model::Module;
 use refine_lang::property::Property;
 
-use super::check::RelationArg;
+use super::check::{LevelArg, RelationArg};
 use crate::cli::dialogue::converse;
 use crate::cli::options::CommonArgs;
+use crate::cli::pair::PairModules;
 use crate::cli::properties;
 use crate::cli::reference::Reference;
 use crate::cli::runs::{SaveArgs, Saves, open_log};
 use crate::cli::save::PendingFile;
 use crate::cli::session::{self, Session};
+use crate::cli::show::ShowArgs;
 use crate::compose::Checked;
 use crate::conformance::run_through;
 use crate::interpret::{self, Round, Run, Walk};
 use crate::refinement::{Counterexample, Followed, Follower, Outcome, Pair, Refutation, Verdict};
-use crate::report::{Check, Conformance, Detail, Finding, Simulated, Status, Verification};
+use crate::report::{
+    BrokenDown, Check, Conformance, Detail, Finding, Simulated, Status, Verification,
+};
 use crate::schedule::Monitor;
 use crate::simulate::{Watch, first_violation};
 use crate::temporal::{self, PropertyAnswer, PropertyEvidence, false_conjuncts};
@@ -56,6 +60,9 @@ pub struct SimulateArgs {
     /// What "follow" means
     #[arg(long, value_enum, default_value_t = RelationArg::Auto, requires = "spec")]
     relation: RelationArg,
+    /// The weakest requirements of the specification that bind
+    #[arg(long, value_enum, default_value_t = LevelArg::Should, requires = "spec")]
+    level: LevelArg,
     /// Watch the invariants and step properties of this file
     #[arg(long, value_name = "FILE", group = "watch")]
     properties: Option<PathBuf>,
@@ -65,11 +72,13 @@ pub struct SimulateArgs {
     /// Go on from a saved counterexample, or any other log
     #[arg(long, value_name = "LOG")]
     from: Option<PathBuf>,
-    /// Choose the inputs and commands yourself
+    /// Choose the inputs, actions and commands yourself
     #[arg(long, short, conflicts_with = "json")]
     interactive: bool,
     #[command(flatten)]
     save: SaveArgs,
+    #[command(flatten)]
+    show: ShowArgs,
     /// Show every round and change
     #[arg(long)]
     full: bool,
@@ -97,6 +106,20 @@ impl Runs<'_> {
             let walk = Walk::new(self.module, &self.given, rng.u64(..));
             walk.take(self.rounds).take_while(move |_| is_wanted())
         })
+    }
+
+    /// The failure of the first that breaks down. Nothing is meant by its later rounds.
+    fn breakdown(&self) -> Result<Option<Finding>, Abort> {
+        let flags = self.module.breakdown_flags();
+        self.monitor.begin("simulating");
+        for run in self.each().take_while(|_| !flags.is_empty()) {
+            let is_broken = |round: Round| flags.iter().any(|flag| round.state[flag.index()] != 0);
+            if let Some(round) = run.clone().position(is_broken) {
+                let run = self.prefix(run, round + 1)?;
+                return Ok(Some(BrokenDown::new(self.module.clone(), run, false)?.into()));
+            }
+        }
+        Ok(None)
     }
 
     /// The failure of the first that breaks a property.
@@ -154,18 +177,32 @@ impl SimulateArgs {
 
     fn simulate(&self, session: &Session) -> Result<Finding, Abort> {
         let saves = self.save.claim()?;
-        let ((module, properties), spec) = session.load(|loader| {
+        let (((module, properties), spec), columns) = session.load(|loader| {
             let module = match &self.properties {
                 Some(path) => properties::load(loader, &self.module, path, &self.only),
                 None => self.module.load(loader).map(|module| (module, Vec::new())),
             };
-            module.zip(Reference::load_optional_spec(self.spec.as_ref(), loader))
+            let spec = Reference::load_optional_spec(self.spec.as_ref(), loader);
+            let columns =
+                module.as_ref().and_then(|it| self.show.load(loader, &self.module, &it.0));
+            module.zip(spec).zip(columns)
         })?;
+        // The written variables keep their numbers, and so the properties their meaning.
+        let (module, spec) = match spec {
+            Some(spec) => {
+                let modules = PairModules::new(module, spec, None).at_level(self.level.into())?;
+                let pair = modules.assemble(session)?;
+                (pair.imp, Some(pair.spec))
+            }
+            None => (module, None),
+        };
         let watches = self.watches(&properties, session)?;
         let given =
             self.from.as_ref().map_or(Ok(Vec::new()), |log| resume(log, &module, session))?;
         if self.interactive {
-            return self.converse(Trace::new(module, Run { rounds: given }), &saves, session);
+            let mut trace = Trace::new(module, Run { rounds: given });
+            trace.columns = columns;
+            return self.converse(trace, &saves, session);
         }
         let names = watches.iter().map(|watch| &watch.property.name);
         let watched: Vec<String> = spec.iter().map(|it| &it.name).chain(names).cloned().collect();
@@ -179,11 +216,13 @@ impl SimulateArgs {
             seed: self.seed,
             monitor: session.monitor(),
         };
-        let failure = match (runs.violation(&watches)?, spec) {
+        let own = runs.breakdown()?.map_or_else(|| runs.violation(&watches), |it| Ok(Some(it)))?;
+        let failure = match (own, spec) {
             (None, Some(spec)) => self.follow(&runs, spec)?,
             (violation, _) => violation,
         };
-        if let Some(finding) = failure {
+        if let Some(mut finding) = failure {
+            finding.show(&columns);
             saves.evidence(&finding)?;
             return Ok(finding);
         }
@@ -192,7 +231,9 @@ impl SimulateArgs {
         let (name, seed) = (module.name.clone(), Some(self.seed));
         let simulated =
             Simulated { module: name, seed, runs: runs.count, rounds: runs.rounds, watched, trace };
-        Ok(Finding::Conformance(Conformance::Simulated(simulated).into()))
+        let mut finding = Finding::Conformance(Conformance::Simulated(simulated).into());
+        finding.show(&columns);
+        Ok(finding)
     }
 
     fn watches<'a>(
@@ -258,6 +299,11 @@ impl SimulateArgs {
         let rounds = trace.run.rounds.len();
         if rounds > 0 {
             saves.trace(&trace, None)?;
+        }
+        if trace.run.rounds.last().is_some_and(|round| round.breaks_down(&trace.module)) {
+            let mut finding = Finding::from(BrokenDown::new(trace.module, trace.run, false)?);
+            finding.show(&trace.columns);
+            return Ok(finding);
         }
         let (module, watched) = (trace.module.name, Vec::new());
         let simulated = Simulated { module, seed: None, runs: 1, rounds, watched, trace: None };

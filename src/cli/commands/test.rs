@@ -7,20 +7,22 @@ use std::time::Duration;
 
 use clap::builder::TypedValueParser;
 use refine_lang::Diagnostic;
-use refine_lang::model::{Class, Module, Sort, Value, VarId};
+use refine_lang::model::{Class, Module, Sort, Type, VarId};
 
-use super::check::RelationArg;
+use super::check::{LevelArg, RelationArg};
 use crate::Abort;
 use crate::cli::destination::{Destination, Kind};
 use crate::cli::guard;
+use crate::cli::literal;
 use crate::cli::options::{CommonArgs, parse_seconds};
 use crate::cli::program::Process;
 use crate::cli::reference::Reference;
 use crate::cli::runs::RunFile;
 use crate::cli::session::{self, Session};
 use crate::cli::setting::Setting;
-use crate::conformance::tester::{self, Results, TestPlan};
+use crate::conformance::tester::{self, Bar, Results, TestPlan};
 use crate::interpret::Partial;
+use crate::refinement::RequirementLevel;
 use crate::report::{Conformance, Detail, Finding, Status, Tested};
 use crate::traces::{RunFormat, Schema, Signals, Strangers, write_log};
 
@@ -49,7 +51,7 @@ pub struct TestArgs {
     /// Go on after a deviation, and list the distinct ones
     #[arg(long)]
     keep_going: bool,
-    /// Values that an input is not to take, as in input=Close,Timeout or push!
+    /// Values that an input is not to take, as in input=Close,Timeout, push! or put!(3)
     #[arg(long, value_name = "NAME=VALUES")]
     never: Vec<String>,
     /// Outputs that the program cannot show, with commas. The test may pass without them
@@ -61,6 +63,9 @@ pub struct TestArgs {
     /// Whether rounds in which nothing visible happens count
     #[arg(long, value_enum, default_value_t = RelationArg::Auto)]
     relation: RelationArg,
+    /// The weakest requirements of SPEC that bind
+    #[arg(long, value_enum, default_value_t = LevelArg::Should)]
+    level: LevelArg,
     /// Pass over the names in answers that are no variables of SPEC
     #[arg(long)]
     ignore_unknown: bool,
@@ -92,6 +97,7 @@ impl TestArgs {
         let logs = (1..=most_deviations).map_while(|number| self.log(number));
         let logs: Vec<Destination> = logs.collect::<Result<_, _>>()?;
         let spec = session.load(|loader| self.spec.load_spec(loader))?;
+        let spec = RequirementLevel::from(self.level).applied_to(&spec)?;
         let barred = barred(&self.never, &spec)?;
         let unobserved = unobserved(&self.unobserved, &spec)?;
         let schema = Schema::new(&spec).unknown_if_left_out(&unobserved);
@@ -206,23 +212,31 @@ fn unobserved(names: &[String], spec: &Module) -> Result<Vec<VarId>, Diagnostic>
     Ok(unobserved)
 }
 
-fn barred(settings: &[String], spec: &Module) -> Result<Vec<(VarId, Value)>, Diagnostic> {
+fn barred(settings: &[String], spec: &Module) -> Result<Vec<Bar>, Diagnostic> {
     let (signals, mut barred) = (Signals::new(spec), Vec::new());
     let one_by_one = settings.iter().flat_map(|text| match text.split_once('=') {
-        Some((name, values)) => values.split(',').map(|value| format!("{name}={value}")).collect(),
-        None => vec![text.clone()],
+        Some((name, values)) if !literal::items(values).is_empty() => {
+            literal::items(values).into_iter().map(|value| format!("{name}={value}")).collect()
+        }
+        _ => vec![text.clone()],
     });
     for text in one_by_one {
-        let Setting { signal, value } = Setting::parse(&text, &signals)?;
-        let var = signal.vars[0];
-        barred.push((var, value));
-        let sort = &spec[var].sort;
-        let why = match signal.sort().unwrap_or(sort) {
+        let Setting { signal, scalars } = Setting::parse(&text, &signals)?;
+        let (var, value) = scalars[0];
+        barred.push(Bar(scalars));
+        let is_barred = |value| barred.contains(&Bar(vec![(var, value)]));
+        let why = match &signal.ty {
             _ if spec[var].class != Class::External => "that is no input",
-            Sort::Range { .. } | Sort::Word { .. } => "that is a number",
-            Sort::Event if value == 0 => "no event can occur in every round",
-            _ if (0..=sort.max()).all(|it| barred.contains(&(var, it))) => "no value is left",
-            _ => continue,
+            Type::Event(_) => continue,
+            Type::Plain(Sort::Event) if value == 0 => "no event can occur in every round",
+            Type::Plain(sort @ (Sort::Bool | Sort::Event | Sort::Enum(_) | Sort::Timer(_))) => {
+                if !(0..=sort.max()).all(is_barred) {
+                    continue;
+                }
+                "no value is left"
+            }
+            Type::Plain(_) => "that is a number",
+            _ => "that has fields or elements",
         };
         return Err(Diagnostic::error(
             "cli::setting",

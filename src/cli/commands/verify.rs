@@ -10,6 +10,7 @@ use crate::cli::properties;
 use crate::cli::reference::Reference;
 use crate::cli::runs::SaveArgs;
 use crate::cli::session::Session;
+use crate::cli::show::ShowArgs;
 use crate::cli::strategy::StrategyArgs;
 use crate::report::{Detail, Finding, Status};
 use crate::temporal::{Effort, VerifyOptions};
@@ -33,6 +34,8 @@ pub struct VerifyArgs {
     strategy: StrategyArgs,
     #[command(flatten)]
     save: SaveArgs,
+    #[command(flatten)]
+    show: ShowArgs,
     /// Show every witness, and every round and change of a run
     #[arg(long)]
     full: bool,
@@ -60,8 +63,10 @@ impl VerifyArgs {
     }
 
     fn verify(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {
-        let (module, properties) = session
-            .load(|loader| properties::load(loader, &self.module, &self.properties, &self.names))?;
+        let (columns, (module, properties)) = session.load(|loader| {
+            let loaded = properties::load(loader, &self.module, &self.properties, &self.names)?;
+            Some((self.show.load(loader, &self.module, &loaded.0)?, loaded))
+        })?;
         let saves = self.save.claim()?;
         gallery.add(&module);
         let advice = match self.advice {
@@ -75,7 +80,8 @@ impl VerifyArgs {
             shortest: self.strategy.shortest,
         };
         let found = api::verify(&module, &properties, &options, session.monitor())?;
-        let finding = Finding::from(found);
+        let mut finding = Finding::from(found);
+        finding.show(&columns);
         saves.evidence(&finding)?;
         Ok(finding)
     }

@@ -1,9 +1,10 @@
 //! Plays run after run, and gathers the distinct deviations.
 
 use fastrand::Rng;
-use refine_lang::model::{Class, Module, Phase, VarId};
+use refine_lang::model::{Module, Phase, VarId};
 use rustc_hash::FxHashSet;
 
+use super::evidence::is_output;
 use super::guide::{Guidance, Guide};
 use super::inputs::InputSpace;
 use super::shrink::shrink;
@@ -116,7 +117,7 @@ impl<'a> Campaign<'a> {
         self.bench.monitor.begin("testing the program");
         let halt = self.play_all().err().map(|halt| (halt, self.bench.log));
         let spec = self.bench.tracker.module;
-        let outputs = spec.var_ids().filter(|&var| spec[var].class == Class::Interface);
+        let outputs = spec.var_ids().filter(|&var| is_output(spec, var));
         let is_shown = |var: VarId| {
             let is_meant = || {
                 let is_moot = self.guide.never_occurs(var) && !self.plan.unobserved.contains(&var);

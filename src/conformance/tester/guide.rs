@@ -6,7 +6,7 @@ use fastrand::Rng;
 use refine_lang::model::{Class, Module, Phase, Time, VarId};
 use rustc_hash::FxHashSet;
 
-use super::evidence::Footprint;
+use super::evidence::{Footprint, is_output};
 use super::inputs::InputSpace;
 use crate::coverage::{Firing, Site, can_fire, enabling, firings, sites};
 use crate::engine::reachable_alone;
@@ -66,7 +66,7 @@ pub(super) struct Guide {
 impl Guide {
     pub fn new(spec: &Module, tracker: &Tracker, monitor: &Monitor) -> Result<Self, Stop> {
         let (system, sites) = (&tracker.system, sites(spec));
-        let firings = firings(spec, &sites, &system.space)?;
+        let firings = firings(spec, &system.space, |it| it)?;
         let explored = system.space.within(REACH_STEPS, || {
             let states = reachable_alone(system, monitor)?;
             let live = can_fire(system, &states, &firings, sites.len())?;
@@ -105,7 +105,7 @@ impl Guide {
         let live = (0..self.sites.len()).filter(|&at| self.live[at]);
         let (fired, missed): (Vec<_>, Vec<_>) =
             live.partition(|&at| self.fired[at] && self.evidence[at].is_met(&is_shown));
-        (fired.len(), missed.into_iter().map(|at| self.sites[at]).collect())
+        (fired.len(), missed.into_iter().map(|at| self.sites[at].clone()).collect())
     }
 
     /// Counts as fired each command that explains a round from some state of `macrostate`, if the
@@ -136,7 +136,7 @@ impl Guide {
         for (round, new) in
             silent.into_iter().chain([(tracker.round(&macrostate, seen)?, seen.clone())])
         {
-            let round = space.all(round)?;
+            let (round, new) = (space.all(round)?, tracker.intact(&new));
             for firing in &due {
                 let mut steps = round.clone();
                 for part in &firing.parts {
@@ -242,8 +242,7 @@ fn impossible_events(
     system: &Relations,
     states: &Mdd,
 ) -> Result<FxHashSet<VarId>, Stop> {
-    let is_output_event =
-        |&var: &VarId| spec[var].class == Class::Interface && spec[var].is_event();
+    let is_output_event = |&var: &VarId| is_output(spec, var) && spec[var].is_event();
     let mut impossible = FxHashSet::default();
     for event in spec.var_ids().filter(is_output_event) {
         let occurs = system.space.having(Time::New, [(event, 1)])?;
@@ -289,7 +288,7 @@ fn towards(
     wish: &Partial,
 ) -> Result<Option<Partial>, Stop> {
     let (space, blank) = (&tracker.system.space, tracker.system.blank());
-    let goal = macrostate.narrow(goal, &blank)?;
+    let goal = macrostate.narrow(goal, &tracker.intact(&blank))?;
     if goal.is_empty() {
         return Ok(None);
     }

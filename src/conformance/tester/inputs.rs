@@ -1,57 +1,118 @@
 //! The values that the inputs of a test may take.
 
 use fastrand::Rng;
-use refine_lang::model::{
-    Assign, Atom, Class, Command, Expr, ExprKind, Guard, Module, Phase, Rhs, Time, Value, VarId,
-};
+use refine_lang::lower::canonical;
+use refine_lang::model::{Class, Datum, Module, Phase, Type, Value, VarId, cells_of};
 
-use crate::interpret::Partial;
-use crate::interpret::random_value;
+use super::plan::Bar;
+use crate::interpret::{Partial, eval, random_cells, random_value, scalar_values};
 
 /// With no more valuations than this, each is tried in each situation.
-const FEW_VALUATIONS: u64 = 256;
+const FEW_VALUATIONS: usize = 256;
+/// One of so many random rounds has no input of a process, so that the program may act.
+const ROUNDS_PER_PAUSE: u32 = 3;
+/// How many values are drawn in search of one that is not barred.
+const MOST_DRAWS: usize = 64;
 
-/// Spec with an atom, after all of its own, for each input that has values barred.
-pub(super) fn restricted(spec: &Module, barred: &[(VarId, Value)]) -> Module {
-    let mut module = spec.clone();
-    for var in spec.var_ids().filter(|&var| barred.iter().any(|&(other, _)| other == var)) {
-        let span = spec[spec[var].decl].span;
-        let sort = Expr::var(var, &spec[var].sort, Time::New).sort().clone();
-        let command = |value: Value| {
-            let value = Rhs::Expr(Expr::new(sort.clone(), ExprKind::Const(value)));
-            let assigns = vec![Assign { targets: vec![var], value }];
-            Command::new(Guard::When(Expr::truth(true)), assigns, span)
-        };
-        let allowed = (0..=sort.max()).filter(|&value| !barred.contains(&(var, value)));
-        let commands: Vec<Command> = allowed.map(command).collect();
-        module.atoms.push(Atom {
-            init: commands.clone(),
-            update: commands,
-            ..Atom::new(vec![var], span)
-        });
-    }
-    module
+/// The values of some scalars.
+type Scalars = Vec<(VarId, Value)>;
+
+/// An input whose scalars go together: an event, or a value with fields or elements.
+struct Whole<'a> {
+    ty: &'a Type,
+    vars: &'a [VarId],
 }
 
 pub(super) struct InputSpace<'a> {
     spec: &'a Module,
-    barred: &'a [(VarId, Value)],
-    pub vars: Vec<VarId>,
+    barred: &'a [Bar],
+    vars: Vec<VarId>,
+    /// Those that take any value of their sort.
+    scalars: Vec<VarId>,
+    wholes: Vec<Whole<'a>>,
+    /// The inputs of processes, of which a round has at most one.
+    in_turn: Vec<Whole<'a>>,
+}
+
+impl Whole<'_> {
+    fn spelt(&self, cells: &[Value]) -> Scalars {
+        scalar_values(self.ty, self.vars, cells)
+    }
+
+    fn random(&self, rng: &mut Rng) -> Scalars {
+        self.spelt(&random_cells(rng, self.ty))
+    }
+
+    /// Unless they are many.
+    fn values(&self) -> Option<Vec<Scalars>> {
+        let is_few = self.ty.value_count() <= FEW_VALUATIONS as u128;
+        is_few.then(|| self.ty.values().iter().map(|cells| self.spelt(cells)).collect())
+    }
+
+    /// Whether its scalars spell a value of its type.
+    fn is_value_in(&self, round: &Partial) -> bool {
+        let number = |vars: &[VarId]| {
+            vars.iter().rfold(0, |word, bit| word << 1 | round[bit.index()].unwrap_or_default())
+        };
+        let cells: Vec<Value> =
+            cells_of(self.ty, self.vars).into_iter().map(|(_, vars)| number(vars)).collect();
+        let tidy = canonical(&Datum::constant(self.ty, &cells));
+        tidy.cells.iter().map(|cell| eval(cell, &[], &[])).eq(cells)
+    }
+}
+
+fn set(round: &mut Partial, scalars: &[(VarId, Value)]) {
+    scalars.iter().for_each(|&(var, value)| round[var.index()] = Some(value));
 }
 
 impl<'a> InputSpace<'a> {
-    pub fn new(spec: &'a Module, barred: &'a [(VarId, Value)]) -> Self {
-        let vars = spec.var_ids().filter(|&var| spec[var].class == Class::External).collect();
-        Self { spec, barred, vars }
+    pub fn new(spec: &'a Module, barred: &'a [Bar]) -> Self {
+        let vars: Vec<VarId> =
+            spec.var_ids().filter(|&var| spec[var].class == Class::External).collect();
+        let (mut scalars, mut wholes, mut in_turn) = (Vec::new(), Vec::new(), Vec::new());
+        for decl in spec.written_decls() {
+            for unit in decl.units() {
+                let whole = Whole { ty: decl.ty.unit(), vars: unit };
+                if spec.network.inputs.binary_search_by_key(&unit[0], |it| it[0]).is_ok() {
+                    in_turn.push(whole);
+                } else if decl.ty.leaf().is_some() {
+                    scalars.extend(unit.iter().filter(|&&it| spec[it].class == Class::External));
+                } else if spec[unit[0]].class == Class::External {
+                    wholes.push(whole);
+                }
+            }
+        }
+        scalars.sort_unstable();
+        Self { spec, barred, vars, scalars, wholes, in_turn }
+    }
+
+    /// For all the scalars of one input, from its first.
+    fn allows(&self, scalars: &[(VarId, Value)]) -> bool {
+        !self.barred.iter().any(|bar| scalars.starts_with(&bar.0))
     }
 
     fn values(&self, var: VarId) -> impl Iterator<Item = Value> {
-        (0..=self.spec[var].sort.max()).filter(move |&value| !self.barred.contains(&(var, value)))
+        (0..=self.spec[var].sort.max()).filter(move |&value| self.allows(&[(var, value)]))
     }
 
-    /// The value that an input has when it does not matter.
-    pub fn plainest(&self, var: VarId) -> Value {
-        self.values(var).next().unwrap_or_default()
+    /// The round in which no input matters.
+    pub fn plainest(&self) -> Partial {
+        self.valuation(Phase::Update, |var| self.values(var).next().unwrap_or_default())
+    }
+
+    /// Each holds scalars that a shrinker may try to make plain together.
+    pub fn parts(&self) -> Vec<&[VarId]> {
+        let wholes = || self.wholes.iter().chain(&self.in_turn).map(|whole| whole.vars);
+        let within = wholes().filter(|vars| vars.len() > 1).flat_map(|vars| vars.chunks(1));
+        self.scalars.chunks(1).chain(wholes()).chain(within).collect()
+    }
+
+    /// Whether the inputs of a round still are values, and none is barred, after one has changed.
+    pub fn admits(&self, round: &Partial) -> bool {
+        self.wholes.iter().chain(&self.in_turn).all(|whole| {
+            let value = |&var: &VarId| (var, round[var.index()].unwrap_or_default());
+            whole.is_value_in(round) && self.allows(&Vec::from_iter(whole.vars.iter().map(value)))
+        })
     }
 
     /// A round in which just the inputs are known. No event occurs in round 0.
@@ -70,27 +131,50 @@ impl<'a> InputSpace<'a> {
     }
 
     pub fn random(&self, phase: Phase, before: Option<&Partial>, rng: &mut Rng) -> Partial {
-        self.valuation(phase, |var| {
+        let mut round = self.valuation(phase, |var| {
+            if self.scalars.binary_search(&var).is_err() {
+                return 0;
+            }
             let (max, before) = (self.spec[var].sort.max(), before.and_then(|it| it[var.index()]));
             let mut draws = std::iter::repeat_with(|| random_value(rng, max, before));
-            draws.find(|&value| !self.barred.contains(&(var, value))).unwrap_or_default()
-        })
+            draws.find(|&value| self.allows(&[(var, value)])).unwrap_or_default()
+        });
+        for whole in &self.wholes {
+            let mut draws = std::iter::repeat_with(|| whole.random(rng)).take(MOST_DRAWS);
+            set(&mut round, &draws.find(|it| self.allows(it)).unwrap_or_default());
+        }
+        if !self.in_turn.is_empty() && rng.u32(..ROUNDS_PER_PAUSE) != 0 {
+            let draw = || self.in_turn[rng.usize(..self.in_turn.len())].random(rng);
+            let mut draws = std::iter::repeat_with(draw).take(MOST_DRAWS);
+            set(&mut round, &draws.find(|it| it[0].1 != 0 && self.allows(it)).unwrap_or_default());
+        }
+        self.of(phase, &round)
     }
 
     /// Every valuation, if they are few.
     pub fn menu(&self) -> Option<Vec<Partial>> {
-        let mut menu = vec![vec![None; self.spec.vars.len()]];
-        for &var in &self.vars {
-            let values: Vec<Value> = self.values(var).take(FEW_VALUATIONS as usize + 1).collect();
-            if (menu.len() * values.len()) as u64 > FEW_VALUATIONS {
+        let of_scalar = |&var: &VarId| {
+            Some(self.values(var).take(FEW_VALUATIONS + 1).map(|it| vec![(var, it)]).collect())
+        };
+        let mut turns = vec![Scalars::new()];
+        for whole in &self.in_turn {
+            turns.extend(whole.values()?.into_iter().filter(|it| it[0].1 != 0));
+        }
+        let mut menu = vec![self.valuation(Phase::Update, |_| 0)];
+        let wholes = self.wholes.iter().map(Whole::values);
+        for options in self.scalars.iter().map(of_scalar).chain(wholes).chain([Some(turns)]) {
+            let mut options: Vec<Scalars> = options?;
+            options.retain(|it| self.allows(it));
+            if menu.len() * options.len() > FEW_VALUATIONS {
                 return None;
             }
-            let with = |inputs: &Partial, value: Value| {
+            let with = |inputs: &Partial, option: &Scalars| {
                 let mut inputs = inputs.clone();
-                inputs[var.index()] = Some(value);
+                set(&mut inputs, option);
                 inputs
             };
-            menu = menu.iter().flat_map(|it| values.iter().map(|&value| with(it, value))).collect();
+            menu =
+                menu.iter().flat_map(|it| options.iter().map(|option| with(it, option))).collect();
         }
         Some(menu)
     }

@@ -4,6 +4,7 @@
 //! states that the specification may be in, trying every input everywhere, since a wrong next state
 //! or a reaction to an input that should be ignored shows in no command.
 
+mod bars;
 mod campaign;
 mod evidence;
 mod guide;
@@ -16,7 +17,7 @@ mod tour;
 
 use refine_lang::model::Module;
 
-pub use plan::{Deviation, Results, TestPlan};
+pub use plan::{Bar, Deviation, Results, TestPlan};
 pub use program::{Halt, Program};
 
 use crate::schedule::{Monitor, Stop};
@@ -28,6 +29,6 @@ pub fn test(
     monitor: &Monitor,
 ) -> Result<Results, Stop> {
     monitor.begin("preparing the test");
-    let restricted = inputs::restricted(spec, &plan.barred);
+    let restricted = bars::restricted(spec, &plan.barred);
     Ok(campaign::Campaign::new(spec, &restricted, plan, program, monitor)?.run())
 }

@@ -8,6 +8,11 @@ use crate::coverage::Site;
 use crate::interpret::Partial;
 use crate::refinement::Relation;
 
+/// What an input is not to be: the values of its first scalars. An event is barred with every value
+/// by its first alone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bar(pub Vec<(VarId, Value)>);
+
 #[derive(Clone, Debug)]
 pub struct TestPlan {
     pub relation: Relation,
@@ -18,8 +23,8 @@ pub struct TestPlan {
     pub depth: usize,
     /// The test ends with this many distinct deviations.
     pub most_deviations: usize,
-    /// Values that inputs are not to take. Each input keeps some, and each event `false`.
-    pub barred: Vec<(VarId, Value)>,
+    /// Each input keeps some value, and each event need not occur.
+    pub barred: Vec<Bar>,
     /// Outputs that the program need not show.
     pub unobserved: Vec<VarId>,
 }

@@ -1,7 +1,5 @@
 //! Makes a failing run short and plain, by delta debugging (Zeller and Hildebrandt, 2002).
 
-use refine_lang::model::Phase;
-
 use super::Halt;
 use super::inputs::InputSpace;
 use crate::interpret::Partial;
@@ -66,16 +64,20 @@ impl<F: FnMut(&[Partial]) -> Result<Option<usize>, Halt>> Shrinker<F> {
     }
 
     fn simplify(&mut self, inputs: &InputSpace) -> Result<(), Halt> {
-        let plain = inputs.valuation(Phase::Update, |var| inputs.plainest(var));
+        let (plain, parts) = (inputs.plainest(), inputs.parts());
         let mut round = 0;
         while round < self.run.len() {
             let is_plain =
                 self.run[round] == plain || self.attempt(|run| run[round] = plain.clone())?;
-            for at in inputs.vars.iter().map(|var| var.index()).filter(|_| !is_plain) {
-                if inputs.vars.len() > 1
-                    && self.run.get(round).is_some_and(|it| it[at] != plain[at])
-                {
-                    self.attempt(|run| run[round][at] = plain[at])?;
+            for &part in parts.iter().filter(|_| !is_plain) {
+                let differs =
+                    |it: &&Partial| part.iter().any(|v| it[v.index()] != plain[v.index()]);
+                let Some(mut plainer) = self.run.get(round).filter(differs).cloned() else {
+                    continue;
+                };
+                part.iter().for_each(|var| plainer[var.index()] = plain[var.index()]);
+                if parts.len() > 1 && inputs.admits(&plainer) {
+                    self.attempt(|run| run[round] = plainer)?;
                 }
             }
             round += 1;

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::guide::Guide;
 use super::inputs::InputSpace;
+use crate::coverage::Site;
 use crate::interpret::Partial;
 use crate::refinement::{Macrostate, Tracker};
 use crate::schedule::Stop;
@@ -29,6 +30,7 @@ impl Symptom {
         let (spec, space) = (tracker.module, &tracker.system.space);
         let (macrostate, given) =
             (tracker.drifted(macrostate)?, inputs.of(macrostate.phase(), seen));
+        let given = tracker.intact(&given);
         let allowed = space.all(tracker.round(&macrostate, &given)?)?;
         let is_output = |var: &VarId| spec[*var].class != Class::External;
         let outputs = spec.var_ids().filter(is_output);
@@ -43,16 +45,26 @@ impl Symptom {
         let wrong = if wrong.is_empty() { shown } else { wrong };
         let controllers = spec.controllers();
         let atoms: FxHashSet<_> = wrong.iter().map(|(var, _)| controllers[var.index()]).collect();
+        let wrong_vars: FxHashSet<VarId> = wrong.iter().map(|(var, _)| *var).collect();
         let mut enabled = Vec::new();
         for firing in guide.firings.iter().filter(|it| it.phase == macrostate.phase()) {
-            let is_to_blame = atoms.contains(&Some(guide.sites[firing.site].atom));
+            let is_to_blame = match &guide.sites[firing.site] {
+                Site::Command(it) => atoms.contains(&Some(it.atom)),
+                Site::Block(it) => {
+                    it.owner(spec).controls.iter().any(|(var, _)| wrong_vars.contains(var))
+                }
+            };
             if is_to_blame && allowed.meets(&macrostate.narrow(&firing.guard, &given)?)? {
                 enabled.push(firing.site);
             }
         }
         let output = |(var, value): (VarId, Value)| {
             let ty = &spec[spec[var].decl].ty;
-            let is_control = matches!(ty, Type::Plain(Sort::Bool | Sort::Event | Sort::Enum(_)));
+            let is_control = match ty {
+                Type::Plain(sort) => matches!(sort, Sort::Bool | Sort::Event | Sort::Enum(_)),
+                Type::Event(_) | Type::Variants(_) => var == spec[spec[var].decl].vars[0],
+                Type::Array { .. } | Type::Collection(_) => false,
+            };
             (spec[var].decl, is_control.then_some(value))
         };
         let mut outputs: Vec<_> = wrong.into_iter().map(output).collect();

@@ -4,6 +4,7 @@ mod explicit;
 mod finite;
 mod games;
 mod judge;
+mod networks;
 mod nusmv;
 mod prefix;
 mod random;

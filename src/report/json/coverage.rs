@@ -11,8 +11,17 @@ impl Object<'_> {
         self.set("states", survey.states.to_string());
         self.set("commands", survey.commands);
         self.set("dead", commands(&survey.dead, sources));
-        let untaken = (survey.untaken.iter())
-            .map(|it| json!({"name": it.name, "values": it.values, "complete": it.is_complete}));
+        let counts =
+            survey.counts.iter().map(|it| (it.kind, json!({"live": it.live, "all": it.all})));
+        self.set("kinds", counts.collect::<Json>());
+        let untaken = survey.untaken.iter().map(|it| {
+            let mut note =
+                json!({"name": it.name, "values": it.values, "complete": it.is_complete});
+            if it.is_collection {
+                note["elements"] = true.into();
+            }
+            note
+        });
         self.set("untaken", untaken.collect::<Json>());
         let variables: Json = (survey.variables.iter())
             .map(|it| json!({"name": it.name, "bits": it.bits, "nodes": it.nodes, "factor": it.factor}))
@@ -26,7 +35,16 @@ impl Object<'_> {
             placed(sizes, Some(it.span), sources)
         });
         let atoms: Json = atoms.collect();
-        self.set("profile", json!({"nodes": survey.nodes, "variables": variables, "atoms": atoms}));
+        let processes = survey.processes.iter().map(|it| {
+            placed(
+                json!({"process": it.name, "state_nodes": it.state_nodes}),
+                Some(it.span),
+                sources,
+            )
+        });
+        let mut profile = json!({"nodes": survey.nodes, "variables": variables, "atoms": atoms});
+        profile["processes"] = processes.collect();
+        self.set("profile", profile);
     }
 
     pub(super) fn vacuity(&mut self, vacuity: &Vacuity, sources: &Sources) {
@@ -46,8 +64,13 @@ impl Object<'_> {
 }
 
 pub(super) fn commands(notes: &[CommandNote], sources: &Sources) -> Json {
-    let describe = |CommandNote { span, label, atom }: &CommandNote| {
-        placed(json!({"atom": atom, "label": label.as_deref()}), Some(*span), sources)
+    let describe = |note @ CommandNote { span, label, atom, block }: &CommandNote| {
+        let owner = if block.is_some() { "process" } else { "atom" };
+        placed(
+            json!({owner: atom, "label": label.as_deref(), "kind": note.kind()}),
+            Some(*span),
+            sources,
+        )
     };
     notes.iter().map(describe).collect()
 }

@@ -49,7 +49,7 @@ fn write_names(page: &mut Page<'_>, field: &str, lead: &str, names: &[String]) {
 }
 
 fn write_tested(page: &mut Page<'_>, tested: &Tested, status: Status, stats: &Stats) {
-    let Tested { spec, deviations, fired, unfired, .. } = tested;
+    let Tested { spec, deviations, fired, unfired, noun, .. } = tested;
     let claim = match (&tested.stopped, deviations.len()) {
         _ if tested.breakdown.is_some() => "the program broke down".to_owned(),
         (Some(stopped), 0) => stopped.reason.to_string(),
@@ -70,12 +70,12 @@ fn write_tested(page: &mut Page<'_>, tested: &Tested, status: Status, stats: &St
         &match tested.knows_reach {
             true => format!(
                 "{fired} of {} ({}%)",
-                counted(total, "reachable command"),
+                counted(total, &format!("reachable {noun}")),
                 100 * fired / total.max(1)
             ),
             false => format!(
                 "{fired} of {}; the states are too many to tell which can",
-                counted(total, "command")
+                counted(total, noun)
             ),
         },
     );
@@ -88,6 +88,9 @@ fn write_tested(page: &mut Page<'_>, tested: &Tested, status: Status, stats: &St
             "Let the program give each a value, even if that is `false` for an event, or name those \
              that it cannot see with --unobserved.",
         );
+        if tested.has_messages {
+            page.paragraph("For an event with a value, `null` in the answer to a reset will do.");
+        }
     }
     if let Some(stopped) = &tested.stopped {
         write_progress(page, stopped, stats);
@@ -101,7 +104,7 @@ fn write_tested(page: &mut Page<'_>, tested: &Tested, status: Status, stats: &St
     }
     // After an early end most commands have had no chance.
     if !unfired.is_empty() && (status == Status::Holds || page.style.detail == Detail::Full) {
-        page.paragraph("These commands did not fire:");
+        page.paragraph(&format!("These {noun}s did not fire:"));
         write_commands(page, unfired);
     }
 }

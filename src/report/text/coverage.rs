@@ -2,21 +2,29 @@
 
 use super::failure::write_rest;
 use super::page::{Ink, Page, counted};
-use crate::report::{Check, CommandNote, Exercise, Inertia, Survey, VariableNote};
+use crate::coverage::BlockKind;
+use crate::report::{Check, CommandNote, Exercise, Inertia, KindCount, Survey, VariableNote};
 
 /// How many are shown when folded.
 const MOST_COMMANDS: usize = 20;
 const MOST_UNTAKEN: usize = 20;
 const MOST_SIZES: usize = 10;
+const LONGEST_REQUIREMENT: usize = 60;
 
 pub fn write(page: &mut Page<'_>, survey: &Survey) {
-    let Survey { module, states, nodes, commands, dead, untaken, .. } = survey;
+    let Survey { module, states, nodes, noun, counts, dead, untaken, .. } = survey;
     let plural = if states.is_one() { "" } else { "s" };
     page.line(Ink::Bold, &format!("{module} has {states} reachable state{plural}"));
-    page.field("commands", &format!("{} of {commands} can fire", commands - dead.len()));
+    for KindCount { kind, live, all } in counts {
+        // A longer name would not fit the column.
+        match *kind {
+            "requirements" => page.field("required", &format!("{live} of {all} can fire")),
+            _ => page.field(kind, &format!("{live} of {all} can fire")),
+        }
+    }
     page.field("diagram", &counted(*nodes, "node"));
     if !dead.is_empty() {
-        page.paragraph("These commands can never fire:");
+        page.paragraph(&format!("These {noun}s can never fire:"));
         write_commands(page, dead);
     }
     if !untaken.is_empty() {
@@ -28,7 +36,7 @@ pub fn write(page: &mut Page<'_>, survey: &Survey) {
         if note.is_event {
             pieces.push("never occurs".to_owned());
         } else {
-            pieces.push("is never".to_owned());
+            pieces.push(if note.is_collection { "never holds" } else { "is never" }.to_owned());
             pieces.extend(page.list(&note.values));
             pieces.extend((!note.is_complete).then(|| "(and there are more)".to_owned()));
         }
@@ -38,7 +46,7 @@ pub fn write(page: &mut Page<'_>, survey: &Survey) {
     write_profile(page, survey);
 }
 
-fn write_profile(page: &mut Page<'_>, Survey { variables, atoms, .. }: &Survey) {
+fn write_profile(page: &mut Page<'_>, Survey { variables, atoms, processes, .. }: &Survey) {
     let most = page.limit(MOST_SIZES);
     let factor = |note: &VariableNote| note.factor.unwrap_or_default();
     let mut by_factor: Vec<&VariableNote> = variables.iter().collect();
@@ -73,17 +81,42 @@ fn write_profile(page: &mut Page<'_>, Survey { variables, atoms, .. }: &Survey) 
         page.line(Ink::Plain, &format!("  {sizes}  {} ({})", atom.name, page.place(atom.span)));
     }
     write_rest(page, atoms.len().saturating_sub(most));
+    if !processes.is_empty() {
+        page.end_line();
+        page.line(Ink::Faint, &format!("  {:>8}  process", "nodes"));
+    }
+    for it in processes.iter().take(most) {
+        page.line(
+            Ink::Plain,
+            &format!("  {:>8}  {} ({})", it.state_nodes, it.name, page.place(it.span)),
+        );
+    }
+    write_rest(page, processes.len().saturating_sub(most));
 }
 
-/// A command that stands in many atoms is quoted once.
+/// What stands in many atoms or processes is quoted once.
 pub fn write_commands(page: &mut Page<'_>, notes: &[CommandNote]) {
-    let groups: Vec<&[CommandNote]> = notes.chunk_by(|a, b| a.span == b.span).collect();
+    let groups: Vec<&[CommandNote]> =
+        notes.chunk_by(|a, b| (a.span, &a.block) == (b.span, &b.block)).collect();
     let shown = groups.len().min(page.limit(MOST_COMMANDS));
     for group in &groups[..shown] {
-        let atoms: Vec<&str> = group.iter().map(|note| note.atom.as_str()).collect();
-        let lead = format!("{}, in", page.place(group[0].span));
+        let mut atoms: Vec<&str> = group.iter().map(|note| note.atom.as_str()).collect();
+        atoms.dedup();
+        let CommandNote { span, block, .. } = &group[0];
+        let what = match block {
+            None => "in".to_owned(),
+            Some(BlockKind::Action(name)) => format!("action `{name}` of"),
+            Some(BlockKind::Handler(event)) => format!("a handler of `{event}` in"),
+            Some(BlockKind::Then) => "the first branch in".to_owned(),
+            Some(BlockKind::Else) => "the `else`, written or not, in".to_owned(),
+            Some(BlockKind::Option) => "an option in".to_owned(),
+            Some(BlockKind::Requirement(level, text)) => {
+                format!("{} \"{}\" in", level.keyword(), page.cut(text, LONGEST_REQUIREMENT))
+            }
+        };
+        let lead = format!("{}, {what}", page.place(*span));
         page.hang("  - ", Ink::Plain, std::iter::once(lead).chain(page.list(&atoms)));
-        page.quote(group[0].span);
+        if block.is_some() { page.quote_line(*span) } else { page.quote(*span) }
     }
     write_rest(page, groups.len() - shown);
 }
@@ -116,11 +149,11 @@ pub fn write_exercise(page: &mut Page<'_>, Check { imp, spec, vacuity, .. }: &Ch
         Some(Exercise::Stopped) => page.paragraph(&format!(
             "The search for commands of {spec} that {imp} never exercises was cut short."
         )),
-        Some(Exercise::Known { unexercised, .. }) if unexercised.is_empty() => {
-            page.paragraph(&format!("{imp} exercises every command of {spec}."));
+        Some(Exercise::Known { unexercised, noun, .. }) if unexercised.is_empty() => {
+            page.paragraph(&format!("{imp} exercises every {noun} of {spec}."));
         }
-        Some(Exercise::Known { commands, unexercised }) => {
-            let (missed, all) = (unexercised.len(), counted(*commands, "command"));
+        Some(Exercise::Known { commands, noun, unexercised }) => {
+            let (missed, all) = (unexercised.len(), counted(*commands, noun));
             page.paragraph(&format!("{imp} never exercises {missed} of the {all} of {spec}:"));
             write_commands(page, unexercised);
         }

@@ -22,7 +22,7 @@ mod verification;
 
 use check::write_check;
 
-pub use dialogue::Dialogue;
+pub use dialogue::{Dialogue, Offer};
 pub use page::Style;
 pub(super) use page::wrap;
 

@@ -1,0 +1,3 @@
+ltl "answers" ask? ~> tell?;
+ctl "branching" AG (ask? => AF tell?);
+never_stuck "alive";
