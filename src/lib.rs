@@ -162,7 +162,7 @@ pub use error::{Abort, Error};
 pub use interpret::{Choice, Round, Run, State};
 pub use mdd::Diagram;
 pub use refinement::{
-    ActionRef, Attempt, AttemptResult, Conduct, Counterexample, Decompose, Evidence, Ladder,
+    ActionRef, Blame, Attempt, AttemptResult, Conduct, Counterexample, Decompose, Evidence, Ladder,
     LostGame, Method, Options, Outcome, Refutation, Relation, RelationChoice, RequirementLevel, Starvation,
     Undecided, Verdict, eager_witness,
 };

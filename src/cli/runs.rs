@@ -63,7 +63,7 @@ impl Saves {
     pub fn evidence(&self, finding: &Finding) -> Result<(), Diagnostic> {
         match finding {
             Finding::Check(check) => match &check.conclusion {
-                Conclusion::Fails(failure) => self.trace(&failure.trace, None),
+                Conclusion::Fails(failure) => self.trace(&failure.trace, failure.repeats_from()),
                 _ => Ok(()),
             },
             Finding::Breakdown(broken) => self.trace(&broken.trace, None),

@@ -84,10 +84,8 @@ pub(super) fn decide(
         outcome.verdict = match liveness::check(pair, semantics.relation(), monitor) {
             Ok(Liveness::Kept) => Verdict::Holds,
             Ok(Liveness::Broken(starvation)) => Verdict::Fails(Refutation::Lasso(starvation)),
-            Err(Abort::Stopped(stop @ Stop::Interrupted)) => {
-                Verdict::Unknown(Undecided::Stopped(stop))
-            }
-            Ok(Liveness::Open) | Err(Abort::Stopped(_)) => Verdict::Unknown(Undecided::Liveness),
+            Ok(Liveness::Open) => Verdict::Unknown(Undecided::Liveness(None)),
+            Err(Abort::Stopped(stop)) => Verdict::Unknown(Undecided::Liveness(Some(stop))),
             Err(Abort::Failed(error)) => return Err(error),
         };
     }

@@ -11,6 +11,7 @@ use crate::differential::engines::question;
 use crate::differential::generator::any_pair;
 use crate::differential::harness::{Fault, Subject, Tally, ensure, for_all_pairs, project};
 use crate::differential::peers::{Abc, NuSmv};
+use crate::differential::processes::harness::for_all_networks;
 
 /// Each question starts a process, so only one seed in so many is used.
 const SEED_STEP: u64 = 7;
@@ -68,6 +69,30 @@ impl Peer {
         tally.expect(false, 2);
     }
 
+    fn confirms_random_networks(&self) {
+        let mut tally = Tally::default();
+        for_all_networks(|case| {
+            if !case.seed.is_multiple_of(SEED_STEP) {
+                return Ok(());
+            }
+            let (imp, graph) = case.modules()[0];
+            let earliest = graph.breaks_down_in();
+            tally.add([earliest.is_some()]);
+            if let (Self::NuSmv(nusmv), false) = (self, imp.breakdown_flags().is_empty()) {
+                let file = export::module(imp, self.format(), &Monitor::default()).unwrap();
+                let found = nusmv.broken_in(&file).map_err(|fault| quoting(&fault, &file))?;
+                ensure!(found == earliest, "a breakdown differs: {found:?}, not {earliest:?}");
+            }
+            if earliest.is_none() {
+                let (count, expected) = (self.state_count(imp)?, graph.state_count());
+                ensure!(count == expected, "a count differs: {count}, not {expected}");
+            }
+            Ok(())
+        });
+        tally.expect(true, 1);
+        tally.expect(false, 4);
+    }
+
     fn confirms_the_cases(&self) {
         let mut checked = 0;
         let folders = ["tests/cases", "src/differential/exports"].map(|name| project().join(name));
@@ -99,6 +124,16 @@ fn nusmv_confirms_random_pairs() {
 #[test]
 fn abc_confirms_random_pairs() {
     Abc::find().map(Peer::Abc).iter().for_each(Peer::confirms_random_pairs);
+}
+
+#[test]
+fn nusmv_confirms_random_networks() {
+    NuSmv::find().map(Peer::NuSmv).iter().for_each(Peer::confirms_random_networks);
+}
+
+#[test]
+fn abc_confirms_random_networks() {
+    Abc::find().map(Peer::Abc).iter().for_each(Peer::confirms_random_networks);
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn listing_gives_the_verdict_the_length_and_the_count_of_the_reference() {
         let old = imp.var_ids().zip(imp.latched()).filter_map(|(var, is)| is.then_some(var)).collect();
         let system = Arc::new(System::new(imp.clone(), Watched { old, new: Vec::new() }, monitor).unwrap());
         let count = enumeration::count(&system, monitor).unwrap();
-        ensure!(count.is_none_or(|it| it == answers.state_count), "{count:?} states");
+        ensure!(count.is_none_or(|it| it == subject.reference.imp.state_count()), "{count:?} states");
         Ok(())
     });
     tally.expect(true, 30);

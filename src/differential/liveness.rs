@@ -185,8 +185,8 @@ fn fairness_is_kept_just_if_every_fair_word_is_matched() {
                 let (stem, cycle) = found.run.rounds[1..].split_at(found.repeats_from - 1);
                 let [stem, cycle] = [stem, cycle].map(|rounds| shown(&own, rounds, relation));
                 assert!(is_unmatched(&stem, &cycle), "seed {seed}, {relation:?}: {stem:?} {cycle:?}\n{text}");
-                assert!(!found.starved.is_empty(), "seed {seed}: nothing is starved\n{text}");
-                tally.add(["fails", if found.conduct == Conduct::Active { "goes on" } else { "falls silent" }]);
+                assert!(!found.blame.starved.is_empty(), "seed {seed}: nothing is starved\n{text}");
+                tally.add(["fails", if found.blame.conduct == Conduct::Active { "goes on" } else { "falls silent" }]);
             }
             Verdict::Unknown(_) => tally.add(["unknown"]),
             other => panic!("seed {seed}: {other:?}\n{text}"),

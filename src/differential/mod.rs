@@ -3,6 +3,7 @@
 
 mod actions;
 mod agreement;
+mod blasting;
 mod coverage;
 mod decomposition;
 mod engines;

@@ -21,6 +21,7 @@ pub fn verify(subject: &Subject, relation: Relation, evidence: &Refutation) -> R
             counterexample(reference, run, Silence::Counts, answers.trace_fails_in)
         }
         (Refutation::Game(game), Relation::Simulation) => lost_game(reference, game),
+        (Refutation::Lasso(_), _) => Err("a lasso, though Spec has no fairness".to_owned()),
         (Refutation::Game(_), _) => Err("a lost game refutes only a simulation".to_owned()),
     }
 }

@@ -24,6 +24,7 @@ fn every_refutation_can_be_explained() {
             kinds.push(match outcome.verdict {
                 Verdict::Fails(Refutation::Run(_)) => "run",
                 Verdict::Fails(Refutation::Game(_)) => "lost game",
+                Verdict::Fails(Refutation::Lasso(_)) => "lasso",
                 Verdict::Holds | Verdict::Unknown(_) => continue,
             });
             let (imp, spec) = (subject.imp.clone(), subject.spec.clone());

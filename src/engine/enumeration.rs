@@ -43,8 +43,8 @@ fn unless_too_wide<T>(result: Result<T, Halt>) -> Result<Option<T>, Stop> {
 
 /// The more states it has met, the less likely a search is to see the last of them.
 fn lose_hope(before: usize, after: usize, monitor: &Monitor) {
-    if after.max(1).ilog2() > before.max(1).ilog2() && after >= tuning::knob("FEW", 16384.0) as usize {
-        monitor.reweigh(tuning::knob("DECAY", 0.7));
+    if after.max(1).ilog2() > before.max(1).ilog2() && after >= tuning::FEW_STATES {
+        monitor.reweigh(tuning::PROMISE_OF_TWICE_THE_STATES);
     }
 }
 

@@ -7,7 +7,7 @@ use std::io::Write;
 use flussab::DeferredWriter;
 use flussab_aiger::aig::{OrderedAig, OrderedAndGate, OrderedLatch, Symbol, SymbolTarget};
 use flussab_aiger::binary::Writer;
-use refine_lang::model::{Module, VarId};
+use refine_lang::model::{Module, Role, VarId};
 
 use super::{plain, too_tangled};
 use crate::Abort;
@@ -16,14 +16,15 @@ use crate::sat::encode::{Encoding, Extent};
 use crate::schedule::{Monitor, Stop};
 use crate::system::{Safety, System, Watched};
 
-/// A circuit whose outputs are the bits of the observable variables.
+/// A circuit whose outputs are the bits of the observable variables, and the flags for breakdowns.
 pub fn of_module(module: &Module, comment: &str, monitor: &Monitor) -> Result<Vec<u8>, Abort> {
     let system = System::new(module.clone(), Watched::default(), monitor)?;
     let encoding = Encoding::new(&system, Extent::Whole, monitor)?;
     let encoding = encoding.ok_or_else(|| too_tangled(module, &[]))?;
     let mut netlist = Netlist::new(module, &encoding, monitor)?;
     for ((var, first), (_, later)) in encoding.init.values.iter().zip(&encoding.update.values) {
-        for bit in (0..first.len()).filter(|_| module[*var].is_observable()) {
+        let is_output = module[*var].is_observable() || module[module[*var].decl].role == Role::Breakdown;
+        for bit in (0..first.len()).filter(|_| is_output) {
             let output = netlist.by_phase(first[bit], later[bit])?;
             let target = SymbolTarget::Output(netlist.file.outputs.len());
             // ABC refuses an output that is named like a latch.

@@ -5,14 +5,15 @@ mod properties;
 pub mod smv;
 mod wording;
 
+use refine_lang::Diagnostic;
 use refine_lang::model::Module;
 use wording::{heading, plain, too_tangled};
 
 pub use self::properties::with_properties;
 
 use self::smv::Smv;
-use crate::Abort;
-use crate::refinement::{Method, Options, Pair, first_safety_question};
+use crate::{Abort, Error};
+use crate::refinement::{Method, Options, Pair, aligned, first_safety_question};
 use crate::schedule::Monitor;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +27,7 @@ pub enum ExportFormat {
 pub fn module(module: &Module, format: ExportFormat, monitor: &Monitor) -> Result<Vec<u8>, Abort> {
     monitor.begin("writing the export");
     match format {
-        ExportFormat::Smv => Ok(Smv::of_module(module, &[], monitor)?.finish().into_bytes()),
+        ExportFormat::Smv => with_properties(module, &[], monitor),
         ExportFormat::Aiger => aiger::of_module(module, &heading(module), monitor),
     }
 }
@@ -40,6 +41,13 @@ pub fn refinement(
     format: ExportFormat,
     monitor: &Monitor,
 ) -> Result<Vec<u8>, Abort> {
+    if let Some(action) = spec.network.fair_action() {
+        let error = Diagnostic::error("export::fairness", "an invariant cannot say that fairness is kept")
+            .label(action.span, "this action of the specification is fair")
+            .help("remove `fair` to export the question about finite runs");
+        return Err(Error::from(error).into());
+    }
+    let (imp, spec) = &aligned(imp, spec)?;
     let (question, method) = first_safety_question(&Pair::new(imp, spec)?, options, monitor)?;
     monitor.begin("writing the export");
     let question = question.sliced();

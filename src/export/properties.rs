@@ -16,7 +16,7 @@ use crate::{Abort, Error};
 
 const CODE: &str = "export::property";
 
-/// One specification for each property, in their order.
+/// One specification for each property, in their order, after one against breakdowns if it can have any.
 pub fn with_properties(
     module: &Module,
     properties: &[Property],
@@ -36,8 +36,14 @@ pub fn with_properties(
         })
         .collect();
     let formulas: Vec<Formula> = properties.iter().map(|it| recorder.formula(it)).collect();
+    let flags = module.breakdown_flags();
+    recorder.kept.extend(&flags);
     let mut smv = Smv::of_module(&recorder.module, &recorder.kept, monitor)?;
-    let mut text = String::from("\n");
+    let mut text = String::from(if properties.is_empty() { "" } else { "\n" });
+    if !flags.is_empty() {
+        let broken = Expr::any(flags.iter().map(|&flag| Expr::var(flag, &module[flag].sort, Time::New)));
+        text += &format!("\n-- No run breaks down. If one does, all else means nothing.\nINVARSPEC {}\n", smv.condition(&broken.negated()));
+    }
     for constraint in constraints {
         let sides: Vec<String> = constraint.iter().map(|side| smv.condition(side)).collect();
         let keyword = if sides.len() == 1 { "JUSTICE" } else { "COMPASSION" };

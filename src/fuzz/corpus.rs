@@ -49,9 +49,10 @@ fn sample(path: PathBuf) -> Option<Case> {
     Some(Case { kind, path, bytes: text.into() })
 }
 
-/// The language reference has every construct.
+/// The two references have every construct.
 fn manual() -> impl Iterator<Item = Case> {
-    include_str!("../../docs/language.md").split("```rm\n").skip(1).map(|rest| Case {
+    let pages = [include_str!("../../docs/language.md"), include_str!("../../docs/processes.md")];
+    pages.into_iter().flat_map(|page| page.split("```rm\n").skip(1)).map(|rest| Case {
         kind: Kind::Model,
         path: project().join("docs/manual.rm"),
         bytes: rest.split("```").next().unwrap().into(),
@@ -61,7 +62,7 @@ fn manual() -> impl Iterator<Item = Case> {
 impl Corpus {
     pub fn gather() -> Self {
         let mut paths = Vec::new();
-        for folder in ["examples", "src", "tests"] {
+        for folder in ["examples", "lang/std", "src", "tests"] {
             files_below(project().join(folder), &mut paths);
         }
         paths.sort();

@@ -9,7 +9,8 @@ const NUMBERS: &str = "0 1 2 3 7 63 64 65 255 -1 4294967295 4294967296 922337203
     18446744073709551615 18446744073709551616 170141183460469231731687303715884105727 1/0 0%0 1e9";
 const WORDS: &str = "x a/b.2/c st.x N n i $N $i x_$i_$N $ int wait is lemma refines under by on from \
     invariant induction witness hiding transitivity assume-guarantee trace inv step ctl ltl atl mu nu \
-    fair strong with when command AG E X U << >> [[ ]] ~> TRUE null \"x\" \" . /* */ -- # \\";
+    fair strong with when command AG E X U << >> [[ ]] ~> process endprocess action proc shared after where choose either or let return assert must should may \
+    start stop set list bag symmetric timer 1s 60min empty size head tail append min max count running m.n TRUE null \"x\" \" . /* */ -- # \\";
 const CHARACTERS: &str =
     "\0\t\n\r\u{b}\u{c}\u{1a}\u{1b}\u{85}\u{a0}é’\u{200b}\u{2028}\u{202e}\u{feff}\u{fffd}😀";
 const DIRECTIVES: &[&str] = &[
@@ -61,14 +62,33 @@ const NESTS: &[(&str, &str)] = &[
     ("(", ") = true"),
     ("<<>> X ", ""),
     ("mu Z : ", ""),
+    ("{", "}"),
+    ("tail(", ")"),
+    ("append(", ", 0)"),
+    ("set of ", ""),
+    ("list 2 of ", ""),
+    ("{V(f : ", ")}"),
+    ("count i in (0..1) : ", ""),
+    ("if true { ", " }"),
+    ("for i in (0..1) { ", " }"),
+    ("choose i in bool { ", " }"),
+    ("either { ", " } or { }"),
+    ("may \"m\" { ", " }"),
+    ("", ".f"),
+    ("", " * 2"),
 ];
 const OPERATORS: &[&[&str]] = &[
     &["&", "|", "^", "=>", "<=>"],
     &["=", "!=", "<", "<=", ">", ">="],
     &["+", "-", "*", "/", "%"],
     &["\"red\"", "\"go\"", "\"\\ud800\"", "\"Sample/words[2]\"", "\"trace\"", "[]", "{}", "null"],
-    &["private", "interface", "external"],
-    &["bool", "event", "bitvector 64", "(0..0)", "{a}", "array (0..1) of event"],
+    &["private", "interface", "external", "shared"],
+    &["forall", "exists", "count"],
+    &["must", "should", "may"],
+    &["head", "tail", "size", "int", "running"],
+    &["set", "list 1000", "list 0", "list", "bag 3", "bag", "event"],
+    &["for", "choose"],
+    &["bool", "event", "bitvector 64", "(0..0)", "{a}", "array (0..1) of event", "int(-1..1)", "timer", "symmetric 2", "set of bool"],
     &["true", "false", "nondet", "default"],
 ];
 

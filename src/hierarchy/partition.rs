@@ -24,6 +24,7 @@ pub enum Subtree {
 }
 
 pub fn partition(module: &Module) -> Partition {
+    let module = &*module.skeleton();
     let processes = Processes::of(module);
     let graph = processes.hypergraph();
     let tree = greedy(&graph);
@@ -66,7 +67,9 @@ fn names(module: &Module, Variable { scalars, .. }: &Variable) -> Vec<String> {
     if decl.vars.len() == scalars.len() {
         return vec![within(module, &decl.name)];
     }
-    scalars.iter().map(|&var| within(module, &module[var].name)).collect()
+    let mut names: Vec<String> = scalars.iter().map(|&var| within(module, module.name_in_text(var))).collect();
+    names.dedup();
+    names
 }
 
 /// A path without the root, which all paths share.

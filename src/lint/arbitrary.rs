@@ -26,7 +26,7 @@ pub fn warnings(modules: &[Written], budget: &mut GuardBudget) -> Result<Vec<Dia
                     solver.can_hold(guard, Phase::Update).map(|answer| answer == Some(true))
                 });
                 for (var, gap) in found? {
-                    let name = instance[var].name.split('[').next().unwrap_or_default();
+                    let name = instance[var].name.split(['[', '#']).next().unwrap_or_default();
                     let entry = entries.get(&(atom.span, name)).copied().unwrap_or(atom.span);
                     warnings
                         .entry(entry)

@@ -4,6 +4,7 @@ mod allowed;
 mod arbitrary;
 pub mod codes;
 mod guards;
+mod processes;
 mod solver;
 mod tally;
 mod unused;
@@ -47,6 +48,7 @@ pub fn files(
     warnings.extend(unused::warnings(&survey.modules));
     let mut budget = GuardBudget::new(monitor);
     warnings.extend(guards::warnings(&survey.modules, sources, &mut budget)?);
+    warnings.extend(processes::warnings(&survey.modules, &mut budget)?);
     warnings.extend(arbitrary::warnings(&survey.modules, &mut budget)?);
 
     let allowed = Allowed::new(&survey.files, sources);

@@ -1,6 +1,7 @@
 //! Decides whether a condition on guards can hold, exactly or not at all.
 
-use refine_lang::model::{Atom, Command, Expr, ExprKind, Guard, Module, Phase, Time};
+use refine_lang::model::{Atom, Command, Entry, Expr, ExprKind, Guard, MarkKind, Module, Phase, Time};
+use refine_lang::source::Span;
 
 use crate::classes::sorted;
 use crate::mdd::Space;
@@ -27,6 +28,16 @@ impl GuardBudget {
     pub fn undecided(&self) -> usize {
         self.undecided
     }
+}
+
+/// The heading of each action and handler, with the condition under which it runs.
+pub fn entrances(module: &Module) -> impl Iterator<Item = (Span, &Expr)> {
+    module.network.processes.iter().flat_map(|process| {
+        let marks = process.handlers.iter().flat_map(|handler| &handler.body.marks);
+        let handlers = marks.filter(|mark| matches!(mark.kind, MarkKind::Block(Entry::Handler)));
+        let actions = process.actions.iter().map(|action| (action.span, &action.enabled));
+        actions.chain(handlers.map(|mark| (mark.span, &mark.when)))
+    })
 }
 
 pub struct GuardSolver<'a> {
@@ -61,6 +72,7 @@ impl<'a> GuardSolver<'a> {
                 let of_atom =
                     |atom: &'a Atom| written_guards(&atom.init).chain(written_guards(&atom.update));
                 let (guards, monitor) = (module.atoms.iter().flat_map(of_atom), &budget.monitor);
+                let guards = guards.chain(entrances(module).map(|(_, condition)| condition));
                 let order = order::choose(module, [], guards, &[], Variant::default(), monitor)?;
                 self.space.insert(Space::new(module, order, monitor)?)
             }

@@ -1,7 +1,7 @@
 //! The names that expressions mention. This looks at the text, since constants may switch a use off.
 
 use refine_lang::Written;
-use refine_lang::syntax::ast::{Action, Atom, Expr, ExprKind, Guard, Macro, Mark};
+use refine_lang::syntax::ast::{Action, Atom, Expr, ExprKind, Guard, Macro, Mark, Place, Selector, Type, TypeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// It errs on the side of use: an argument of a `def` counts for both times, as the body may prime it.
@@ -9,6 +9,26 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub struct Usage<'a> {
     pub old: FxHashSet<&'a str>,
     pub new: FxHashSet<&'a str>,
+}
+
+impl<'a> Usage<'a> {
+    /// A lone name reads as a type, but may be a collection.
+    pub fn add_domain(&mut self, domain: &'a Type) {
+        if let TypeKind::Named(name) = &domain.kind {
+            self.old.extend(wholes(&name.text));
+        }
+    }
+}
+
+/// A dotted name may be a variable, or a field of one.
+fn wholes(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices('.').map(|(at, _)| &name[..at]).chain([name])
+}
+
+/// What picks the part that is assigned.
+pub fn indices_of<'a>(place: &'a Place, selectors: &'a [Selector]) -> impl Iterator<Item = &'a Expr> {
+    let later = selectors.iter().filter_map(|it| if let Selector::Index(index) = it { Some(index) } else { None });
+    place.indices.iter().chain(later)
 }
 
 /// Finds the usage of expressions of one module, through its `def`s.
@@ -21,7 +41,7 @@ impl<'a> Reader<'a> {
     pub fn new(module: &'a Written) -> Self {
         Self {
             module,
-            macros: module.leaf().macros.iter().map(|it| (&*it.name.text, it)).collect(),
+            macros: module.own_macros().iter().map(|it| (&*it.name.text, it)).collect(),
         }
     }
 
@@ -31,13 +51,18 @@ impl<'a> Reader<'a> {
             if let Guard::When(guard) = &command.guard {
                 roots.push(guard);
             }
+            roots.extend(command.assigns.iter().flat_map(|it| indices_of(&it.target, &it.selectors)));
             roots.extend(command.assigns.iter().filter_map(|assign| match &assign.action {
                 Action::Set(value) | Action::IssueIf(value) | Action::Issue(value) => {
                     value.as_ref()
                 }
             }));
         }
-        self.expressions(roots)
+        let commands = atom.init.iter().flatten().chain(&atom.update);
+        let domains = || commands.clone().flat_map(|command| &command.binders).map(|it| &it.domain);
+        let mut usage = self.expressions(roots.into_iter().chain(domains().flat_map(|it| it.parts().0)));
+        domains().for_each(|domain| usage.add_domain(domain));
+        usage
     }
 
     pub fn expressions(&self, roots: impl IntoIterator<Item = &'a Expr>) -> Usage<'a> {
@@ -47,8 +72,11 @@ impl<'a> Reader<'a> {
         while let Some((expr, is_argument)) = pending.pop() {
             if let ExprKind::Name { name, mark, .. } = &expr.kind {
                 // In Mocha, `e?` compares the two values of `e`, so its models read the event too.
-                usage.old.extend((*mark != Mark::Prime).then_some(&*name.text));
-                usage.new.extend((*mark != Mark::None || is_argument).then_some(&*name.text));
+                usage.old.extend(wholes(&name.text).filter(|_| *mark != Mark::Prime));
+                usage.new.extend(wholes(&name.text).filter(|_| *mark != Mark::None || is_argument));
+            }
+            if let ExprKind::Quantified { binder, .. } = &expr.kind {
+                usage.add_domain(&binder.domain);
             }
             if let ExprKind::Name { name, .. } | ExprKind::Call(name, _) = &expr.kind
                 && let Some(definition) = self.find_macro(&name.text)

@@ -10,6 +10,8 @@ pub enum Wanted {
     /// A keyword, or a name that is yet to be defined.
     Keyword,
     Type,
+    /// A type or a collection.
+    Domain,
     /// Or a lemma.
     Module,
     Value,
@@ -22,13 +24,14 @@ pub enum Wanted {
 impl Wanted {
     pub fn admits(self, role: SymbolRole) -> bool {
         match role {
-            SymbolRole::Type => self == Self::Type,
+            SymbolRole::Type => matches!(self, Self::Type | Self::Domain),
+            SymbolRole::Variable | SymbolRole::Parameter if self == Self::Domain => true,
             SymbolRole::Module | SymbolRole::Lemma => self == Self::Module,
             SymbolRole::Variable => matches!(self, Self::Value | Self::Variable | Self::Wire),
-            SymbolRole::Member | SymbolRole::Const | SymbolRole::Def | SymbolRole::Parameter => {
+            SymbolRole::Member | SymbolRole::Const | SymbolRole::Def | SymbolRole::Parameter | SymbolRole::Procedure => {
                 self == Self::Value
             }
-            SymbolRole::Atom | SymbolRole::Label | SymbolRole::Paste | SymbolRole::Property => {
+            SymbolRole::Atom | SymbolRole::Action | SymbolRole::Field | SymbolRole::Label | SymbolRole::Paste | SymbolRole::Property => {
                 false
             }
         }
@@ -39,9 +42,10 @@ pub fn wanted(statement: StatementKind, before: &[Piece<'_>]) -> Wanted {
     use StatementKind as Kind;
     let last = before.last().map(|piece| piece.kind);
     if let [.., binder, _, Piece { kind: In, .. }] = before
-        && matches!(binder.kind, For | Forall | Exists)
+        && (matches!(binder.kind, For | Forall | Exists) || matches!(binder.text, "choose" | "count")
+            || statement == Kind::Action && matches!(binder.kind, Open | Comma) && !before.iter().any(|it| matches!(it.text, "when" | "{")))
     {
-        return Wanted::Type;
+        return if statement == Kind::Composition { Wanted::Type } else { Wanted::Domain };
     }
     if ends_in_ascription(before) {
         return Wanted::Type;
@@ -51,12 +55,18 @@ pub fn wanted(statement: StatementKind, before: &[Piece<'_>]) -> Wanted {
     match statement {
         Kind::Declarations | Kind::Type => match last {
             Some(Colon | Of | Array) => Wanted::Type,
-            _ if last == Some(Bitvector) || open.iter().any(|&it| it != OpenCurly) => Wanted::Value,
+            _ if matches!(last, Some(Bitvector | Eq)) || open.iter().any(|&it| it != OpenCurly) => Wanted::Value,
             _ => Wanted::Keyword,
         },
         Kind::Atom if !open.is_empty() => Wanted::Value,
         Kind::Atom if matches!(last, Some(Controls | Reads | Awaits | Comma)) => Wanted::Variable,
         Kind::Command => Wanted::Value,
+        Kind::Action | Kind::Handler | Kind::Procedure => match before.last().map(|it| it.text) {
+            Some("on" | "after") => Wanted::Variable,
+            Some("}") if open.is_empty() => Wanted::Keyword,
+            _ if before.iter().any(|it| matches!(it.text, "when" | "{")) => Wanted::Value,
+            _ => Wanted::Keyword,
+        },
         Kind::Const | Kind::Def if has(Eq) => Wanted::Value,
         Kind::Property if last.is_some() => Wanted::Wire,
         Kind::Composition | Kind::Lemma if has(Becomes) || has(Colon) => {

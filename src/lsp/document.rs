@@ -5,9 +5,13 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use lsp_types::{Location, Position, TextDocumentContentChangeEvent, Uri};
+use refine_lang::StandardFile;
 use refine_lang::sketch::{FileKind, Sketch};
 
 use super::outline::Outline;
+
+/// The scheme of the files in the standard library.
+const STANDARD: &str = "refine:";
 
 pub struct Document {
     pub uri: Uri,
@@ -34,6 +38,14 @@ impl Document {
         }
         let path = super::uri::to_path(&uri);
         Self { uri, path, version, text, line_starts, wide, outline: OnceLock::new() }
+    }
+
+    pub fn standard(file: StandardFile) -> Option<Self> {
+        Some(Self::new(format!("{STANDARD}{}", file.name).parse().ok()?, None, file.text.to_owned()))
+    }
+
+    pub fn is_standard(&self) -> bool {
+        self.uri.as_str().starts_with(STANDARD)
     }
 
     pub fn edited(&self, version: i32, change: TextDocumentContentChangeEvent) -> Self {

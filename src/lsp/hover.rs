@@ -46,10 +46,12 @@ fn describe(found: Found<'_>, cursor: &Cursor<'_>) -> String {
         .filter(|it| it.symbol.role == SymbolRole::Type && named.contains(&it.name()));
     lines.extend(types.map(|it| it.document.slice(&it.symbol.heading).to_owned()));
     let module = found.parent().map_or(String::new(), |module| format!(" of `{}`", module.name()));
-    let control = if class == "external" {
-        "An input, set by the environment".to_owned()
-    } else {
-        controllers(found)
+    let is_process = |it: Found<'_>| document.slice(&it.symbol.heading).starts_with("process");
+    let control = match class {
+        "external" => "An input, set by the environment".to_owned(),
+        "shared" => "Every process that declares it may assign or issue it".to_owned(),
+        _ if found.parent().is_some_and(is_process) => "Only that process changes it".to_owned(),
+        _ => controllers(found),
     };
     format!("{}\n\nA variable{module}. {control}.", fenced(&lines))
 }

@@ -8,6 +8,7 @@ mod context;
 mod diagnostics;
 mod document;
 mod hover;
+mod locals;
 mod outline;
 mod resolve;
 mod server;

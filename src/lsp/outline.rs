@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use refine_lang::sketch::{Piece, Sketch, Statement, StatementKind};
+use refine_lang::sketch::{Enclosure, Part, Piece, Sketch, Statement, StatementKind, parts};
 use refine_lang::syntax::{Token, lex};
+
+use super::locals::{Local, locals};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SymbolRole {
@@ -11,12 +13,16 @@ pub enum SymbolRole {
     Type,
     /// A value of an enumeration.
     Member,
+    Field,
     Const,
     Def,
-    /// Also a name that `for` or a quantifier binds.
+    /// Also a name that a statement or a quantifier binds.
     Parameter,
     Variable,
     Atom,
+    /// Or a handler, whose name is its `on`.
+    Action,
+    Procedure,
     Label,
     /// What `$` pastes.
     Paste,
@@ -132,7 +138,7 @@ impl Builder {
     ) -> Option<()> {
         use StatementKind as Kind;
         let whole = cover(pieces)?;
-        self.module = self.module.filter(|_| statement.is_in_module);
+        self.module = self.module.filter(|_| statement.within != Enclosure::File);
         let is_of_atom = matches!(statement.kind, Kind::Section | Kind::Command | Kind::EndAtom);
         self.atom = self.atom.filter(|_| is_of_atom);
         for open in [self.module, self.atom].into_iter().flatten() {
@@ -141,7 +147,10 @@ impl Builder {
             let end = if statement.kind == Kind::EndModule { whole.end } else { reach };
             symbol.scope = Some(symbol.extent.start..end);
         }
-        self.inner_names(statement.kind, pieces, reach);
+        for Local { role, name, heading, scope } in locals(statement.kind, pieces, reach) {
+            let symbol = self.add(role, name.clone(), heading);
+            (symbol.extent, symbol.scope) = (name, scope);
+        }
         self.defined_names(statement.kind, pieces, reach)
     }
 
@@ -160,6 +169,7 @@ impl Builder {
             }
             Kind::Declarations => return self.declarations(pieces),
             Kind::Atom => return self.atom_heading(pieces),
+            Kind::Action | Kind::Handler | Kind::Procedure => return self.block_heading(kind, pieces),
             Kind::Command if pieces.get(2)?.kind == Token::Colon => (SymbolRole::Label, 1),
             Kind::Property if pieces.get(1)?.kind == Token::Text => (SymbolRole::Property, 1),
             Kind::Composition => (SymbolRole::Module, 0),
@@ -181,54 +191,43 @@ impl Builder {
         if role != SymbolRole::Property && pieces.get(at + 1)?.kind == Token::Open {
             let (list, rest) = around(&pieces[at + 2..], Token::Close);
             let heading = cover(&pieces[..pieces.len() - rest.len()])?;
-            for parameter in places(list) {
-                let symbol = self.add(SymbolRole::Parameter, parameter[0].bytes(), heading.clone());
+            for parameter in list.split(|piece| piece.kind == Token::Comma) {
+                let Some(name) = parameter.last().filter(|name| name.is_name()) else { continue };
+                let role = if parameter[0].kind == Token::Type { SymbolRole::Type } else { SymbolRole::Parameter };
+                let symbol = self.add(role, name.bytes(), heading.clone());
                 symbol.scope = (kind != Kind::Module).then_some(whole.start..reach);
             }
         }
         Some(())
     }
 
-    /// The values of enumerations, and bound names, which reach to the end of the statement.
-    fn inner_names(&mut self, kind: StatementKind, pieces: &[Piece<'_>], reach: usize) {
-        for (at, piece) in pieces.iter().enumerate() {
-            let rest = &pieces[at + 1..];
-            match piece.kind {
-                Token::OpenCurly if piece.text == "{" => {
-                    let count = rest
-                        .iter()
-                        .take_while(|it| it.is_name() || it.kind == Token::Comma)
-                        .count();
-                    let start =
-                        if kind == StatementKind::Type { pieces[0].start } else { piece.start };
-                    let close = rest.get(count).filter(|it| it.kind == Token::CloseCurly);
-                    let end = close.unwrap_or(&pieces[at + count]).end();
-                    for member in places(&rest[..count]) {
-                        self.add(SymbolRole::Member, member[0].bytes(), start..end).extent =
-                            member[0].bytes();
-                    }
-                }
-                Token::For | Token::Forall | Token::Exists => {
-                    if let Some(name) = rest.first().filter(|name| name.is_name()) {
-                        let symbol =
-                            self.add(SymbolRole::Parameter, name.bytes(), piece.start..name.end());
-                        symbol.scope = Some(piece.start..reach);
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
-
     fn declarations(&mut self, pieces: &[Piece<'_>]) -> Option<()> {
         let (class, rest) = pieces.split_first()?;
         for declaration in rest.split(|piece| piece.kind == Token::Semicolon) {
-            let (names, ty) = around(declaration, Token::Colon);
+            let (names, rest) = around(declaration, Token::Colon);
+            let mut depth = 0_i32;
+            let is_type = |piece: &&Piece<'_>| {
+                depth += i32::from(piece.text == "{") - i32::from(piece.text == "}");
+                depth > 0 || piece.kind != Token::Eq
+            };
+            let ty = &rest[..rest.iter().take_while(is_type).count()];
             for place in places(names) {
                 let symbol = self.add(SymbolRole::Variable, place[0].bytes(), class.bytes());
                 (symbol.ty, symbol.extent) = (cover(ty), cover(place)?);
             }
         }
+        Some(())
+    }
+
+    fn block_heading(&mut self, kind: StatementKind, pieces: &[Piece<'_>]) -> Option<()> {
+        let length = parts(kind, pieces).iter().take_while(|&&part| part != Part::BlockOpen).count();
+        let (role, at) = match kind {
+            StatementKind::Procedure => (SymbolRole::Procedure, 1),
+            StatementKind::Handler => (SymbolRole::Action, 0),
+            _ => (SymbolRole::Action, 1 + pieces.iter().position(|piece| piece.text == "action")?),
+        };
+        let name = pieces[..length].get(at).filter(|name| name.is_name())?;
+        self.add(role, name.bytes(), cover(&pieces[..length])?).extent = cover(pieces)?;
         Some(())
     }
 

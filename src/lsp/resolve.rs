@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lsp_types::Location;
-use refine_lang::sketch::{FileKind, Sketch, StatementKind};
+use refine_lang::sketch::{Enclosure, FileKind, Sketch, StatementKind};
 use refine_lang::syntax::{Token, lex};
 
 use super::context::{self, Wanted};
@@ -42,8 +42,8 @@ pub struct Cursor<'a> {
     /// The name, `$name`, text or comment that the cursor is in or just after.
     pub token: Option<(Token, Range<usize>)>,
     pub wanted: Wanted,
-    /// Of the last statement that starts before the token: its kind, and whether it is in a module.
-    pub statement: Option<(StatementKind, bool)>,
+    /// Of the last statement that starts before the token: its kind, and what it leaves open.
+    pub statement: Option<(StatementKind, Enclosure)>,
     /// Among the old names of a renaming, the module that declares them, if there is just one.
     renamed_leaf: Option<&'a str>,
 }
@@ -87,7 +87,7 @@ impl<'a> Cursor<'a> {
             offset,
             token,
             wanted: wanted.unwrap_or(Wanted::Keyword),
-            statement: statement.map(|it| (it.kind, it.is_in_module)),
+            statement: statement.map(|it| (it.kind, it.leaves_open(&sketch.code))),
             renamed_leaf: None,
         };
         let is_leaf =
@@ -128,6 +128,16 @@ impl<'a> Cursor<'a> {
         if let Some(own) = self.symbols().find(|it| self.is_own(*it) && it.symbol.name == *bytes) {
             return vec![own];
         }
+        // A dotted name is first tried as a whole, and then as a selection of fields.
+        let is_known = self.symbols().any(|it| it.name() == text);
+        let passed = text.get(..self.offset - bytes.start).unwrap_or(text);
+        let start = passed.rfind('.').map_or(0, |dot| dot + 1);
+        let step = text[start..].split('.').next().unwrap_or(text);
+        let is_selection = !is_known && !text.contains('/');
+        if is_selection && start > 0 || self.document.text[..bytes.start].ends_with(").") {
+            return self.symbols().filter(|it| it.symbol.role == SymbolRole::Field && it.name() == step).take(1).collect();
+        }
+        let text = if is_selection { step } else { text };
         let namesakes = |name| {
             self.symbols()
                 .filter(move |it| it.name() == name && it.symbol.role != SymbolRole::Paste)
@@ -162,9 +172,11 @@ impl<'a> Cursor<'a> {
         let mut imports = self.document.outline().imports.iter();
         if let Some(quoted) = imports.find(|quoted| touches(quoted, self.offset)) {
             let target = self.workspace.load(&imported(self.document, quoted));
-            return target.iter().map(|document| document.location(&(0..0))).collect();
+            return target.iter().filter(|it| !it.is_standard()).map(|document| document.location(&(0..0))).collect();
         }
-        self.meanings().iter().map(|it| it.document.location(&it.symbol.name)).collect()
+        // No editor can open the standard library.
+        let meanings = self.meanings().into_iter().filter(|it| !it.document.is_standard());
+        meanings.map(|it| it.document.location(&it.symbol.name)).collect()
     }
 }
 

@@ -18,17 +18,19 @@ pub fn detail(document: &Document, symbol: &Symbol) -> Option<String> {
 fn kind(document: &Document, symbol: &Symbol) -> Option<SymbolKind> {
     Some(match symbol.role {
         SymbolRole::Module => SymbolKind::MODULE,
+        SymbolRole::Type if symbol.parent.is_some() => SymbolKind::TYPE_PARAMETER,
         SymbolRole::Type => SymbolKind::ENUM,
         SymbolRole::Const => SymbolKind::CONSTANT,
         SymbolRole::Paste if document.slice(&symbol.heading).starts_with("#define") => {
             SymbolKind::CONSTANT
         }
-        SymbolRole::Def => SymbolKind::FUNCTION,
+        SymbolRole::Def | SymbolRole::Procedure => SymbolKind::FUNCTION,
+        SymbolRole::Action => SymbolKind::EVENT,
         SymbolRole::Variable => SymbolKind::VARIABLE,
         SymbolRole::Atom => SymbolKind::METHOD,
         SymbolRole::Label => SymbolKind::KEY,
         SymbolRole::Lemma | SymbolRole::Property => SymbolKind::PROPERTY,
-        SymbolRole::Member | SymbolRole::Parameter | SymbolRole::Paste => return None,
+        SymbolRole::Member | SymbolRole::Field | SymbolRole::Parameter | SymbolRole::Paste => return None,
     })
 }
 
@@ -46,6 +48,7 @@ pub fn tree(document: &Document) -> Vec<DocumentSymbol> {
                 .next()
                 .unwrap_or_default()
                 .to_owned(),
+            "on" if symbol.role == SymbolRole::Action => words(document, &symbol.heading),
             name => name.to_owned(),
         };
         #[expect(deprecated, reason = "the field has to be given")]

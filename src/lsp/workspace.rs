@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lsp_types::Uri;
+use refine_lang::StandardFile;
 use refine_lang::sketch::FileKind;
 use refine_lang::source::Sources;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -70,6 +71,9 @@ impl Workspace {
         if let Some(buffer) = self.buffer(path) {
             return Some(buffer.clone());
         }
+        if let Some(file) = StandardFile::at(path) {
+            return Some(Document::standard(file)?.into());
+        }
         let mut sources = Sources::default();
         let file = sources.add("", &self.saved(path).ok()?);
         // An editor would take a path with `..` for another file.
@@ -100,7 +104,9 @@ impl Workspace {
 
 /// The file that a text in quotes names.
 pub fn imported(document: &Document, quoted: &std::ops::Range<usize>) -> PathBuf {
-    document.path.with_file_name(document.slice(quoted).trim_matches('"'))
+    let written = Path::new(document.slice(quoted).trim_matches('"'));
+    let own = document.path.with_file_name(written);
+    StandardFile::named(written).filter(|_| !own.exists()).map_or(own, StandardFile::path)
 }
 
 /// A property file names no model. It is taken to be about its namesake, or else its neighbours.

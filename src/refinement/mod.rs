@@ -21,7 +21,7 @@ pub use follow::{Followed, Follower, follow};
 pub use idle::{Semantics, choose_relation, restless_atom};
 pub use inert::is_inert;
 pub use inquiry::{Inquiry, Proved};
-pub use liveness::{ActionRef, Conduct, Starvation};
+pub use liveness::{ActionRef, Blame, Conduct, Starvation};
 pub use methods::first_safety_question;
 pub use options::{Decompose, Ladder, Options, Relation, RequirementLevel};
 pub use outcome::{

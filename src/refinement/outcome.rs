@@ -102,8 +102,9 @@ pub enum Undecided {
     Method,
     /// The forced engine cannot do what this check needs.
     Engine,
-    /// Every finite run is allowed. But Spec has fair actions, and whether Impl keeps those is open.
-    Liveness,
+    /// Every finite run is allowed, but whether Impl keeps the fairness of Spec is open. With no
+    /// limit to blame, a state has too many rounds to list, or a simulation would need hindsight.
+    Liveness(Option<Stop>),
 }
 
 /// Whether Impl refines Spec.

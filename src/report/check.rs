@@ -12,7 +12,7 @@ use crate::Error;
 use crate::compose::{Checked, Proof};
 use crate::interpret::{self, State};
 use crate::refinement::{
-    Attempt, Method, Refutation, RequirementLevel, Undecided, Verdict, aligned,
+    Attempt, Blame, Method, Refutation, RequirementLevel, Starvation, Undecided, Verdict, aligned,
 };
 use crate::schedule::Progress;
 use crate::traces::Trace;
@@ -59,8 +59,8 @@ pub enum Conclusion {
     MethodTooWeak,
     /// The forced engine cannot do what the check needs.
     EngineTooWeak,
-    /// Every finite run is allowed, but Spec's fairness is not checked.
-    SafeOnly,
+    /// Every finite run is allowed, but whether Impl keeps Spec's fairness is open, perhaps for a limit.
+    SafeOnly(Option<Stopped>),
 }
 
 #[derive(Debug)]
@@ -70,7 +70,7 @@ pub struct Failure {
     /// For each scalar of Impl, whether Spec sees it.
     pub observed: Vec<bool>,
     pub evidence: FailureKind,
-    /// Empty if Impl breaks down.
+    /// Empty if Impl breaks down, and for a lasso.
     pub explanation: Explanation,
     /// How Impl breaks down in the last round, if it does.
     pub breakdown: Option<Mishap>,
@@ -83,6 +83,8 @@ pub enum FailureKind {
     Counterexample { shortest: bool },
     /// Spec, answering round by round with this run, has no answer to its last round.
     LostGame { answers: Box<Trace> },
+    /// It is fair if the rounds from this one on repeat for ever, and then no fair run of Spec matches it.
+    Lasso { repeats_from: usize, blame: Blame },
 }
 
 impl Check {
@@ -118,7 +120,9 @@ impl Check {
                 progress: Progress { safe_rounds: outcome.safe_rounds, ..progress },
             }),
             Verdict::Unknown(Undecided::Method) => Conclusion::MethodTooWeak,
-            Verdict::Unknown(Undecided::Liveness) => Conclusion::SafeOnly,
+            Verdict::Unknown(Undecided::Liveness(stop)) => Conclusion::SafeOnly(stop.map(|reason| {
+                Stopped { reason, progress: Progress { safe_rounds: 0, ..progress } }
+            })),
             Verdict::Unknown(Undecided::Engine) => Conclusion::EngineTooWeak,
         };
         let inertia = match (is_inert, &conclusion) {
@@ -151,13 +155,21 @@ impl Conclusion {
         match self {
             Self::Holds => Status::Holds,
             Self::Fails(_) => Status::Fails,
-            Self::Stopped(stopped) => stopped.status(),
-            Self::MethodTooWeak | Self::EngineTooWeak | Self::SafeOnly => Status::Unknown,
+            Self::Stopped(stopped) | Self::SafeOnly(Some(stopped)) => stopped.status(),
+            Self::MethodTooWeak | Self::EngineTooWeak | Self::SafeOnly(None) => Status::Unknown,
         }
     }
 }
 
 impl Failure {
+    /// The round that follows the last one again, if the run is a lasso.
+    pub fn repeats_from(&self) -> Option<usize> {
+        match self.evidence {
+            FailureKind::Lasso { repeats_from, .. } => Some(repeats_from),
+            FailureKind::Counterexample { .. } | FailureKind::LostGame { .. } => None,
+        }
+    }
+
     fn new(
         imp: Module,
         spec: Module,
@@ -182,7 +194,11 @@ impl Failure {
                 let explanation = explain(&trace, &found.spec_states, found.all_spec_states)?;
                 (trace, FailureKind::Counterexample { shortest: found.shortest }, explanation)
             }
-            Refutation::Lasso(_) => todo!(),
+            Refutation::Lasso(starvation) => {
+                let Starvation { run, repeats_from, blame } = *starvation;
+                let evidence = FailureKind::Lasso { repeats_from, blame };
+                (Trace::new(imp, run), evidence, Default::default())
+            }
             Refutation::Game(game) => {
                 let trace = Trace::new(imp, game.run);
                 let position = game.answers.last().map(std::slice::from_ref).unwrap_or_default();

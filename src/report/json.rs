@@ -6,6 +6,7 @@ mod lemmas;
 mod place;
 mod refusal;
 mod run;
+mod starvation;
 mod statistics;
 mod verification;
 
@@ -147,7 +148,13 @@ impl<'a> Object<'a> {
             Conclusion::Stopped(stopped) => self.stopped(stopped),
             Conclusion::MethodTooWeak => self.set("reason", "method"),
             Conclusion::EngineTooWeak => self.set("reason", "engine"),
-            Conclusion::SafeOnly => self.set("reason", "liveness"),
+            Conclusion::SafeOnly(stopped) => {
+                self.set("safety", "holds");
+                match stopped {
+                    Some(stopped) => self.stopped(stopped),
+                    None => self.set("reason", "liveness"),
+                }
+            }
         }
     }
 
@@ -161,6 +168,13 @@ impl<'a> Object<'a> {
         match &failure.evidence {
             &FailureKind::Counterexample { shortest } => {
                 self.counterexample(trace, shortest, sources)
+            }
+            FailureKind::Lasso { repeats_from, blame } => {
+                self.set("liveness", starvation::blame(blame, sources));
+                let mut beside = run_fields(trace, sources);
+                beside.insert("loop".to_owned(), (*repeats_from).into());
+                let trace = JsonRounds(trace);
+                self.evidence = Some(ShownRuns::Counterexample { shortest: false, trace, beside });
             }
             FailureKind::LostGame { answers } => {
                 let mut beside = run_fields(trace, sources);

@@ -64,7 +64,7 @@ impl Table {
         });
         let answers = match &failure.evidence {
             FailureKind::LostGame { answers } => Some(&**answers),
-            FailureKind::Counterexample { .. } => None,
+            FailureKind::Counterexample { .. } | FailureKind::Lasso { .. } => None,
         };
         Self::of_run(trace, vars, &failure.observed, answers, detail)
     }

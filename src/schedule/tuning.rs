@@ -283,4 +283,3 @@ pub const CONDITION_WEIGHT: f64 = 0.25;
 
 /// About the steps on diagrams that it takes to evaluate one part of a formula.
 pub const STEPS_PER_SUBFORMULA: usize = 16;
-pub fn knob(n: &str, d: f64) -> f64 { std::env::var(n).map_or(d, |it| it.parse().unwrap()) }

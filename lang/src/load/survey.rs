@@ -10,7 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::model::Module;
 use crate::sketch::FileKind;
 use crate::source::FileId;
-use crate::syntax::ast::{Body, Definition, Leaf, Macro};
+use crate::syntax::ast::{Body, Definition, Leaf, Macro, Process};
 
 /// What loading some files has found.
 pub struct Survey {
@@ -22,7 +22,7 @@ pub struct Survey {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// A module that is written out with atoms.
+/// A module that is written out with atoms, or as a process.
 pub struct Written {
     definition: Rc<Definition>,
     scope: Rc<Scope>,
@@ -31,11 +31,18 @@ pub struct Written {
 }
 
 impl Written {
+    /// For a process it is empty.
     pub fn leaf(&self) -> &Leaf {
-        match &self.definition.body {
-            Body::Leaf(leaf) => leaf,
-            _ => unreachable!("a survey has leaves only"),
-        }
+        const EMPTY: &Leaf = &Leaf { decls: Vec::new(), macros: Vec::new(), atoms: Vec::new() };
+        if let Body::Leaf(leaf) = &self.definition.body { leaf } else { EMPTY }
+    }
+
+    pub fn process(&self) -> Option<&Process> {
+        if let Body::Process(process) = &self.definition.body { Some(process) } else { None }
+    }
+
+    pub fn own_macros(&self) -> &[Macro] {
+        self.definition.body.own_names().1
     }
 
     /// A `def` of the file or of its imports.
@@ -59,7 +66,7 @@ impl Loader {
         let mut instances = self.leaves.by_definition();
         let mut modules = Vec::new();
         for file in &files {
-            let leaves = file.definitions.iter().filter(|it| matches!(it.body, Body::Leaf(_)));
+            let leaves = file.definitions.iter().filter(|it| !matches!(it.body, Body::Composed(_)));
             modules.extend(leaves.map(|definition| {
                 Written {
                     definition: definition.clone(),

@@ -13,6 +13,7 @@ mod mark;
 mod module;
 mod process;
 mod scratch;
+mod skeleton;
 mod sort;
 mod traverse;
 mod types;

@@ -10,6 +10,7 @@ use crate::cli::destination::{self, Destination, Kind};
 use crate::cli::options::CommonArgs;
 use crate::cli::reference::Reference;
 use crate::cli::session::{self, Session};
+use crate::engine::Strategy;
 use crate::report::graph::{GraphFormat, Parts, state_graph};
 use crate::report::{Detail, Finding, Status};
 
@@ -42,7 +43,7 @@ pub struct GraphArgs {
 enum Subject {
     /// The components, and the variables between them
     Architecture,
-    /// The atoms, and which of them wait for which within a round
+    /// The atoms and processes, and which of them wait for which within a round
     Awaits,
     /// The reachable states of a small module
     States,
@@ -59,31 +60,36 @@ enum FormatArg {
 impl GraphArgs {
     pub fn run(self) -> Status {
         session::run(self.common.clone(), Detail::Folded, move |session| {
-            session.settle(self.draw(session).map(Finding::Export))
+            session.settle(self.draw(session))
         })
     }
 
-    /// The bytes for standard output.
-    fn draw(&self, session: &Session) -> Result<Vec<u8>, Abort> {
+    fn draw(&self, session: &Session) -> Result<Finding, Abort> {
         let file = self.destination()?;
         let subject = self.subject()?;
         let module = session.load(|loader| self.module.load(loader))?;
+        if subject == Subject::States
+            && let Some(finding) = session.breakdown(&module, Strategy::default(), false)?
+        {
+            return Ok(finding);
+        }
         session.monitor().begin("drawing");
+        let skeleton = module.skeleton();
         let graph = match (subject, self.depth) {
             (Subject::Architecture, depth) => {
-                Parts::components(&module, depth.unwrap_or(usize::MAX)).architecture()
+                Parts::components(&skeleton, depth.unwrap_or(usize::MAX)).architecture()
             }
-            (Subject::Awaits, Some(depth)) => Parts::components(&module, depth).awaits(),
-            (Subject::Awaits, None) => Parts::atoms(&module).awaits(),
+            (Subject::Awaits, Some(depth)) => Parts::components(&skeleton, depth).awaits(),
+            (Subject::Awaits, None) => Parts::atoms(&skeleton).awaits(),
             (Subject::States, _) => {
                 let names: Vec<&str> = self.vars.iter().map(|name| name.trim()).collect();
                 state_graph(&module, &names, session.monitor())?
             }
         };
         let bytes = graph.render(self.format())?.into_bytes();
-        let Some(file) = file else { return Ok(bytes) };
+        let Some(file) = file else { return Ok(Finding::Export(bytes)) };
         file.save(&bytes)?;
-        Ok(Vec::new())
+        Ok(Finding::Export(Vec::new()))
     }
 
     fn destination(&self) -> Result<Option<Destination>, Diagnostic> {

@@ -2,11 +2,11 @@
 //!
 //! None of this depends on what the searches find, so separate partial runs agree on it.
 
-use refine_lang::proof::{self, Argument, Claim, Lemma};
+use refine_lang::proof::{self, Lemma};
 
 use super::FailedCondition;
 use super::idle::Idling;
-use super::rules::{Judgement, judge};
+use super::rules::{Judgement, claims, judge};
 use crate::Abort;
 use crate::engine::Strategy;
 use crate::refinement::{Pair, Relation, restless_atom};
@@ -38,13 +38,6 @@ fn stated_relation(lemma: &Lemma) -> Option<Relation> {
         proof::Relation::Stutter => Relation::Stutter,
         proof::Relation::Simulation => Relation::Simulation,
     })
-}
-
-fn claims(lemma: &Lemma) -> Vec<&Claim> {
-    match &lemma.argument {
-        Argument::Single(claim, _) => vec![claim],
-        Argument::Induction(cases) => cases.iter().map(|case| &case.claim).collect(),
-    }
 }
 
 /// A lemma that states no relation gets the strongest that its users need. If it has none, the

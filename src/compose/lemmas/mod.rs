@@ -18,6 +18,7 @@ use crate::refinement::{Ladder, Options, Pair, Relation, Semantics, Verdict, ali
 use crate::schedule::{Monitor, tuning};
 use crate::{Abort, Error};
 use agenda::{LemmaPlan, agenda};
+use rules::needs_search;
 
 /// What became of one lemma.
 #[derive(Clone, Debug)]
@@ -72,10 +73,6 @@ pub fn prove(
         rulings.push(Ruling { relation, no_stutter, standing, search });
     }
     Ok(rulings)
-}
-
-fn needs_search(lemma: &Lemma) -> bool {
-    matches!(lemma.argument, Argument::Single(_, Rule::Check | Rule::Witness(_)))
 }
 
 /// By lemma, the result of its search if it is among the `jobs`.

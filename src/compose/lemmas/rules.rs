@@ -17,6 +17,17 @@ pub enum Judgement {
     Rejected(FailedCondition),
 }
 
+pub fn needs_search(lemma: &Lemma) -> bool {
+    matches!(lemma.argument, Argument::Single(_, Rule::Check | Rule::Witness(_)))
+}
+
+pub fn claims(lemma: &Lemma) -> Vec<&Claim> {
+    match &lemma.argument {
+        Argument::Single(claim, _) => vec![claim],
+        Argument::Induction(cases) => cases.iter().map(|case| &case.claim).collect(),
+    }
+}
+
 /// The step from `premises` to `lemma`, which is to hold under `relation`.
 pub fn judge(
     lemma: &Lemma,
@@ -52,10 +63,10 @@ pub fn judge(
 
 /// The rules are proved for modules that step in every round, take any inputs and never block.
 fn protocol_in(lemma: &Lemma, known: &[(&str, &Claim)]) -> Option<FailedCondition> {
-    let claim = lemma.claim().filter(|_| {
-        !matches!(lemma.argument, Argument::Single(_, Rule::Check | Rule::Witness(_)))
-    })?;
-    let claims = std::iter::once(claim).chain(known.iter().map(|(_, claim)| *claim));
+    if needs_search(lemma) {
+        return None;
+    }
+    let claims = claims(lemma).into_iter().chain(known.iter().map(|(_, claim)| *claim));
     let module = claims.flat_map(|it| [&it.imp, &it.spec]).find(|it| !it.is_plain())?;
     let reason = format!("`{}` has processes or data that the rule does not cover", module.name);
     Some(FailedCondition { reason, span: Some(module.span()) })

@@ -9,19 +9,19 @@ use super::reference::graph::{Graph, label};
 use super::runs::{follow, has_the_same_rounds};
 use crate::compose::check;
 use crate::differential::agreement::judge_verdict;
-use crate::differential::harness::{Fault, Tally, ensure};
+use crate::differential::harness::{Fault, Tally, ensure, load};
 use crate::differential::reference::lts::Silence;
 use crate::differential::reference::traces::macrostate_after;
 use crate::differential::schedules::{drawn_options, monitor_for};
-use crate::engine::{Search, count_states, find_breakdown};
+use crate::engine::{Search, Strategy, count_states, find_breakdown};
 use crate::refinement::{Options, Refutation, Relation, Verdict, aligned};
 use crate::report;
-use crate::schedule::Progress;
+use crate::schedule::{Monitor, Progress};
 
 /// The module on its own. It gives the causes of the breakdowns that were shown.
 fn agrees_alone(case: &Case, side: (&Module, &Graph), rng: &mut Rng) -> Result<Vec<Cause>, Fault> {
     let (module, graph) = side;
-    let t0 = std::time::Instant::now(); let mut causes = Vec::from_iter(has_the_same_rounds(case, side)?); super::harness::tick("rounds", t0);
+    let mut causes = Vec::from_iter(has_the_same_rounds(case, side)?);
     let (name, earliest, strategy) = (&module.name, graph.breaks_down_in(), drawn_options(rng).strategy());
     let found = find_breakdown(module, strategy, true, &monitor_for(rng));
     let Some(found) = found.map_err(|it| format!("no search for a breakdown: {it:?}"))? else {
@@ -45,6 +45,7 @@ fn refutes(case: &Case, relation: Relation, evidence: &Refutation) -> Result<(),
     let (imp, _) = aligned(&case.imp, &case.spec).map_err(|it| it.to_string())?;
     let example = match evidence {
         Refutation::Run(example) => example,
+        Refutation::Lasso(_) => return Err("a lasso, though Spec has no fairness".to_owned()),
         Refutation::Game(game) => {
             ensure!(relation == Relation::Simulation, "a lost game refutes only a simulation");
             return follow(case, (&imp, &reference.imp), &game.run.rounds).map(drop);
@@ -88,16 +89,51 @@ fn networks_agree_with_the_reference() {
     for_all_networks(|case| {
         let (rng, mut causes) = (&mut Rng::with_seed(case.seed), Vec::new());
         for side in case.modules() {
-            let t0 = std::time::Instant::now(); causes.extend(agrees_alone(case, side, rng)?); super::harness::tick("alone", t0);
+            causes.extend(agrees_alone(case, side, rng)?);
         }
         let trace = Options { relation: Some(Relation::Trace), ..Options::default() };
         for options in [Options::default(), trace, drawn_options(rng)] {
-            let t0 = std::time::Instant::now(); agrees(case, &options, rng).map_err(|fault| format!("{fault}: under {options:?}"))?; super::harness::tick(&format!("check{:?}{:?}", options.engine, options.ladder), t0); if t0.elapsed().as_secs() > 1 { println!("SLOW {} {options:?}", case.seed); std::fs::write(format!("/tmp/ref/{}.rm", case.seed), &case.text).unwrap(); }
+            agrees(case, &options, rng).map_err(|fault| format!("{fault}: under {options:?}"))?;
         }
         tally.add(causes);
-        tally.add([(case.answers.stutter_fails_in.map(|it| it.min(4)), case.reference.imp.breaks_down_in().is_some())]);
-        tally.add([case.reference.imp.state_count().next_power_of_two()]);
+        tally.add([match (case.answers.stutter_fails_in, case.reference.imp.breaks_down_in()) {
+            (None, _) => "holds",
+            (_, Some(_)) => "can break down",
+            (_, None) => "fails",
+        }]);
         Ok(())
     });
     println!("{tally:#?}");
+    for (verdict, percent) in [("holds", 20), ("fails", 15), ("can break down", 10)] {
+        tally.expect(verdict, percent);
+    }
+}
+
+#[test]
+fn an_expanded_module_has_the_traces_of_its_original() {
+    let mut tally = Tally::default();
+    for_all_networks(|case| {
+        let Some((module, graph)) = case.modules().into_iter().next() else { return Ok(()) };
+        let text = refine_lang::print::module(module);
+        let expanded = load(&text, &module.name).map_err(|it| format!("an expansion is refused: {it}\n{text}"))?;
+        ensure!(!expanded.network.has_processes(), "an expansion has processes");
+        let earliest = find_breakdown(&expanded, Strategy::default(), true, &Monitor::default()).unwrap();
+        let earliest = earliest.map(|it| it.run.rounds.len() - 1);
+        ensure!(earliest == graph.breaks_down_in(), "an expansion breaks down otherwise: in {earliest:?}\n{text}");
+        tally.add([earliest.is_some()]);
+        // What breaks down refines nothing, and what is left of it as a specification is compared.
+        let options = Options { relation: Some(Relation::Trace), ..Options::default() };
+        for (imp, spec) in [(&expanded, module), (module, &expanded)] {
+            let outcome = check(imp, spec, &options, &Monitor::default()).map_err(|it| format!("an expansion does not fit: {it:?}\n{text}"))?.outcome;
+            let fails_in = match outcome.verdict {
+                Verdict::Holds => None,
+                Verdict::Fails(found) => Some(found.run().rounds.len() - 1),
+                Verdict::Unknown(reason) => return Err(format!("no verdict: {reason:?}")),
+            };
+            ensure!(fails_in == earliest, "an expansion has other traces: in round {fails_in:?}\n{text}");
+        }
+        Ok(())
+    });
+    tally.expect(true, 10);
+    tally.expect(false, 40);
 }

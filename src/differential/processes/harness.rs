@@ -43,16 +43,14 @@ pub enum Unfit {
 
 impl Case {
     pub fn new(text: &str, seed: u64) -> Result<Self, Unfit> {
-        let t0 = std::time::Instant::now();
-let bytes = text.as_bytes().to_vec();
+        let bytes = text.as_bytes().to_vec();
         let files = move |_: &Path| -> io::Result<Vec<u8>> { Ok(bytes.clone()) };
         let mut loader = Loader::new(Settings::default(), Box::new(files));
         let [Some(imp), Some(spec)] = ["Impl", "Spec"].map(|it| loader.module(Path::new("pair.rm"), Some(it))) else {
             let mut errors = loader.finish().1.into_iter().filter(|it| it.severity == Severity::Error);
             return Err(Unfit::Refused(errors.next().unwrap()));
         };
-        tick("load", t0);
-let level = if text.starts_with(ONLY_MUSTS) { Level::Must } else { Level::Should };
+        let level = if text.starts_with(ONLY_MUSTS) { Level::Must } else { Level::Should };
         let spec = if level == Level::Must { at_level(&spec, level).map_err(Unfit::Refused)? } else { spec };
         let reference = Pair::new(&parse(text), ["Impl", "Spec"], level, MOST_STEPS).ok_or(Unfit::TooLarge)?;
         Ok(Self { text: text.to_owned(), seed, imp, spec, answers: reference.answers(), reference })
@@ -71,7 +69,7 @@ let level = if text.starts_with(ONLY_MUSTS) { Level::Must } else { Level::Should
 
 /// None if the text is of no use.
 fn attempt(text: &str, seed: u64, check: &mut impl FnMut(&Case) -> Result<(), Fault>) -> Option<Result<(), Fault>> {
-    let t0 = std::time::Instant::now(); let run = || match Case::new(text, seed).inspect(|_| tick("ref ok", t0)).inspect_err(|e| tick(if matches!(e, Unfit::TooLarge) {"large"} else {"refused"}, t0)) {
+    let run = || match Case::new(text, seed) {
         Ok(case) => Some(check(&case)),
         Err(Unfit::Refused(error)) if !EXPECTED_ERRORS.contains(&error.code) => {
             let place = error.labels.first().map(|it| &text[it.0.start as usize..it.0.end as usize]);
@@ -116,5 +114,3 @@ pub fn for_all_networks(mut check: impl FnMut(&Case) -> Result<(), Fault>) {
         );
     }
 }
-
-pub fn tick(what: &str, t: std::time::Instant) { if std::env::var("TICK").is_ok() { println!("TICK {} {}", what.replace(' ', "_"), t.elapsed().as_micros()); } }

@@ -2,8 +2,9 @@
 
 mod agreement;
 mod generator;
-mod harness;
+pub mod harness;
 mod known_answers;
+mod operations;
 mod reference;
 mod runs;
 mod shrink;

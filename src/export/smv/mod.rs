@@ -139,7 +139,7 @@ impl Smv {
         let is_free =
             [slots.all.iter().map(|slot| slot.is_state).collect(), vec![true; slots.all.len()]];
         let anchors = (0..slots.all.len()).collect();
-        let printer = Printer { slots, helpers: Vec::new() };
+        let printer = Printer { slots, helpers: Vec::new(), shared: Default::default() };
         Ok(Self {
             heading,
             printer,
@@ -222,7 +222,7 @@ impl Smv {
         let controllers = module.controllers();
         for slot in self.printer.slots.all.iter().filter(|slot| slot.is_state && slot.is_event) {
             if controllers[slot.vars[0].index()].is_none() {
-                self.body.add(Keyword::Assign, &format!("init({}) := FALSE;", slot.name));
+                self.body.add(Keyword::Assign, &format!("init({}) := {};", slot.name, slot.zero));
             }
         }
         for (id, first) in module.atom_ids().zip(first_rounds) {

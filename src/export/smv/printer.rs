@@ -9,17 +9,21 @@ use crate::sat::encode::Projection;
 
 /// A text longer than this is given a name before it is repeated.
 const SHORT: usize = 60;
+/// So is a shared term of this size, lest a graph be written out as a tree.
+const SMALLEST_NAMED: usize = 64;
 
 pub struct Printer {
     pub slots: Slots,
     /// The definitions that the printed expressions rely on.
     pub helpers: Vec<String>,
+    /// The text of each shared term that has been printed.
+    pub shared: FxHashMap<(Expr, Phase), String>,
 }
 
 /// The name of a slot's value. In round 0, and in a property, the new values are the current ones.
 pub fn reference(slot: &Slot, time: Time, phase: Phase) -> String {
     match (phase, time, slot.is_state) {
-        (Phase::Init, _, false) if slot.is_event => "FALSE".to_owned(),
+        (Phase::Init, _, false) if slot.is_event => slot.zero.clone(),
         (Phase::Init, _, false) => format!("{}#0", slot.name),
         (Phase::Update, Time::New, true) => format!("next({})", slot.name),
         _ => slot.name.clone(),
@@ -34,6 +38,19 @@ pub fn bare(text: &str) -> &str {
 impl Printer {
     /// The text starts with a bracket only if the last character closes it.
     pub fn expr(&mut self, expr: &Expr, phase: Phase) -> String {
+        if !expr.is_shared() || expr.size() < SMALLEST_NAMED {
+            return self.spelt_out(expr, phase);
+        }
+        let key = (expr.clone(), phase);
+        if !self.shared.contains_key(&key) {
+            let text = self.spelt_out(expr, phase);
+            let name = self.named_if_long(text);
+            self.shared.insert(key.clone(), name);
+        }
+        self.shared[&key].clone()
+    }
+
+    fn spelt_out(&mut self, expr: &Expr, phase: Phase) -> String {
         match expr.kind() {
             _ if expr.sort().max() == 0 => self.slots.constant(expr.sort(), 0),
             ExprKind::Const(value) => self.slots.constant(expr.sort(), *value),
@@ -42,9 +59,7 @@ impl Printer {
             ExprKind::Bit(word, bit) => {
                 format!("bool(({})[{bit}:{bit}])", bare(&self.expr(word, phase)))
             }
-            ExprKind::Convert(inner) => {
-                format!("({} mod {})", self.expr(inner, phase), expr.sort().max() + 1)
-            }
+            ExprKind::Convert(inner) => self.converted(inner, expr.sort(), phase),
             ExprKind::Not(inner) => format!("!{}", self.expr(inner, phase)),
             ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), ..) => {
                 let terms: Vec<String> =
@@ -60,6 +75,12 @@ impl Printer {
                     (BinaryOp::Sub, Sort::Range { max }) => {
                         format!("(({a} + {size} - {b}) mod {size})", size = max + 1)
                     }
+                    (BinaryOp::Div | BinaryOp::Rem, sort) => {
+                        let (a, b) = (self.named_if_long(a), self.named_if_long(b));
+                        let [zero, one, ones] = [0, 1, sort.max()].map(|it| self.slots.constant(sort, it));
+                        let by_zero = if *op == BinaryOp::Div { &ones } else { &a };
+                        format!("({b} = {zero} ? {by_zero} : {a} {} ({b} = {zero} ? {one} : {b}))", symbol(*op))
+                    }
                     (BinaryOp::Eq, _) if b == "TRUE" => a,
                     (BinaryOp::Eq, _) if b == "FALSE" => format!("!{a}"),
                     _ => format!("({a} {} {b})", symbol(*op)),
@@ -71,6 +92,24 @@ impl Printer {
             }
             ExprKind::Select { index, options } => self.select(index, options, phase),
         }
+    }
+
+    fn converted(&mut self, number: &Expr, sort: &Sort, phase: Phase) -> String {
+        let text = self.expr(number, phase);
+        let whole = match (number.sort(), sort) {
+            (Sort::Word { .. }, Sort::Word { width }) => return format!("resize({text}, {width})"),
+            (_, Sort::Word { width }) => {
+                let (text, known) = (self.named_if_long(text), number.sort().bits() as u32);
+                let bit = |bit: u32| match bit < known {
+                    true => format!("word1((({text} / {}) mod 2) = 1)", 1_u64 << bit),
+                    false => "0ud1_0".to_owned(),
+                };
+                return format!("({})", Vec::from_iter((0..*width).rev().map(bit)).join(" :: "));
+            }
+            (Sort::Word { .. }, _) => format!("toint({text})"),
+            _ => text,
+        };
+        if number.sort().max() <= sort.max() { whole } else { format!("({whole} mod {})", sort.max() + 1) }
     }
 
     fn select(&mut self, index: &Expr, options: &[Expr], phase: Phase) -> String {

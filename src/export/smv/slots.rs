@@ -29,7 +29,10 @@ pub struct Slot {
     pub vars: Vec<VarId>,
     /// Never `Event`.
     pub sort: Sort,
+    /// Whether it rests at 0.
     pub is_event: bool,
+    /// How that is spelt.
+    pub zero: String,
     pub is_state: bool,
 }
 
@@ -70,11 +73,11 @@ impl Slots {
                     && vars.iter().all(|v| !piecemeal[v.index()] && traits(v) == traits(&vars[0]));
                 if is_word {
                     let name = name.rsplit_once('[').map_or(&**name, |(word, _bit)| word);
-                    slots.add(name, vars, &sort, roles[vars[0].index()]);
+                    slots.add(name, vars, &sort, module[vars[0]].is_event(), roles[vars[0].index()]);
                 } else {
                     for &var in vars {
                         let scalar = &module[var];
-                        slots.add(&scalar.name, &[var], &scalar.sort, roles[var.index()]);
+                        slots.add(&scalar.name, &[var], &scalar.sort, scalar.is_event(), roles[var.index()]);
                     }
                 }
                 if matches!(sort.of_expr(), Sort::Range { max } if max > LARGEST_RANGE) {
@@ -85,14 +88,15 @@ impl Slots {
         Ok(slots)
     }
 
-    fn add(&mut self, name: &str, vars: &[VarId], sort: &Sort, role: SlotRole) {
+    fn add(&mut self, name: &str, vars: &[VarId], sort: &Sort, is_event: bool, role: SlotRole) {
         // NuSMV refuses to assign a variable that has one value, so that value is printed for it.
         if role == SlotRole::Unused || sort.max() == 0 {
             return;
         }
         vars.iter().for_each(|var| self.places[var.index()] = Some(self.all.len()));
-        let is_event = *sort == Sort::Event;
+        let zero = if is_event { self.constant(sort, 0) } else { String::new() };
         self.all.push(Slot {
+            zero,
             name: self.names.get_mut().fresh(name),
             source: name.to_owned(),
             vars: vars.to_vec(),

@@ -1,5 +1,7 @@
 //! A lasso confirmed on the interpreter, with what Impl does on it and what would mend that.
 
+use std::fmt;
+
 use refine_lang::limits::{self, Meter};
 use refine_lang::lower::{Instance, instances};
 use refine_lang::model::{Concrete, Expr, Module, Strength};
@@ -17,6 +19,12 @@ pub struct Starvation {
     pub run: Run,
     /// The rounds from this one to the last follow each other for ever.
     pub repeats_from: usize,
+    pub blame: Blame,
+}
+
+/// What goes wrong in the loop of a [`Starvation`].
+#[derive(Clone, Debug)]
+pub struct Blame {
     /// The actions of Spec that it cannot be fair to. With none, it cannot go on for ever at all.
     pub starved: Vec<ActionRef>,
     pub conduct: Conduct,
@@ -31,6 +39,14 @@ pub struct ActionRef {
     pub name: String,
     pub arguments: Vec<Concrete>,
     pub span: Span,
+}
+
+impl fmt::Display for ActionRef {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {}", self.process, self.name)?;
+        let arguments = Vec::from_iter(self.arguments.iter().map(Concrete::to_string));
+        if arguments.is_empty() { Ok(()) } else { write!(out, "({})", arguments.join(", ")) }
+    }
 }
 
 /// What Impl does in the loop.
@@ -109,5 +125,5 @@ pub fn explain(pair: &Pair, question: &Question, lasso: Lasso) -> Result<Starvat
         .iter()
         .filter_map(|pair| question.promises[1].get(pair - question.pairs_of_spec().start));
     let starved = starved.map(|it| reference(pair.spec, it.action, &it.instance)).collect();
-    Ok(Starvation { run, repeats_from, starved, conduct, remedies })
+    Ok(Starvation { run, repeats_from, blame: Blame { starved, conduct, remedies } })
 }

@@ -11,7 +11,7 @@ mod graphs;
 mod lasso;
 mod profile;
 
-pub use blame::{ActionRef, Conduct, Starvation};
+pub use blame::{ActionRef, Blame, Conduct, Starvation};
 
 use super::{Pair, Relation};
 use crate::error::Abort;

@@ -7,6 +7,7 @@ use refine_lang::model::{Atom, AtomId, Class, Module, NodeId, NodeKind, VarId};
 
 use super::{Caption, Graph, Vertex, VertexRole};
 
+/// Of a [skeleton](Module::skeleton), in which a process is an atom.
 #[derive(Debug)]
 pub struct Parts<'a> {
     module: &'a Module,
@@ -48,13 +49,16 @@ impl<'a> Parts<'a> {
     /// Each atom is a part, known by its name or by what it controls.
     pub fn atoms(module: &'a Module) -> Self {
         let name = |atom: &Atom| {
-            let controlled = atom.controls.first().map_or("", |&var| &module[var].name);
+            let controlled = atom.controls.first().map_or("", |&var| module.name_in_text(var));
             let more = if atom.controls.len() > 1 { ", ..." } else { "" };
             let own = match &atom.name {
                 Some(name) => name.to_string(),
                 None => format!("({}{more})", last_step(controlled)),
             };
-            local(module, &format!("{}/{own}", module.path(atom.node))).to_owned()
+            match module.network.processes.iter().any(|process| process.node == atom.node) {
+                true => own,
+                false => local(module, &format!("{}/{own}", module.path(atom.node))).to_owned(),
+            }
         };
         let names = module.atoms.iter().map(name).collect();
         Self { module, names, owners: (0..module.atoms.len()).collect() }
@@ -83,14 +87,18 @@ impl<'a> Parts<'a> {
     }
 
     fn links(&self, uses: impl Fn(&Atom) -> Vec<VarId>) -> BTreeMap<(End, End), BTreeSet<VarId>> {
-        let controllers = self.module.controllers();
         let part = |atom: AtomId| End::Part(self.owners[atom.index()]);
+        let mut sources = vec![Vec::new(); self.module.vars.len()];
+        for atom in self.module.atom_ids() {
+            self.module[atom].controls.iter().for_each(|var| sources[var.index()].push(part(atom)));
+        }
         let mut links: BTreeMap<_, BTreeSet<VarId>> = BTreeMap::new();
         for atom in self.module.atom_ids() {
             for var in uses(&self.module[atom]) {
-                let ends = (controllers[var.index()].map_or(End::Inputs, part), part(atom));
-                if ends.0 != ends.1 {
-                    links.entry(ends).or_default().insert(var);
+                let is_input = self.module[var].class == Class::External;
+                let sources = sources[var.index()].iter().copied().chain(is_input.then_some(End::Inputs));
+                for source in sources.filter(|&source| source != part(atom)) {
+                    links.entry((source, part(atom))).or_default().insert(var);
                 }
             }
         }
@@ -103,10 +111,12 @@ impl<'a> Parts<'a> {
         let names = |vars: Vec<VarId>| -> Vec<String> {
             let runs = vars.chunk_by(|&a, &b| module[a].decl == module[b].decl);
             let names = runs.flat_map(|run| match &module[module[run[0]].decl] {
-                decl if decl.vars.len() == run.len() => vec![&decl.name],
-                _ => run.iter().map(|&var| &module[var].name).collect(),
+                decl if decl.vars.len() == run.len() => vec![&*decl.name],
+                _ => run.iter().map(|&var| module.name_in_text(var)).collect(),
             });
-            names.map(|name| last_step(name).to_owned()).collect()
+            let mut names: Vec<String> = names.map(|name| last_step(name).to_owned()).collect();
+            names.dedup();
+            names
         };
         links.into_iter().map(|(ends, vars)| (ends, names(Vec::from_iter(vars)))).collect()
     }

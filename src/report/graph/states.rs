@@ -5,14 +5,14 @@ use std::ops::ControlFlow;
 
 use petgraph::graph::NodeIndex;
 use refine_lang::Diagnostic;
-use refine_lang::model::{Class, Module, Sort, Value, VarId};
+use refine_lang::model::{Class, Concrete, Module, Sort, Value, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::parts::{last_step, local};
 use super::{Caption, Graph, Vertex, VertexRole, too_large};
-use crate::interpret::{Effect, State, for_each_round};
+use crate::interpret::{Effect, State, for_each_round, perform};
 use crate::schedule::Monitor;
-use crate::traces::{Signal, Signals, number};
+use crate::traces::{ProtocolStep, Signal, Signals};
 use crate::{Abort, Error};
 
 const MOST_SCALARS: usize = 256;
@@ -25,7 +25,7 @@ const MOST_VALUES: usize = 6;
 /// States that agree on the variables `names` are one node. Without names, those are the latched
 /// variables. A round that stays in its node is drawn only if it issues an observable event.
 pub fn state_graph(module: &Module, names: &[&str], monitor: &Monitor) -> Result<Graph, Abort> {
-    if module.vars.len() > MOST_SCALARS {
+    if module.var_ids().filter(|&var| !module.is_scratch(var)).count() > MOST_SCALARS {
         return Err(beyond(module, MOST_SCALARS, "scalars"));
     }
     let latched = module.latched();
@@ -42,7 +42,9 @@ pub fn state_graph(module: &Module, names: &[&str], monitor: &Monitor) -> Result
             (Sort::Event, class) => class != Class::Private,
             (_, class) => class == Class::External && !shown.contains(&signal.vars[0]),
         };
-    let told = signals.all().iter().filter(is_told).collect();
+    let processes = module.network.processes.iter();
+    let in_steps: FxHashSet<VarId> = processes.flat_map(|it| &it.declared).copied().filter(|&var| module[var].is_event()).collect();
+    let told = signals.all().iter().filter(is_told).filter(|it| !in_steps.contains(&it.vars[0])).collect();
     let kept = module.var_ids().map(|var| latched[var.index()] || shown.contains(&var)).collect();
     let mut survey = Survey {
         module,
@@ -69,8 +71,11 @@ fn beyond(module: &Module, most: usize, what: &str) -> Abort {
 
 /// A variable or a scalar. A private one needs its path only if another is called the same.
 fn scalars_named(module: &Module, name: &str) -> Result<Vec<VarId>, Diagnostic> {
-    let whole = module.decls.iter().map(|decl| (decl.name.as_str(), decl.vars.clone()));
-    let single = module.var_ids().map(|var| (module[var].name.as_str(), vec![var]));
+    let whole = module.written_decls().map(|decl| (decl.name.as_str(), decl.vars.clone()));
+    let single = module.var_ids().filter(|&var| !module.is_scratch(var)).map(|var| match module.name_in_text(var) {
+        name if name == module[var].name => (name, vec![var]),
+        name => (name, module.unit_of(var).to_vec()),
+    });
     let mut known: BTreeMap<&str, Vec<VarId>> = whole.chain(single).collect();
     known.retain(|_, vars| !module[vars[0]].is_event());
     let ending = format!("/{name}");
@@ -86,6 +91,14 @@ fn scalars_named(module: &Module, name: &str) -> Result<Vec<VarId>, Diagnostic> 
     }
 }
 
+/// The rounds from one node to another.
+struct Arrow {
+    /// For each signal that is told, the values that it takes.
+    values: Vec<BTreeSet<Vec<Value>>>,
+    /// What processes do.
+    steps: BTreeSet<String>,
+}
+
 struct Survey<'a> {
     module: &'a Module,
     signals: &'a Signals,
@@ -96,8 +109,7 @@ struct Survey<'a> {
     told: Vec<&'a Signal>,
     graph: Graph,
     nodes: FxHashMap<Vec<Value>, NodeIndex>,
-    /// For each of `told`, the values that it takes in the rounds of an arrow.
-    arrows: BTreeMap<(NodeIndex, NodeIndex), Vec<BTreeSet<Value>>>,
+    arrows: BTreeMap<(NodeIndex, NodeIndex), Arrow>,
     states: FxHashSet<State>,
     pending: Vec<(State, NodeIndex)>,
     rounds: usize,
@@ -107,8 +119,8 @@ impl Survey<'_> {
     fn explore(&mut self, monitor: &Monitor) -> Result<(), Abort> {
         let mut start: Option<(State, NodeIndex)> = None;
         loop {
-            let (old, from) = start.as_ref().map(|(state, node)| (&state[..], *node)).unzip();
-            let module = self.module;
+            let from = start.as_ref().map(|(state, node)| (&state[..], *node));
+            let (module, old) = (self.module, from.map(|it| it.0));
             let mut visit = |new: &State| match self.record(from, new, monitor) {
                 Ok(()) => ControlFlow::Continue(()),
                 Err(abort) => ControlFlow::Break(abort),
@@ -123,7 +135,7 @@ impl Survey<'_> {
         }
     }
 
-    fn record(&mut self, from: Option<NodeIndex>, new: &State, on: &Monitor) -> Result<(), Abort> {
+    fn record(&mut self, from: Option<(&[Value], NodeIndex)>, new: &State, on: &Monitor) -> Result<(), Abort> {
         on.check()?;
         self.rounds += 1;
         let amounts = [
@@ -144,21 +156,26 @@ impl Survey<'_> {
             self.states.insert(state.clone());
             self.pending.push((state, to));
         }
-        let Some(from) = from else {
+        let Some((old, from)) = from else {
             self.graph.0[to].role = VertexRole::Initial;
             return Ok(());
         };
         let is_issued = |signal: &&Signal| {
-            self.module[signal.vars[0]].class == Class::Interface && number(&signal.vars, new) != 0
+            self.module[signal.vars[0]].class == Class::Interface && new[signal.vars[0].index()] != 0
         };
-        if from != to || self.told.iter().any(is_issued) {
-            let blank = || vec![BTreeSet::new(); self.told.len()];
-            let taken = self.arrows.entry((from, to)).or_insert_with(blank);
-            for (values, signal) in taken.iter_mut().zip(&self.told) {
+        let performance = self.module.network.has_processes().then(|| perform(self.module, old, new)).flatten();
+        let step = performance.map(|(it, _)| ProtocolStep::new(self.module, self.signals, &it, new, |_| false));
+        let mut messages = step.iter().flat_map(|it| &it.acts).flat_map(|act| &act.messages);
+        let shows = messages.any(|it| self.module[it.event].class == Class::Interface);
+        if from != to || shows || self.told.iter().any(is_issued) {
+            let blank = || Arrow { values: vec![BTreeSet::new(); self.told.len()], steps: BTreeSet::new() };
+            let arrow = self.arrows.entry((from, to)).or_insert_with(blank);
+            for (values, signal) in arrow.values.iter_mut().zip(&self.told) {
                 if values.len() <= MOST_VALUES {
-                    values.insert(number(&signal.vars, new));
+                    values.insert(signal.vars.iter().rev().map(|var| new[var.index()]).collect());
                 }
             }
+            arrow.steps.extend(step.map(|it| it.to_string()).filter(|text| !text.is_empty()));
         }
         Ok(())
     }
@@ -174,31 +191,41 @@ impl Survey<'_> {
     }
 
     fn into_graph(mut self) -> Graph {
-        for ((from, to), taken) in &self.arrows {
-            let mut causes: Vec<_> = self.told.iter().zip(taken).collect();
+        for ((from, to), Arrow { values, steps }) in &self.arrows {
+            let mut causes: Vec<_> = self.told.iter().zip(values).collect();
             causes.sort_by_key(|(it, _)| self.module[it.vars[0]].class != Class::External);
             let causes = causes.into_iter().filter_map(|(it, values)| self.cause(it, values));
-            let label = Caption::list(&causes.collect::<Vec<_>>());
+            let label = Caption::list(&causes.chain(steps.iter().cloned()).collect::<Vec<_>>());
             self.graph.0.add_edge(*from, *to, label);
         }
         self.graph
     }
 
     /// Nothing for an input that makes no difference, or for an event that does not occur.
-    fn cause(&self, signal: &Signal, values: &BTreeSet<Value>) -> Option<String> {
-        let (Signal { name, vars, .. }, sort) = (signal, signal.sort()?);
-        let is_any = values.len() > MOST_VALUES || values.len() as Value > sort.max();
-        match sort {
-            Sort::Event if !values.contains(&1) => None,
-            Sort::Event if !is_any => Some(format!("{name}!")),
-            Sort::Event if self.module[vars[0]].class == Class::Interface => {
-                Some(format!("{name}! or not"))
+    /// The scalars of each value come from the last to the first.
+    fn cause(&self, signal: &Signal, values: &BTreeSet<Vec<Value>>) -> Option<String> {
+        let Signal { name, vars, ty } = signal;
+        let is_any = values.len() > MOST_VALUES || values.len() as u128 >= ty.value_count();
+        let mut state = vec![0; self.module.vars.len()];
+        let shown = values.iter().filter_map(|scalars| {
+            vars.iter().rev().zip(scalars).for_each(|(var, &value)| state[var.index()] = value);
+            match signal.value(&state) {
+                _ if ty.is_event() && state[vars[0].index()] == 0 => None,
+                Concrete::Event(Some(carried)) => Some(carried.to_string()),
+                _ if ty.is_event() => Some(String::new()),
+                value => Some(value.to_string()),
             }
-            _ if is_any => None,
-            _ => {
-                let values: Vec<String> = values.iter().map(|&value| sort.show(value)).collect();
-                Some(format!("{name} = {}", values.join(" | ")))
-            }
+        });
+        let shown: Vec<String> = shown.collect();
+        let (text, is_output) = (shown.join(" | "), self.module[vars[0]].class == Class::Interface);
+        if shown.is_empty() || is_any && !is_output {
+            return None;
         }
+        let carried = if text.is_empty() { String::new() } else { format!("({text})") };
+        Some(match (ty.is_event(), shown.len() < values.len()) {
+            (true, true) => format!("{name}!{carried} or not"),
+            (true, false) => format!("{name}!{carried}"),
+            (false, _) => format!("{name} = {text}"),
+        })
     }
 }

@@ -17,6 +17,7 @@ pub struct ModuleOutline {
 
 impl ModuleOutline {
     pub fn new(module: &Module) -> Self {
+        let module = &*module.skeleton();
         let components = Parts::components(module, usize::MAX);
         let tree = hierarchy(module, &components);
         let is_legible = |parts: &Parts<'_>| (2..=MOST_BOXES).contains(&parts.names.len());

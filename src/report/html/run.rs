@@ -12,7 +12,7 @@ use crate::report::{
     BrokenDown, Check, Conclusion, Detail, Entry, Exhibit, ExhibitKind, Objection, PropertyResult,
     Table,
 };
-use crate::traces::{Assignment, Fact, Origin, Signal, Trace};
+use crate::traces::{Act, Assignment, Fact, Origin, Signal, Trace};
 
 pub struct Runs<'a> {
     pub places: Places<'a>,
@@ -49,7 +49,10 @@ impl Runs<'_> {
             .collect();
         run["title"] = title.into();
         run["caption"] = excerpt::failure_caption(check, failure).into();
-        run["dispute"] = json!({
+        run["remarks"] = excerpt::failure_remarks(self.places.sources, check, failure).into();
+        run["repeatsFrom"] = failure.repeats_from().into();
+        run["spec"] = check.spec.as_str().into();
+        let dispute = json!({
             "imp": check.imp,
             "spec": check.spec,
             "did": self.moves(&explanation.did),
@@ -58,6 +61,9 @@ impl Runs<'_> {
             "objections": objections,
             "suspects": suspects,
         });
+        if failure.breakdown.is_none() && failure.repeats_from().is_none() {
+            run["dispute"] = dispute;
+        }
         self.all.push(run);
         Some(self.all.len() - 1)
     }
@@ -94,7 +100,8 @@ impl Runs<'_> {
     }
 
     fn run(&mut self, trace: &Trace, table: &Table, interest: impl Fn(VarId) -> Interest) -> Json {
-        let module = &trace.module;
+        let module = &*trace.module.skeleton();
+        let controllers = module.controllers();
         let mut users: Vec<Vec<usize>> = vec![Vec::new(); module.vars.len()];
         for (at, atom) in module.atoms.iter().enumerate() {
             atom.reads.iter().chain(&atom.awaits).for_each(|var| users[var.index()].push(at));
@@ -107,10 +114,10 @@ impl Runs<'_> {
             json!({
                 "name": signal.name,
                 "label": local(module, &signal.name),
-                "shape": match signal.sort() { Some(Sort::Event) => "event", Some(Sort::Bool) => "bit", _ => "bus" },
+                "shape": match signal.sort() { Some(Sort::Event) => "event", Some(Sort::Bool) => "bit", _ if signal.ty.is_event() => "message", _ => "bus" },
                 "interest": signal.vars.iter().map(|&var| interest(var)).min(),
                 "observable": module[first].is_observable(),
-                "atom": trace.controller(first).map(AtomId::index),
+                "atom": controllers[first.index()].map(AtomId::index),
                 "users": users,
                 "rounds": rounds,
                 "values": values,
@@ -127,13 +134,31 @@ impl Runs<'_> {
         run["signals"] = signals.iter().map(describe).collect();
         run["rounds"] = (table.entries.iter())
             .filter_map(|entry| match entry {
-                Entry::Round { moves, answers, .. } => {
-                    Some(json!({"moves": self.moves(moves), "answers": self.moves(answers)}))
+                Entry::Round { number, step, moves, answers, answering_step, .. } => {
+                    let first_process = module.atoms.len() - module.network.processes.len();
+                    let mut made = Vec::from_iter(moves.iter().map(|it| self.made(&it.facts, &it.origin)));
+                    for act in step.acts.iter().filter(|act| !act.is_silent()) {
+                        made.push(self.act(trace, *number, act, first_process));
+                    }
+                    let mut answered = Vec::from_iter(answers.iter().map(|it| self.made(&it.facts, &it.origin)));
+                    answered.extend(answering_step.acts.iter().map(|act| {
+                        json!({"facts": [], "note": act.to_string(), "place": act.span.map(|it| self.places.number(it))})
+                    }));
+                    Some(json!({"moves": made, "answers": answered}))
                 }
                 Entry::Gap { .. } => None,
             })
             .collect();
         run
+    }
+
+    /// As a move, with its actor as an atom of the skeleton.
+    fn act(&mut self, trace: &Trace, round: usize, act: &Act, first_process: usize) -> Json {
+        let sent = trace.facts(round, act.messages.iter().map(|message| message.event));
+        let origin = act.span.map_or(Origin::Input, |span| Origin::Process { who: act.heading(), span });
+        let mut made = self.made(&[sent, act.changes.clone()].concat(), &origin);
+        made["actor"] = act.actor.process().map(|process| first_process + process).into();
+        made
     }
 
     fn moves(&mut self, moves: &[Assignment]) -> Json {
@@ -155,7 +180,7 @@ impl Runs<'_> {
     }
 
     fn objection(&mut self, objection: &Objection) -> Json {
-        let Objection { atom, span, before, awaited, allowed, disabled, broken } = objection;
+        let Objection { atom, span, before, awaited, allowed, disabled, .. } = objection;
         let facts = |facts: &[Fact]| facts.iter().map(Fact::to_string).collect::<Json>();
         json!({
             "atom": atom,
@@ -176,7 +201,7 @@ fn by_class(module: &Module, var: VarId) -> Interest {
 fn signals(trace: &Trace) -> Vec<Signal> {
     let split = |signal: &Signal| -> Vec<Signal> {
         let controller = trace.controller(signal.vars[0]);
-        if signal.vars.iter().all(|&var| trace.controller(var) == controller) {
+        if signal.sort().is_none() || signal.vars.iter().all(|&var| trace.controller(var) == controller) {
             return vec![signal.clone()];
         }
         let name = |var: VarId| trace.module[var].name.clone();

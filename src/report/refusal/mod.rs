@@ -9,4 +9,4 @@ mod summary;
 mod ways;
 
 pub use near_miss::{Miss, NearMiss};
-pub use summary::{Refusal, Refused, refuse};
+pub use summary::{Refusal, refuse};

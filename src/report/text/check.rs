@@ -15,13 +15,16 @@ pub(super) fn write_check(page: &mut Page<'_>, check: &Check, stats: &Stats) {
         Conclusion::Fails(failure) if failure.breakdown.is_some() => {
             format!("{imp} does not refine {spec}{assuming}, since it breaks down")
         }
+        Conclusion::Fails(failure) if failure.repeats_from().is_some() => {
+            format!("{imp} does not refine {spec}{assuming}, since it does not keep its fairness")
+        }
         Conclusion::Fails(_) => format!("{imp} does not refine {spec}{assuming}"),
         Conclusion::Stopped(stopped) => stopped.reason.to_string(),
         Conclusion::MethodTooWeak => {
             format!("this method cannot tell whether {imp} refines {spec}")
         }
-        Conclusion::SafeOnly => {
-            format!("{spec} allows every finite run of {imp}{assuming}, but has fair actions")
+        Conclusion::SafeOnly(_) => {
+            format!("{spec} allows every finite run of {imp}{assuming}, but its fairness is undecided")
         }
         Conclusion::EngineTooWeak => {
             format!("this engine cannot tell whether {imp} refines {spec}")
@@ -36,13 +39,13 @@ pub(super) fn write_check(page: &mut Page<'_>, check: &Check, stats: &Stats) {
     match conclusion {
         Conclusion::Holds => check.proof.iter().for_each(|proof| proof::write(page, proof)),
         Conclusion::Fails(failure) => failure::write(page, check, failure),
-        Conclusion::Stopped(stopped) => write_progress(page, stopped, stats),
+        Conclusion::Stopped(stopped) | Conclusion::SafeOnly(Some(stopped)) => {
+            write_progress(page, stopped, stats)
+        }
         Conclusion::MethodTooWeak => page.field("hint", "leave out --method to try them all"),
-        Conclusion::SafeOnly => page.field(
+        Conclusion::SafeOnly(None) => page.field(
             "hint",
-            &format!(
-                "whether {imp} keeps them is not checked; `verify` checks liveness properties"
-            ),
+            "fairness is decided state by state, which takes small data and, under `simulation`, no hindsight",
         ),
         Conclusion::EngineTooWeak => page.field("hint", "leave out --engine to try them all"),
     }

@@ -7,12 +7,10 @@ use super::breakdown::write_mishap;
 pub use super::failure::caption as failure_caption;
 use super::page::{Ink, Page, Style};
 pub use super::proof::decided as premise_search;
-use super::refusal::write_near_miss;
-pub use super::refusal::{allowance, level_note};
 pub use super::verification::caption as exhibit_caption;
-use super::{lemmas, render, verification};
+use super::{lemmas, refusal, render, starvation, verification};
 use crate::report::{
-    Detail, Exhibit, Finding, LemmaResult, Lemmas, Mishap, NearMiss, PropertyResult, Report,
+    Check, Detail, Exhibit, Failure, FailureKind, Finding, LemmaResult, Lemmas, Mishap, PropertyResult, Report,
 };
 use crate::temporal::PropertyVerdict;
 
@@ -77,6 +75,17 @@ pub fn mishap(sources: &Sources, mishap: &Mishap) -> String {
     passage(sources, |page| write_mishap(page, "", mishap))
 }
 
-pub fn near_miss(sources: &Sources, near_miss: &NearMiss) -> String {
-    passage(sources, |page| write_near_miss(page, near_miss))
+/// What the text says of the last round or the loop, besides the objections of atoms.
+pub fn failure_remarks(sources: &Sources, check: &Check, failure: &Failure) -> String {
+    passage(sources, |page| {
+        let explanation = &failure.explanation;
+        failure.breakdown.iter().for_each(|mishap| write_mishap(page, "", mishap));
+        explanation.refusals.iter().for_each(|it| refusal::write(page, it, &check.spec));
+        for mishap in explanation.objections.iter().flat_map(|it| &it.broken) {
+            write_mishap(page, "A choice that breaks down is no behaviour, and ", mishap);
+        }
+        if let FailureKind::Lasso { blame, .. } = &failure.evidence {
+            starvation::write(page, check, blame);
+        }
+    })
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::page::{Ink, Page, counted};
-use super::{breakdown, refusal, rounds};
+use super::{breakdown, refusal, rounds, starvation};
 use crate::report::{Check, Detail, Explanation, Failure, FailureKind, Objection, Table};
 use crate::traces::{Assignment, Fact, Origin};
 
@@ -20,6 +20,9 @@ pub fn write(page: &mut Page<'_>, check: &Check, failure: &Failure) {
     if let Some(breakdown) = &failure.breakdown {
         page.end_line();
         return breakdown::write_mishap(page, &format!("In round {round}, "), breakdown);
+    }
+    if let FailureKind::Lasso { blame, .. } = &failure.evidence {
+        return starvation::write(page, check, blame);
     }
     let explanation = &failure.explanation;
     if !explanation.did.is_empty() {
@@ -47,6 +50,10 @@ pub fn caption(check: &Check, failure: &Failure) -> String {
         FailureKind::Counterexample { shortest: false } => format!(
             "This run of {imp}, which {spec} cannot follow, ends in round {round}. \
              A shorter one may exist."
+        ),
+        FailureKind::Lasso { repeats_from, .. } => format!(
+            "No fair run of {spec} matches this fair run of {imp}, in which {}:",
+            rounds::repeating(repeats_from, round)
         ),
         FailureKind::LostGame { .. } => format!(
             "{spec} must answer each round without knowing the next, and {imp} wins however it \

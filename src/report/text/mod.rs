@@ -15,6 +15,7 @@ mod refusal;
 mod review;
 mod rounds;
 mod script;
+mod starvation;
 mod statistics;
 mod steps;
 mod verdict;

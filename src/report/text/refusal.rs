@@ -42,7 +42,7 @@ pub fn write(page: &mut Page<'_>, refusal: &Refusal, spec: &str) {
 }
 
 /// What leads the list of the steps that are allowed.
-pub fn allowance(refusal: &Refusal, spec: &str) -> String {
+fn allowance(refusal: &Refusal, spec: &str) -> String {
     match (refusal.allowed.is_empty(), refusal.is_complete) {
         (true, true) => format!("There, {spec} allows no step that shows anything."),
         (true, false) => format!("There, {spec} has too many choices to list."),
@@ -53,13 +53,13 @@ pub fn allowance(refusal: &Refusal, spec: &str) -> String {
     }
 }
 
-pub fn level_note(spec: &str) -> String {
+fn level_note(spec: &str) -> String {
     format!(
         "{spec} could match this round by passing over a `should`, as `check --level must` lets it."
     )
 }
 
-pub fn write_near_miss(page: &mut Page<'_>, near_miss: &NearMiss) {
+fn write_near_miss(page: &mut Page<'_>, near_miss: &NearMiss) {
     let NearMiss { who, span, why, instead, requirements, tests, before } = near_miss;
     let instead = page.list(instead).join(" ");
     let would = if instead.is_empty() { "would do that, but" } else { "comes nearest, but" };

@@ -57,6 +57,14 @@ pub fn write(page: &mut Page<'_>, table: &Table, spec: &str) {
     }
 }
 
+/// The loop of a lasso, in words.
+pub fn repeating(first: usize, last: usize) -> String {
+    match first == last {
+        true => format!("round {last} repeats for ever"),
+        false => format!("rounds {first} to {last} repeat for ever"),
+    }
+}
+
 /// With the gap to the next column.
 fn padded(text: &str, width: usize) -> String {
     format!("{text}{}", " ".repeat(width.saturating_sub(text.chars().count()) + 2))

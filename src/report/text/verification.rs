@@ -159,8 +159,7 @@ pub fn caption(result: &PropertyResult, exhibit: &Exhibit) -> String {
         _ => "breaks it",
     };
     let repeating = match exhibit.repeats_from() {
-        Some(first) if first == last => format!("round {last} repeats for ever"),
-        Some(first) => format!("rounds {first} to {last} repeat for ever"),
+        Some(first) => rounds::repeating(first, last),
         None => format!("it ends in round {last}"),
     };
     let fair = if result.is_fair { "fair " } else { "" };

@@ -44,7 +44,6 @@ fn shares(atom: &Atom) -> Vec<f64> {
         *writers.entry(var).or_default() += 1;
     }
     let rivals = |command: &Command| targets(command).iter().map(|var| writers[var]).min();
-    if crate::schedule::tuning::knob("OLDW", 0.0) > 0.0 { return vec![1.0 / atom.update.len() as f64; atom.update.len()]; }
     atom.update.iter().map(|it| 1.0 / rivals(it).unwrap_or(atom.update.len()) as f64).collect()
 }
 

@@ -262,7 +262,7 @@ impl<'a> Finder<'a> {
         let each: Vec<usize> =
             branches.iter().map(|it| self.system.bits(shown(it))).filter(|&it| it > 0).collect();
         let (tuning, atom) = (self.monitor.tuning(), self.system.module.atoms.get(at));
-        if atom.is_some_and(|it| it.purpose == Purpose::Turn) && tuning::knob("SPLIT", 1.0) > 0.0 {
+        if atom.is_some_and(|it| it.purpose == Purpose::Turn) {
             return each.len() > 1;
         }
         each.len() > 1

@@ -58,8 +58,10 @@ class Chart {
     const byComponent = byId("lanes").value === "components";
     const lane = (atom) => (atom === null ? ENVIRONMENT : byComponent ? run.owners[atom] : atom);
     const messages = new Map();
-    for (const [name, text] of run.rounds[round].moves.flatMap(({ facts }) => facts)) {
-      const { atom, users, observable, interest } = this.signals.get(name);
+    const told = ({ facts, actor }) => facts.map((fact) => [...fact, actor]);
+    for (const [name, text, actor] of run.rounds[round].moves.flatMap(told)) {
+      const { atom: controller, users, observable, interest } = this.signals.get(name);
+      const atom = actor ?? controller;
       const from = lane(atom);
       const to = [...new Set(users.map(lane))].filter((other) => other !== from);
       const isOutput = observable && atom !== null && users.every((it) => run.owners[it] === run.owners[atom]);

@@ -18,10 +18,11 @@ class RoundView {
     this.marks = [...fired, ...marksOf(answers, "fired"), ...allowed];
     const parts = [
       dispute && this.dispute(dispute),
+      dispute && run.remarks && html("pre", "", run.remarks),
       dispute && html("h4", "", "All that changed"),
       moves.length ? this.moves(moves, "fired") : html("p", "faint", round ? "Nothing changes." : "The start."),
-      answers.length && [html("h4", "", `${run.dispute.spec} answers`), ...this.moves(answers, "allowed")],
-      isLast && html("pre", "", run.remarks),
+      answers.length && [html("h4", "", `${run.spec} answers`), ...this.moves(answers, "allowed")],
+      isLast && !dispute && html("pre", "", run.remarks),
     ];
     const repeats = round >= (run.repeatsFrom ?? Infinity) ? ", which repeats for ever" : "";
     byId("round-title").textContent = `Round ${round}${repeats}`;

@@ -44,7 +44,7 @@ class Waveform {
         ? name.toLowerCase().includes(wanted)
         : showsQuiet || rounds.length > 1 || interest === "disputed",
     );
-    const buses = this.signals.filter(({ shape }) => shape === "bus");
+    const buses = this.signals.filter(({ shape }) => shape === "bus" || shape === "message");
     this.margin = clamp(widest(this.signals.map(({ label }) => label)) + 16, 60, pane.clientWidth / 3);
     const legible = widest([`${run.rounds.length}`, ...buses.flatMap(({ values }) => values)]) + 12;
     const filling = (pane.clientWidth - this.margin - 4) / run.rounds.length;
@@ -126,13 +126,14 @@ class Waveform {
 
   /**
    * Rounds with one value.
-   * @param {"bus" | "bit" | "event"} shape @param {string} value @param {number} from
+   * @param {"bus" | "bit" | "event" | "message"} shape @param {string} value @param {number} from
    * @param {number} to @returns {SVGElement[]}
    */
   stretch(shape, value, from, to) {
     const [left, right] = [this.x(from), this.x(to)];
     const wave = (style, d) => svg("path", { class: `wave ${style}`, d });
-    if (shape === "bus") {
+    if (shape === "message" && value === "nothing") return [wave("", `M${left} 18H${right}`)];
+    if (shape === "bus" || shape === "message") {
       const start = Math.max(left, this.margin);
       const label = { class: "centred", x: (start + right) / 2, y: 15 };
       const outline = `M${left} 11l4 -8H${right - 4}l4 8l-4 8H${left + 4}z`;
