@@ -65,3 +65,12 @@ fn the_dhcp_run_that_breaks_exclusion_has_a_refusal_to_a_client_that_goes_on() {
     assert!(rounds.iter().any(goes_on));
     assert_eq!(rounds.last().unwrap()["using"], serde_json::json!([true, true]));
 }
+
+#[test]
+fn the_protocols_are_formatted_and_get_no_warnings() {
+    let examples = "examples/go-back-n examples/two-phase examples/german examples/treiber";
+    for command in ["fmt --check", "lint"] {
+        let output = refine(&format!("{command} {examples} docs/modelling"));
+        assert!(output.status.success(), "{output:?}");
+    }
+}

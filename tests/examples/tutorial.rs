@@ -51,7 +51,9 @@ fn every_command_prints_what_its_page_shows() {
 
 #[test]
 fn every_listing_is_part_of_a_file() {
-    let (pages, models) = pages_and_models();
+    let (mut pages, mut models) = pages_and_models();
+    pages.push(root().join("docs/modelling.md"));
+    models.push(root().join("docs/modelling/transfer.rm"));
     let models: Vec<String> = models.iter().filter_map(|it| fs::read_to_string(it).ok()).collect();
     let mut listings = 0;
     for page in pages {
