@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use refine_lang::model::{BinaryOp, Expr, ExprKind, Sort, Time, Value, VarId};
 
-use crate::system::{Blaster, Gates};
+use crate::system::blast::{Blaster, Gates};
 
 /// Gates on plain truth values. No expression here has a variable.
 struct Truths;

@@ -62,8 +62,7 @@ pub enum Passage {
     Read(Concrete),
     Test(bool),
     Block(Entry),
-    Chosen(Concrete),
-    Assignment(Concrete),
+    Assignment,
     Requirement(Level, std::sync::Arc<str>),
     EndOfRequirement,
 }
@@ -322,8 +321,7 @@ impl<'a> Performer<'a> {
                     Passage::Issue(event[0], value)
                 }
                 MarkKind::Read(it) => Passage::Read(value(it)),
-                MarkKind::Chosen(it) => Passage::Chosen(value(it)),
-                MarkKind::Assignment(_, it) => Passage::Assignment(value(it)),
+                MarkKind::Assignment(..) => Passage::Assignment,
                 MarkKind::Test(truth) => Passage::Test(evaluator.value(truth) != 0),
                 MarkKind::Block(entry) => Passage::Block(*entry),
                 MarkKind::Requirement(level, text) => Passage::Requirement(*level, text.clone()),

@@ -1,7 +1,7 @@
 //! An expression that is shown beside each round of a run.
 
 use refine_lang::Shown;
-use refine_lang::model::{Concrete, Value, for_each_var};
+use refine_lang::model::{Concrete, Value};
 
 use crate::interpret::Evaluator;
 
@@ -26,17 +26,6 @@ impl Column {
         match self.value_in(state) {
             None | Some(Concrete::Event(None)) => "-".to_owned(),
             Some(value) => value.to_string(),
-        }
-    }
-
-    /// The same for a round of a log, and `?` unless that has all the variables that it mentions.
-    pub fn text_in_log(&self, round: &[Option<Value>]) -> String {
-        let mut is_known = true;
-        let exprs = self.0.value.cells.iter().chain([&self.0.is_undefined]);
-        for_each_var(exprs, &mut |var, _| is_known &= round[var.index()].is_some());
-        match is_known {
-            true => self.text_in(&Vec::from_iter(round.iter().map(|it| it.unwrap_or_default()))),
-            false => "?".to_owned(),
         }
     }
 }

@@ -25,8 +25,6 @@ pub enum MarkKind {
     Test(Expr),
     /// The start of a block that a round may or may not enter.
     Block(Entry),
-    /// A `choose` has taken this value.
-    Chosen(Datum),
     /// An assignment, `start` or `stop`: the first scalar of each variable or element that it may
     /// change, and the value.
     Assignment(Arc<[VarId]>, Datum),
@@ -126,7 +124,6 @@ impl Mark {
                 Issue(vars.iter().map(|&var| rename(var)).collect(), value.as_ref().map(data))
             }
             Read(value) => Read(data(value)),
-            Chosen(value) => Chosen(data(value)),
             Assignment(targets, value) => {
                 Assignment(targets.iter().map(|&var| rename(var)).collect(), data(value))
             }

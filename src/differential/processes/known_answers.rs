@@ -48,8 +48,6 @@ fn the_reference_reproduces_the_rows_of_the_table() {
     let rows: Vec<Vec<&str>> = rows.map(|row| row.split('\t').collect()).collect();
     assert!(rows.len() >= 28);
     for row in rows {
-        let t = std::time::Instant::now();
         assert_eq!(answer(row[0]), row[1], "{}", row[0]);
-        println!("{} {:?}", row[0], t.elapsed());
     }
 }

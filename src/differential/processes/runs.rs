@@ -116,33 +116,55 @@ pub fn has_the_same_rounds(case: &Case, (module, graph): (&Module, &Graph)) -> R
     let later = rounds.iter().zip(&followed.states).map(|(round, ids)| (Some(&round.state), Some(ids)));
     let (mut left, mut seen) = (MOST_ROUNDS[1], BTreeSet::new());
     for (old, ids) in [(None, None)].into_iter().chain(later.rev()).filter(|it| seen.insert(it.1)) {
-        let (mut states, mut breaks) = (BTreeSet::new(), false);
-        let listing = for_each_round(module, old.map(|it| &it[..]), &mut |state| {
-            match is_broken(module, state) {
-                true => breaks = true,
-                false => drop(states.insert(appearance(module, state))),
-            }
-            left -= 1;
-            if left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        if listing.is_break() {
-            break;
-        }
+        let Some(found) = successors(module, old, &mut left) else { break };
         let ids = ids.map_or(vec![None], |ids| ids.iter().copied().map(Some).collect());
-        let mut options = ids.into_iter().map(|id| {
-            let outcomes = graph.after(id);
-            let expected: BTreeSet<_> = outcomes.states.iter().map(|&it| graph.appearance(it)).collect();
-            (expected, !outcomes.mishaps.is_empty())
-        });
-        let (expected, may_break) = options.clone().next().unwrap();
+        let options = Vec::from_iter(ids.into_iter().map(|id| expected_successors(graph, id)));
         ensure!(
-            options.any(|it| it.0 == states && it.1 == breaks),
-            "other successors: after {:?} {} lacks {:?} and adds {:?}; breaking down is {breaks}, and should be {may_break}",
+            options.contains(&found),
+            "other successors: after {:?} {} {}",
             old.map(|it| show(&appearance(module, it))),
             module.name,
-            expected.difference(&states).map(show).collect::<Vec<_>>(),
-            states.difference(&expected).map(show).collect::<Vec<_>>(),
+            found.against(&options[0]),
         );
     }
     Ok(followed.cause)
+}
+
+/// What can follow one state.
+#[derive(PartialEq, Eq)]
+pub struct Successors {
+    pub states: BTreeSet<Appearance>,
+    may_break_down: bool,
+}
+
+impl Successors {
+    pub fn against(&self, expected: &Self) -> String {
+        format!(
+            "lacks {:?} and adds {:?}; breaking down is {}, and should be {}",
+            expected.states.difference(&self.states).map(show).collect::<Vec<_>>(),
+            self.states.difference(&expected.states).map(show).collect::<Vec<_>>(),
+            self.may_break_down,
+            expected.may_break_down,
+        )
+    }
+}
+
+/// By the interpreter, unless that takes all the rounds that are `left`.
+pub fn successors(module: &Module, old: Option<&State>, left: &mut usize) -> Option<Successors> {
+    let mut found = Successors { states: BTreeSet::new(), may_break_down: false };
+    let listing = for_each_round(module, old.map(|it| &it[..]), &mut |state| {
+        match is_broken(module, state) {
+            true => found.may_break_down = true,
+            false => drop(found.states.insert(appearance(module, state))),
+        }
+        *left -= 1;
+        if *left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    listing.is_continue().then_some(found)
+}
+
+pub fn expected_successors(graph: &Graph, old: Option<StateId>) -> Successors {
+    let outcomes = graph.after(old);
+    let states = outcomes.states.iter().map(|&it| graph.appearance(it)).collect();
+    Successors { states, may_break_down: !outcomes.mishaps.is_empty() }
 }

@@ -126,8 +126,6 @@ impl<'a> Run<'a> {
                     picked.as_ref().map_or(Expr::truth(false), |(_, exists)| exists.clone());
                 let chosen = &mut |run: &mut Self| {
                     let Some((value, _)) = &picked else { return Ok(()) };
-                    let shown = run.shown(value, env)?;
-                    run.note(binder.name.span, MarkKind::Chosen(shown));
                     let bindings = [(&*binder.name.text, Binding::Value(value.clone()))];
                     run.enter(
                         Entry::Option,
