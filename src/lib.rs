@@ -162,9 +162,9 @@ pub use error::{Abort, Error};
 pub use interpret::{Choice, Round, Run, State};
 pub use mdd::Diagram;
 pub use refinement::{
-    ActionRef, Blame, Attempt, AttemptResult, Conduct, Counterexample, Decompose, Evidence, Ladder,
-    LostGame, Method, Options, Outcome, Refutation, Relation, RelationChoice, RequirementLevel, Starvation,
-    Undecided, Verdict, eager_witness,
+    ActionRef, Attempt, AttemptResult, Blame, Conduct, Counterexample, Decompose, Evidence, Ladder,
+    LostGame, Method, Options, Outcome, Refutation, Relation, RelationChoice, RequirementLevel,
+    Starvation, Undecided, Verdict, eager_witness,
 };
 pub use report::text::Style;
 pub use report::{

@@ -37,7 +37,12 @@ impl Gates for Truths {
         Ok(bits.contains(&true))
     }
 
-    fn choose(&mut self, condition: &bool, then: &bool, otherwise: &bool) -> Result<bool, Infallible> {
+    fn choose(
+        &mut self,
+        condition: &bool,
+        then: &bool,
+        otherwise: &bool,
+    ) -> Result<bool, Infallible> {
         Ok(if *condition { *then } else { *otherwise })
     }
 }
@@ -47,7 +52,11 @@ fn assert_value(sort: &Sort, kind: ExprKind, expected: u128) {
     let expr = Expr::new(sort.clone(), kind);
     let Ok(bits) = Blaster::new(&mut Truths).bits(&expr);
     assert_eq!(bits.len(), sort.bits(), "{expr:?}");
-    assert_eq!(bits.iter().rfold(0, |word, &bit| word << 1 | u128::from(bit)), expected, "{expr:?}");
+    assert_eq!(
+        bits.iter().rfold(0, |word, &bit| word << 1 | u128::from(bit)),
+        expected,
+        "{expr:?}"
+    );
     assert_eq!(u128::from(crate::interpret::eval(&expr, &[], &[])), expected, "{expr:?}");
 }
 

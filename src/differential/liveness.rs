@@ -35,7 +35,8 @@ struct Round {
 impl Automaton {
     fn random(rng: &mut Rng) -> Self {
         let states = rng.usize(1..=4);
-        let step = |rng: &mut Rng| (rng.usize(..states), LETTERS[rng.usize(..3)], rng.usize(..states));
+        let step =
+            |rng: &mut Rng| (rng.usize(..states), LETTERS[rng.usize(..3)], rng.usize(..states));
         let action = |_| (any_fairness(rng), (0..rng.usize(1..=3)).map(|_| step(rng)).collect());
         let actions = (0..4).map(action).collect();
         let asked = |from: usize| match rng.u8(..4) {
@@ -51,14 +52,20 @@ impl Automaton {
     fn loosened(&self, rng: &mut Rng) -> Self {
         let (mut spec, count) = (self.clone(), self.states);
         if rng.bool() {
-            let copy = |steps: &[(usize, Letter, usize)]| steps.iter().map(|&(a, it, b)| (a + count, it, b + count)).collect();
-            spec.actions.extend(self.actions.iter().map(|(fairness, steps)| (*fairness, copy(steps))));
+            let copy = |steps: &[(usize, Letter, usize)]| {
+                steps.iter().map(|&(a, it, b)| (a + count, it, b + count)).collect()
+            };
+            spec.actions
+                .extend(self.actions.iter().map(|(fairness, steps)| (*fairness, copy(steps))));
             spec.asked.extend(self.asked.iter().map(|to| to.iter().map(|it| it + count).collect()));
             spec.actions.push((None, vec![(rng.usize(..count), None, count)]));
             spec.states *= 2;
         }
         for _ in 0..rng.usize(..3) {
-            let (at, step) = (rng.usize(..spec.actions.len()), (rng.usize(..spec.states), LETTERS[rng.usize(..3)], rng.usize(..spec.states)));
+            let (at, step) = (
+                rng.usize(..spec.actions.len()),
+                (rng.usize(..spec.states), LETTERS[rng.usize(..3)], rng.usize(..spec.states)),
+            );
             spec.actions[at].1.push(step);
         }
         for _ in 0..rng.usize(1..=spec.actions.len()) {
@@ -69,19 +76,30 @@ impl Automaton {
     }
 
     fn text(&self, name: &str) -> String {
-        let mut text = format!("process {name}\n  external ask : event\n  interface a, b : event\n  private s : int(0..{}) = 0\n", self.states - 1);
+        let mut text = format!(
+            "process {name}\n  external ask : event\n  interface a, b : event\n  private s : int(0..{}) = 0\n",
+            self.states - 1
+        );
         for (number, (fairness, steps)) in self.actions.iter().enumerate() {
-            let fair = fairness.map_or("", |it| if it == Strength::Weak { "fair " } else { "strong fair " });
+            let fair = fairness
+                .map_or("", |it| if it == Strength::Weak { "fair " } else { "strong fair " });
             let sources = Vec::from_iter(steps.iter().map(|it| it.0.to_string())).join(", ");
-            let fits = Vec::from_iter(steps.iter().enumerate().map(|(k, it)| format!("k = {k} & s = {}", it.0))).join(" | ");
+            let fits = Vec::from_iter(
+                steps.iter().enumerate().map(|(k, it)| format!("k = {k} & s = {}", it.0)),
+            )
+            .join(" | ");
             let effect = |(k, (_, letter, to)): (usize, &(usize, Letter, usize))| {
-                format!("if k = {k} {{ {}s := {to} }}", letter.map_or(String::new(), |it| format!("{it}!; ")))
+                format!(
+                    "if k = {k} {{ {}s := {to} }}",
+                    letter.map_or(String::new(), |it| format!("{it}!; "))
+                )
             };
             let effects = Vec::from_iter(steps.iter().enumerate().map(effect)).join(" ");
             writeln!(text, "  {fair}action x{number} when s in {{{sources}}} {{ choose k in (0..{}) where {fits} {{ {effects} }} }}", steps.len() - 1).unwrap();
         }
         for (from, targets) in self.asked.iter().enumerate() {
-            let options = Vec::from_iter(targets.iter().map(|to| format!("{{ s := {to} }}"))).join(" or ");
+            let options =
+                Vec::from_iter(targets.iter().map(|to| format!("{{ s := {to} }}"))).join(" or ");
             writeln!(text, "  on ask when s = {from} {{ either {options} }}").unwrap();
         }
         text + "endprocess\n"
@@ -91,7 +109,8 @@ impl Automaton {
     /// silent, and the cycle may be empty.
     fn accepts(&self, stem: &[Letter], cycle: &[Letter], relation: Relation) -> bool {
         let word = [stem, cycle].concat();
-        let (mut rounds, mut seen, mut pending) = (Vec::new(), BTreeSet::from([(0, 0)]), vec![(0, 0)]);
+        let (mut rounds, mut seen, mut pending) =
+            (Vec::new(), BTreeSet::from([(0, 0)]), vec![(0, 0)]);
         while let Some((state, at)) = pending.pop() {
             let own = self.actions.iter().enumerate().flat_map(|(action, (_, steps))| {
                 steps.iter().filter(|it| it.0 == state).map(move |it| (it.1, it.2, Some(action)))
@@ -104,7 +123,11 @@ impl Automaton {
                     _ if at + 1 == word.len() && !cycle.is_empty() => stem.len(),
                     _ => at + 1,
                 };
-                let goes_on = if cycle.is_empty() { at == word.len() } else { letter.is_some() || relation == Relation::Trace };
+                let goes_on = if cycle.is_empty() {
+                    at == word.len()
+                } else {
+                    letter.is_some() || relation == Relation::Trace
+                };
                 rounds.push((Round { ends: [(state, at), (to, next)], action }, goes_on));
                 pending.extend(seen.insert((to, next)).then_some((to, next)));
             }
@@ -116,7 +139,9 @@ impl Automaton {
     fn has_fair_cycle(&self, rounds: &[(Round, bool)]) -> bool {
         let reach = |start: (usize, usize), side: usize| {
             let mut reached = BTreeSet::from([start]);
-            while let Some((round, _)) = rounds.iter().find(|(it, _)| reached.contains(&it.ends[side]) && !reached.contains(&it.ends[1 - side])) {
+            while let Some((round, _)) = rounds.iter().find(|(it, _)| {
+                reached.contains(&it.ends[side]) && !reached.contains(&it.ends[1 - side])
+            }) {
                 reached.insert(round.ends[1 - side]);
             }
             reached
@@ -127,19 +152,30 @@ impl Automaton {
                 return false;
             }
             let component = &reach(first.ends[0], 0) & &reach(first.ends[0], 1);
-            let mut within = Vec::from_iter(rounds.iter().copied().filter(|(it, _)| it.ends.iter().all(|end| component.contains(end))));
+            let mut within = Vec::from_iter(
+                rounds
+                    .iter()
+                    .copied()
+                    .filter(|(it, _)| it.ends.iter().all(|end| component.contains(end))),
+            );
             done.extend(component);
             let (all, before) = (within.clone(), within.len());
             for (action, (fairness, steps)) in self.actions.iter().enumerate() {
                 let is_enabled = |round: &Round| steps.iter().any(|it| it.0 == round.ends[0].0);
                 match fairness {
                     _ if all.iter().any(|(it, _)| it.action == Some(action)) => {}
-                    Some(Strength::Weak) if all.iter().all(|(it, _)| is_enabled(it)) => return false,
+                    Some(Strength::Weak) if all.iter().all(|(it, _)| is_enabled(it)) => {
+                        return false;
+                    }
                     Some(Strength::Strong) => within.retain(|(it, _)| !is_enabled(it)),
                     _ => {}
                 }
             }
-            if within.len() == before { within.iter().any(|it| it.1) } else { self.has_fair_cycle(&within) }
+            if within.len() == before {
+                within.iter().any(|it| it.1)
+            } else {
+                self.has_fair_cycle(&within)
+            }
         })
     }
 }
@@ -151,13 +187,19 @@ fn any_fairness(rng: &mut Rng) -> Option<Strength> {
 /// All of up to `most` letters.
 fn words(letters: &[Letter], most: usize) -> Vec<Vec<Letter>> {
     let Some(shorter) = most.checked_sub(1) else { return vec![Vec::new()] };
-    let longer = words(letters, shorter).into_iter().flat_map(|word| letters.iter().map(move |it| [&word[..], &[*it]].concat()));
+    let longer = words(letters, shorter)
+        .into_iter()
+        .flat_map(|word| letters.iter().map(move |it| [&word[..], &[*it]].concat()));
     longer.chain([Vec::new()]).collect()
 }
 
 fn shown(imp: &Module, rounds: &[crate::interpret::Round], relation: Relation) -> Vec<Letter> {
-    let occurs = |state: &[u64], name: &str| imp.vars.iter().zip(state).any(|(var, value)| var.name == name && *value != 0);
-    let letters = rounds.iter().map(|round| LETTERS.into_iter().flatten().find(|name| occurs(&round.state, name)));
+    let occurs = |state: &[u64], name: &str| {
+        imp.vars.iter().zip(state).any(|(var, value)| var.name == name && *value != 0)
+    };
+    let letters = rounds
+        .iter()
+        .map(|round| LETTERS.into_iter().flatten().find(|name| occurs(&round.state, name)));
     letters.filter(|it| it.is_some() || relation == Relation::Trace).collect()
 }
 
@@ -167,26 +209,43 @@ fn fairness_is_kept_just_if_every_fair_word_is_matched() {
     for seed in seeds() {
         let rng = &mut Rng::with_seed(seed);
         let imp = Automaton::random(rng);
-        let (spec, relation) = (imp.loosened(rng), [Relation::Stutter, Relation::Stutter, Relation::Trace][rng.usize(..3)]);
+        let (spec, relation) = (
+            imp.loosened(rng),
+            [Relation::Stutter, Relation::Stutter, Relation::Trace][rng.usize(..3)],
+        );
         let text = imp.text("Impl") + &spec.text("Spec");
         let [own, theirs] = ["Impl", "Spec"].map(|name| load(&text, name).unwrap());
         let options = Options { relation: Some(relation), ..Options::default() };
-        let is_unmatched = |stem: &[Letter], cycle: &[Letter]| imp.accepts(stem, cycle, relation) && !spec.accepts(stem, cycle, relation);
+        let is_unmatched = |stem: &[Letter], cycle: &[Letter]| {
+            imp.accepts(stem, cycle, relation) && !spec.accepts(stem, cycle, relation)
+        };
         match crate::check(&own, &theirs, &options, &monitor_for(rng)).unwrap().outcome.verdict {
             Verdict::Holds => {
                 let letters = &LETTERS[usize::from(relation == Relation::Stutter)..];
-                for (stem, cycle) in words(letters, 2).iter().flat_map(|stem| words(letters, 2).into_iter().map(move |it| (stem, it))) {
+                for (stem, cycle) in words(letters, 2)
+                    .iter()
+                    .flat_map(|stem| words(letters, 2).into_iter().map(move |it| (stem, it)))
+                {
                     let is_word = relation == Relation::Stutter || !cycle.is_empty();
-                    assert!(!is_word || !is_unmatched(stem, &cycle), "seed {seed}, {relation:?}: {stem:?} {cycle:?}\n{text}");
+                    assert!(
+                        !is_word || !is_unmatched(stem, &cycle),
+                        "seed {seed}, {relation:?}: {stem:?} {cycle:?}\n{text}"
+                    );
                 }
                 tally.add(["holds"]);
             }
             Verdict::Fails(Refutation::Lasso(found)) => {
                 let (stem, cycle) = found.run.rounds[1..].split_at(found.repeats_from - 1);
                 let [stem, cycle] = [stem, cycle].map(|rounds| shown(&own, rounds, relation));
-                assert!(is_unmatched(&stem, &cycle), "seed {seed}, {relation:?}: {stem:?} {cycle:?}\n{text}");
+                assert!(
+                    is_unmatched(&stem, &cycle),
+                    "seed {seed}, {relation:?}: {stem:?} {cycle:?}\n{text}"
+                );
                 assert!(!found.blame.starved.is_empty(), "seed {seed}: nothing is starved\n{text}");
-                tally.add(["fails", if found.blame.conduct == Conduct::Active { "goes on" } else { "falls silent" }]);
+                tally.add([
+                    "fails",
+                    if found.blame.conduct == Conduct::Active { "goes on" } else { "falls silent" },
+                ]);
             }
             Verdict::Unknown(_) => tally.add(["unknown"]),
             other => panic!("seed {seed}: {other:?}\n{text}"),

@@ -23,7 +23,8 @@ pub fn of_module(module: &Module, comment: &str, monitor: &Monitor) -> Result<Ve
     let encoding = encoding.ok_or_else(|| too_tangled(module, &[]))?;
     let mut netlist = Netlist::new(module, &encoding, monitor)?;
     for ((var, first), (_, later)) in encoding.init.values.iter().zip(&encoding.update.values) {
-        let is_output = module[*var].is_observable() || module[module[*var].decl].role == Role::Breakdown;
+        let is_output =
+            module[*var].is_observable() || module[module[*var].decl].role == Role::Breakdown;
         for bit in (0..first.len()).filter(|_| is_output) {
             let output = netlist.by_phase(first[bit], later[bit])?;
             let target = SymbolTarget::Output(netlist.file.outputs.len());

@@ -12,9 +12,9 @@ use wording::{heading, plain, too_tangled};
 pub use self::properties::with_properties;
 
 use self::smv::Smv;
-use crate::{Abort, Error};
 use crate::refinement::{Method, Options, Pair, aligned, first_safety_question};
 use crate::schedule::Monitor;
+use crate::{Abort, Error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ExportFormat {
@@ -42,9 +42,10 @@ pub fn refinement(
     monitor: &Monitor,
 ) -> Result<Vec<u8>, Abort> {
     if let Some(action) = spec.network.fair_action() {
-        let error = Diagnostic::error("export::fairness", "an invariant cannot say that fairness is kept")
-            .label(action.span, "this action of the specification is fair")
-            .help("remove `fair` to export the question about finite runs");
+        let error =
+            Diagnostic::error("export::fairness", "an invariant cannot say that fairness is kept")
+                .label(action.span, "this action of the specification is fair")
+                .help("remove `fair` to export the question about finite runs");
         return Err(Error::from(error).into());
     }
     let (imp, spec) = &aligned(imp, spec)?;

@@ -41,8 +41,12 @@ pub fn with_properties(
     let mut smv = Smv::of_module(&recorder.module, &recorder.kept, monitor)?;
     let mut text = String::from(if properties.is_empty() { "" } else { "\n" });
     if !flags.is_empty() {
-        let broken = Expr::any(flags.iter().map(|&flag| Expr::var(flag, &module[flag].sort, Time::New)));
-        text += &format!("\n-- No run breaks down. If one does, all else means nothing.\nINVARSPEC {}\n", smv.condition(&broken.negated()));
+        let broken =
+            Expr::any(flags.iter().map(|&flag| Expr::var(flag, &module[flag].sort, Time::New)));
+        text += &format!(
+            "\n-- No run breaks down. If one does, all else means nothing.\nINVARSPEC {}\n",
+            smv.condition(&broken.negated())
+        );
     }
     for constraint in constraints {
         let sides: Vec<String> = constraint.iter().map(|side| smv.condition(side)).collect();

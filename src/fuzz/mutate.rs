@@ -88,7 +88,18 @@ const OPERATORS: &[&[&str]] = &[
     &["head", "tail", "size", "int", "running"],
     &["set", "list 1000", "list 0", "list", "bag 3", "bag", "event"],
     &["for", "choose"],
-    &["bool", "event", "bitvector 64", "(0..0)", "{a}", "array (0..1) of event", "int(-1..1)", "timer", "symmetric 2", "set of bool"],
+    &[
+        "bool",
+        "event",
+        "bitvector 64",
+        "(0..0)",
+        "{a}",
+        "array (0..1) of event",
+        "int(-1..1)",
+        "timer",
+        "symmetric 2",
+        "set of bool",
+    ],
     &["true", "false", "nondet", "default"],
 ];
 

@@ -67,7 +67,8 @@ fn names(module: &Module, Variable { scalars, .. }: &Variable) -> Vec<String> {
     if decl.vars.len() == scalars.len() {
         return vec![within(module, &decl.name)];
     }
-    let mut names: Vec<String> = scalars.iter().map(|&var| within(module, module.name_in_text(var))).collect();
+    let mut names: Vec<String> =
+        scalars.iter().map(|&var| within(module, module.name_in_text(var))).collect();
     names.dedup();
     names
 }

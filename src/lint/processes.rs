@@ -39,10 +39,12 @@ fn configurable_headings(module: &Written, process: &Process) -> FxHashSet<Span>
     };
     let actions = process.actions.iter().filter(|action| {
         let domains = action.parameters.iter().flat_map(|it| it.domain.parts().0);
-        has_setting(&action.when) || reader.expressions(domains).old.iter().any(|name| module.is_setting(name))
+        has_setting(&action.when)
+            || reader.expressions(domains).old.iter().any(|name| module.is_setting(name))
     });
     let handlers = process.handlers.iter().filter(|handler| {
-        let rivals = process.handlers.iter().filter(|it| it.event.name.text == handler.event.name.text);
+        let rivals =
+            process.handlers.iter().filter(|it| it.event.name.text == handler.event.name.text);
         rivals.map(|it| &it.when).any(has_setting)
     });
     actions.map(|it| it.heading).chain(handlers.map(|it| it.heading)).collect()
@@ -88,13 +90,17 @@ impl<'a> Mentions<'a> {
         use StatementKind::*;
         for statement in &block.statements {
             match &statement.kind {
-                Assign(place, selectors, value) => self.expressions.extend(indices_of(place, selectors).chain(value)),
+                Assign(place, selectors, value) => {
+                    self.expressions.extend(indices_of(place, selectors).chain(value))
+                }
                 Issue(place, value) => {
                     self.issued.insert(&place.name.text);
                     self.expressions.extend(place.indices.iter().chain(value));
                 }
                 Start(place) | Stop(place) => self.expressions.extend(&place.indices),
-                Let(_, value) | Assert(value) | If { condition: value, .. } => self.expressions.push(value),
+                Let(_, value) | Assert(value) | If { condition: value, .. } => {
+                    self.expressions.push(value)
+                }
                 Call(name, arguments) => {
                     self.heeded.insert(&name.text);
                     self.expressions.extend(arguments);
@@ -118,7 +124,11 @@ fn judge_names(module: &Written, process: &Process, tally: &mut Suspects) {
     domains.into_iter().for_each(|domain| usage.add_domain(domain));
     heeded.extend(usage.old);
     let mut note = |span: Span, is_used: bool, message: String, help: &str| {
-        let warning = || Diagnostic::warning(codes::UNUSED_VARIABLE, message).label(span, "declared here").help(help);
+        let warning = || {
+            Diagnostic::warning(codes::UNUSED_VARIABLE, message)
+                .label(span, "declared here")
+                .help(help)
+        };
         tally.note(span, !is_used, warning);
     };
     for decl in process.decls.iter().filter(|decl| !decl.is_shared) {
@@ -127,13 +137,33 @@ fn judge_names(module: &Written, process: &Process, tally: &mut Suspects) {
             let name = &*name.text;
             match (decl.class, is_event) {
                 (Class::Interface, false) => {}
-                (Class::Interface, true) => note(*span, issued.contains(name), format!("the process never issues `{name}`"), "issue it with `!`, or remove it"),
-                (Class::External, true) => note(*span, heeded.contains(name), format!("the process ignores `{name}`"), "add a handler; if this is meant, write one with an empty block"),
-                _ => note(*span, heeded.contains(name), format!("the process never uses the value of `{name}`"), "remove it, or declare it as `interface` if it is an output"),
+                (Class::Interface, true) => note(
+                    *span,
+                    issued.contains(name),
+                    format!("the process never issues `{name}`"),
+                    "issue it with `!`, or remove it",
+                ),
+                (Class::External, true) => note(
+                    *span,
+                    heeded.contains(name),
+                    format!("the process ignores `{name}`"),
+                    "add a handler; if this is meant, write one with an empty block",
+                ),
+                _ => note(
+                    *span,
+                    heeded.contains(name),
+                    format!("the process never uses the value of `{name}`"),
+                    "remove it, or declare it as `interface` if it is an output",
+                ),
             }
         }
     }
     for ast::Procedure { name, .. } in &process.procedures {
-        note(name.span, heeded.contains(&*name.text), format!("nothing calls `{}`", name.text), "call it, or remove it");
+        note(
+            name.span,
+            heeded.contains(&*name.text),
+            format!("nothing calls `{}`", name.text),
+            "call it, or remove it",
+        );
     }
 }

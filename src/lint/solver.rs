@@ -1,6 +1,8 @@
 //! Decides whether a condition on guards can hold, exactly or not at all.
 
-use refine_lang::model::{Atom, Command, Entry, Expr, ExprKind, Guard, MarkKind, Module, Phase, Time};
+use refine_lang::model::{
+    Atom, Command, Entry, Expr, ExprKind, Guard, MarkKind, Module, Phase, Time,
+};
 use refine_lang::source::Span;
 
 use crate::classes::sorted;

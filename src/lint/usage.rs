@@ -1,7 +1,9 @@
 //! The names that expressions mention. This looks at the text, since constants may switch a use off.
 
 use refine_lang::Written;
-use refine_lang::syntax::ast::{Action, Atom, Expr, ExprKind, Guard, Macro, Mark, Place, Selector, Type, TypeKind};
+use refine_lang::syntax::ast::{
+    Action, Atom, Expr, ExprKind, Guard, Macro, Mark, Place, Selector, Type, TypeKind,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// It errs on the side of use: an argument of a `def` counts for both times, as the body may prime it.
@@ -26,8 +28,13 @@ fn wholes(name: &str) -> impl Iterator<Item = &str> {
 }
 
 /// What picks the part that is assigned.
-pub fn indices_of<'a>(place: &'a Place, selectors: &'a [Selector]) -> impl Iterator<Item = &'a Expr> {
-    let later = selectors.iter().filter_map(|it| if let Selector::Index(index) = it { Some(index) } else { None });
+pub fn indices_of<'a>(
+    place: &'a Place,
+    selectors: &'a [Selector],
+) -> impl Iterator<Item = &'a Expr> {
+    let later = selectors
+        .iter()
+        .filter_map(|it| if let Selector::Index(index) = it { Some(index) } else { None });
     place.indices.iter().chain(later)
 }
 
@@ -39,10 +46,7 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(module: &'a Written) -> Self {
-        Self {
-            module,
-            macros: module.own_macros().iter().map(|it| (&*it.name.text, it)).collect(),
-        }
+        Self { module, macros: module.own_macros().iter().map(|it| (&*it.name.text, it)).collect() }
     }
 
     pub fn atom(&self, atom: &'a Atom) -> Usage<'a> {
@@ -51,7 +55,9 @@ impl<'a> Reader<'a> {
             if let Guard::When(guard) = &command.guard {
                 roots.push(guard);
             }
-            roots.extend(command.assigns.iter().flat_map(|it| indices_of(&it.target, &it.selectors)));
+            roots.extend(
+                command.assigns.iter().flat_map(|it| indices_of(&it.target, &it.selectors)),
+            );
             roots.extend(command.assigns.iter().filter_map(|assign| match &assign.action {
                 Action::Set(value) | Action::IssueIf(value) | Action::Issue(value) => {
                     value.as_ref()
@@ -60,7 +66,8 @@ impl<'a> Reader<'a> {
         }
         let commands = atom.init.iter().flatten().chain(&atom.update);
         let domains = || commands.clone().flat_map(|command| &command.binders).map(|it| &it.domain);
-        let mut usage = self.expressions(roots.into_iter().chain(domains().flat_map(|it| it.parts().0)));
+        let mut usage =
+            self.expressions(roots.into_iter().chain(domains().flat_map(|it| it.parts().0)));
         domains().for_each(|domain| usage.add_domain(domain));
         usage
     }

@@ -11,8 +11,10 @@ use super::resolve::{Cursor, Found};
 use super::symbols::detail;
 
 const ITEMS: &str = "module process type const def import lemma";
-const IN_PROCESS: &str = "private interface external shared def proc action fair strong on when after endprocess";
-const STATEMENTS: &str = "let return assert for choose where either or must should may start stop nondet";
+const IN_PROCESS: &str =
+    "private interface external shared def proc action fair strong on when after endprocess";
+const STATEMENTS: &str =
+    "let return assert for choose where either or must should may start stop nondet";
 const IN_MODULE: &str = "private interface external def atom lazy event endmodule";
 const IN_ATOM: &str = "controls reads awaits init update endatom";
 const TYPES: &str = "bool event bitvector array int set list bag symmetric timer";
@@ -102,8 +104,10 @@ fn kind(role: SymbolRole) -> CompletionItemKind {
         SymbolRole::Def | SymbolRole::Procedure => CompletionItemKind::FUNCTION,
         SymbolRole::Field => CompletionItemKind::FIELD,
         SymbolRole::Variable => CompletionItemKind::VARIABLE,
-        SymbolRole::Atom | SymbolRole::Action | SymbolRole::Label | SymbolRole::Lemma | SymbolRole::Property => {
-            CompletionItemKind::REFERENCE
-        }
+        SymbolRole::Atom
+        | SymbolRole::Action
+        | SymbolRole::Label
+        | SymbolRole::Lemma
+        | SymbolRole::Property => CompletionItemKind::REFERENCE,
     }
 }

@@ -28,12 +28,17 @@ impl Wanted {
             SymbolRole::Variable | SymbolRole::Parameter if self == Self::Domain => true,
             SymbolRole::Module | SymbolRole::Lemma => self == Self::Module,
             SymbolRole::Variable => matches!(self, Self::Value | Self::Variable | Self::Wire),
-            SymbolRole::Member | SymbolRole::Const | SymbolRole::Def | SymbolRole::Parameter | SymbolRole::Procedure => {
-                self == Self::Value
-            }
-            SymbolRole::Atom | SymbolRole::Action | SymbolRole::Field | SymbolRole::Label | SymbolRole::Paste | SymbolRole::Property => {
-                false
-            }
+            SymbolRole::Member
+            | SymbolRole::Const
+            | SymbolRole::Def
+            | SymbolRole::Parameter
+            | SymbolRole::Procedure => self == Self::Value,
+            SymbolRole::Atom
+            | SymbolRole::Action
+            | SymbolRole::Field
+            | SymbolRole::Label
+            | SymbolRole::Paste
+            | SymbolRole::Property => false,
         }
     }
 }
@@ -42,8 +47,11 @@ pub fn wanted(statement: StatementKind, before: &[Piece<'_>]) -> Wanted {
     use StatementKind as Kind;
     let last = before.last().map(|piece| piece.kind);
     if let [.., binder, _, Piece { kind: In, .. }] = before
-        && (matches!(binder.kind, For | Forall | Exists) || matches!(binder.text, "choose" | "count")
-            || statement == Kind::Action && matches!(binder.kind, Open | Comma) && !before.iter().any(|it| matches!(it.text, "when" | "{")))
+        && (matches!(binder.kind, For | Forall | Exists)
+            || matches!(binder.text, "choose" | "count")
+            || statement == Kind::Action
+                && matches!(binder.kind, Open | Comma)
+                && !before.iter().any(|it| matches!(it.text, "when" | "{")))
     {
         return if statement == Kind::Composition { Wanted::Type } else { Wanted::Domain };
     }
@@ -55,7 +63,9 @@ pub fn wanted(statement: StatementKind, before: &[Piece<'_>]) -> Wanted {
     match statement {
         Kind::Declarations | Kind::Type => match last {
             Some(Colon | Of | Array) => Wanted::Type,
-            _ if matches!(last, Some(Bitvector | Eq)) || open.iter().any(|&it| it != OpenCurly) => Wanted::Value,
+            _ if matches!(last, Some(Bitvector | Eq)) || open.iter().any(|&it| it != OpenCurly) => {
+                Wanted::Value
+            }
             _ => Wanted::Keyword,
         },
         Kind::Atom if !open.is_empty() => Wanted::Value,

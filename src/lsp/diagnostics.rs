@@ -137,8 +137,11 @@ impl Translator<'_> {
         let load = || {
             let name = self.sources.name(span.file);
             let is_own = name == self.document.path.to_string_lossy();
-            let document =
-                if is_own { self.document.clone() } else { self.workspace.load(name.as_ref()).filter(|it| !it.is_standard())? };
+            let document = if is_own {
+                self.document.clone()
+            } else {
+                self.workspace.load(name.as_ref()).filter(|it| !it.is_standard())?
+            };
             let mark = document.text.strip_suffix(&**self.sources.text(span.file))?.len();
             Some((document, mark))
         };

@@ -41,7 +41,11 @@ impl Document {
     }
 
     pub fn standard(file: StandardFile) -> Option<Self> {
-        Some(Self::new(format!("{STANDARD}{}", file.name).parse().ok()?, None, file.text.to_owned()))
+        Some(Self::new(
+            format!("{STANDARD}{}", file.name).parse().ok()?,
+            None,
+            file.text.to_owned(),
+        ))
     }
 
     pub fn is_standard(&self) -> bool {

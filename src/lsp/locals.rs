@@ -30,7 +30,9 @@ pub fn locals(kind: StatementKind, pieces: &[Piece<'_>], reach: usize) -> Vec<Lo
                 false
             }
             (Part::BlockClose, ..) => {
-                let scopes = found[blocks.pop().unwrap_or_default()..].iter_mut().flat_map(|it| &mut it.scope);
+                let scopes = found[blocks.pop().unwrap_or_default()..]
+                    .iter_mut()
+                    .flat_map(|it| &mut it.scope);
                 scopes.for_each(|scope| scope.end = scope.end.min(piece.end()));
                 false
             }
@@ -39,16 +41,23 @@ pub fn locals(kind: StatementKind, pieces: &[Piece<'_>], reach: usize) -> Vec<Lo
                 enumerated_up_to = at + enumeration(&pieces[at..], start, &mut found);
                 false
             }
-            (_, Token::For | Token::Forall | Token::Exists, _) | (Part::Start, _, "let" | "choose") => true,
+            (_, Token::For | Token::Forall | Token::Exists, _)
+            | (Part::Start, _, "let" | "choose") => true,
             (_, _, "count") => next(2).is_some_and(|it| it.kind == Token::In),
             (_, Token::Open | Token::Comma, _) if kind.has_block() && blocks.is_empty() => {
                 let is_list = !pieces[..at].iter().any(|it| matches!(it.text, "when" | "{"));
-                is_list && (kind != StatementKind::Action || next(2).is_some_and(|it| it.kind == Token::In))
+                is_list
+                    && (kind != StatementKind::Action
+                        || next(2).is_some_and(|it| it.kind == Token::In))
             }
             _ => false,
         };
         if let Some(name) = next(1).filter(|name| binds && name.is_name()) {
-            let start = if matches!(piece.kind, Token::Open | Token::Comma) { pieces[0].start } else { piece.start };
+            let start = if matches!(piece.kind, Token::Open | Token::Comma) {
+                pieces[0].start
+            } else {
+                piece.start
+            };
             let (heading, scope) = (start..name.end(), Some(piece.start..reach));
             found.push(Local { role: SymbolRole::Parameter, name: name.bytes(), heading, scope });
         }
@@ -60,8 +69,12 @@ pub fn locals(kind: StatementKind, pieces: &[Piece<'_>], reach: usize) -> Vec<Lo
 fn opens_a_type(kind: StatementKind, before: &[Piece<'_>]) -> bool {
     use Token::*;
     match before {
-        [.., binder, _, Piece { kind: In, .. }] => matches!(binder.kind, For | Forall | Exists) && !kind.has_block(),
-        [.., last] if matches!(kind, StatementKind::Type | StatementKind::Declarations) => matches!(last.kind, Colon | Of | Array),
+        [.., binder, _, Piece { kind: In, .. }] => {
+            matches!(binder.kind, For | Forall | Exists) && !kind.has_block()
+        }
+        [.., last] if matches!(kind, StatementKind::Type | StatementKind::Declarations) => {
+            matches!(last.kind, Colon | Of | Array)
+        }
         [.., last] => kind == StatementKind::Composition && matches!(last.kind, Open | Comma),
         [] => false,
     }
@@ -77,7 +90,10 @@ fn enumeration(pieces: &[Piece<'_>], start: usize, found: &mut Vec<Local>) -> us
         match piece.kind {
             OpenCurly | Open => open.push(piece.kind),
             CloseCurly | Close => drop(open.pop()),
-            _ if piece.is_name() && follows_a_sign && (is_typed || open.last() == Some(&OpenCurly)) => {
+            _ if piece.is_name()
+                && follows_a_sign
+                && (is_typed || open.last() == Some(&OpenCurly)) =>
+            {
                 let role = if is_typed { SymbolRole::Field } else { SymbolRole::Member };
                 found.push(Local { role, name: piece.bytes(), heading: start..start, scope: None });
             }

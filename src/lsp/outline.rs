@@ -169,7 +169,9 @@ impl Builder {
             }
             Kind::Declarations => return self.declarations(pieces),
             Kind::Atom => return self.atom_heading(pieces),
-            Kind::Action | Kind::Handler | Kind::Procedure => return self.block_heading(kind, pieces),
+            Kind::Action | Kind::Handler | Kind::Procedure => {
+                return self.block_heading(kind, pieces);
+            }
             Kind::Command if pieces.get(2)?.kind == Token::Colon => (SymbolRole::Label, 1),
             Kind::Property if pieces.get(1)?.kind == Token::Text => (SymbolRole::Property, 1),
             Kind::Composition => (SymbolRole::Module, 0),
@@ -193,7 +195,11 @@ impl Builder {
             let heading = cover(&pieces[..pieces.len() - rest.len()])?;
             for parameter in list.split(|piece| piece.kind == Token::Comma) {
                 let Some(name) = parameter.last().filter(|name| name.is_name()) else { continue };
-                let role = if parameter[0].kind == Token::Type { SymbolRole::Type } else { SymbolRole::Parameter };
+                let role = if parameter[0].kind == Token::Type {
+                    SymbolRole::Type
+                } else {
+                    SymbolRole::Parameter
+                };
                 let symbol = self.add(role, name.bytes(), heading.clone());
                 symbol.scope = (kind != Kind::Module).then_some(whole.start..reach);
             }
@@ -220,7 +226,8 @@ impl Builder {
     }
 
     fn block_heading(&mut self, kind: StatementKind, pieces: &[Piece<'_>]) -> Option<()> {
-        let length = parts(kind, pieces).iter().take_while(|&&part| part != Part::BlockOpen).count();
+        let length =
+            parts(kind, pieces).iter().take_while(|&&part| part != Part::BlockOpen).count();
         let (role, at) = match kind {
             StatementKind::Procedure => (SymbolRole::Procedure, 1),
             StatementKind::Handler => (SymbolRole::Action, 0),

@@ -135,7 +135,11 @@ impl<'a> Cursor<'a> {
         let step = text[start..].split('.').next().unwrap_or(text);
         let is_selection = !is_known && !text.contains('/');
         if is_selection && start > 0 || self.document.text[..bytes.start].ends_with(").") {
-            return self.symbols().filter(|it| it.symbol.role == SymbolRole::Field && it.name() == step).take(1).collect();
+            return self
+                .symbols()
+                .filter(|it| it.symbol.role == SymbolRole::Field && it.name() == step)
+                .take(1)
+                .collect();
         }
         let text = if is_selection { step } else { text };
         let namesakes = |name| {
@@ -172,7 +176,11 @@ impl<'a> Cursor<'a> {
         let mut imports = self.document.outline().imports.iter();
         if let Some(quoted) = imports.find(|quoted| touches(quoted, self.offset)) {
             let target = self.workspace.load(&imported(self.document, quoted));
-            return target.iter().filter(|it| !it.is_standard()).map(|document| document.location(&(0..0))).collect();
+            return target
+                .iter()
+                .filter(|it| !it.is_standard())
+                .map(|document| document.location(&(0..0)))
+                .collect();
         }
         // No editor can open the standard library.
         let meanings = self.meanings().into_iter().filter(|it| !it.document.is_standard());

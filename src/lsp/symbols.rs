@@ -30,7 +30,9 @@ fn kind(document: &Document, symbol: &Symbol) -> Option<SymbolKind> {
         SymbolRole::Atom => SymbolKind::METHOD,
         SymbolRole::Label => SymbolKind::KEY,
         SymbolRole::Lemma | SymbolRole::Property => SymbolKind::PROPERTY,
-        SymbolRole::Member | SymbolRole::Field | SymbolRole::Parameter | SymbolRole::Paste => return None,
+        SymbolRole::Member | SymbolRole::Field | SymbolRole::Parameter | SymbolRole::Paste => {
+            return None;
+        }
     })
 }
 

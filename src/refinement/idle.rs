@@ -1,7 +1,10 @@
 //! Whether a module can idle: in every reachable state, take a round in which nothing happens.
 
 use refine_lang::lower::has_true_inputs;
-use refine_lang::model::{Assign, Atom, AtomId, AtomKind, Class, Command, Decl, Expr, ExprKind, Guard, Module, Phase, Purpose, Role, Sort, Substitution, Time, Type, VarId};
+use refine_lang::model::{
+    Assign, Atom, AtomId, AtomKind, Class, Command, Decl, Expr, ExprKind, Guard, Module, Phase,
+    Purpose, Role, Sort, Substitution, Time, Type, VarId,
+};
 use rustc_hash::FxHashMap;
 
 use super::{Options, Relation, RelationChoice};

@@ -120,9 +120,12 @@ impl Check {
                 progress: Progress { safe_rounds: outcome.safe_rounds, ..progress },
             }),
             Verdict::Unknown(Undecided::Method) => Conclusion::MethodTooWeak,
-            Verdict::Unknown(Undecided::Liveness(stop)) => Conclusion::SafeOnly(stop.map(|reason| {
-                Stopped { reason, progress: Progress { safe_rounds: 0, ..progress } }
-            })),
+            Verdict::Unknown(Undecided::Liveness(stop)) => {
+                Conclusion::SafeOnly(stop.map(|reason| Stopped {
+                    reason,
+                    progress: Progress { safe_rounds: 0, ..progress },
+                }))
+            }
             Verdict::Unknown(Undecided::Engine) => Conclusion::EngineTooWeak,
         };
         let inertia = match (is_inert, &conclusion) {

@@ -220,3 +220,21 @@ fn names_paths_and_source_stay_text() {
         assert_eq!(page.complaints().len(), 1);
     });
 }
+
+#[test]
+fn a_run_of_processes_shows_who_acted_and_the_messages() {
+    let Some(mut browser) = Browser::start() else { return };
+    let folder = root().join("examples/go-back-n");
+    on_page(&mut browser, &folder, "check GoBackN.rm:Impl GoBackN.rm:Spec -D BUG=true", |page| {
+        page.photograph("go-back-n");
+        shows(page, "#chart .lane", "Sender");
+        shows(page, "#chart .message", "Frame(");
+        shows(page, "#round", "Receiver");
+        assert!(!page.text("#waveform").contains('#'), "scratch shows");
+    });
+    let fair = "check fair.rm:Dither fair.rm:Responsive";
+    on_page(&mut browser, &root().join("tests/processes"), fair, |page| {
+        shows(page, "#round-title", "repeats for ever");
+        shows(page, "#summary", "busy in silence");
+    });
+}

@@ -35,7 +35,11 @@ fn every_command_that_explores_a_module_shows_its_breakdown() {
     for command in ["reach", "coverage", "simulate --rounds 100", "graph --show states"] {
         let ran = on_models(&format!("{command} relay.rm:Spill"));
         assert_eq!(ran.code, 1, "{command}: {}{}", ran.stdout, ran.stderr);
-        assert!(ran.stdout.contains("breaks down at `sum := sum + k`"), "{command}: {}", ran.stdout);
+        assert!(
+            ran.stdout.contains("breaks down at `sum := sum + k`"),
+            "{command}: {}",
+            ran.stdout
+        );
     }
 }
 
@@ -85,7 +89,11 @@ fn a_simulated_run_is_saved_in_each_format_and_replayed() {
     parser.parse_header().unwrap();
     assert!(parser.map(Result::unwrap).count() > 60);
     let log = [json!({}), json!({"put": {"Data": {"n": 2, "last": true}}}), json!({"get": 1})];
-    fs::write(scratch.path().join("wrong.jsonl"), Vec::from_iter(log.iter().map(Value::to_string)).join("\n")).unwrap();
+    fs::write(
+        scratch.path().join("wrong.jsonl"),
+        Vec::from_iter(log.iter().map(Value::to_string)).join("\n"),
+    )
+    .unwrap();
     assert_snapshot!(run("replay relay.rm:Relay wrong.jsonl").stdout);
 }
 

@@ -19,8 +19,12 @@ fn each_engine_gives_the_known_answers_or_none() {
     let networks = folder("tests/processes");
     let mut checks = rows(&networks.join("expected.tsv"));
     checks.retain(|row| row[0].starts_with("check cases") || row[0].starts_with("check two-phase"));
-    for (option, doubt) in [("--engine bdd", ""), ("--method subset", ""), ("--engine sat", "|unknown")] {
-        let with = |row: &Vec<String>| vec![format!("{} --shortest {option}", row[0]), format!("{}{doubt}", row[1])];
+    for (option, doubt) in
+        [("--engine bdd", ""), ("--method subset", ""), ("--engine sat", "|unknown")]
+    {
+        let with = |row: &Vec<String>| {
+            vec![format!("{} --shortest {option}", row[0]), format!("{}{doubt}", row[1])]
+        };
         assert_rows(&networks, &Vec::from_iter(checks.iter().map(with)));
     }
 }
@@ -43,8 +47,13 @@ fn a_failure_names_the_requirement_and_the_values_that_decided() {
 
 #[test]
 fn a_should_is_binding_unless_the_level_is_must() {
-    let check = |imp: &str| on_models(&format!("check protocol.rm:{imp} protocol.rm:Spec --level must --json")).json();
-    assert_eq!((&check("Mute")["verdict"], &check("Mute")["level"]), (&json!("holds"), &json!("must")));
+    let check = |imp: &str| {
+        on_models(&format!("check protocol.rm:{imp} protocol.rm:Spec --level must --json")).json()
+    };
+    assert_eq!(
+        (&check("Mute")["verdict"], &check("Mute")["level"]),
+        (&json!("holds"), &json!("must"))
+    );
     assert_eq!(check("TakesAll")["verdict"], "fails");
 }
 
@@ -56,11 +65,17 @@ fn a_failure_says_why_no_action_of_the_specification_fits() {
 
 #[test]
 fn a_breakdown_names_the_statement_and_the_value() {
-    assert_snapshot!(failures(&[("Chain", "Anything")], "--show 'size(Store/held)' --show Client/next"));
+    assert_snapshot!(failures(
+        &[("Chain", "Anything")],
+        "--show 'size(Store/held)' --show Client/next"
+    ));
     let report = on_models("reach protocol.rm:Chain --json").json();
     assert_eq!(report["breakdown"]["cause"], "misfit");
     let steps = &report["counterexample"]["steps"];
-    assert_eq!(steps[1]["acts"][0]["messages"][0]["value"], json!({"Data": {"n": 0, "fin": false}}));
+    assert_eq!(
+        steps[1]["acts"][0]["messages"][0]["value"],
+        json!({"Data": {"n": 0, "fin": false}})
+    );
 }
 
 #[test]
@@ -72,10 +87,15 @@ fn atoms_and_games_are_told_with_the_new_data() {
 #[test]
 fn a_lasso_names_the_starved_action_and_the_fairness_that_would_help() {
     let check = |imp: &str, options: &str| {
-        run_in(&folder("tests/processes"), &format!("check fair.rm:{imp} fair.rm:Responsive {options}"))
+        run_in(
+            &folder("tests/processes"),
+            &format!("check fair.rm:{imp} fair.rm:Responsive {options}"),
+        )
     };
     assert_snapshot!(["Sleepy", "Dither", "Once"].map(|imp| check(imp, "").stdout).join("\n"));
-    for (imp, conduct) in [("Sleepy", "asleep"), ("Dither", "busy-in-silence"), ("Once", "deadlocked")] {
+    for (imp, conduct) in
+        [("Sleepy", "asleep"), ("Dither", "busy-in-silence"), ("Once", "deadlocked")]
+    {
         let report = check(imp, "--json").json();
         assert_eq!(report["liveness"]["conduct"], conduct);
         assert!(report["counterexample"]["loop"].as_u64() <= report["round"].as_u64());

@@ -165,11 +165,11 @@ impl Checker<'_> {
             }
             Action::Issue(value) => {
                 let carried = self.carried(place, ty, value.as_ref(), span, env)?;
-for (event, is_meant) in &target.options {
-    let earlier = assigns.value_of(&event.vars[..1], span)?;
-    let again = earlier.map_or(Expr::truth(false), |occurs| occurs.and(is_meant));
-    self.breaks_down(&again, span, Cause::IssuedTwice, None);
-}
+                for (event, is_meant) in &target.options {
+                    let earlier = assigns.value_of(&event.vars[..1], span)?;
+                    let again = earlier.map_or(Expr::truth(false), |occurs| occurs.and(is_meant));
+                    self.breaks_down(&again, span, Cause::IssuedTwice, None);
+                }
                 let carried = carried.iter().flat_map(|it| it.cells.iter().cloned());
                 Datum::new(ty.clone(), std::iter::once(Expr::truth(true)).chain(carried))
             }
@@ -215,12 +215,12 @@ for (event, is_meant) in &target.options {
         }
         let present = Datum::new(change.unit.ty.clone(), present);
         // The old value has the part, but an earlier assignment may have taken it away.
-if change.unit.vars.iter().any(|var| assigns.places.contains_key(var)) {
-    for (lacks, cause, value) in change.gaps_in(&present) {
-        self.breaks_down(&lacks, span, cause, Some(value));
-    }
-}
-let new = change.applied_to(&present);
+        if change.unit.vars.iter().any(|var| assigns.places.contains_key(var)) {
+            for (lacks, cause, value) in change.gaps_in(&present) {
+                self.breaks_down(&lacks, span, cause, Some(value));
+            }
+        }
+        let new = change.applied_to(&present);
         let differs =
             |&(at, cell): &(usize, &Expr)| change.unit.ty.is_event() || *cell != present.cells[at];
         set(assigns, new.cells.iter().enumerate().filter(differs).collect(), Certainty::Conditional)

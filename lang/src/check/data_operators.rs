@@ -129,15 +129,15 @@ impl Checker<'_> {
             }
         };
         let (left_type, right_type) = (like(&left), like(&right));
-let left = self.datum_of(left, &left_type)?;
-if let (Sub, TermKind::If(condition, then, otherwise)) = (op, &right.kind) {
-    let mut less = |holds: Expr, taken: &Term| {
-        let left = Term::data(left.clone(), span);
-        self.guarded(|| holds, |it| it.merged(op, left, taken.clone(), ty))
-    };
-    let then = less(condition.clone(), then)?;
-    return Ok(then.or_else(condition, &less(condition.negated(), otherwise)?));
-}
+        let left = self.datum_of(left, &left_type)?;
+        if let (Sub, TermKind::If(condition, then, otherwise)) = (op, &right.kind) {
+            let mut less = |holds: Expr, taken: &Term| {
+                let left = Term::data(left.clone(), span);
+                self.guarded(|| holds, |it| it.merged(op, left, taken.clone(), ty))
+            };
+            let then = less(condition.clone(), then)?;
+            return Ok(then.or_else(condition, &less(condition.negated(), otherwise)?));
+        }
         // One by one is cheaper, and what cannot be an element is simply not there to be taken.
         if let TermKind::Collection(elements) = right.kind {
             return elements.into_iter().try_fold(left, |so_far, element| match op {
@@ -155,9 +155,9 @@ if let (Sub, TermKind::If(condition, then, otherwise)) = (op, &right.kind) {
             });
         }
         let right = match (op, of.kind) {
- (Sub, CollectionKind::Set) => self.fitted(right, &right_type)?.datum,
- _ => self.datum_of(right, &right_type)?,
-};
+            (Sub, CollectionKind::Set) => self.fitted(right, &right_type)?.datum,
+            _ => self.datum_of(right, &right_type)?,
+        };
         let [left, right] = [&left, &right].map(|it| Members::of(it).expect("it has been fitted"));
         self.context.terms.charge(left.cost_of_merging(right), span)?;
         Ok(if op == Add { left.plus(right) } else { left.minus(right) })
@@ -167,7 +167,9 @@ if let (Sub, TermKind::If(condition, then, otherwise)) = (op, &right.kind) {
     pub(super) fn is_in(&mut self, element: Term, collection: Term, env: Env<'_>) -> Checked<Term> {
         let span = element.span.to(collection.span);
         let truth = match collection.kind {
-            TermKind::Member(name) if &*name == "empty" => self.made(element, env).map(|_| Expr::truth(false))?,
+            TermKind::Member(name) if &*name == "empty" => {
+                self.made(element, env).map(|_| Expr::truth(false))?
+            }
             TermKind::Collection(listed) => {
                 let equations =
                     listed.into_iter().map(|it| self.binary(Eq, element.clone(), it, env));

@@ -59,7 +59,7 @@ impl Checker<'_> {
             }
         };
         let term = self.term(&collection, None, env)?;
-let term = self.made(term, env)?;
+        let term = self.made(term, env)?;
         if term.is_empty_collection() || !term.elements().is_empty() {
             return Ok(Domain::Listed(term.elements().to_vec()));
         }

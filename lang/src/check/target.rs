@@ -56,7 +56,9 @@ impl Change<'_> {
     pub fn gaps_in(&self, present: &Datum) -> Vec<(Expr, Cause, Datum)> {
         let (mut part, mut gaps) = (present.clone(), Vec::new());
         for step in &self.steps {
-            gaps.extend(part.lacks(step).map(|(lacks, cause, it)| (self.when.and(&lacks), cause, it)));
+            gaps.extend(
+                part.lacks(step).map(|(lacks, cause, it)| (self.when.and(&lacks), cause, it)),
+            );
             part = part.part(step);
         }
         gaps

@@ -85,7 +85,8 @@ impl Checker<'_> {
             },
             TermKind::If(condition, then, otherwise) => {
                 let then = self.guarded(|| condition.clone(), |it| it.made(*then, env))?;
-                let otherwise = self.guarded(|| condition.negated(), |it| it.made(*otherwise, env))?;
+                let otherwise =
+                    self.guarded(|| condition.negated(), |it| it.made(*otherwise, env))?;
                 TermKind::If(condition, then.into(), otherwise.into())
             }
             TermKind::Collection(elements) => {
@@ -146,7 +147,7 @@ impl Checker<'_> {
                 .help("write `m is Data & m.n = 3`, or compare with `=`")
         })?;
         let value = self.made(value, env)?;
-if let TermKind::Member(own) | TermKind::Construct(own, _) = &value.kind {
+        if let TermKind::Member(own) | TermKind::Construct(own, _) = &value.kind {
             self.term(&name.as_expr(), None, env)?;
             return Ok(Term::typed(Expr::truth(*own == name.text), span));
         }

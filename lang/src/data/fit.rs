@@ -64,7 +64,7 @@ pub fn join(left: &Type, right: &Type) -> Option<Type> {
                 }
                 (CollectionKind::Set, wider) => wider.unwrap_or(a).clone(),
                 (_, None) => Collection::new(a.kind, capacity, element),
-(_, Some(wider)) => wider.with_capacity(capacity),
+                (_, Some(wider)) => wider.with_capacity(capacity),
             })
         }
         _ => return None,
@@ -85,11 +85,16 @@ pub fn fit(datum: &Datum, ty: &Type) -> Option<Fitted> {
         (Type::Collection(own), Type::Collection(wanted)) if own.kind == wanted.kind => {
             let members = Members::of(datum)?;
             let mut fitted = match (&own.universe, &wanted.universe) {
-                (None, None) if own.kind == CollectionKind::Bag && !sort_alike(&own.element, &wanted.element) => return None,
-(None, None) => Fitted::of_parts(ty, places(members, wanted)?),
-(Some(_), Some(_)) => tallies(members, wanted, ty)?,
-(None, Some(universe)) => counted(members, wanted, universe, ty)?,
-(Some(_), None) => spread(members, wanted, ty)?,
+                (None, None)
+                    if own.kind == CollectionKind::Bag
+                        && !sort_alike(&own.element, &wanted.element) =>
+                {
+                    return None;
+                }
+                (None, None) => Fitted::of_parts(ty, places(members, wanted)?),
+                (Some(_), Some(_)) => tallies(members, wanted, ty)?,
+                (None, Some(universe)) => counted(members, wanted, universe, ty)?,
+                (Some(_), None) => spread(members, wanted, ty)?,
             };
             if own.kind != CollectionKind::Set && own.capacity > wanted.capacity {
                 fitted.misfit =
@@ -149,7 +154,12 @@ fn sort_alike(left: &Type, right: &Type) -> bool {
 }
 
 /// A bag that has places, as one that has tallies.
-fn counted(members: Members<'_>, wanted: &Collection, universe: &[Vec<Value>], ty: &Type) -> Option<Fitted> {
+fn counted(
+    members: Members<'_>,
+    wanted: &Collection,
+    universe: &[Vec<Value>],
+    ty: &Type,
+) -> Option<Fitted> {
     fit(&Datum::zero(&members.of.element), &wanted.element)?;
     let (mut elements, mut misfits) = (Vec::new(), Vec::new());
     for (element, is_in) in members.candidates() {
@@ -159,7 +169,8 @@ fn counted(members: Members<'_>, wanted: &Collection, universe: &[Vec<Value>], t
     }
     let tally = |value: &Vec<Value>| {
         let value = Datum::constant(&wanted.element, value);
-        let ones = elements.iter().map(|(it, is_in)| Integer::of_size(&is_in.and(&it.equals(&value))));
+        let ones =
+            elements.iter().map(|(it, is_in)| Integer::of_size(&is_in.and(&it.equals(&value))));
         Some(Integer::sum(&Vec::from_iter(ones))?.wrapped(&wanted.tally_sort()))
     };
     let cells = universe.iter().map(tally).collect::<Option<Vec<Expr>>>()?;

@@ -66,7 +66,11 @@ impl Datum {
         match (step, &self.ty) {
             (Step::Field(at), Type::Variants(it)) => {
                 let has = Expr::any(it.having(*at).map(|tag| self.cells[0].with(Eq, tag)));
-                Some((has.negated(), Cause::NoField(it.fields[*at].name.as_str().into()), self.clone()))
+                Some((
+                    has.negated(),
+                    Cause::NoField(it.fields[*at].name.as_str().into()),
+                    self.clone(),
+                ))
             }
             (Step::Element(index), Type::Collection(_)) => {
                 let (index, size) = (Integer::of_size(index), Integer::of_size(&self.cells[0]));

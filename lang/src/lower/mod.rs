@@ -124,8 +124,10 @@ fn environment(module: &Module, network: &Network, scratch: &mut Scratch) -> Vec
 pub fn has_true_inputs(module: &Module) -> Expr {
     let compound = module.decls.iter().filter(|decl| decl.ty.leaf().is_none());
     let units = compound.flat_map(|decl| decl.units().map(|unit| (decl.ty.unit(), unit)));
-    Expr::all(units.filter(|(_, unit)| module[unit[0]].class == Class::External).map(|(ty, unit)| {
-        let value = Datum::variable(ty, unit, Time::New);
-        canonical(&value).equals(&value)
-    }))
+    Expr::all(units.filter(|(_, unit)| module[unit[0]].class == Class::External).map(
+        |(ty, unit)| {
+            let value = Datum::variable(ty, unit, Time::New);
+            canonical(&value).equals(&value)
+        },
+    ))
 }

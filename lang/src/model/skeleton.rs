@@ -14,14 +14,23 @@ impl Module {
         let written = self.atoms.iter().filter(|atom| atom.purpose == Purpose::Written).cloned();
         let processes = self.network.processes.iter().map(|process| self.as_atom(process));
         let mut atoms: Vec<Atom> = written.chain(processes).collect();
-        for list in atoms.iter_mut().flat_map(|it| [&mut it.controls, &mut it.reads, &mut it.awaits]) {
+        for list in
+            atoms.iter_mut().flat_map(|it| [&mut it.controls, &mut it.reads, &mut it.awaits])
+        {
             list.retain(|&var| !self.is_scratch(var));
             list.sort_unstable();
             list.dedup();
         }
         let Self { name, decls, vars, nodes, network, .. } = self;
         let (name, decls, vars) = (name.clone(), decls.clone(), vars.clone());
-        Cow::Owned(Self { name, decls, vars, atoms, nodes: nodes.clone(), network: network.clone() })
+        Cow::Owned(Self {
+            name,
+            decls,
+            vars,
+            atoms,
+            nodes: nodes.clone(),
+            network: network.clone(),
+        })
     }
 
     fn as_atom(&self, process: &Process) -> Atom {

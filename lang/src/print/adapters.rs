@@ -31,7 +31,10 @@ impl<'a> Adapters<'a, '_> {
         let (in_turn, others): (Vec<&Port>, Vec<&Port>) = external.partition(|it| it.takes_turns);
         others.into_iter().for_each(|port| self.input("atom", &[port]));
         if !in_turn.is_empty() {
-            self.input("-- Of several inputs in one round, it passes on one.\n  atom Inputs", &in_turn);
+            self.input(
+                "-- Of several inputs in one round, it passes on one.\n  atom Inputs",
+                &in_turn,
+            );
         }
     }
 
@@ -104,7 +107,10 @@ impl<'a> Adapters<'a, '_> {
                 Some(cell) => format!("{name}' := {cell}"),
             }
         };
-        Reading { assigns: cells_of(&port.value.ty, &port.twins).into_iter().map(assign).collect(), awaits }
+        Reading {
+            assigns: cells_of(&port.value.ty, &port.twins).into_iter().map(assign).collect(),
+            awaits,
+        }
     }
 
     pub fn outputs(&mut self, ports: &'a [Port]) {

@@ -33,7 +33,9 @@ fn exact(expr: Expr) -> Expr {
             let by_zero = if *op == Div { &Expr::constant(sort, sort.max()) } else { left };
             right.with(Eq, 0).choose(by_zero, &expr)
         }
-        ExprKind::Binary(Mul, left, right) if sort.bits() > MOST_FACTOR_BITS => weighed(left, right),
+        ExprKind::Binary(Mul, left, right) if sort.bits() > MOST_FACTOR_BITS => {
+            weighed(left, right)
+        }
         ExprKind::Convert(word) if word.sort().max() == Value::MAX => {
             weighed(word, &Expr::constant(sort, sort.max().min(1)))
         }

@@ -5,7 +5,9 @@ use rustc_hash::FxHashMap;
 use super::expr::Writer;
 use super::sharing::sections;
 use super::spelling::as_name;
-use crate::model::{Assign, Atom, AtomKind, Class, Command, ExprKind, Guard, Rhs, Sort, Type, VarId, Expr};
+use crate::model::{
+    Assign, Atom, AtomKind, Class, Command, Expr, ExprKind, Guard, Rhs, Sort, Type, VarId,
+};
 
 /// Lists are broken once a line has this many bytes.
 const WIDTH: usize = 80;

@@ -159,7 +159,7 @@ impl Plain {
                 && !is_taken[var.index()]
         };
         let controls: Vec<VarId> = module.var_ids().filter(is_loose).collect();
-        
+
         let reads = controls.iter().copied().filter(|&var| module[var].is_event()).collect();
         let atom = Atom { reads, ..Atom::new(controls, module.span()) };
         self.module.atoms.extend(Some(atom).filter(|atom| !atom.controls.is_empty()));

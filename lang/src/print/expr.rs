@@ -168,7 +168,11 @@ impl<'a> Writer<'a> {
             return self.put(&value.to_string());
         }
         self.put("int(");
-        if self.shows_sort(expr) { self.expr(expr) } else { self.with_sort(expr) }
+        if self.shows_sort(expr) {
+            self.expr(expr)
+        } else {
+            self.with_sort(expr)
+        }
         self.put(")");
     }
 

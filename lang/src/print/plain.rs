@@ -100,13 +100,17 @@ impl Plain {
         let mut plain = Self { module, ports: Vec::new(), names: Names::beside(original) };
         plain.module.decls.clear();
         let controllers = plain.module.controllers();
-        let is_there =
-            |var: &VarId| original[*var].class == Class::External || controllers[var.index()].is_some();
+        let is_there = |var: &VarId| {
+            original[*var].class == Class::External || controllers[var.index()].is_some()
+        };
         for decl in &original.decls {
             let is_observable = decl.vars.iter().any(|&var| original[var].is_observable());
             let ty = with_literals(&decl.ty);
-            let name =
-                if decl.role.is_scratch() { plain.names.fresh(&decl.name) } else { decl.name.clone() };
+            let name = if decl.role.is_scratch() {
+                plain.names.fresh(&decl.name)
+            } else {
+                decl.name.clone()
+            };
             let takes_turns = |unit: &[VarId]| {
                 original.network.inputs.binary_search_by_key(&unit[0], |it| it[0]).is_ok()
             };
@@ -189,7 +193,13 @@ impl Plain {
 
     /// No expression gives the least element of a bag. So a port lists the elements in any order,
     /// and an atom sorts them.
-    fn unsorted_twins(&mut self, name: &str, ty: &Type, sorted: &[VarId], span: Span) -> Vec<VarId> {
+    fn unsorted_twins(
+        &mut self,
+        name: &str,
+        ty: &Type,
+        sorted: &[VarId],
+        span: Span,
+    ) -> Vec<VarId> {
         let first = self.module.vars.len();
         let copies: Vec<Var> = sorted.iter().map(|&var| self.module[var].clone()).collect();
         self.module.vars.extend(copies);

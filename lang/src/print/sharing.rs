@@ -143,7 +143,8 @@ impl Plain {
         for section in atoms.iter_mut().flat_map(|atom| [&mut atom.init, &mut atom.update]) {
             rewrite(section, &mut |expr| arithmetic.of(expr));
         }
-        let all: Vec<_> = atoms.iter().flat_map(sections).map(|(_, it)| (it, Uses::of(it))).collect();
+        let all: Vec<_> =
+            atoms.iter().flat_map(sections).map(|(_, it)| (it, Uses::of(it))).collect();
         let fits = |&size: &usize| {
             let terms = all.iter().map(|(commands, uses)| Plan::new(commands, uses, size).terms);
             terms.fold(0, usize::saturating_add) <= MOST_TERMS

@@ -115,7 +115,8 @@ impl<'a> Spelling<'a> {
     /// The name of a variable or an element, as it is declared.
     pub fn declared(&self, name: &str) -> String {
         let (base, keys) = Key::split(name);
-        keys.iter().fold(self.base(base).to_owned(), |name, key| format!("{name}[{}]", loose_key(key)))
+        keys.iter()
+            .fold(self.base(base).to_owned(), |name, key| format!("{name}[{}]", loose_key(key)))
     }
 
     /// A value of an enumeration, with its type if a variable has the same name.

@@ -95,7 +95,9 @@ impl Spelling<'_> {
             let value = self.literal(&of.element, value);
             match of.kind {
                 CollectionKind::Set => vec![singleton(tally, &value)],
-                _ => (0..of.capacity).map(|n| singleton(&format!("{tally} > {n}"), &value)).collect(),
+                _ => {
+                    (0..of.capacity).map(|n| singleton(&format!("{tally} > {n}"), &value)).collect()
+                }
             }
         };
         universe.iter().zip(cells).flat_map(copies).collect()

@@ -97,7 +97,7 @@ fn each_slip_has_one_error_and_a_hint() {
             .chain(STATEMENTS.iter().map(|it| (it, with_member(&format!("action go {{ {it} }}")))))
             .chain(MEMBERS.iter().map(|it| (it, with_member(it))))
             .chain(FILES.iter().map(|it| (it, it.to_string())));
-    let (mut shown, mut poor) = (String::new(), Vec::new());
+    let (mut shown, mut poor) = (String::new(), Vec::<&&str>::new());
     for (slip, text) in cases {
         let loaded = Loaded::new(&[("m.rm", &text)], None, Settings::default());
         writeln!(shown, "{}", slip.replace('\n', " ⏎ ")).unwrap();

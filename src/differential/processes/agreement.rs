@@ -22,12 +22,16 @@ use crate::schedule::{Monitor, Progress};
 fn agrees_alone(case: &Case, side: (&Module, &Graph), rng: &mut Rng) -> Result<Vec<Cause>, Fault> {
     let (module, graph) = side;
     let mut causes = Vec::from_iter(has_the_same_rounds(case, side)?);
-    let (name, earliest, strategy) = (&module.name, graph.breaks_down_in(), drawn_options(rng).strategy());
+    let (name, earliest, strategy) =
+        (&module.name, graph.breaks_down_in(), drawn_options(rng).strategy());
     let found = find_breakdown(module, strategy, true, &monitor_for(rng));
     let Some(found) = found.map_err(|it| format!("no search for a breakdown: {it:?}"))? else {
         ensure!(earliest.is_none(), "a breakdown is missed: {name} has one in round {earliest:?}");
         let (count, expected) = (count_states(module, &monitor_for(rng)), graph.state_count());
-        ensure!(count == Ok(expected.into()), "a wrong count: {name} has {expected} states, not {count:?}");
+        ensure!(
+            count == Ok(expected.into()),
+            "a wrong count: {name} has {expected} states, not {count:?}"
+        );
         return Ok(causes);
     };
     let (cause, last) = (follow(case, side, &found.run.rounds)?.cause, found.run.rounds.len() - 1);
@@ -55,14 +59,22 @@ fn refutes(case: &Case, relation: Relation, evidence: &Refutation) -> Result<(),
         Relation::Stutter => (Silence::Hidden, answers.stutter_fails_in),
         _ => (Silence::Counts, answers.trace_fails_in),
     };
-    let (run, last) = (follow(case, (&imp, &reference.imp), &example.run.rounds)?, example.run.rounds.len() - 1);
+    let (run, last) =
+        (follow(case, (&imp, &reference.imp), &example.run.rounds)?, example.run.rounds.len() - 1);
     let step = |at: usize| {
         let old = run.states[..at].last().map(|it| it[0]);
         label(&reference.imp_view, old, run.states[at][0], silence)
     };
-    let (labels, spec) = (Vec::from_iter((0..run.states.len()).map(step)), reference.spec_lts(silence));
-    ensure!(!macrostate_after(&spec, &labels[..last]).is_empty(), "Spec is lost before the last round");
-    ensure!(run.cause.is_some() || macrostate_after(&spec, &labels).is_empty(), "Spec can follow the run");
+    let (labels, spec) =
+        (Vec::from_iter((0..run.states.len()).map(step)), reference.spec_lts(silence));
+    ensure!(
+        !macrostate_after(&spec, &labels[..last]).is_empty(),
+        "Spec is lost before the last round"
+    );
+    ensure!(
+        run.cause.is_some() || macrostate_after(&spec, &labels).is_empty(),
+        "Spec can follow the run"
+    );
     ensure!(
         !example.shortest || earliest == Some(last),
         "a long run: it ends in round {last}, a shortest in {earliest:?}"
@@ -115,22 +127,32 @@ fn an_expanded_module_has_the_traces_of_its_original() {
     for_all_networks(|case| {
         let Some((module, graph)) = case.modules().into_iter().next() else { return Ok(()) };
         let text = refine_lang::print::module(module);
-        let expanded = load(&text, &module.name).map_err(|it| format!("an expansion is refused: {it}\n{text}"))?;
+        let expanded = load(&text, &module.name)
+            .map_err(|it| format!("an expansion is refused: {it}\n{text}"))?;
         ensure!(!expanded.network.has_processes(), "an expansion has processes");
-        let earliest = find_breakdown(&expanded, Strategy::default(), true, &Monitor::default()).unwrap();
+        let earliest =
+            find_breakdown(&expanded, Strategy::default(), true, &Monitor::default()).unwrap();
         let earliest = earliest.map(|it| it.run.rounds.len() - 1);
-        ensure!(earliest == graph.breaks_down_in(), "an expansion breaks down otherwise: in {earliest:?}\n{text}");
+        ensure!(
+            earliest == graph.breaks_down_in(),
+            "an expansion breaks down otherwise: in {earliest:?}\n{text}"
+        );
         tally.add([earliest.is_some()]);
         // What breaks down refines nothing, and what is left of it as a specification is compared.
         let options = Options { relation: Some(Relation::Trace), ..Options::default() };
         for (imp, spec) in [(&expanded, module), (module, &expanded)] {
-            let outcome = check(imp, spec, &options, &Monitor::default()).map_err(|it| format!("an expansion does not fit: {it:?}\n{text}"))?.outcome;
+            let outcome = check(imp, spec, &options, &Monitor::default())
+                .map_err(|it| format!("an expansion does not fit: {it:?}\n{text}"))?
+                .outcome;
             let fails_in = match outcome.verdict {
                 Verdict::Holds => None,
                 Verdict::Fails(found) => Some(found.run().rounds.len() - 1),
                 Verdict::Unknown(reason) => return Err(format!("no verdict: {reason:?}")),
             };
-            ensure!(fails_in == earliest, "an expansion has other traces: in round {fails_in:?}\n{text}");
+            ensure!(
+                fails_in == earliest,
+                "an expansion has other traces: in round {fails_in:?}\n{text}"
+            );
         }
         Ok(())
     });

@@ -46,13 +46,21 @@ impl Case {
         let bytes = text.as_bytes().to_vec();
         let files = move |_: &Path| -> io::Result<Vec<u8>> { Ok(bytes.clone()) };
         let mut loader = Loader::new(Settings::default(), Box::new(files));
-        let [Some(imp), Some(spec)] = ["Impl", "Spec"].map(|it| loader.module(Path::new("pair.rm"), Some(it))) else {
-            let mut errors = loader.finish().1.into_iter().filter(|it| it.severity == Severity::Error);
+        let [Some(imp), Some(spec)] =
+            ["Impl", "Spec"].map(|it| loader.module(Path::new("pair.rm"), Some(it)))
+        else {
+            let mut errors =
+                loader.finish().1.into_iter().filter(|it| it.severity == Severity::Error);
             return Err(Unfit::Refused(errors.next().unwrap()));
         };
         let level = if text.starts_with(ONLY_MUSTS) { Level::Must } else { Level::Should };
-        let spec = if level == Level::Must { at_level(&spec, level).map_err(Unfit::Refused)? } else { spec };
-        let reference = Pair::new(&parse(text), ["Impl", "Spec"], level, MOST_STEPS).ok_or(Unfit::TooLarge)?;
+        let spec = if level == Level::Must {
+            at_level(&spec, level).map_err(Unfit::Refused)?
+        } else {
+            spec
+        };
+        let reference =
+            Pair::new(&parse(text), ["Impl", "Spec"], level, MOST_STEPS).ok_or(Unfit::TooLarge)?;
         Ok(Self { text: text.to_owned(), seed, imp, spec, answers: reference.answers(), reference })
     }
 
@@ -68,18 +76,26 @@ impl Case {
 }
 
 /// None if the text is of no use.
-fn attempt(text: &str, seed: u64, check: &mut impl FnMut(&Case) -> Result<(), Fault>) -> Option<Result<(), Fault>> {
+fn attempt(
+    text: &str,
+    seed: u64,
+    check: &mut impl FnMut(&Case) -> Result<(), Fault>,
+) -> Option<Result<(), Fault>> {
     let run = || match Case::new(text, seed) {
         Ok(case) => Some(check(&case)),
         Err(Unfit::Refused(error)) if !EXPECTED_ERRORS.contains(&error.code) => {
-            let place = error.labels.first().map(|it| &text[it.0.start as usize..it.0.end as usize]);
+            let place =
+                error.labels.first().map(|it| &text[it.0.start as usize..it.0.end as usize]);
             Some(Err(format!("{}: refused at {place:?}, since {}", error.code, error.message)))
         }
         Err(_) => None,
     };
     catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str);
-        Some(Err(format!("a panic in {}", message.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default())))
+        Some(Err(format!(
+            "a panic in {}",
+            message.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default()
+        )))
     })
 }
 
@@ -97,9 +113,9 @@ pub fn for_all_networks(mut check: impl FnMut(&Case) -> Result<(), Fault>) {
     for seed in seeds() {
         let mut rng = Rng::with_seed(seed);
         let mut texts = std::iter::repeat_with(|| network_pair(rng.u64(..)));
-        let (result, text) = texts.find_map(|it| Some((attempt(&it, seed, &mut check)?, it))).unwrap();
+        let (result, text) =
+            texts.find_map(|it| Some((attempt(&it, seed, &mut check)?, it))).unwrap();
         let Err(mut fault) = result else { continue };
-        if std::env::var("SURVEY").is_ok() { println!("FAULT {seed} {}", fault.chars().take(330).collect::<String>()); fs::write(format!("/tmp/ref/{seed}.rm"), &text).unwrap(); continue; }
         eprintln!("shrinking the network of seed {seed}: {fault}");
         let smallest = shrink(text, |candidate| match attempt(candidate, seed, &mut check) {
             Some(Err(found)) if kind_of(&found) == kind_of(&fault) => {

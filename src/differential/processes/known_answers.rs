@@ -15,7 +15,8 @@ const SLOW: [&str; 3] = ["N=6", "N=3", "Reordered"];
 
 /// The file with what it imports, and with the constants of `-D`.
 fn items(file: &str, defines: &[&str]) -> Vec<Item> {
-    let read = |file: &str| fs::read_to_string(project().join("tests/processes").join(file)).unwrap();
+    let read =
+        |file: &str| fs::read_to_string(project().join("tests/processes").join(file)).unwrap();
     let line = |line: &str| {
         let mut given = defines.iter().filter_map(|it| it.split_once('='));
         match given.find(|(name, _)| line.starts_with(&format!("const {name} ="))) {

@@ -19,16 +19,24 @@ const MOST_ROUNDS: [usize; 2] = [24, 400];
 fn plain(concrete: &Concrete) -> Value {
     match concrete {
         Concrete::Plain(Sort::Event, 0) | Concrete::Event(None) => Value::Absent,
-        Concrete::Plain(Sort::Bool | Sort::Event | Sort::Timer(_), truth) => Value::Truth(*truth != 0),
-        Concrete::Plain(Sort::Enum(names), at) => Value::variant(&names[*at as usize].as_str().into(), Vec::new()),
+        Concrete::Plain(Sort::Bool | Sort::Event | Sort::Timer(_), truth) => {
+            Value::Truth(*truth != 0)
+        }
+        Concrete::Plain(Sort::Enum(names), at) => {
+            Value::variant(&names[*at as usize].as_str().into(), Vec::new())
+        }
         Concrete::Plain(sort, number) => Value::Number(sort.number(*number) as i64),
         Concrete::Event(Some(carried)) => plain(carried),
         Concrete::Variant(name, fields) => {
             let fields = fields.iter().map(|(name, value)| (name.as_str().into(), plain(value)));
             Value::variant(&name.as_str().into(), fields.collect())
         }
-        Concrete::Array(_, items) => Value::collection(CollectionKind::List, items.iter().map(plain).collect()),
-        Concrete::Collection(kind, items) => Value::collection(*kind, items.iter().map(plain).collect()),
+        Concrete::Array(_, items) => {
+            Value::collection(CollectionKind::List, items.iter().map(plain).collect())
+        }
+        Concrete::Collection(kind, items) => {
+            Value::collection(*kind, items.iter().map(plain).collect())
+        }
     }
 }
 
@@ -40,7 +48,12 @@ fn units(name: String, concrete: &Concrete) -> Appearance {
 fn appearance(module: &Module, state: &State) -> Appearance {
     let written = module.decls.iter().filter(|it| !it.role.is_scratch());
     let mut shown: Appearance = written
-        .flat_map(|it| units(it.name.rsplit('/').next().unwrap().to_owned(), &value_in(&it.ty, &it.vars, state)))
+        .flat_map(|it| {
+            units(
+                it.name.rsplit('/').next().unwrap().to_owned(),
+                &value_in(&it.ty, &it.vars, state),
+            )
+        })
         .collect();
     shown.sort();
     shown
@@ -72,18 +85,29 @@ pub struct Followed {
     pub cause: Option<Cause>,
 }
 
-pub fn follow(case: &Case, (module, graph): (&Module, &Graph), rounds: &[Round]) -> Result<Followed, Fault> {
+pub fn follow(
+    case: &Case,
+    (module, graph): (&Module, &Graph),
+    rounds: &[Round],
+) -> Result<Followed, Fault> {
     let (mut states, mut now): (_, Vec<Option<StateId>>) = (Vec::new(), vec![None]);
-    let shown = |end: usize| Vec::from_iter(rounds[..end].iter().map(|it| show(&appearance(module, &it.state))));
+    let shown = |end: usize| {
+        Vec::from_iter(rounds[..end].iter().map(|it| show(&appearance(module, &it.state))))
+    };
     for (at, round) in rounds.iter().enumerate() {
         if is_broken(module, &round.state) {
             ensure!(at + 1 == rounds.len(), "a run goes on after a breakdown: {:?}", shown(at));
             let found = breakdown(module, rounds[..at].last().map(|it| &it.state[..]), round);
-            let found = found.ok_or_else(|| format!("a breakdown has no cause: after {:?}", shown(at)))?;
+            let found =
+                found.ok_or_else(|| format!("a breakdown has no cause: after {:?}", shown(at)))?;
             // Either of two issues may be the second.
-            let place = |it: &Mishap| (it.cause, (it.cause != Cause::IssuedTwice).then(|| case.line_of(it.offset)));
-            let claimed = place(&Mishap { cause: cause_of(&found.cause), offset: found.span.start as usize });
-            let possible: BTreeSet<_> = now.iter().flat_map(|&it| &graph.after(it).mishaps).map(place).collect();
+            let place = |it: &Mishap| {
+                (it.cause, (it.cause != Cause::IssuedTwice).then(|| case.line_of(it.offset)))
+            };
+            let claimed =
+                place(&Mishap { cause: cause_of(&found.cause), offset: found.span.start as usize });
+            let possible: BTreeSet<_> =
+                now.iter().flat_map(|&it| &graph.after(it).mishaps).map(place).collect();
             ensure!(
                 possible.contains(&claimed),
                 "a breakdown that cannot happen: {claimed:?} of {} is none of {possible:?} after {:?}",
@@ -95,7 +119,12 @@ pub fn follow(case: &Case, (module, graph): (&Module, &Graph), rounds: &[Round])
         let wanted = appearance(module, &round.state);
         let next = now.iter().flat_map(|&it| &graph.after(it).states).copied();
         let next: BTreeSet<StateId> = next.filter(|&it| graph.appearance(it) == wanted).collect();
-        ensure!(!next.is_empty(), "a round that cannot happen: the last of {} in {:?}", module.name, shown(at + 1));
+        ensure!(
+            !next.is_empty(),
+            "a round that cannot happen: the last of {} in {:?}",
+            module.name,
+            shown(at + 1)
+        );
         now = next.iter().copied().map(Some).collect();
         states.push(next.into_iter().collect());
     }
@@ -109,11 +138,15 @@ fn show(state: &Appearance) -> String {
 
 /// A random run is one of the reference, and the states on it have the same successors in both, as
 /// far as these can be listed. That catches what Impl and Spec would get wrong alike.
-pub fn has_the_same_rounds(case: &Case, (module, graph): (&Module, &Graph)) -> Result<Option<Cause>, Fault> {
+pub fn has_the_same_rounds(
+    case: &Case,
+    (module, graph): (&Module, &Graph),
+) -> Result<Option<Cause>, Fault> {
     let mut rounds: Vec<Round> = Walk::new(module, &[], case.seed).take(MOST_ROUNDS[0]).collect();
     rounds.truncate(1 + rounds.iter().take_while(|it| !is_broken(module, &it.state)).count());
     let followed = follow(case, (module, graph), &rounds)?;
-    let later = rounds.iter().zip(&followed.states).map(|(round, ids)| (Some(&round.state), Some(ids)));
+    let later =
+        rounds.iter().zip(&followed.states).map(|(round, ids)| (Some(&round.state), Some(ids)));
     let (mut left, mut seen) = (MOST_ROUNDS[1], BTreeSet::new());
     for (old, ids) in [(None, None)].into_iter().chain(later.rev()).filter(|it| seen.insert(it.1)) {
         let Some(found) = successors(module, old, &mut left) else { break };

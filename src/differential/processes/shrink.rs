@@ -47,10 +47,14 @@ fn with_simpler_terms(lines: &[&str], at: usize) -> Vec<String> {
     let (line, mut texts) = (lines[at], Vec::new());
     let pieces = pieces(line);
     for &(start, end) in &pieces {
-        let inner = pieces.iter().filter(|it| start <= it.0 && it.1 <= end).map(|it| &line[it.0..it.1]);
+        let inner =
+            pieces.iter().filter(|it| start <= it.0 && it.1 <= end).map(|it| &line[it.0..it.1]);
         let (before, after) = (&line[..start], &line[end..]);
-        let mut edited: Vec<String> =
-            ["0", "1", "true", "false", "empty"].into_iter().chain(inner).map(|it| [before, it, after].concat()).collect();
+        let mut edited: Vec<String> = ["0", "1", "true", "false", "empty"]
+            .into_iter()
+            .chain(inner)
+            .map(|it| [before, it, after].concat())
+            .collect();
         for separator in [", ", " || ", " & ", " when "] {
             edited.extend(before.strip_suffix(separator).map(|before| [before, after].concat()));
             edited.extend(after.strip_prefix(separator).map(|after| [before, after].concat()));
@@ -64,9 +68,13 @@ fn with_simpler_terms(lines: &[&str], at: usize) -> Vec<String> {
 fn pieces(line: &str) -> Vec<(usize, usize)> {
     let is_in_name = |it: char| it.is_alphanumeric() || "_'.".contains(it);
     let (mut pieces, mut open, mut start) = (Vec::new(), Vec::new(), 0);
-    for (at, letter) in line.char_indices().chain([(line.len(), ' ')]).filter(|it| !is_in_name(it.1)) {
+    for (at, letter) in
+        line.char_indices().chain([(line.len(), ' ')]).filter(|it| !is_in_name(it.1))
+    {
         match &line[start..at] {
-            "if" if !line[..start].trim_matches([' ', '}']).trim_end_matches("else").is_empty() => open.push(start),
+            "if" if !line[..start].trim_matches([' ', '}']).trim_end_matches("else").is_empty() => {
+                open.push(start)
+            }
             "fi" => pieces.extend(open.pop().map(|start| (start, at))),
             "" => {}
             _ => pieces.push((start, at)),

@@ -77,9 +77,13 @@ impl Printer {
                     }
                     (BinaryOp::Div | BinaryOp::Rem, sort) => {
                         let (a, b) = (self.named_if_long(a), self.named_if_long(b));
-                        let [zero, one, ones] = [0, 1, sort.max()].map(|it| self.slots.constant(sort, it));
+                        let [zero, one, ones] =
+                            [0, 1, sort.max()].map(|it| self.slots.constant(sort, it));
                         let by_zero = if *op == BinaryOp::Div { &ones } else { &a };
-                        format!("({b} = {zero} ? {by_zero} : {a} {} ({b} = {zero} ? {one} : {b}))", symbol(*op))
+                        format!(
+                            "({b} = {zero} ? {by_zero} : {a} {} ({b} = {zero} ? {one} : {b}))",
+                            symbol(*op)
+                        )
                     }
                     (BinaryOp::Eq, _) if b == "TRUE" => a,
                     (BinaryOp::Eq, _) if b == "FALSE" => format!("!{a}"),
@@ -109,7 +113,11 @@ impl Printer {
             (Sort::Word { .. }, _) => format!("toint({text})"),
             _ => text,
         };
-        if number.sort().max() <= sort.max() { whole } else { format!("({whole} mod {})", sort.max() + 1) }
+        if number.sort().max() <= sort.max() {
+            whole
+        } else {
+            format!("({whole} mod {})", sort.max() + 1)
+        }
     }
 
     fn select(&mut self, index: &Expr, options: &[Expr], phase: Phase) -> String {

@@ -73,11 +73,23 @@ impl Slots {
                     && vars.iter().all(|v| !piecemeal[v.index()] && traits(v) == traits(&vars[0]));
                 if is_word {
                     let name = name.rsplit_once('[').map_or(&**name, |(word, _bit)| word);
-                    slots.add(name, vars, &sort, module[vars[0]].is_event(), roles[vars[0].index()]);
+                    slots.add(
+                        name,
+                        vars,
+                        &sort,
+                        module[vars[0]].is_event(),
+                        roles[vars[0].index()],
+                    );
                 } else {
                     for &var in vars {
                         let scalar = &module[var];
-                        slots.add(&scalar.name, &[var], &scalar.sort, scalar.is_event(), roles[var.index()]);
+                        slots.add(
+                            &scalar.name,
+                            &[var],
+                            &scalar.sort,
+                            scalar.is_event(),
+                            roles[var.index()],
+                        );
                     }
                 }
                 if matches!(sort.of_expr(), Sort::Range { max } if max > LARGEST_RANGE) {

@@ -96,7 +96,8 @@ impl<'a> Parts<'a> {
         for atom in self.module.atom_ids() {
             for var in uses(&self.module[atom]) {
                 let is_input = self.module[var].class == Class::External;
-                let sources = sources[var.index()].iter().copied().chain(is_input.then_some(End::Inputs));
+                let sources =
+                    sources[var.index()].iter().copied().chain(is_input.then_some(End::Inputs));
                 for source in sources.filter(|&source| source != part(atom)) {
                     links.entry((source, part(atom))).or_default().insert(var);
                 }

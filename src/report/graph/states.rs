@@ -43,8 +43,13 @@ pub fn state_graph(module: &Module, names: &[&str], monitor: &Monitor) -> Result
             (_, class) => class == Class::External && !shown.contains(&signal.vars[0]),
         };
     let processes = module.network.processes.iter();
-    let in_steps: FxHashSet<VarId> = processes.flat_map(|it| &it.declared).copied().filter(|&var| module[var].is_event()).collect();
-    let told = signals.all().iter().filter(is_told).filter(|it| !in_steps.contains(&it.vars[0])).collect();
+    let in_steps: FxHashSet<VarId> = processes
+        .flat_map(|it| &it.declared)
+        .copied()
+        .filter(|&var| module[var].is_event())
+        .collect();
+    let told =
+        signals.all().iter().filter(is_told).filter(|it| !in_steps.contains(&it.vars[0])).collect();
     let kept = module.var_ids().map(|var| latched[var.index()] || shown.contains(&var)).collect();
     let mut survey = Survey {
         module,
@@ -72,9 +77,11 @@ fn beyond(module: &Module, most: usize, what: &str) -> Abort {
 /// A variable or a scalar. A private one needs its path only if another is called the same.
 fn scalars_named(module: &Module, name: &str) -> Result<Vec<VarId>, Diagnostic> {
     let whole = module.written_decls().map(|decl| (decl.name.as_str(), decl.vars.clone()));
-    let single = module.var_ids().filter(|&var| !module.is_scratch(var)).map(|var| match module.name_in_text(var) {
-        name if name == module[var].name => (name, vec![var]),
-        name => (name, module.unit_of(var).to_vec()),
+    let single = module.var_ids().filter(|&var| !module.is_scratch(var)).map(|var| {
+        match module.name_in_text(var) {
+            name if name == module[var].name => (name, vec![var]),
+            name => (name, module.unit_of(var).to_vec()),
+        }
     });
     let mut known: BTreeMap<&str, Vec<VarId>> = whole.chain(single).collect();
     known.retain(|_, vars| !module[vars[0]].is_event());
@@ -135,7 +142,12 @@ impl Survey<'_> {
         }
     }
 
-    fn record(&mut self, from: Option<(&[Value], NodeIndex)>, new: &State, on: &Monitor) -> Result<(), Abort> {
+    fn record(
+        &mut self,
+        from: Option<(&[Value], NodeIndex)>,
+        new: &State,
+        on: &Monitor,
+    ) -> Result<(), Abort> {
         on.check()?;
         self.rounds += 1;
         let amounts = [
@@ -161,14 +173,18 @@ impl Survey<'_> {
             return Ok(());
         };
         let is_issued = |signal: &&Signal| {
-            self.module[signal.vars[0]].class == Class::Interface && new[signal.vars[0].index()] != 0
+            self.module[signal.vars[0]].class == Class::Interface
+                && new[signal.vars[0].index()] != 0
         };
-        let performance = self.module.network.has_processes().then(|| perform(self.module, old, new)).flatten();
-        let step = performance.map(|(it, _)| ProtocolStep::new(self.module, self.signals, &it, new, |_| false));
+        let performance =
+            self.module.network.has_processes().then(|| perform(self.module, old, new)).flatten();
+        let step = performance
+            .map(|(it, _)| ProtocolStep::new(self.module, self.signals, &it, new, |_| false));
         let mut messages = step.iter().flat_map(|it| &it.acts).flat_map(|act| &act.messages);
         let shows = messages.any(|it| self.module[it.event].class == Class::Interface);
         if from != to || shows || self.told.iter().any(is_issued) {
-            let blank = || Arrow { values: vec![BTreeSet::new(); self.told.len()], steps: BTreeSet::new() };
+            let blank =
+                || Arrow { values: vec![BTreeSet::new(); self.told.len()], steps: BTreeSet::new() };
             let arrow = self.arrows.entry((from, to)).or_insert_with(blank);
             for (values, signal) in arrow.values.iter_mut().zip(&self.told) {
                 if values.len() <= MOST_VALUES {

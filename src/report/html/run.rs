@@ -155,7 +155,8 @@ impl Runs<'_> {
     /// As a move, with its actor as an atom of the skeleton.
     fn act(&mut self, trace: &Trace, round: usize, act: &Act, first_process: usize) -> Json {
         let sent = trace.facts(round, act.messages.iter().map(|message| message.event));
-        let origin = act.span.map_or(Origin::Input, |span| Origin::Process { who: act.heading(), span });
+        let origin =
+            act.span.map_or(Origin::Input, |span| Origin::Process { who: act.heading(), span });
         let mut made = self.made(&[sent, act.changes.clone()].concat(), &origin);
         made["actor"] = act.actor.process().map(|process| first_process + process).into();
         made
@@ -201,7 +202,9 @@ fn by_class(module: &Module, var: VarId) -> Interest {
 fn signals(trace: &Trace) -> Vec<Signal> {
     let split = |signal: &Signal| -> Vec<Signal> {
         let controller = trace.controller(signal.vars[0]);
-        if signal.sort().is_none() || signal.vars.iter().all(|&var| trace.controller(var) == controller) {
+        if signal.sort().is_none()
+            || signal.vars.iter().all(|&var| trace.controller(var) == controller)
+        {
             return vec![signal.clone()];
         }
         let name = |var: VarId| trace.module[var].name.clone();

@@ -11,7 +11,11 @@ use crate::traces::to_json;
 pub fn blame(Blame { starved, conduct, remedies }: &Blame, sources: &Sources) -> Json {
     let action = |ActionRef { process, name, arguments, span }: &ActionRef| {
         let arguments: Json = arguments.iter().map(to_json).collect();
-        placed(json!({"process": process, "action": name, "arguments": arguments}), Some(*span), sources)
+        placed(
+            json!({"process": process, "action": name, "arguments": arguments}),
+            Some(*span),
+            sources,
+        )
     };
     let remedy = |(wanted, strength): &(ActionRef, Strength)| {
         let mut object = action(wanted);

@@ -24,7 +24,9 @@ pub(super) fn write_check(page: &mut Page<'_>, check: &Check, stats: &Stats) {
             format!("this method cannot tell whether {imp} refines {spec}")
         }
         Conclusion::SafeOnly(_) => {
-            format!("{spec} allows every finite run of {imp}{assuming}, but its fairness is undecided")
+            format!(
+                "{spec} allows every finite run of {imp}{assuming}, but its fairness is undecided"
+            )
         }
         Conclusion::EngineTooWeak => {
             format!("this engine cannot tell whether {imp} refines {spec}")

@@ -10,7 +10,8 @@ pub use super::proof::decided as premise_search;
 pub use super::verification::caption as exhibit_caption;
 use super::{lemmas, refusal, render, starvation, verification};
 use crate::report::{
-    Check, Detail, Exhibit, Failure, FailureKind, Finding, LemmaResult, Lemmas, Mishap, PropertyResult, Report,
+    Check, Detail, Exhibit, Failure, FailureKind, Finding, LemmaResult, Lemmas, Mishap,
+    PropertyResult, Report,
 };
 use crate::temporal::PropertyVerdict;
 

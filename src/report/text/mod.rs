@@ -51,7 +51,9 @@ fn write_finding(page: &mut Page<'_>, finding: &Finding, stats: &Stats) {
         }
         Finding::Lemmas(all) => lemmas::write(page, all, stats),
         Finding::LemmaNames(names) => names.iter().for_each(|name| page.line(Ink::Plain, name)),
-        Finding::Witness(text) | Finding::Expansion(text) => text.lines().for_each(|line| page.line(Ink::Plain, line)),
+        Finding::Witness(text) | Finding::Expansion(text) => {
+            text.lines().for_each(|line| page.line(Ink::Plain, line))
+        }
         Finding::Partition(partition, notation) => {
             let text = super::partition::text(partition, *notation);
             text.lines().for_each(|line| page.line(Ink::Plain, line));

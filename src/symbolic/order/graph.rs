@@ -38,7 +38,8 @@ pub struct DependencyGraph<'a> {
 /// The weight of each command: a scalar has 1 to share among those that assign it, and a command
 /// gets the most that any of its own has for it.
 fn shares(atom: &Atom) -> Vec<f64> {
-    let targets = |command: &'_ Command| Vec::from_iter(command.assigns.iter().map(|it| it.targets[0]));
+    let targets =
+        |command: &'_ Command| Vec::from_iter(command.assigns.iter().map(|it| it.targets[0]));
     let mut writers: FxHashMap<VarId, usize> = FxHashMap::default();
     for var in atom.update.iter().flat_map(targets) {
         *writers.entry(var).or_default() += 1;

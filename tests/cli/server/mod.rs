@@ -3,4 +3,5 @@
 mod client;
 mod diagnostics;
 mod navigation;
+mod processes;
 mod protocol;

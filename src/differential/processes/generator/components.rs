@@ -115,18 +115,21 @@ impl<'a> Builder<'a> {
     fn process(&mut self, may_be_fair: bool) -> String {
         let own = |it: &Signal| Source::new(&it.name, &it.ty);
         let viewed = self.viewed().into_iter().map(|it| self.view(it, ""));
-        let variables = viewed.chain(self.owned().into_iter().map(own)).filter(|it| !it.ty.is_event());
+        let variables =
+            viewed.chain(self.owned().into_iter().map(own)).filter(|it| !it.ty.is_event());
         self.writer.sources.extend(variables.collect::<Vec<_>>());
         self.writer.outermost = self.writer.sources.len();
         let (mut text, mut later) = (String::new(), String::new());
         for _ in 0..self.writer.dice.pick(&[0, 1, 1, 2, 2, 3]).max(usize::from(self.this == 0)) {
-            self.writer.targets = self.owned().into_iter().filter(|it| it.is_for_actions).map(own).collect();
+            self.writer.targets =
+                self.owned().into_iter().filter(|it| it.is_for_actions).map(own).collect();
             let fairness = self.writer.dice.pick(&["", "", "", "", "", "fair ", "strong fair "]);
             text += if may_be_fair { fairness } else { "" };
             text += &self.writer.action();
         }
         for stage in self.stages() {
-            let targets: Vec<Source> = stage.writes.iter().map(|&it| own(&self.plan.signals[it])).collect();
+            let targets: Vec<Source> =
+                stage.writes.iter().map(|&it| own(&self.plan.signals[it])).collect();
             for event in self.elements(self.view(&self.plan.signals[stage.awaits[0]], "")) {
                 text += &self.writer.handler(&event, &targets, 40);
                 // It comes after those of other events, and runs before them all the same.
@@ -142,34 +145,47 @@ impl<'a> Builder<'a> {
     fn elements(&mut self, event: Source) -> Vec<Source> {
         let Type::Array(index, element) = &event.ty else { return vec![event] };
         let indices = match &**index {
-            _ if self.plan.components[self.this] == Kind::Family((**index).clone()) => vec!["me".to_owned()],
+            _ if self.plan.components[self.this] == Kind::Family((**index).clone()) => {
+                vec!["me".to_owned()]
+            }
             Type::Symmetric(_) => Vec::new(),
             index => index.values().iter().take(2).map(ToString::to_string).collect(),
         };
-        let sources = indices.iter().map(|at| Source::new(format!("{}[{at}]", event.text), element));
+        let sources =
+            indices.iter().map(|at| Source::new(format!("{}[{at}]", event.text), element));
         sources.flat_map(|it| self.elements(it)).collect()
     }
 
     fn atom(&mut self) -> String {
-        let awaited: Vec<&Signal> = self.stages()[0].awaits.iter().map(|&it| &self.plan.signals[it]).collect();
+        let awaited: Vec<&Signal> =
+            self.stages()[0].awaits.iter().map(|&it| &self.plan.signals[it]).collect();
         let kind = self.writer.dice.pick(&["", "", "lazy ", "lazy ", "lazy ", "event "]);
-        let controlled: Vec<Source> = self.owned().iter().map(|it| Source::new(&it.name, &it.ty)).collect();
+        let controlled: Vec<Source> =
+            self.owned().iter().map(|it| Source::new(&it.name, &it.ty)).collect();
         let mut reads = controlled.clone();
         if kind.is_empty() && self.writer.dice.chance(25) && reads[0].ty.count() <= FEW {
             reads.remove(0);
         }
         for signal in self.viewed() {
             let is_trigger = kind == "event " && awaited.iter().any(|it| it.name == signal.name);
-            if is_trigger || signal.name == ANCHOR || !signal.ty.is_event() && self.writer.dice.chance(70) {
+            if is_trigger
+                || signal.name == ANCHOR
+                || !signal.ty.is_event() && self.writer.dice.chance(70)
+            {
                 reads.push(self.view(signal, ""));
             }
         }
         let list = |word: &str, sources: &[Source]| {
-            let names: Vec<&str> = sources.iter().map(|it| it.text.trim_end_matches('\'')).collect();
+            let names: Vec<&str> =
+                sources.iter().map(|it| it.text.trim_end_matches('\'')).collect();
             if names.is_empty() { String::new() } else { format!(" {word} {}", names.join(", ")) }
         };
         self.writer.sources = awaited.iter().map(|it| self.view(it, "'")).collect();
-        let lists = [list("controls", &controlled), list("reads", &reads), list("awaits", &self.writer.sources)];
+        let lists = [
+            list("controls", &controlled),
+            list("reads", &reads),
+            list("awaits", &self.writer.sources),
+        ];
         self.writer.outermost = self.writer.sources.len();
         let init = self.writer.init(&controlled);
         self.writer.sources.extend(reads.iter().filter(|it| !it.ty.is_event()).cloned());
@@ -197,7 +213,8 @@ impl Writer<'_> {
         let mut heading = format!("action {}", call(&name, &parameters));
         let timers = self.targets.iter().filter(|it| *it.ty.unit() == Type::Timer);
         if let Some(timer) = self.dice.any(timers).cloned().filter(|_| self.dice.chance(40)) {
-            heading += &format!(" after {}", self.descend(timer, &|it| *it == Type::Timer, false, 1).text);
+            heading +=
+                &format!(" after {}", self.descend(timer, &|it| *it == Type::Timer, false, 1).text);
         }
         if self.dice.chance(45) {
             conditions.push(self.condition());
@@ -213,10 +230,15 @@ impl Writer<'_> {
     fn handler(&mut self, event: &Source, targets: &[Source], percent_with_when: u32) -> String {
         self.targets = targets.to_vec();
         let has_value = event.ty != Type::Event(None) && self.dice.chance(90);
-        let value = Vec::from_iter(has_value.then(|| Source::new(self.fresh('m'), event.ty.carried())));
+        let value =
+            Vec::from_iter(has_value.then(|| Source::new(self.fresh('m'), event.ty.carried())));
         let heading = call(&event.text, &Vec::from_iter(value.iter().map(|it| it.text.clone())));
         self.binding(&value, |it| {
-            let when = if it.dice.chance(percent_with_when) { format!(" when {}", it.condition()) } else { String::new() };
+            let when = if it.dice.chance(percent_with_when) {
+                format!(" when {}", it.condition())
+            } else {
+                String::new()
+            };
             format!("on {heading}{when} {}\n", it.block(1))
         })
     }
@@ -225,7 +247,11 @@ impl Writer<'_> {
         let mut commands = String::new();
         for guard in ["true", "default"].into_iter().take(self.dice.pick(&[1, 1, 1, 2])) {
             let site = self.dice.enter();
-            let guard = if guard == "true" && self.dice.chance(10) { self.truth(1) } else { guard.to_owned() };
+            let guard = if guard == "true" && self.dice.chance(10) {
+                self.truth(1)
+            } else {
+                guard.to_owned()
+            };
             let mut assigns = Vec::new();
             for Source { text, ty } in controlled {
                 let is_data = !matches!(ty.unit(), Type::Event(_) | Type::Timer);
@@ -251,7 +277,8 @@ impl Writer<'_> {
             if self.dice.chance(30) {
                 heading += &format!("{}: ", self.fresh('c'));
             }
-            let mut guards = vec![if self.dice.chance(70) { self.condition() } else { "true".to_owned() }];
+            let mut guards =
+                vec![if self.dice.chance(70) { self.condition() } else { "true".to_owned() }];
             let assigns = self.assigns(controlled, reads, &mut guards);
             commands += &command(&(heading + &guards.join(" & ")), &assigns);
             self.sources.truncate(before);
@@ -263,28 +290,38 @@ impl Writer<'_> {
     }
 
     /// Only what is read can be assigned in part, which may add to the guards.
-    fn assigns(&mut self, controlled: &[Source], reads: &[Source], guards: &mut Vec<String>) -> Vec<String> {
+    fn assigns(
+        &mut self,
+        controlled: &[Source],
+        reads: &[Source],
+        guards: &mut Vec<String>,
+    ) -> Vec<String> {
         let mut assigns = Vec::new();
         for target @ Source { text, ty } in controlled {
             let site = self.dice.enter();
-            let (primed, is_read) = (Source::new(format!("{text}'"), ty), reads.iter().any(|it| it.text == *text));
+            let (primed, is_read) =
+                (Source::new(format!("{text}'"), ty), reads.iter().any(|it| it.text == *text));
             match (self.dice.below(10), ty) {
                 (0..3, _) => {}
-                (3, Type::Event(None)) => assigns.push(format!("{text}? := {}", self.right_side(&Type::Bool))),
+                (3, Type::Event(None)) => {
+                    assigns.push(format!("{text}? := {}", self.right_side(&Type::Bool)))
+                }
                 (3..6, Type::Array(index, element)) if ty.is_event() && self.is_reckless() => {
-    for _ in 0..2 {
-        let event = Source::new(format!("{text}[{}]", self.index(index, 2)), element);
-        assigns.push(self.issue(event));
-    }
-}
-_ if ty.is_event() => assigns.push(self.issue(target.clone())),
+                    for _ in 0..2 {
+                        let event =
+                            Source::new(format!("{text}[{}]", self.index(index, 2)), element);
+                        assigns.push(self.issue(event));
+                    }
+                }
+                _ if ty.is_event() => assigns.push(self.issue(target.clone())),
                 _ if *ty.unit() == Type::Timer => {
                     let timer = self.descend(primed, &|it| *it == Type::Timer, false, 1).text;
                     assigns.push(format!("{timer} := {}", self.right_side(&Type::Bool)));
                 }
                 (3..5, Type::Array(index, element)) => {
                     let binder = Source::new(self.fresh('j'), index);
-                    let value = self.binding(std::slice::from_ref(&binder), |it| it.fitted(element, 1));
+                    let value =
+                        self.binding(std::slice::from_ref(&binder), |it| it.fitted(element, 1));
                     assigns.push(format!("forall {0} {text}'[{0}] := {value}", binder.text));
                 }
                 (5, Type::Array(index, element)) if is_read => assigns.extend((0..2).map(|_| {
@@ -293,10 +330,10 @@ _ if ty.is_event() => assigns.push(self.issue(target.clone())),
                 _ if is_read => {
                     let (needed, assign) = self.assignment(primed);
                     guards.extend(self.guard(&needed));
-assigns.push(assign);
-if ty.count() > FEW && self.is_reckless() {
-    assigns.push(self.assignment(Source::new(format!("{text}'"), ty)).1);
-}
+                    assigns.push(assign);
+                    if ty.count() > FEW && self.is_reckless() {
+                        assigns.push(self.assignment(Source::new(format!("{text}'"), ty)).1);
+                    }
                 }
                 _ => assigns.push(format!("{text}' := {}", self.right_side(ty))),
             }

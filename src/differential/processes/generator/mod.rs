@@ -38,7 +38,9 @@ pub fn network_pair(seed: u64) -> String {
         spec.pop();
     }
 
-    let mut text = if dice.chance(30) { ONLY_MUSTS } else { "" }.to_owned() + &plan.types.declarations() + "\n";
+    let mut text = if dice.chance(30) { ONLY_MUSTS } else { "" }.to_owned()
+        + &plan.types.declarations()
+        + "\n";
     let mut sides = [Vec::new(), Vec::new()];
     for (at, (kind, own)) in plan.components.iter().zip(&imp).enumerate() {
         let mut define = |name: String, it: &Component, is_new: bool| {
@@ -48,9 +50,11 @@ pub fn network_pair(seed: u64) -> String {
             format!("for i in {} : {name}{} endfor", plan.types.spell(index), it.usage)
         };
         sides[0].push(define(format!("P{at}"), own, true));
-        sides[1].extend(spec.get(at).map(|it| {
-            define(format!("{}{at}", if it == own { 'P' } else { 'Q' }), it, it != own)
-        }));
+        sides[1].extend(
+            spec.get(at).map(|it| {
+                define(format!("{}{at}", if it == own { 'P' } else { 'Q' }), it, it != own)
+            }),
+        );
     }
     let inputs = plan.signals.iter().filter(|it| it.owners.is_empty() && it.ty.is_event());
     if let Some(input) = dice.any(inputs).filter(|_| dice.chance(25)) {
@@ -59,8 +63,11 @@ pub fn network_pair(seed: u64) -> String {
         sides[1].push("Listener".to_owned());
     }
 
-    let is_output = |it: &&Signal| it.sharing != Sharing::Private && it.owners.iter().any(|&it| it < spec.len());
-    let mut outputs: Vec<&str> = plan.signals.iter().filter(is_output).map(|it| it.name.as_str()).collect();
+    let is_output = |it: &&Signal| {
+        it.sharing != Sharing::Private && it.owners.iter().any(|&it| it < spec.len())
+    };
+    let mut outputs: Vec<&str> =
+        plan.signals.iter().filter(is_output).map(|it| it.name.as_str()).collect();
     dice.rng.shuffle(&mut outputs);
     let hidden = dice.below(outputs.len().max(1)).min(dice.below(outputs.len().max(1)));
     let hidden = [&outputs[..dice.below(hidden + 1)], &outputs[..hidden]];

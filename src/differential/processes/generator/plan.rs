@@ -66,7 +66,8 @@ impl Plan {
         let atoms = dice.pick(&[0, 0, 0, 1, 1, 2]).max(usize::from(components.is_empty()));
         components.extend(vec![Kind::Atom; atoms]);
         let recklessness = dice.pick(&[0, 0, 0, 0, 5, 15, 40]);
-        let mut plan = Self { types, components, signals: Vec::new(), stages: Vec::new(), recklessness };
+        let mut plan =
+            Self { types, components, signals: Vec::new(), stages: Vec::new(), recklessness };
         plan.add_variables(dice);
         plan.add_stages(dice);
         plan
@@ -103,12 +104,25 @@ impl Plan {
         let viewers = others.filter(|_| is_seen && dice.chance(60)).collect();
         let name = format!("{letter}{}", self.signals.len());
         let (is_for_actions, is_awaited) = (true, false);
-        self.signals.push(Signal { name, ty, sharing, owners, viewers, initial, is_for_actions, is_awaited });
+        self.signals.push(Signal {
+            name,
+            ty,
+            sharing,
+            owners,
+            viewers,
+            initial,
+            is_for_actions,
+            is_awaited,
+        });
         self.signals.len() - 1
     }
 
     fn perhaps_array(&self, ty: Type, dice: &mut Dice) -> Type {
-        if dice.chance(20) { Type::Array(dice.pick(&self.types.indices).into(), ty.into()) } else { ty }
+        if dice.chance(20) {
+            Type::Array(dice.pick(&self.types.indices).into(), ty.into())
+        } else {
+            ty
+        }
     }
 
     fn small_type(&self, dice: &mut Dice, most: usize) -> Type {
@@ -146,7 +160,8 @@ impl Plan {
 
     fn add_event(&mut self, sharing: Sharing, owners: Vec<usize>, dice: &mut Dice) -> usize {
         let most = dice.pick(&[FEW, FEW, FEW, 12 * FEW]);
-let carried = if owners.is_empty() { self.small_type(dice, most) } else { self.types.part(dice) };
+        let carried =
+            if owners.is_empty() { self.small_type(dice, most) } else { self.types.part(dice) };
         let ty = Type::Event(dice.chance(70).then(|| carried.into()));
         self.add(self.perhaps_array(ty, dice), sharing, owners, dice)
     }
@@ -192,9 +207,11 @@ let carried = if owners.is_empty() { self.small_type(dice, most) } else { self.t
 
     fn atom_stage(&mut self, component: usize, dice: &mut Dice) -> Stage {
         let has_stepped = |it: &usize| {
-            self.components[*it] != Kind::Atom || self.stages.iter().any(|stage| stage.component == *it)
+            self.components[*it] != Kind::Atom
+                || self.stages.iter().any(|stage| stage.component == *it)
         };
-        let mut awaits = self.select(|it| it.sharing != Sharing::Private && it.owners.iter().all(has_stepped));
+        let mut awaits =
+            self.select(|it| it.sharing != Sharing::Private && it.owners.iter().all(has_stepped));
         awaits.retain(|&at| {
             let signal = &self.signals[at];
             signal.name == ANCHOR || dice.chance(if signal.ty.is_event() { 60 } else { 25 })
@@ -213,12 +230,17 @@ let carried = if owners.is_empty() { self.small_type(dice, most) } else { self.t
             let is_own = it.owners.contains(&component);
             it.ty.is_event() && (!is_own || hears_itself && it.sharing == Sharing::Interface)
         });
-        events.retain(|at| !self.stages.iter().any(|it| it.component == component && it.awaits == [*at]));
-        let event = *events.get(dice.below(events.len() + 1).max(dice.below(events.len() + 1)).saturating_sub(1))?;
+        events.retain(|at| {
+            !self.stages.iter().any(|it| it.component == component && it.awaits == [*at])
+        });
+        let event = *events.get(
+            dice.below(events.len() + 1).max(dice.below(events.len() + 1)).saturating_sub(1),
+        )?;
         self.signals[event].is_awaited = true;
         let may_repeat = dice.chance(2 * self.recklessness);
         let mut writes = self.select(|it| {
-            let is_allowed = if it.ty.is_event() { may_repeat } else { it.sharing != Sharing::Shared };
+            let is_allowed =
+                if it.ty.is_event() { may_repeat } else { it.sharing != Sharing::Shared };
             it.owners.contains(&component) && !it.is_awaited && is_allowed
         });
         if dice.chance(60) {

@@ -72,19 +72,29 @@ impl Writer<'_> {
         };
         let count = 1 + self.dice.below(2);
         match self.dice.below(16) {
-            0..4 => format!("if {} {}\n", self.condition(), self.alternatives(count, less).join(" else ")),
+            0..4 => format!(
+                "if {} {}\n",
+                self.condition(),
+                self.alternatives(count, less).join(" else ")
+            ),
             4 => {
-                let (first, second, blocks) = (self.truth(1), self.truth(1), self.alternatives(2, less));
+                let (first, second, blocks) =
+                    (self.truth(1), self.truth(1), self.alternatives(2, less));
                 format!("if {first} {} else if {second} {}\n", blocks[0], blocks[1])
             }
             5..7 => {
                 let (heading, binder) = self.binder(1, Usage::Loop);
-                format!("for {heading} {}\n", self.binding(&[binder], |it| it.repeated(|it| it.block(less))))
+                format!(
+                    "for {heading} {}\n",
+                    self.binding(&[binder], |it| it.repeated(|it| it.block(less)))
+                )
             }
             7..10 => self.choice(less),
             10 => format!("either {}\n", self.alternatives(count + 1, less).join(" or ")),
             11 => format!("{} \"rule\" {}\n", self.dice.pick(&["must", "may"]), self.block(less)),
-            12..14 => format!("should \"advice\" {}\n", self.alternatives(count, less).join(" else ")),
+            12..14 => {
+                format!("should \"advice\" {}\n", self.alternatives(count, less).join(" else "))
+            }
             _ if count == 1 => self.calls(1, less),
             _ => self.repeated(|it| it.calls(2, less)),
         }
@@ -96,9 +106,11 @@ impl Writer<'_> {
             let condition = self.binding(std::slice::from_ref(&binder), Self::condition);
             (heading, if self.dice.chance(65) { condition } else { String::new() }, binder)
         });
-        let condition = if condition.is_empty() { condition } else { format!(" where {condition}") };
+        let condition =
+            if condition.is_empty() { condition } else { format!(" where {condition}") };
         let then = self.binding(&[binder], |it| it.block(depth));
-        let otherwise = if self.dice.chance(40) { format!(" else {}", self.block(0)) } else { String::new() };
+        let otherwise =
+            if self.dice.chance(40) { format!(" else {}", self.block(0)) } else { String::new() };
         format!("choose {heading}{condition} {then}{otherwise}\n")
     }
 
@@ -114,7 +126,8 @@ impl Writer<'_> {
         let names: Vec<String> = parameters.iter().map(|it| it.text.clone()).collect();
         self.members += &format!("proc {} {body}\n", call(&name, &names));
         let mut one = || {
-            let arguments: Vec<String> = parameters.iter().map(|it| self.argument(&it.ty)).collect();
+            let arguments: Vec<String> =
+                parameters.iter().map(|it| self.argument(&it.ty)).collect();
             format!("{};\n", call(&name, &arguments))
         };
         (0..count).map(|_| one()).collect()
@@ -162,7 +175,8 @@ impl Writer<'_> {
 
     pub fn right_side(&mut self, ty: &Type) -> String {
         let depth = self.dice.pick(&[1, 1, 1, 2, 2, 3]);
-        let is_free = ty.count() <= 20 * FEW && self.dice.chance(if ty.count() <= 2 * FEW { 12 } else { 5 });
+        let is_free =
+            ty.count() <= 20 * FEW && self.dice.chance(if ty.count() <= 2 * FEW { 12 } else { 5 });
         if is_free { "nondet".to_owned() } else { self.fitted(ty, depth) }
     }
 }

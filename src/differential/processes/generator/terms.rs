@@ -30,16 +30,19 @@ impl Writer<'_> {
             }
             Type::Int(..) => self.read(ty, 0),
             Type::Array(..) | Type::Collection(..) if depth > 0 => {
-    let (kin, is_reckless) = (self.kin(ty), self.is_reckless());
-    let given = if is_reckless || has_elements_within(&kin, ty) { &kin } else { ty };
-    let value = self.evident(given, depth);
-    match ty {
-        Type::Collection(kind, most, _) if *kind != Set && !is_reckless => {
-            format!("if size({value}) <= {most} then {value} else {} fi", self.literal(ty, 0))
-        }
-        _ => value,
-    }
-}
+                let (kin, is_reckless) = (self.kin(ty), self.is_reckless());
+                let given = if is_reckless || has_elements_within(&kin, ty) { &kin } else { ty };
+                let value = self.evident(given, depth);
+                match ty {
+                    Type::Collection(kind, most, _) if *kind != Set && !is_reckless => {
+                        format!(
+                            "if size({value}) <= {most} then {value} else {} fi",
+                            self.literal(ty, 0)
+                        )
+                    }
+                    _ => value,
+                }
+            }
             _ => self.evident(ty, depth),
         }
     }
@@ -126,30 +129,30 @@ impl Writer<'_> {
     }
 
     /// A type that mixes with this one.
-fn kin(&mut self, ty: &Type) -> Type {
-    self.some_type(&|it| it.unbounded() == ty.unbounded()).unwrap_or_else(|| ty.clone())
-}
-
-/// Its elements may lie outside those of the type.
-fn mixed(&mut self, ty: &Type, depth: usize) -> String {
-    let (kin, one) = (self.kin(ty), self.evident(ty, depth));
-    match self.dice.below(4) {
-        _ if kin == *ty || is_int(ty) => one,
-        0 if is_collection(ty) => format!("({one} + {})", self.evident(&kin, depth)),
-        1 => format!("if {} then {one} else {} fi", self.truth(0), self.evident(&kin, depth)),
-        _ => self.evident(&kin, depth),
+    fn kin(&mut self, ty: &Type) -> Type {
+        self.some_type(&|it| it.unbounded() == ty.unbounded()).unwrap_or_else(|| ty.clone())
     }
-}
 
-/// A part of something that is computed.
-fn selection(&mut self, ty: &Type, depth: usize) -> Option<String> {
-    let whole = self.some_type(&|it| it != ty && offers(it, &|part| part == ty))?;
-    let source = Source::new(format!("({})", self.evident(&whole, depth)), &whole);
-    let access = self.descend(source, &|it| it == ty, true, depth);
-    Some(self.guarded(access))
-}
+    /// Its elements may lie outside those of the type.
+    fn mixed(&mut self, ty: &Type, depth: usize) -> String {
+        let (kin, one) = (self.kin(ty), self.evident(ty, depth));
+        match self.dice.below(4) {
+            _ if kin == *ty || is_int(ty) => one,
+            0 if is_collection(ty) => format!("({one} + {})", self.evident(&kin, depth)),
+            1 => format!("if {} then {one} else {} fi", self.truth(0), self.evident(&kin, depth)),
+            _ => self.evident(&kin, depth),
+        }
+    }
 
-/// An operand beside one whose type is evident.
+    /// A part of something that is computed.
+    fn selection(&mut self, ty: &Type, depth: usize) -> Option<String> {
+        let whole = self.some_type(&|it| it != ty && offers(it, &|part| part == ty))?;
+        let source = Source::new(format!("({})", self.evident(&whole, depth)), &whole);
+        let access = self.descend(source, &|it| it == ty, true, depth);
+        Some(self.guarded(access))
+    }
+
+    /// An operand beside one whose type is evident.
     fn loose(&mut self, ty: &Type, depth: usize) -> String {
         if self.dice.chance(45) { self.literal(ty, depth) } else { self.evident(ty, depth) }
     }
@@ -166,7 +169,7 @@ fn selection(&mut self, ty: &Type, depth: usize) -> Option<String> {
             }
             (6..9, _) => self.definition(ty, less),
             (9..16, _) => self.selection(ty, less).unwrap_or_else(|| self.read(ty, depth)),
-(_, Type::Bool) => self.truth(depth),
+            (_, Type::Bool) => self.truth(depth),
             (_, Type::Int(..)) => self.number(depth),
             (30.., Type::Range(_) | Type::Word(_)) => self.wrapping(ty, less),
             (25.., Type::Collection(kind, _, element)) => self.collection(ty, *kind, element, less),
@@ -197,7 +200,13 @@ fn selection(&mut self, ty: &Type, depth: usize) -> Option<String> {
         }
     }
 
-    fn collection(&mut self, ty: &Type, kind: CollectionKind, element: &Type, depth: usize) -> String {
+    fn collection(
+        &mut self,
+        ty: &Type,
+        kind: CollectionKind,
+        element: &Type,
+        depth: usize,
+    ) -> String {
         let left = self.evident(ty, depth);
         match (self.dice.below(6), kind) {
             (0..3, List) => format!("append({left}, {})", self.fitted(element, depth)),
@@ -206,13 +215,16 @@ fn selection(&mut self, ty: &Type, depth: usize) -> Option<String> {
             (3, _) => format!("({left} + {})", self.loose(ty, depth)),
             (_, List) if self.is_reckless() => format!("tail({left})"),
             (_, List) => format!("if {left} = empty then empty else tail({left}) fi"),
-            (4, _) if is_int(element) && self.dice.chance(50) => format!("({left} - {{{}}})", self.number(depth)),
+            (4, _) if is_int(element) && self.dice.chance(50) => {
+                format!("({left} - {{{}}})", self.number(depth))
+            }
             (4, _) => format!("({left} - {})", self.mixed(ty, depth)),
-_ if self.dice.chance(25) => {
-    let (condition, one, other) = (self.truth(0), self.literal(ty, depth), self.literal(ty, depth));
-    format!("({left} - if {condition} then {one} else {other} fi)")
-}
-_ => format!("({left} - {})", self.loose(ty, depth)),
+            _ if self.dice.chance(25) => {
+                let (condition, one, other) =
+                    (self.truth(0), self.literal(ty, depth), self.literal(ty, depth));
+                format!("({left} - if {condition} then {one} else {other} fi)")
+            }
+            _ => format!("({left} - {})", self.loose(ty, depth)),
         }
     }
 
@@ -227,7 +239,9 @@ _ => format!("({left} - {})", self.loose(ty, depth)),
         let choice = if depth == 0 { self.dice.below(9) } else { 2 + self.dice.below(20) };
         let written = match choice {
             1..6 => self.access(&is_int, less).map(|it| self.guarded(it)),
-            6 => self.some_type(&is_collection).map(|it| format!("size({})", self.mixed(&it, less))),
+            6 => {
+                self.some_type(&is_collection).map(|it| format!("size({})", self.mixed(&it, less)))
+            }
             7..9 => {
                 let ty = self.some_type(&|it| it.modulus().is_some() || *it == Type::Bool);
                 ty.map(|it| format!("int({})", self.evident(&it, less)))
@@ -243,12 +257,14 @@ _ => format!("({left} - {})", self.loose(ty, depth)),
             }
             19 => Some(format!("(-({}))", self.number(less))),
             20 => Some(self.quantified("count", less)),
-            21 => self.some_type(&is_int).map(|ty| {
-                format!("({} : {})", self.fitted(&ty, less), self.types.spell(&ty))
-            }),
+            21 => self
+                .some_type(&is_int)
+                .map(|ty| format!("({} : {})", self.fitted(&ty, less), self.types.spell(&ty))),
             _ => None,
         };
-        written.unwrap_or_else(|| self.dice.pick(&["0", "1", "1", "1", "2", "3", "7", "-1", "-2"]).to_owned())
+        written.unwrap_or_else(|| {
+            self.dice.pick(&["0", "1", "1", "1", "2", "3", "7", "-1", "-2"]).to_owned()
+        })
     }
 
     fn division(&mut self, depth: usize) -> String {
@@ -265,16 +281,14 @@ _ => format!("({left} - {})", self.loose(ty, depth)),
     pub fn binder(&mut self, depth: usize, usage: Usage) -> (String, Source) {
         let name = self.fresh('x');
         let suits = |it: &Type| usage != Usage::Loop || is_ordered(it);
-        let is_domain = |it: &Type| {
-            matches!(it, Type::Collection(kind, _, element) if *kind == List || suits(element))
-        };
+        let is_domain = |it: &Type| matches!(it, Type::Collection(kind, _, element) if *kind == List || suits(element));
         let (domain, ty) = match self.some_type(&is_domain).filter(|_| self.dice.chance(60)) {
             Some(ty) => (self.evident(&ty, depth), ty.element().clone()),
             None if self.dice.chance(12) => {
-    let ty = Type::Int(-1, 2);
-    (format!("{{({}), {}}}", self.fitted(&ty, 1), self.fitted(&ty, 1)), ty)
-}
-None if self.dice.chance(20) => {
+                let ty = Type::Int(-1, 2);
+                (format!("{{({}), {}}}", self.fitted(&ty, 1), self.fitted(&ty, 1)), ty)
+            }
+            None if self.dice.chance(20) => {
                 let low = self.dice.pick(&[-1, 0, 1]);
                 (format!("({low}..{})", low + 2), Type::Int(low, low + 2))
             }
@@ -296,14 +310,22 @@ None if self.dice.chance(20) => {
         let order = self.dice.pick(&["<", "<=", ">", ">="]);
         let written = match self.dice.below(if depth == 0 { 12 } else { 22 }) {
             0..2 => self.access(&|it| *it == Type::Bool, less).map(|it| self.guarded(it)),
-            2 => self.access(&|it| *it == Type::Timer, less).map(|it| format!("running({})", it.text)),
-            3..5 => self.access(&|it| matches!(it, Type::Event(_)), less).map(|it| occurs(&it.text)),
+            2 => self
+                .access(&|it| *it == Type::Timer, less)
+                .map(|it| format!("running({})", it.text)),
+            3..5 => {
+                self.access(&|it| matches!(it, Type::Event(_)), less).map(|it| occurs(&it.text))
+            }
             5 => self.some_type(&|it| !it.variants().is_empty()).map(|ty| {
                 format!("({} is {})", self.evident(&ty, less), self.dice.pick(ty.variants()).name)
             }),
             6 => self.some_type(&|it| it.modulus().is_some()).map(|ty| {
                 let spelt = self.types.spell(&ty);
-format!("(({} : {spelt}) {order} ({} : {spelt}))", self.evident(&ty, less), self.read(&ty, less))
+                format!(
+                    "(({} : {spelt}) {order} ({} : {spelt}))",
+                    self.evident(&ty, less),
+                    self.read(&ty, less)
+                )
             }),
             7..9 => self.some_type(&is_int).map(|ty| {
                 format!("({} {order} {})", self.evident(&ty, less), self.loose(&ty, less))

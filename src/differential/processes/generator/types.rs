@@ -52,15 +52,16 @@ impl Types {
             types.pool.push(ty);
         }
         let last = types.pool.last().unwrap();
-if matches!(last, Type::Array(..) | Type::Collection(..)) && dice.chance(45) {
-    types.pool.push(with_other_bounds(last, dice));
-}
-if dice.chance(12) {
+        if matches!(last, Type::Array(..) | Type::Collection(..)) && dice.chance(45) {
+            types.pool.push(with_other_bounds(last, dice));
+        }
+        if dice.chance(12) {
             let field = |name: &str, ty: Type| Field { name: name.into(), ty, default: None };
             let fields = vec![field("hi", Type::Int(-3, 15)), field("lo", Type::Range(14))];
             let record = Type::Variants([Variant { name: "Big".into(), fields }].into());
             types.names.push(("big".to_owned(), record.clone()));
-            types.large = Some(dice.pick(&[record, Type::Int(-20, 250), Type::Range(260), Type::Word(9)]));
+            types.large =
+                Some(dice.pick(&[record, Type::Int(-20, 250), Type::Range(260), Type::Word(9)]));
         }
         types
     }
@@ -68,7 +69,7 @@ if dice.chance(12) {
     fn scalar(&mut self, dice: &mut Dice) -> Type {
         match dice.below(10) {
             0..=4 => {
-let low = dice.pick(&[0, 0, 0, 1, -1, -2, -3, -7, 5, 1000, -100_000]);
+                let low = dice.pick(&[0, 0, 0, 1, -1, -2, -3, -7, 5, 1000, -100_000]);
                 Type::Int(low, low + dice.pick(&[0, 1, 2, 2, 3, 3, 4, 5, 9]))
             }
             5..=6 => Type::Range(dice.pick(&[1, 2, 3, 3, 4, 5])),
@@ -79,7 +80,8 @@ let low = dice.pick(&[0, 0, 0, 1, -1, -2, -3, -7, 5, 1000, -100_000]);
 
     fn compound(&mut self, dice: &mut Dice) -> Type {
         let part = if dice.chance(20) { Type::Int(0, dice.pick(&[1, 2])) } else { self.part(dice) };
-let collection = |kind: CollectionKind, most: usize| Type::Collection(kind, most, part.clone().into());
+        let collection =
+            |kind: CollectionKind, most: usize| Type::Collection(kind, most, part.clone().into());
         match dice.below(11) {
             0..=2 => {
                 let count = dice.pick(&[1, 2, 2, 3]);
@@ -128,7 +130,8 @@ let collection = |kind: CollectionKind, most: usize| Type::Collection(kind, most
             let default = field.default.iter().map(|it| format!(" = {it}"));
             format!("{} : {}{}", field.name, self.spell(&field.ty), default.collect::<String>())
         };
-        let variant = |it: &Variant| call(&it.name, &it.fields.iter().map(field).collect::<Vec<_>>());
+        let variant =
+            |it: &Variant| call(&it.name, &it.fields.iter().map(field).collect::<Vec<_>>());
         let declaration = |(name, ty): &(String, Type)| {
             let variants: Vec<String> = ty.variants().iter().map(variant).collect();
             format!("type {name} : {{{}}}\n", variants.join(", "))
@@ -171,12 +174,19 @@ fn with_other_bounds(ty: &Type, dice: &mut Dice) -> Type {
             let low = low + dice.pick(&[-1, 0, 0, 1, 3]);
             Type::Int(low, low.max(high + dice.pick(&[-5, -1, 0, 1, 6])))
         }
-        Type::Array(index, element) => Type::Array(index.clone(), with_other_bounds(element, dice).into()),
+        Type::Array(index, element) => {
+            Type::Array(index.clone(), with_other_bounds(element, dice).into())
+        }
         // A set or a bag of collections would have too many values, or have them in another order.
         Type::Collection(kind, most, element) => {
             let is_free = *kind == List || matches!(**element, Type::Int(..));
-            let element = if is_free { with_other_bounds(element, dice).into() } else { element.clone() };
-            Type::Collection(*kind, if *kind == Set { *most } else { dice.pick(&[1, 2, 3]) }, element)
+            let element =
+                if is_free { with_other_bounds(element, dice).into() } else { element.clone() };
+            Type::Collection(
+                *kind,
+                if *kind == Set { *most } else { dice.pick(&[1, 2, 3]) },
+                element,
+            )
         }
         _ => ty.clone(),
     }
@@ -201,7 +211,8 @@ pub fn constant(ty: &Type, dice: &mut Dice) -> Option<Value> {
         Type::Symmetric(_) => None,
         Type::Variants(variants) => {
             let variant = dice.pick(variants);
-            let fields = variant.fields.iter().map(|it| Some((it.name.clone(), constant(&it.ty, dice)?)));
+            let fields =
+                variant.fields.iter().map(|it| Some((it.name.clone(), constant(&it.ty, dice)?)));
             Some(Value::variant(&variant.name, fields.collect::<Option<_>>()?))
         }
         Type::Array(index, element) => {

@@ -100,7 +100,13 @@ impl Writer<'_> {
     }
 
     /// Goes down to a part that passes the test, perhaps past one that does too.
-    pub fn descend(&mut self, from: Source, test: &dyn Fn(&Type) -> bool, reads: bool, depth: usize) -> Access {
+    pub fn descend(
+        &mut self,
+        from: Source,
+        test: &dyn Fn(&Type) -> bool,
+        reads: bool,
+        depth: usize,
+    ) -> Access {
         let (Source { mut text, mut ty }, mut guards) = (from, Vec::new());
         loop {
             let onward = self.dice.any(parts(&ty).into_iter().filter(|it| offers(&it.1, test)));
@@ -111,14 +117,22 @@ impl Writer<'_> {
             let whole = if reads { text.clone() } else { text.replacen('\'', "", 1) };
             match (&ty, field) {
                 (_, Some(field)) => {
-                    let having = ty.variants().iter().filter(|it| it.fields.iter().any(|it| *it.name == *field));
-                    let tests: Vec<String> = having.map(|it| format!("{whole} is {}", it.name)).collect();
+                    let having = ty
+                        .variants()
+                        .iter()
+                        .filter(|it| it.fields.iter().any(|it| *it.name == *field));
+                    let tests: Vec<String> =
+                        having.map(|it| format!("{whole} is {}", it.name)).collect();
                     guards.push(format!("({})", tests.join(" | ")));
                     text = format!("{text}.{field}");
                 }
                 (Type::Event(_), _) => guards.push(occurs(&text)),
-                (Type::Array(index, _), _) => text = format!("{text}[{}]", self.index(index, depth)),
-                (Type::Word(width), _) => text = format!("{text}[{}]", self.dice.below(*width as usize)),
+                (Type::Array(index, _), _) => {
+                    text = format!("{text}[{}]", self.index(index, depth))
+                }
+                (Type::Word(width), _) => {
+                    text = format!("{text}[{}]", self.dice.below(*width as usize))
+                }
                 _ if reads && self.dice.chance(50) => {
                     guards.push(format!("size({whole}) > 0"));
                     text = format!("head({text})");

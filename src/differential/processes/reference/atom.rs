@@ -93,7 +93,12 @@ impl World {
 }
 
 /// Nothing if the command is not enabled.
-fn perform<'a>(command: &'a Command, frame: &Frame, scope: &Scope<'a>, world: &World) -> Fallible<Vec<World>> {
+fn perform<'a>(
+    command: &'a Command,
+    frame: &Frame,
+    scope: &Scope<'a>,
+    world: &World,
+) -> Fallible<Vec<World>> {
     if let Guard::When(guard) = &command.guard
         && !frame.truth(guard, scope)?
     {
@@ -117,8 +122,10 @@ fn each_index<'a>(assign: &'a Assign, scope: &Scope<'a>) -> Vec<Scope<'a>> {
     for index in &assign.target.indices {
         let is_it = |name: &&Name| index.bare_name().is_some_and(|it| it.text == name.text);
         if let (Some(name), Type::Array(index, _)) = (assign.binders.iter().find(is_it), ty) {
-            let meanings = index.values().into_iter().map(|it| Meaning::Value(it, Some((**index).clone())));
-            let bound = meanings.flat_map(|it| scopes.iter().map(move |scope| scope.with(name, it.clone())));
+            let meanings =
+                index.values().into_iter().map(|it| Meaning::Value(it, Some((**index).clone())));
+            let bound = meanings
+                .flat_map(|it| scopes.iter().map(move |scope| scope.with(name, it.clone())));
             scopes = bound.collect();
         }
         ty = ty.element();
@@ -126,7 +133,12 @@ fn each_index<'a>(assign: &'a Assign, scope: &Scope<'a>) -> Vec<Scope<'a>> {
     scopes
 }
 
-fn carry_out<'a>(assign: &'a Assign, frame: &Frame, scope: &Scope<'a>, world: &World) -> Fallible<Vec<World>> {
+fn carry_out<'a>(
+    assign: &'a Assign,
+    frame: &Frame,
+    scope: &Scope<'a>,
+    world: &World,
+) -> Fallible<Vec<World>> {
     let target = &assign.target;
     match &assign.action {
         Action::Set(value) => {

@@ -49,7 +49,12 @@ impl<'a> Frame<'_> {
         fitting(self.value(expr, scope, Some(ty))?, ty, expr.span)
     }
 
-    pub fn value(&self, expr: &'a Expr, scope: &Scope<'a>, context: Option<&Type>) -> Fallible<Value> {
+    pub fn value(
+        &self,
+        expr: &'a Expr,
+        scope: &Scope<'a>,
+        context: Option<&Type>,
+    ) -> Fallible<Value> {
         let own_type = || scope.type_of(expr).or(context.cloned());
         self.budget.spend(1);
         Ok(match &expr.kind {
@@ -57,7 +62,9 @@ impl<'a> Frame<'_> {
             ExprKind::Number(n) => Value::Number(n.unwrap() as i64),
             ExprKind::Truth(truth) => Value::Truth(*truth),
             ExprKind::Name { name, mark, indices } => match scope.path(name, indices) {
-                Some((Meaning::Variable(it), steps)) => self.read(it, *mark, &steps, scope, expr.span)?,
+                Some((Meaning::Variable(it), steps)) => {
+                    self.read(it, *mark, &steps, scope, expr.span)?
+                }
                 Some((meaning, steps)) if !steps.is_empty() => {
                     let whole = self.meant(meaning, name, &[], scope, None)?;
                     let ty = scope.type_of_meaning(meaning, &[]).unwrap();
@@ -83,7 +90,9 @@ impl<'a> Frame<'_> {
                     _ => Value::Items(items.into()),
                 }
             }
-            ExprKind::Parens(inner) | ExprKind::Labelled(_, inner) => self.value(inner, scope, context)?,
+            ExprKind::Parens(inner) | ExprKind::Labelled(_, inner) => {
+                self.value(inner, scope, context)?
+            }
             ExprKind::Typed(inner, ty) => {
                 let ty = scope.resolve(ty);
                 match ty.modulus() {
@@ -104,7 +113,9 @@ impl<'a> Frame<'_> {
                 self.value(branch, scope, own_type().as_ref())?
             }
             ExprKind::Quantified { quantifier, binder, body } => {
-                let truths = every(self.cases(binder, Binding::Each, scope)?.iter().map(|it| self.truth(body, it)))?;
+                let truths = every(
+                    self.cases(binder, Binding::Each, scope)?.iter().map(|it| self.truth(body, it)),
+                )?;
                 match quantifier {
                     Quantifier::Forall => Value::Truth(!truths.contains(&false)),
                     Quantifier::Exists => Value::Truth(truths.contains(&true)),
@@ -116,7 +127,12 @@ impl<'a> Frame<'_> {
     }
 
     /// The scope for each value of a binder, in the order of `for`.
-pub fn cases(&self, binder: &'a Binder, kind: Binding, scope: &Scope<'a>) -> Fallible<Vec<Scope<'a>>> {
+    pub fn cases(
+        &self,
+        binder: &'a Binder,
+        kind: Binding,
+        scope: &Scope<'a>,
+    ) -> Fallible<Vec<Scope<'a>>> {
         let domain = &binder.domain;
         let (ty, collection) = match &domain.kind {
             TypeKind::Range(low, high) => {
@@ -124,10 +140,11 @@ pub fn cases(&self, binder: &'a Binder, kind: Binding, scope: &Scope<'a>) -> Fal
                 (Type::Int(bound(low), bound(high)), None)
             }
             TypeKind::Elements(it) => {
-    let numbers = || Type::Collection(CollectionKind::List, usize::MAX, Type::WHOLE.into());
-    let ty = scope.type_of(it).unwrap_or_else(numbers);
-    (ty.clone(), Some(self.value(it, scope, Some(&ty))?))
-}
+                let numbers =
+                    || Type::Collection(CollectionKind::List, usize::MAX, Type::WHOLE.into());
+                let ty = scope.type_of(it).unwrap_or_else(numbers);
+                (ty.clone(), Some(self.value(it, scope, Some(&ty))?))
+            }
             TypeKind::Named(name) => match scope.path(name, &[]).expect("a domain is declared") {
                 (Meaning::Type(ty), _) => (ty.clone(), None),
                 _ => {
@@ -138,8 +155,10 @@ pub fn cases(&self, binder: &'a Binder, kind: Binding, scope: &Scope<'a>) -> Fal
             _ => (scope.resolve(domain), None),
         };
         let (values, ty) = match &collection {
-            None if kind == Binding::Each && ty.modulus().is_some() => (self.budget.values(&ty), &Type::WHOLE),
-None => (self.budget.values(&ty), &ty),
+            None if kind == Binding::Each && ty.modulus().is_some() => {
+                (self.budget.values(&ty), &Type::WHOLE)
+            }
+            None => (self.budget.values(&ty), &ty),
             Some(collection) => {
                 let items = collection.items();
                 let firsts = (0..items.len()).filter(|&at| !items[..at].contains(&items[at]));
@@ -151,7 +170,12 @@ None => (self.budget.values(&ty), &ty),
     }
 
     /// The same for several binders. A later domain may break down for some earlier values only.
-    pub fn all_cases(&self, binders: &'a [Binder], kind: Binding, scope: &Scope<'a>) -> Vec<Fallible<Scope<'a>>> {
+    pub fn all_cases(
+        &self,
+        binders: &'a [Binder],
+        kind: Binding,
+        scope: &Scope<'a>,
+    ) -> Vec<Fallible<Scope<'a>>> {
         let Some((first, rest)) = binders.split_first() else { return vec![Ok(scope.clone())] };
         match self.cases(first, kind, scope) {
             Ok(cases) => cases.iter().flat_map(|it| self.all_cases(rest, kind, it)).collect(),
@@ -171,7 +195,9 @@ None => (self.budget.values(&ty), &ty),
             Meaning::Value(value, _) => Ok(value.clone()),
             Meaning::Argument(argument, scope) => self.value(argument, scope, context),
             Meaning::Macro(it) => self.value(&it.body, &scope.within(it, arguments), context),
-            Meaning::Constructor(ty) => self.construct(name, arguments, scope, ty.as_ref().or(context)),
+            Meaning::Constructor(ty) => {
+                self.construct(name, arguments, scope, ty.as_ref().or(context))
+            }
             _ => panic!("{} is no value", name.text),
         }
     }
@@ -185,17 +211,18 @@ None => (self.budget.values(&ty), &ty),
     ) -> Fallible<Value> {
         let variant = ty.into_iter().flat_map(Type::variants).find(|it| it.name == name.text);
         assert!(variant.is_some() || arguments.is_empty(), "{} is not known", name.text);
-        let fields = variant.into_iter().flat_map(|it| &it.fields).enumerate().map(|(at, field)| {
-            let argument = arguments.iter().enumerate().find(|(position, it)| match &it.kind {
-                ExprKind::Labelled(label, _) => label.text == field.name,
-                _ => *position == at,
+        let fields =
+            variant.into_iter().flat_map(|it| &it.fields).enumerate().map(|(at, field)| {
+                let argument = arguments.iter().enumerate().find(|(position, it)| match &it.kind {
+                    ExprKind::Labelled(label, _) => label.text == field.name,
+                    _ => *position == at,
+                });
+                let value = match argument {
+                    Some((_, argument)) => self.stored(argument, scope, &field.ty)?,
+                    None => field.default.clone().expect("a field that is left out has a default"),
+                };
+                Ok((field.name.clone(), value))
             });
-            let value = match argument {
-                Some((_, argument)) => self.stored(argument, scope, &field.ty)?,
-                None => field.default.clone().expect("a field that is left out has a default"),
-            };
-            Ok((field.name.clone(), value))
-        });
         Ok(Value::variant(&name.text, every(fields)?))
     }
 
@@ -251,20 +278,35 @@ None => (self.budget.values(&ty), &ty),
         }
     }
 
-    pub fn locate(&self, place: &'a Place, more: &[Step<'a>], scope: &Scope<'a>) -> Fallible<Location<'a>> {
-        let Some((Meaning::Variable(variable), steps)) = scope.path(&place.name, &place.indices) else {
+    pub fn locate(
+        &self,
+        place: &'a Place,
+        more: &[Step<'a>],
+        scope: &Scope<'a>,
+    ) -> Fallible<Location<'a>> {
+        let Some((Meaning::Variable(variable), steps)) = scope.path(&place.name, &place.indices)
+        else {
             panic!("{} is no variable", place.name.text)
         };
         self.narrow(variable, &[&steps, more].concat(), scope)
     }
 
-    fn narrow(&self, variable: &Variable, steps: &[Step<'a>], scope: &Scope<'a>) -> Fallible<Location<'a>> {
+    fn narrow(
+        &self,
+        variable: &Variable,
+        steps: &[Step<'a>],
+        scope: &Scope<'a>,
+    ) -> Fallible<Location<'a>> {
         let (mut ty, mut first, mut steps) = (&variable.ty, variable.first, steps);
         while let (Type::Array(index, element), [Step::Index(at), rest @ ..]) = (ty, steps) {
             first += self.position(index, at, scope)? * element.unit_count();
             (ty, steps) = (element, rest);
         }
-        Ok(Location { ty: ty.clone(), units: first..first + ty.unit_count(), inner: steps.to_vec() })
+        Ok(Location {
+            ty: ty.clone(),
+            units: first..first + ty.unit_count(),
+            inner: steps.to_vec(),
+        })
     }
 
     fn position(&self, ty: &Type, index: &'a Expr, scope: &Scope<'a>) -> Fallible<usize> {
@@ -273,7 +315,14 @@ None => (self.budget.values(&ty), &ty),
     }
 
     /// Which field, element or bit of `whole` a step leads to.
-    fn part(&self, whole: &Value, ty: &Type, step: Step<'a>, scope: &Scope<'a>, span: Span) -> Fallible<usize> {
+    fn part(
+        &self,
+        whole: &Value,
+        ty: &Type,
+        step: Step<'a>,
+        scope: &Scope<'a>,
+        span: Span,
+    ) -> Fallible<usize> {
         match (step, ty, whole) {
             (Step::Field(name), _, Value::Variant(_, fields)) => {
                 fields.iter().position(|it| *it.0 == *name).ok_or_else(|| Cause::NoField.at(span))
@@ -289,7 +338,14 @@ None => (self.budget.values(&ty), &ty),
         }
     }
 
-    pub fn select(&self, whole: Value, ty: &Type, steps: &[Step<'a>], scope: &Scope<'a>, span: Span) -> Fallible<Value> {
+    pub fn select(
+        &self,
+        whole: Value,
+        ty: &Type,
+        steps: &[Step<'a>],
+        scope: &Scope<'a>,
+        span: Span,
+    ) -> Fallible<Value> {
         let Some((&step, rest)) = steps.split_first() else { return Ok(whole) };
         let part = part_of(&whole, self.part(&whole, ty, step, scope, span)?);
         self.select(part, &selected(ty, &[step]), rest, scope, span)

@@ -33,7 +33,8 @@ impl Graph {
     /// None if the budget of the network runs out.
     pub fn explore(network: &Network) -> Option<Self> {
         let slots = network.slots.clone();
-        let mut graph = Self { slots, states: Numbering::new(), memory: Vec::new(), outcomes: Vec::new() };
+        let mut graph =
+            Self { slots, states: Numbering::new(), memory: Vec::new(), outcomes: Vec::new() };
         let mut memories = Numbering::new();
         memories.number(None);
         graph.add(network, &[]);
@@ -106,7 +107,8 @@ impl Graph {
     pub fn view(&self, names: &[&str], shown: &mut Numbering<State>) -> Vec<(usize, usize)> {
         let slot = |name: &&str| self.slots.iter().position(|it| it.port.name == *name).unwrap();
         let slots: Vec<usize> = names.iter().map(slot).collect();
-        let mut number = |state: &State| shown.number(slots.iter().map(|&it| state[it].clone()).collect());
+        let mut number =
+            |state: &State| shown.number(slots.iter().map(|&it| state[it].clone()).collect());
         self.states.items.iter().map(|it| (number(it), number(&self.at_rest(it)))).collect()
     }
 
@@ -130,7 +132,12 @@ impl Graph {
     }
 }
 
-pub fn label(view: &[(usize, usize)], old: Option<StateId>, new: StateId, silence: Silence) -> Label {
+pub fn label(
+    view: &[(usize, usize)],
+    old: Option<StateId>,
+    new: StateId,
+    silence: Silence,
+) -> Label {
     let is_silent = silence == Silence::Hidden && old.is_some_and(|old| view[old].1 == view[new].0);
     if is_silent { Label::Silent } else { Label::Shows(view[new].0 as u128) }
 }

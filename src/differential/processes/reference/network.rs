@@ -100,10 +100,14 @@ impl<'a> Flattener<'a> {
         let ((decls, macros), secret) = (body.own_names(), self.secret());
         macros.iter().for_each(|it| scope.declare(&it.name, Meaning::Macro(it)));
         if let Body::Process(process) = body {
-            process.procedures.iter().for_each(|it| scope.declare(&it.name, Meaning::Procedure(it)));
+            process
+                .procedures
+                .iter()
+                .for_each(|it| scope.declare(&it.name, Meaning::Procedure(it)));
         }
         let mut ports = Vec::new();
-        for (decl, place) in decls.iter().flat_map(|it| it.names.iter().map(move |name| (it, name))) {
+        for (decl, place) in decls.iter().flat_map(|it| it.names.iter().map(move |name| (it, name)))
+        {
             assert!(place.indices.is_empty(), "an element is declared on its own");
             let ty = scope.resolve(&decl.ty);
             let owner = match decl.class {
@@ -128,15 +132,23 @@ impl<'a> Flattener<'a> {
     fn composed(&mut self, expr: &'a ModuleExpr, scope: &Scope<'a>) -> Vec<Instance<'a>> {
         use ModuleExprKind::*;
         let spelt = |places: &'a [Place]| -> Vec<String> {
-            let index = |name: String, it: &'a Expr| format!("{name}[{}]", scope.constant(it, None));
-            places.iter().map(|it| it.indices.iter().fold(it.name.text.to_string(), index)).collect()
+            let index =
+                |name: String, it: &'a Expr| format!("{name}[{}]", scope.constant(it, None));
+            places
+                .iter()
+                .map(|it| it.indices.iter().fold(it.name.text.to_string(), index))
+                .collect()
         };
         match &expr.kind {
             Use(name, arguments) => self.used(&name.text, arguments, scope),
             Parens(inner) | Next(inner) => self.composed(inner, scope),
             Parallel(parts) => parts.iter().flat_map(|it| self.composed(it, scope)).collect(),
             For(binder, body) => {
-                let cases = Frame::for_constants(&Budget::new(usize::MAX)).cases(binder, Binding::Each, scope);
+                let cases = Frame::for_constants(&Budget::new(usize::MAX)).cases(
+                    binder,
+                    Binding::Each,
+                    scope,
+                );
                 cases.unwrap().iter().flat_map(|scope| self.composed(body, scope)).collect()
             }
             If { condition, then, otherwise } => {
@@ -147,9 +159,11 @@ impl<'a> Flattener<'a> {
                 renamed(self.composed(inner, scope), &spelt(old), &spelt(new))
             }
             Hide(places, inner) => {
-                let (parts, names, secret) = (self.composed(inner, scope), spelt(places), self.secret());
+                let (parts, names, secret) =
+                    (self.composed(inner, scope), spelt(places), self.secret());
                 let ports = parts.iter().flat_map(|it| &it.ports).filter(|it| it.is_controlled);
-                let hidden = ports.filter(|port| names.iter().any(|it| below(&port.name, it).is_some()));
+                let hidden =
+                    ports.filter(|port| names.iter().any(|it| below(&port.name, it).is_some()));
                 let (old, new): (Vec<_>, Vec<_>) =
                     hidden.map(|it| (it.name.clone(), format!("{secret}{}", it.name))).unzip();
                 renamed(parts, &old, &new)
@@ -166,7 +180,8 @@ fn below<'n>(name: &'n str, whole: &str) -> Option<&'n str> {
 fn renamed<'a>(mut parts: Vec<Instance<'a>>, old: &[String], new: &[String]) -> Vec<Instance<'a>> {
     for port in parts.iter_mut().flat_map(|it| &mut it.ports) {
         let mut pairs = old.iter().zip(new);
-        if let Some(name) = pairs.find_map(|(old, new)| Some(new.clone() + below(&port.name, old)?)) {
+        if let Some(name) = pairs.find_map(|(old, new)| Some(new.clone() + below(&port.name, old)?))
+        {
             port.name = name;
         }
     }
@@ -181,8 +196,8 @@ fn unit_names(name: String, ty: &Type) -> Vec<String> {
 /// The initial values of the innermost elements, or the one that serves for all.
 fn initial_units<'a>(decl: &'a Decl, ty: &Type, scope: &Scope<'a>) -> Option<Vec<Value>> {
     let value = decl.initial.as_ref()?.0.as_ref()?;
-    let is_whole = matches!(value.kind, ExprKind::Collection(_))
-        && !matches!(ty.unit(), Type::Collection(..));
+    let is_whole =
+        matches!(value.kind, ExprKind::Collection(_)) && !matches!(ty.unit(), Type::Collection(..));
     let ty = if is_whole { ty } else { ty.unit() };
     Some(ty.split(&scope.constant(value, Some(ty))))
 }

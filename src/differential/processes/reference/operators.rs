@@ -31,7 +31,9 @@ impl<'a> Frame<'_> {
             Operator::Remainder => Rem,
             Operator::Is => {
                 let wanted = &last.operand.bare_name().unwrap().text;
-                return Ok(Value::Truth(matches!(left(None)?, Value::Variant(it, _) if it == *wanted)));
+                return Ok(Value::Truth(
+                    matches!(left(None)?, Value::Variant(it, _) if it == *wanted),
+                ));
             }
             Operator::In => {
                 let ty = scope.type_of(&last.operand).unwrap_or_else(|| {
@@ -46,9 +48,9 @@ impl<'a> Frame<'_> {
         let compares = matches!(operator, Eq | Ne | Lt | Le | Gt | Ge);
         let ty = ty.as_ref().or(context.filter(|_| !compares));
         // What does not fit a type is equal to nothing that does.
-let wide = ty.filter(|_| compares).map(Type::unbounded);
-let ty = wide.as_ref().or(ty);
-let a = left(ty)?;
+        let wide = ty.filter(|_| compares).map(Type::unbounded);
+        let ty = wide.as_ref().or(ty);
+        let a = left(ty)?;
         let b = match (operator, &a) {
             (And, Value::Truth(false)) | (Or, Value::Truth(true)) => return Ok(a),
             (Implies, Value::Truth(false)) => return Ok(Value::Truth(true)),
@@ -69,7 +71,11 @@ let a = left(ty)?;
             (Div | Rem, _) if b.number() == 0 => return Err(Cause::DivisionByZero.at(last.span)),
             _ => {
                 let result = arithmetic(operator, a.number(), b.number());
-                if let Value::Truth(_) = a { Value::Truth(result & 1 == 1) } else { wrapped(result, ty) }
+                if let Value::Truth(_) = a {
+                    Value::Truth(result & 1 == 1)
+                } else {
+                    wrapped(result, ty)
+                }
             }
         })
     }

@@ -31,7 +31,8 @@ impl Pair {
         let spec = Network::new(items, names[1], level, Budget::new(steps));
         let mut has_foreign_inputs = false;
         for slot in imp.slots.iter_mut().filter(|it| !it.port.is_controlled && !it.is_input) {
-            slot.is_input = spec.slots.iter().any(|it| it.is_input && it.port.name == slot.port.name);
+            slot.is_input =
+                spec.slots.iter().any(|it| it.is_input && it.port.name == slot.port.name);
             has_foreign_inputs |= slot.is_input;
         }
         let (imp, spec) = (Graph::explore(&imp)?, Graph::explore(&spec)?);

@@ -93,7 +93,12 @@ impl<'a> Network<'a> {
     fn connect(&mut self, port: &Port, is_process: bool) -> usize {
         let at = self.slots.iter().position(|it| it.port.name == port.name).unwrap_or_else(|| {
             let port = port.clone();
-            self.slots.push(Slot { port, is_latched: false, is_of_process: false, is_input: false });
+            self.slots.push(Slot {
+                port,
+                is_latched: false,
+                is_of_process: false,
+                is_input: false,
+            });
             self.slots.len() - 1
         });
         let slot = &mut self.slots[at];
@@ -105,7 +110,13 @@ impl<'a> Network<'a> {
         at
     }
 
-    fn frame<'r>(&'r self, instance: usize, old: &'r [Value], new: &'r [Value], reader: Reader) -> Frame<'r> {
+    fn frame<'r>(
+        &'r self,
+        instance: usize,
+        old: &'r [Value],
+        new: &'r [Value],
+        reader: Reader,
+    ) -> Frame<'r> {
         Frame { old, new, wiring: &self.instances[instance].1, reader, budget: &self.budget }
     }
 
@@ -120,13 +131,24 @@ impl<'a> Network<'a> {
                 Stage { instance, awaits: atom.awaits.clone(), writes, work: Work::Atom(atom) }
             })),
             Body::Process(process) => {
-                let port = |it: &'a Handler| frame.locate(&it.event, &[], scope).unwrap().units.start;
+                let port =
+                    |it: &'a Handler| frame.locate(&it.event, &[], scope).unwrap().units.start;
                 for event in process.handlers.iter().map(port) {
-                    if stages.iter().all(|it| !matches!(it.work, Work::Handle(it, _) if it == event)) {
-                        let handlers: Vec<_> = process.handlers.iter().filter(|it| port(it) == event).collect();
+                    if stages
+                        .iter()
+                        .all(|it| !matches!(it.work, Work::Handle(it, _) if it == event))
+                    {
+                        let handlers: Vec<_> =
+                            process.handlers.iter().filter(|it| port(it) == event).collect();
                         let writes = handlers.iter().flat_map(|it| written(&it.block, scope));
-                        let (awaits, writes) = (vec![wiring[event]], writes.map(|it| wiring[it]).collect());
-                        stages.push(Stage { instance, work: Work::Handle(event, handlers), awaits, writes });
+                        let (awaits, writes) =
+                            (vec![wiring[event]], writes.map(|it| wiring[it]).collect());
+                        stages.push(Stage {
+                            instance,
+                            work: Work::Handle(event, handlers),
+                            awaits,
+                            writes,
+                        });
                     }
                 }
             }
@@ -138,7 +160,8 @@ impl<'a> Network<'a> {
     /// The states that a round from `old` can end in, and how it can break down. In `old` no event
     /// occurs, and it is empty before round 0.
     pub fn outcomes(&self, old: &[Value]) -> (BTreeSet<State>, BTreeSet<Mishap>) {
-        let mut all: Vec<Progress> = self.starts(old).into_iter().flat_map(|it| self.turns(old, it)).collect();
+        let mut all: Vec<Progress> =
+            self.starts(old).into_iter().flat_map(|it| self.turns(old, it)).collect();
         for stage in &self.stages {
             all = all.into_iter().flat_map(|it| self.advance(stage, old, it)).collect();
         }
@@ -154,8 +177,10 @@ impl<'a> Network<'a> {
 
     /// The environment has moved, but for the inputs. In round 0 the processes have their values.
     fn starts(&self, old: &[Value]) -> Vec<World> {
-        let blank = |it: &Slot| if it.port.ty == Type::Timer { Value::Truth(false) } else { Value::Absent };
-        let start = if old.is_empty() { self.slots.iter().map(blank).collect() } else { old.to_vec() };
+        let blank =
+            |it: &Slot| if it.port.ty == Type::Timer { Value::Truth(false) } else { Value::Absent };
+        let start =
+            if old.is_empty() { self.slots.iter().map(blank).collect() } else { old.to_vec() };
         let mut worlds = vec![World::new(start)];
         for (at, Slot { port, is_of_process, is_input, .. }) in self.slots.iter().enumerate() {
             let is_free = match &port.ty {
@@ -163,7 +188,9 @@ impl<'a> Network<'a> {
                 _ => !port.is_controlled && !is_input || old.is_empty() && *is_of_process,
             };
             if is_free {
-                let values = || port.initial.clone().map_or_else(|| self.budget.values(&port.ty), |it| vec![it]);
+                let values = || {
+                    port.initial.clone().map_or_else(|| self.budget.values(&port.ty), |it| vec![it])
+                };
                 worlds = worlds.iter().flat_map(|it| it.with_any(at, values())).collect();
             }
         }
@@ -184,15 +211,21 @@ impl<'a> Network<'a> {
         }
         for (at, slot) in self.slots.iter().enumerate().filter(|(_, it)| it.is_input) {
             let occurring = self.budget.values(slot.port.ty.carried());
-            let occurring = if slot.port.ty == Type::Event(None) { vec![Value::Truth(true)] } else { occurring };
+            let occurring = if slot.port.ty == Type::Event(None) {
+                vec![Value::Truth(true)]
+            } else {
+                occurring
+            };
             all.extend(start.with_any(at, occurring).into_iter().map(|it| progress(it, None)));
         }
         for (at, (instance, wiring)) in self.instances.iter().enumerate() {
             let Body::Process(process) = instance.body else { continue };
-            let runner = Runner { frame: self.frame(at, old, &[], Reader::Actor), level: self.level };
+            let runner =
+                Runner { frame: self.frame(at, old, &[], Reader::Actor), level: self.level };
             let own = wiring.iter().zip(&instance.ports).filter(|it| it.1.is_controlled);
             let own: Vec<usize> = own.map(|it| *it.0).collect();
-            let worlds = process.actions.iter().flat_map(|it| runner.action(it, &instance.scope, &start));
+            let worlds =
+                process.actions.iter().flat_map(|it| runner.action(it, &instance.scope, &start));
             all.extend(worlds.map(|it| progress(it, Some(at)).settled(at, &own)));
         }
         all
@@ -216,11 +249,15 @@ impl<'a> Network<'a> {
                 let runner = Runner { frame: self.frame(at, old, &[], reader), level: self.level };
                 world.or_broken(runner.handle(handlers, scope, world))
             }
-            Work::Atom(atom) => atom.step(&self.frame(at, old, &world.new, Reader::Atom), scope, world),
+            Work::Atom(atom) => {
+                atom.step(&self.frame(at, old, &world.new, Reader::Atom), scope, world)
+            }
         };
         let next = |world: World| {
-            let (lost_slots, lost_instances) = (from.lost_slots.clone(), from.lost_instances.clone());
-            Progress { world, actor: from.actor, lost_slots, lost_instances }.settled(at, &stage.writes)
+            let (lost_slots, lost_instances) =
+                (from.lost_slots.clone(), from.lost_instances.clone());
+            Progress { world, actor: from.actor, lost_slots, lost_instances }
+                .settled(at, &stage.writes)
         };
         worlds.into_iter().map(next).collect()
     }
@@ -256,6 +293,8 @@ fn written<'a>(block: &'a Block, scope: &Scope<'a>) -> Vec<usize> {
     };
     let statements = block.statements.iter();
     statements
-        .flat_map(|it| it.blocks().into_iter().flat_map(|it| written(it, scope)).chain(own(&it.kind)))
+        .flat_map(|it| {
+            it.blocks().into_iter().flat_map(|it| written(it, scope)).chain(own(&it.kind))
+        })
         .collect()
 }

@@ -84,7 +84,11 @@ impl<'a> Scope<'a> {
     }
 
     /// The longest part of a dotted name that means something, and the steps that lead on from it.
-    pub fn path(&self, name: &'a Name, indices: &'a [Expr]) -> Option<(&Meaning<'a>, Vec<Step<'a>>)> {
+    pub fn path(
+        &self,
+        name: &'a Name,
+        indices: &'a [Expr],
+    ) -> Option<(&Meaning<'a>, Vec<Step<'a>>)> {
         let (mut root, mut steps) = (&*name.text, Vec::new());
         loop {
             if let Some(meaning) = self.get(root) {

@@ -71,9 +71,9 @@ impl<'a> Frame<'_> {
         let slots = &self.wiring[units];
         let whole = ty.join(&mut slots.iter().map(|&slot| world.new[slot].clone()));
         let replace = |value: Value| self.replace((&whole, &ty), &inner, value, scope, place.span);
-if self.reader == Reader::Atom && !inner.is_empty() {
-    self.select(self.old[slots[0]].clone(), &ty, &inner, scope, place.span)?;
-}
+        if self.reader == Reader::Atom && !inner.is_empty() {
+            self.select(self.old[slots[0]].clone(), &ty, &inner, scope, place.span)?;
+        }
         let part = selected(&ty, &inner);
         // The place may be missing and the value unfit at once.
         let missing = || replace(Value::Truth(false)).err().unwrap_or_default();
@@ -104,7 +104,8 @@ if self.reader == Reader::Atom && !inner.is_empty() {
         world: &World,
     ) -> Fallible<Vec<World>> {
         let (slot, ty) = self.slot(place, scope)?;
-        let value = value.map_or(Ok(Value::Truth(true)), |it| self.stored(it, scope, ty.carried()))?;
+        let value =
+            value.map_or(Ok(Value::Truth(true)), |it| self.stored(it, scope, ty.carried()))?;
         let mut world = world.clone();
         if world.touched.contains(&slot) {
             return Err(Cause::IssuedTwice.at(place.span));
@@ -132,7 +133,12 @@ impl<'a> Runner<'_> {
     }
 
     /// Nothing if it is not enabled.
-    pub fn action(&self, action: &'a ProcessAction, scope: &Scope<'a>, world: &World) -> Vec<World> {
+    pub fn action(
+        &self,
+        action: &'a ProcessAction,
+        scope: &Scope<'a>,
+        world: &World,
+    ) -> Vec<World> {
         let frame = self.seeing(world);
         let instance = |scope: Fallible<Scope<'a>>| {
             let scope = scope?;
@@ -152,7 +158,12 @@ impl<'a> Runner<'_> {
     }
 
     /// The handlers of one event, which has occurred.
-    pub fn handle(&self, handlers: &[&'a Handler], scope: &Scope<'a>, world: &World) -> Fallible<Vec<World>> {
+    pub fn handle(
+        &self,
+        handlers: &[&'a Handler],
+        scope: &Scope<'a>,
+        world: &World,
+    ) -> Fallible<Vec<World>> {
         let frame = self.seeing(world);
         for handler in handlers {
             let (slot, ty) = frame.slot(&handler.event, scope)?;
@@ -169,7 +180,12 @@ impl<'a> Runner<'_> {
         self.sequence(&block.statements, scope, vec![world])
     }
 
-    fn sequence(&self, statements: &'a [Statement], scope: &Scope<'a>, worlds: Vec<World>) -> Vec<World> {
+    fn sequence(
+        &self,
+        statements: &'a [Statement],
+        scope: &Scope<'a>,
+        worlds: Vec<World>,
+    ) -> Vec<World> {
         let Some((first, rest)) = statements.split_first() else { return worlds };
         if !self.frame.budget.spend(4 * worlds.len()) {
             return Vec::new();
@@ -188,7 +204,12 @@ impl<'a> Runner<'_> {
         Ok(Meaning::Value(self.seeing(world).value(expr, scope, None)?, scope.type_of(expr)))
     }
 
-    fn statement(&self, statement: &'a Statement, scope: &Scope<'a>, world: &World) -> Fallible<Vec<World>> {
+    fn statement(
+        &self,
+        statement: &'a Statement,
+        scope: &Scope<'a>,
+        world: &World,
+    ) -> Fallible<Vec<World>> {
         use StatementKind::*;
         let frame = self.seeing(world);
         let run = |block: &'a Block| self.block(block, scope, world.clone());
@@ -225,11 +246,12 @@ impl<'a> Runner<'_> {
             Assert(claim) => return Err(Cause::Assertion.at(claim.span)),
             If { condition, then, .. } if frame.truth(condition, scope)? => run(then),
             If { otherwise, .. } => perhaps(otherwise),
-            For(binder, body) => {
-                frame.cases(binder, Binding::Each, scope)?.iter().fold(vec![world.clone()], |worlds, scope| {
+            For(binder, body) => frame
+                .cases(binder, Binding::Each, scope)?
+                .iter()
+                .fold(vec![world.clone()], |worlds, scope| {
                     self.sequence(&body.statements, scope, worlds)
-                })
-            }
+                }),
             Choose { binder, condition, then, otherwise } => {
                 let cases = frame.cases(binder, Binding::Any, scope)?;
                 let fits = every(cases.iter().map(|it| frame.permits(condition, it)))?;

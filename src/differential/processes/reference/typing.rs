@@ -2,9 +2,7 @@
 //! and what a literal is.
 
 use refine_lang::model::BinaryOp;
-use refine_lang::syntax::ast::{
-    self, Expr, ExprKind, Link, Mark, Operator, Quantifier, TypeKind,
-};
+use refine_lang::syntax::ast::{self, Expr, ExprKind, Link, Mark, Operator, Quantifier, TypeKind};
 
 use super::frame::{Budget, Frame};
 use super::scope::{Meaning, Scope, Step, steps_of};
@@ -69,7 +67,10 @@ impl<'a> Scope<'a> {
             let default = field.default.as_ref().map(|it| self.constant(it, Some(&ty)));
             Field { name: field.name.text.clone(), ty, default }
         };
-        Variant { name: variant.name.text.clone(), fields: variant.fields.iter().map(field).collect() }
+        Variant {
+            name: variant.name.text.clone(),
+            fields: variant.fields.iter().map(field).collect(),
+        }
     }
 
     /// None for a literal, which takes the type of its context.

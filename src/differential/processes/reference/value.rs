@@ -97,7 +97,11 @@ impl fmt::Display for Value {
             }
             Value::Items(items) if items.is_empty() => write!(f, "empty"),
             Value::Items(items) => {
-                write!(f, "{{{}}}", items.iter().map(Value::to_string).collect::<Vec<_>>().join(", "))
+                write!(
+                    f,
+                    "{{{}}}",
+                    items.iter().map(Value::to_string).collect::<Vec<_>>().join(", ")
+                )
             }
         }
     }
@@ -148,7 +152,9 @@ impl Type {
                 (0..=*most).map(|size| power(element.count(), size)).fold(0, usize::saturating_add)
             }
             Type::Event(Some(carried)) => carried.count().saturating_add(1),
-            _ => self.bounds().map_or(0, |(low, high)| high.abs_diff(low) as usize).saturating_add(1),
+            _ => {
+                self.bounds().map_or(0, |(low, high)| high.abs_diff(low) as usize).saturating_add(1)
+            }
         }
     }
 
@@ -242,7 +248,11 @@ impl Type {
     }
 
     pub fn unit_count(&self) -> usize {
-        if let Type::Array(index, element) = self { index.count() * element.unit_count() } else { 1 }
+        if let Type::Array(index, element) = self {
+            index.count() * element.unit_count()
+        } else {
+            1
+        }
     }
 
     pub fn is_event(&self) -> bool {
@@ -252,7 +262,9 @@ impl Type {
     /// The innermost elements of a value.
     pub fn split(&self, value: &Value) -> Vec<Value> {
         match self {
-            Type::Array(_, element) => value.items().iter().flat_map(|it| element.split(it)).collect(),
+            Type::Array(_, element) => {
+                value.items().iter().flat_map(|it| element.split(it)).collect()
+            }
             _ => vec![value.clone()],
         }
     }
