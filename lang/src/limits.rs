@@ -96,3 +96,6 @@ impl Meter {
         self.limit.check(self.used, span)
     }
 }
+
+/// A `symmetric` type with more values is searched as any other.
+pub const LARGEST_SYMMETRY: usize = 16;

@@ -23,12 +23,14 @@ pub struct StrategyArgs {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum EngineArg {
-    /// Both, side by side
+    /// All, side by side
     Auto,
     /// Decision diagrams
     Bdd,
     /// Bounded search, induction, IC3 and random runs of the circuit
     Sat,
+    /// Single states, breadth first
+    Explicit,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -59,6 +61,7 @@ impl StrategyArgs {
             EngineArg::Auto => Engine::Auto,
             EngineArg::Bdd => Engine::Bdd,
             EngineArg::Sat => Engine::Sat,
+            EngineArg::Explicit => Engine::Explicit,
         };
         let search = match self.search {
             SearchArg::Auto => Search::Auto,

@@ -8,6 +8,7 @@ use super::assume_guarantee::{by_parts, state_bits};
 use super::tree::Proof;
 use crate::classes::blocks;
 use crate::error::{Abort, Error};
+use crate::refinement::Provenance;
 use crate::refinement::liveness::{self, Liveness};
 use crate::refinement::{
     Decompose, Inquiry, Ladder, Method, Options, Outcome, Pair, Proved, Refutation, Semantics,
@@ -49,7 +50,7 @@ pub fn check(
     monitor.job(|| {
         let grace = monitor.grace(tuning::GRACE);
         monitor.begin(format!("deciding whether {} refines {}", imp.name, spec.name));
-        let checked = decide(&pair, None, options, &grace, monitor)?;
+        let checked = decide(&pair, Provenance::Elaborated, None, options, &grace, monitor)?;
         let advice = || is_inert(&pair, options.strategy(), monitor);
         Ok(Checked { is_inert: monitor.optional("inertia", Some(&grace), advice)?, ..checked })
     })
@@ -58,6 +59,7 @@ pub fn check(
 /// The same without advice, under `semantics` if that is known already.
 pub(super) fn decide(
     pair: &Pair,
+    provenance: Provenance,
     semantics: Option<Semantics>,
     options: &Options,
     grace: &Grace,
@@ -78,7 +80,7 @@ pub(super) fn decide(
             let found = by_parts(inquiry)?.map(|found| proof.get_or_init(|| found));
             Ok(found.map(|_| Proved { method: Method::AssumeGuarantee, evidence: None }))
         };
-        race(inquiry, parts)
+        race(inquiry, provenance, parts)
     })?;
     if matches!(outcome.verdict, Verdict::Holds) && pair.spec.network.fair_action().is_some() {
         outcome.verdict = match liveness::check(pair, semantics.relation(), monitor) {
@@ -98,6 +100,7 @@ pub(super) fn decide(
 
 fn race(
     inquiry: &Inquiry,
+    provenance: Provenance,
     parts: impl Fn() -> Result<Option<Proved>, Abort> + Sync,
 ) -> Result<Option<Proved>, Abort> {
     let Inquiry { pair, options, monitor, .. } = *inquiry;
@@ -106,12 +109,12 @@ fn race(
         obstacle.clone().unwrap_or("its premises had not all been decided yet".to_owned()),
     ));
     if obstacle.is_some() {
-        return inquiry.as_a_whole();
+        return inquiry.as_a_whole(provenance);
     }
     let name = Method::AssumeGuarantee.name();
     if options.decompose == Decompose::Always {
         return match monitor.named(name, parts) {
-            Ok(None) | Err(Abort::Stopped(_)) => inquiry.as_a_whole(),
+            Ok(None) | Err(Abort::Stopped(_)) => inquiry.as_a_whole(provenance),
             ending => ending,
         };
     }
@@ -119,7 +122,7 @@ fn race(
     let share = |is_first: bool| if is_first { tuning::LIKELIER_WAY } else { tuning::OTHER_WAY };
     let mut ways = [
         Contender::new(name, share(!is_small), parts),
-        Contender::new("", share(is_small), || inquiry.as_a_whole()),
+        Contender::new("", share(is_small), || inquiry.as_a_whole(provenance)),
     ];
     ways.rotate_left(usize::from(is_small));
     monitor.race(&ways, tuning::SET_UP_PER_ATOM * pair.imp.atoms.len())

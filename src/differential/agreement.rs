@@ -90,6 +90,7 @@ pub fn judge_verdict(
         Verdict::Unknown(reason) => {
             let must_decide = match options.ladder {
                 _ if options.engine == Engine::Sat => false,
+                _ if options.engine == Engine::Explicit => relation != Relation::Simulation,
                 Ladder::Auto => true,
                 Ladder::Witness => false,
                 Ladder::Simulation => relation == Relation::Simulation || answers.simulation_holds,

@@ -65,14 +65,18 @@ fn judge(
         let placed = |fault: Fault| format!("{name}, {variant:?}: {fault}");
         match answer {
             Err(Abort::Stopped(Stop::Timeout)) if may_not_end => continue,
-            Ok(Answer::GaveUp) if ["saturation", "next", "induction"].contains(&name) => continue,
+            Ok(Answer::GaveUp)
+                if ["saturation", "next", "induction", "explicit"].contains(&name) =>
+            {
+                continue;
+            }
             Ok(Answer::Holds(invariant)) if broken_in.is_none() => {
                 graph
                     .map_or(Ok(()), |graph| is_invariant(&invariant, safety, graph, rng))
                     .map_err(placed)?;
             }
             Ok(Answer::Fails(violation)) => {
-                let is_exact = ["forward", "backward", "bounded"].contains(&name);
+                let is_exact = ["forward", "backward", "bounded", "explicit"].contains(&name);
                 ensure!(violation.shortest || !is_exact, "{name}: the run is not a shortest");
                 judge_run(safety, &violation, broken_in).map_err(placed)?;
             }
@@ -82,7 +86,13 @@ fn judge(
         }
         answered.push(name);
     }
-    match engine::find_shortest_violation(safety, Strategy::default(), None, &drawn_monitor(rng)) {
+    match engine::find_shortest_violation(
+        safety,
+        Default::default(),
+        Strategy::default(),
+        None,
+        &drawn_monitor(rng),
+    ) {
         Ok(Answer::Holds(_)) if broken_in.is_none() => {}
         Ok(Answer::Fails(violation)) if violation.shortest => {
             judge_run(safety, &violation, broken_in)?

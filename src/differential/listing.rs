@@ -2,31 +2,43 @@
 
 use std::sync::Arc;
 
+use dashu_int::UBig;
+use fastrand::Rng;
+use refine_lang::model::Module;
+
 use crate::Monitor;
 use crate::differential::generator::any_pair;
 use crate::differential::harness::{Tally, ensure, for_all_pairs};
-use crate::engine::Product;
-use crate::engine::enumeration::{self, Listed};
+use crate::differential::schedules::drawn_monitor;
+use crate::engine::{Answer, Product, enumeration};
 use crate::interpret::{complete_rounds, replay};
 use crate::refinement::{Joint, Pair};
 use crate::system::{System, Watched};
+
+pub fn count(module: &Module, monitor: &Monitor) -> Option<UBig> {
+    let old =
+        module.var_ids().zip(module.latched()).filter_map(|(var, is)| is.then_some(var)).collect();
+    let system = System::new(module.clone(), Watched { old, new: Vec::new() }, monitor).unwrap();
+    enumeration::count(&Arc::new(system), &module.symmetries, monitor).unwrap()
+}
 
 #[test]
 fn listing_gives_the_verdict_the_length_and_the_count_of_the_reference() {
     let mut tally = Tally::default();
     for_all_pairs(any_pair, |subject| {
-        let (imp, answers, monitor) = (&subject.imp, &subject.answers, &Monitor::default());
-        let mut verdicts = Vec::new();
+        let (imp, answers) = (&subject.imp, &subject.answers);
+        let (monitor, mut verdicts) =
+            (&drawn_monitor(&mut Rng::with_seed(subject.seed)), Vec::new());
         for (stutters, fails_in) in
             [(false, answers.trace_fails_in), (true, answers.stutter_fails_in)]
         {
             let Joint { module, spec_atoms, observed, .. } =
                 Joint::new(&Pair::new(imp, &subject.spec).unwrap());
             let product = Product::new(&module, spec_atoms, observed, stutters, monitor).unwrap();
-            let found = match enumeration::search(&product, monitor).unwrap() {
-                None => continue,
-                Some(Listed::Included) => None,
-                Some(Listed::Unmatched(violation)) => {
+            let found = match enumeration::search_pair(&product, &[], monitor).unwrap() {
+                Answer::GaveUp => continue,
+                Answer::Holds(_) => None,
+                Answer::Fails(violation) => {
                     let states =
                         complete_rounds(imp, &violation.rounds).map_err(|it| it.to_string())?;
                     Some(replay(imp, states).map_err(|it| it.to_string())?.rounds.len() - 1)
@@ -39,15 +51,9 @@ fn listing_gives_the_verdict_the_length_and_the_count_of_the_reference() {
             verdicts.push(found.is_none());
         }
         tally.add(verdicts);
-        let old =
-            imp.var_ids().zip(imp.latched()).filter_map(|(var, is)| is.then_some(var)).collect();
-        let system =
-            Arc::new(System::new(imp.clone(), Watched { old, new: Vec::new() }, monitor).unwrap());
-        let count = enumeration::count(&system, monitor).unwrap();
-        ensure!(
-            count.is_none_or(|it| it == subject.reference.imp.state_count()),
-            "{count:?} states"
-        );
+        let (count, expected) =
+            (count(imp, monitor), UBig::from(subject.reference.imp.state_count()));
+        ensure!(count.as_ref().is_none_or(|it| *it == expected), "{count:?} states");
         Ok(())
     });
     tally.expect(true, 30);

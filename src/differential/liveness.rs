@@ -85,7 +85,7 @@ impl Automaton {
                 .map_or("", |it| if it == Strength::Weak { "fair " } else { "strong fair " });
             let sources = Vec::from_iter(steps.iter().map(|it| it.0.to_string())).join(", ");
             let fits = Vec::from_iter(
-                steps.iter().enumerate().map(|(k, it)| format!("k = {k} & s = {}", it.0)),
+                steps.iter().enumerate().map(|(k, it)| format!("(k = {k} & s = {})", it.0)),
             )
             .join(" | ");
             let effect = |(k, (_, letter, to)): (usize, &(usize, Letter, usize))| {

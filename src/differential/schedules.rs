@@ -30,6 +30,9 @@ fn drawn_tuning(rng: &mut Rng) -> Tuning {
         head_start: fuel(18),
         sequential_start: fuel(20),
         memory_grain: 0,
+        nodes_per_worker: 2,
+        tree_bytes: 1 << 12,
+        least_group_order: 2,
         shuffle: (rng.u8(..4) > 0).then(|| rng.u64(..)),
         ..if rng.bool() { SPLITTING } else { Tuning::DEFAULT }
     }
@@ -62,6 +65,7 @@ pub fn drawn_options(rng: &mut Rng) -> Options {
         }
         3 => options.reduce = Reduce::Next,
         4 => options.ladder = [Ladder::Witness, Ladder::Simulation, Ladder::Subset][rng.usize(..3)],
+        5 => options.engine = Engine::Explicit,
         _ => {}
     }
     options
@@ -116,9 +120,17 @@ fn any_schedule_gives_the_verdict_of_the_reference() {
             under_drawn_schedules(subject).map(|seen| tally.add(seen))
         });
     }
-    for engine in
-        ["saturation", "forward", "backward", "next", "bounded", "induction", "IC3", "random"]
-    {
+    for engine in [
+        "saturation",
+        "forward",
+        "backward",
+        "next",
+        "bounded",
+        "induction",
+        "IC3",
+        "random",
+        "explicit",
+    ] {
         tally.expect(engine, 20);
     }
     for method in ["direct", "eager", "simulation", "subset", "random", "assume-guarantee"] {

@@ -33,4 +33,6 @@ pub enum Invariant {
     /// Sets in pairs: states of Impl, and private states that Spec can be in with any of them.
     /// Every run of Impl leaves Spec with a superset of one such set, and none is empty.
     Antichain(Diagram),
+    /// Every state was met, one by one, and none has been kept.
+    Listed,
 }

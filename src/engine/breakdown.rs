@@ -31,7 +31,13 @@ pub fn find_breakdown(
     let safety =
         Safety { module: module.clone(), claims: vec![Claim::invariant(raised.negated())] };
     let grace = monitor.grace(tuning::GRACE);
-    match find_shortest_violation(&safety, strategy, Some(&grace).filter(|_| !shortest), monitor)? {
+    match find_shortest_violation(
+        &safety,
+        module.symmetries.clone(),
+        strategy,
+        Some(&grace).filter(|_| !shortest),
+        monitor,
+    )? {
         Answer::Holds(_) => Ok(None),
         Answer::Fails(found) => {
             let run =

@@ -1,186 +1,110 @@
-//! Breadth-first search over single states, for models with few of them.
+//! The questions that a search over single states answers: counts, claims, and inclusion in Spec.
 //!
 //! Against Spec, each state of Impl comes with the set of states that Spec can be in. One that was
 //! met with a subset is skipped: De Wulf, Doyen, Henzinger and Raskin, "Antichains" (CAV 2006).
 
 use std::sync::Arc;
 
-use super::Product;
-use super::subsets::{Subset, Subsets};
-use crate::explicit::{Halt, Lister, Machine, StateTable, Successor, Wanted};
-use crate::interpret::Partial;
-use crate::schedule::{Monitor, Stop, tuning};
-use crate::system::{System, Violation};
+use dashu_int::UBig;
+use refine_lang::model::{Expr, Phase, Symmetry, Time, Value};
 
-/// What a listing of all pairs has shown.
-pub enum Listed {
-    Included,
-    /// A shortest run of Impl that Spec cannot follow.
-    Unmatched(Violation),
-}
-
-/// A state of Impl with a set of Spec's.
-#[derive(Clone, Copy)]
-struct Node {
-    state: u32,
-    subset: Subset,
-    /// The node before it, unless that is none, and the label of the round between.
-    origin: (u32, u32),
-    /// The node before it that has the same state.
-    sibling: u32,
-}
-
-const NONE: u32 = u32::MAX;
-
-/// Nothing if the rounds are too many to list.
-fn unless_too_wide<T>(result: Result<T, Halt>) -> Result<Option<T>, Stop> {
-    match result {
-        Ok(value) => Ok(Some(value)),
-        Err(Halt::TooWide) => Ok(None),
-        Err(Halt::Stopped(stop)) => Err(stop),
-    }
-}
-
-/// The more states it has met, the less likely a search is to see the last of them.
-fn lose_hope(before: usize, after: usize, monitor: &Monitor) {
-    if after.max(1).ilog2() > before.max(1).ilog2() && after >= tuning::FEW_STATES {
-        monitor.reweigh(tuning::PROMISE_OF_TWICE_THE_STATES);
-    }
-}
+use super::subsets::Subsets;
+use super::{Answer, Invariant, Problem, Product, Variant};
+use crate::error::Abort;
+use crate::explicit::{Explored, Group, Indifferent, Machine, Wanted, explore};
+use crate::interpret::{Partial, eval};
+use crate::schedule::{Monitor, tuning};
+use crate::system::{Claim, System, Violation};
 
 /// The number of reachable states.
-pub fn count(system: &Arc<System>, monitor: &Monitor) -> Result<Option<usize>, Stop> {
-    let machine = Machine::new(system, &Wanted::default(), monitor)?;
-    let mut lister = Lister::new(&machine, tuning::MOST_TRIES, monitor);
-    let (mut states, mut lease, mut from) =
-        (StateTable::new(machine.state_words()), monitor.lease(), None::<Vec<u64>>);
-    for next in 0.. {
-        let before = states.count();
-        if unless_too_wide(
-            lister.list(from.as_deref(), &[], &mut |round| _ = states.insert(round.state)),
-        )?
-        .is_none()
-        {
-            return Ok(None);
-        }
-        lose_hope(before, states.count(), monitor);
-        lease.hold(states.bytes())?;
-        if next == states.count() {
-            break;
-        }
-        states.get(next as u32).clone_into(from.get_or_insert_default());
-    }
-    Ok(Some(states.count()))
+pub fn count(
+    system: &Arc<System>,
+    symmetries: &[Symmetry],
+    monitor: &Monitor,
+) -> Result<Option<UBig>, Abort> {
+    Ok(match alone(system, &Wanted::default(), symmetries, monitor)? {
+        Some(Explored::All(count)) => Some(count),
+        _ => None,
+    })
 }
 
-pub fn search(product: &Product, monitor: &Monitor) -> Result<Option<Listed>, Stop> {
+fn alone(
+    system: &Arc<System>,
+    wanted: &Wanted<'_>,
+    symmetries: &[Symmetry],
+    monitor: &Monitor,
+) -> Result<Option<Explored>, Abort> {
+    let machine = Machine::new(system, wanted, monitor)?;
+    let usable = Group::most_of(symmetries, monitor, |some| machine.state_group(some).is_some());
+    let usable: Vec<Symmetry> = usable.into_iter().map(|at| symmetries[at].clone()).collect();
+    let group = machine.state_group(&usable).filter(|_| !usable.is_empty());
+    explore(&machine, group.as_ref(), &mut Indifferent, monitor)
+}
+
+pub fn search(problem: &Problem, _: Variant, monitor: &Monitor) -> Result<Answer, Abort> {
+    let system = &problem.system;
+    if system.claims.iter().any(|claim| !claim.hidden.is_empty()) {
+        return Ok(Answer::GaveUp);
+    }
+    // What speaks of the state alone is tested once for each, and not in every round that leads there.
+    let (of_states, of_rounds): (Vec<&Claim>, _) = system.claims.iter().partition(|claim| {
+        let mut is_of_state = claim.init == claim.update;
+        claim.update.for_each_var(&mut |var, time| {
+            is_of_state &= time == Time::New && system.is_state(var)
+        });
+        is_of_state
+    });
+    let all =
+        |claims: &[&Claim], phase| [Expr::all(claims.iter().map(|it| it.condition(phase).clone()))];
+    let (init, update) = (all(&of_rounds, Phase::Init), all(&of_rounds, Phase::Update));
+    let conditions = &all(&of_states, Phase::Init)[..of_states.len().min(1)];
+    let wanted = Wanted { probes: [&init, &update], conditions, ..Wanted::default() };
+    Ok(match alone(system, &wanted, &problem.symmetries, monitor)? {
+        None => Answer::GaveUp,
+        Some(Explored::All(_)) => Answer::Holds(Invariant::Listed),
+        Some(Explored::Found(rounds)) => {
+            let claim = broken_claim(system, &rounds)
+                .ok_or_else(|| Abort::fault("a run breaks no claim"))?;
+            Answer::Fails(Violation { rounds, claim, shortest: true })
+        }
+    })
+}
+
+fn broken_claim(system: &System, rounds: &[Partial]) -> Option<usize> {
+    let mut states = rounds
+        .iter()
+        .rev()
+        .map(|round| Vec::<Value>::from_iter(round.iter().map(|it| it.unwrap_or(0))));
+    let (new, old) = (states.next()?, states.next());
+    let phase = if old.is_some() { Phase::Update } else { Phase::Init };
+    let old = old.unwrap_or_default();
+    system.claims.iter().position(|claim| eval(claim.condition(phase), &old, &new) == 0)
+}
+
+/// Whether Spec can follow every run of Impl. Each symmetry is given as it acts on Impl and on Spec.
+pub fn search_pair(
+    product: &Product,
+    symmetries: &[[Symmetry; 2]],
+    monitor: &Monitor,
+) -> Result<Answer, Abort> {
     let [imp, spec] = &product.machines([&[], &[]], monitor)?;
-    let search = Search {
-        imp,
-        stutters: product.stutters,
-        lister: Lister::new(imp, tuning::MOST_TRIES, monitor),
-        subsets: Subsets::new(spec, product.stutters, tuning::MOST_TRIES, monitor),
-        states: StateTable::new(imp.state_words()),
-        latest: Vec::new(),
-        nodes: Vec::new(),
-    };
-    unless_too_wide(search.run(monitor))
-}
-
-struct Search<'a> {
-    imp: &'a Machine,
-    stutters: bool,
-    lister: Lister<'a>,
-    subsets: Subsets<'a>,
-    states: StateTable,
-    /// For each state, the last node that has it.
-    latest: Vec<u32>,
-    nodes: Vec<Node>,
-}
-
-impl Search<'_> {
-    fn run(mut self, monitor: &Monitor) -> Result<Listed, Halt> {
-        let (mut lease, mut found, mut old) = (monitor.lease(), Vec::new(), Vec::new());
-        let (mut rounds, mut end_of_layer) = (0, 0);
-        for at in std::iter::once(NONE).chain(0..NONE) {
-            let from = self.nodes.get(at as usize).copied();
-            if at != NONE && from.is_none() {
-                break;
-            }
-            if at == end_of_layer {
-                (rounds, end_of_layer) = (rounds + 1, self.nodes.len() as u32);
-                monitor.note_safe_rounds(rounds);
-            }
-            from.iter().for_each(|node| self.states.get(node.state).clone_into(&mut old));
-            let silence = from.filter(|_| self.stutters).map(|_| self.imp.silence_after(&old));
-            self.lister.list(from.map(|_| &old[..]), &[], &mut |round| {
-                let is_silent = silence.as_deref() == Some(round.label);
-                if !is_silent || round.state != old {
-                    let label =
-                        if is_silent { NONE } else { self.subsets.labels.insert(round.label).0 };
-                    found.push((self.states.insert(round.state).0, label));
-                }
-            })?;
-            let before = self.nodes.len();
-            self.latest.resize(self.states.count(), NONE);
-            for (state, label) in found.drain(..) {
-                let subset = match from {
-                    Some(node) if label == NONE => node.subset,
-                    _ => self.subsets.after(from.map(|node| node.subset), label)?,
-                };
-                let node = Node {
-                    state,
-                    subset,
-                    origin: (at, label),
-                    sibling: self.latest[state as usize],
-                };
-                if subset == Subset::EMPTY {
-                    let rounds = self.retrace(node)?;
-                    return Ok(Listed::Unmatched(Violation { rounds, claim: 0, shortest: true }));
-                }
-                self.add(node, monitor)?;
-            }
-            lose_hope(before, self.nodes.len(), monitor);
-            lease.hold(
-                self.states.bytes()
-                    + self.subsets.bytes()
-                    + 2 * (self.nodes.capacity() * size_of::<Node>()) as u64,
-            )?;
+    let fitting =
+        symmetries.iter().filter(|[_, it]| spec.state_group(std::slice::from_ref(it)).is_some());
+    let (own, theirs): (Vec<Symmetry>, Vec<Symmetry>) =
+        fitting.map(|[a, b]| (a.clone(), b.clone())).unzip();
+    let usable = Group::most_of(&own, monitor, |some| {
+        imp.state_group(some).and(imp.label_group(some)).is_some()
+    });
+    let [own, theirs] =
+        [own, theirs].map(|all| Vec::from_iter(usable.iter().map(|&at| all[at].clone())));
+    let mut subsets = Subsets::new(spec, product.stutters, tuning::MOST_TRIES, monitor);
+    subsets.group = spec.state_group(&theirs).filter(|group| !group.is_trivial());
+    let group = imp.state_group(&own).filter(|_| !own.is_empty());
+    Ok(match explore(imp, group.as_ref(), &mut subsets, monitor)? {
+        None => Answer::GaveUp,
+        Some(Explored::All(_)) => Answer::Holds(Invariant::Listed),
+        Some(Explored::Found(rounds)) => {
+            Answer::Fails(Violation { rounds, claim: 0, shortest: true })
         }
-        Ok(Listed::Included)
-    }
-
-    fn add(&mut self, node: Node, monitor: &Monitor) -> Result<(), Stop> {
-        let mut siblings = std::iter::successors(self.nodes.get(node.sibling as usize), |it| {
-            self.nodes.get(it.sibling as usize)
-        });
-        let mut work = 0;
-        let is_covered = siblings.any(|it| {
-            work += 1;
-            it.subset == node.subset || self.subsets.is_within(it.subset, node.subset)
-        });
-        if !is_covered {
-            self.latest[node.state as usize] = self.nodes.len() as u32;
-            self.nodes.push(node);
-        }
-        if work > 1 { monitor.spend(tuning::LISTING_PER_CHOICE * work) } else { Ok(()) }
-    }
-
-    fn retrace(&mut self, last: Node) -> Result<Vec<Partial>, Halt> {
-        let (mut rounds, mut next) = (Vec::new(), Some(last));
-        while let Some(Node { state, origin: (origin, label), .. }) = next {
-            next = self.nodes.get(origin as usize).copied();
-            let old = next.map(|node| self.states.get(node.state));
-            let label = match old {
-                Some(old) if label == NONE => self.imp.silence_after(old),
-                _ => self.subsets.labels.get(label).to_vec(),
-            };
-            let is_wanted = |round: &Successor<'_>| {
-                round.state == self.states.get(state) && round.label == label
-            };
-            rounds.push(self.lister.find(old, is_wanted)?);
-        }
-        rounds.reverse();
-        Ok(rounds)
-    }
+    })
 }

@@ -1,12 +1,12 @@
 //! The list of engines for a safety question, and the race between them.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use refine_lang::model::{AtomKind, Expr, NodeKind};
+use refine_lang::model::{AtomKind, Expr, NodeKind, Symmetry};
 
 use super::{
-    Answer, Invariant, Problem, Reduce, Search, Strategy, Variant, bounded, breadth_first, ic3,
-    induction, next, random, saturation,
+    Answer, Engine, Invariant, Problem, Reduce, Search, Strategy, Variant, bounded, breadth_first,
+    enumeration, ic3, induction, next, random, saturation,
 };
 use crate::error::Abort;
 use crate::schedule::{Contender, Grace, Monitor, Share, Stop, tuning};
@@ -40,10 +40,14 @@ const IC3: Entry = Entry { name: "IC3", run: ic3::search, share: tuning::IC3, va
 const RANDOM: Entry =
     Entry { name: "random", run: random::search, share: tuning::RANDOM, varies: true };
 
+const EXPLICIT: Entry =
+    Entry { name: "explicit", run: enumeration::search, share: tuning::EXPLICIT, varies: false };
+
 /// Each engine by its name, and whether it ends on a problem that holds.
 #[cfg(test)]
 pub fn all() -> impl Iterator<Item = (&'static str, EngineFn, bool)> {
-    let all = [SATURATION, FORWARD, BACKWARD, NEXT, BOUNDED, INDUCTION, IC3, RANDOM].into_iter();
+    let all = [SATURATION, FORWARD, BACKWARD, NEXT, BOUNDED, INDUCTION, IC3, RANDOM, EXPLICIT]
+        .into_iter();
     all.map(|entry| (entry.name, entry.run, entry.share.role == crate::schedule::Role::Decider))
 }
 
@@ -104,9 +108,12 @@ pub fn decide<T: Send>(
     if problem.system.claims.iter().all(is_trivial) {
         return accept(Answer::Holds(Invariant::Clauses { excluded: Vec::new(), depth: 0 }));
     }
-    let (entries, accept) = (entries(&problem.system, strategy, monitor)?, &accept);
+    let (mut entries, accept) = (entries(&problem.system, strategy, monitor)?, &accept);
+    if strategy.allows_listing() && !problem.is_being_listed {
+        entries.insert(entries.len().min(1), EXPLICIT);
+    }
     // There are enough variants for every core to have one.
-    let varied = entries.iter().filter(|entry| entry.varies).count();
+    let varied = entries.iter().filter(|entry| entry.varies).count().max(1);
     let mut contenders = Vec::new();
     for variant in Variant::all(monitor.limits().jobs.get().div_ceil(varied).max(2)) {
         for &Entry { name, run, share, .. } in
@@ -140,13 +147,15 @@ pub fn find_violation(
 /// lasts, or without one to the end.
 pub fn find_shortest_violation(
     safety: &Safety,
+    symmetries: Arc<[Symmetry]>,
     strategy: Strategy,
     grace: Option<&Grace>,
     monitor: &Monitor,
 ) -> Result<Answer, Abort> {
-    let (problem, best) = (Problem::new(safety, monitor)?, Mutex::new(None::<Violation>));
+    let (mut problem, best) = (Problem::new(safety, monitor)?, Mutex::new(None::<Violation>));
+    problem.symmetries = symmetries;
     monitor.scope(|scope| {
-        let result = decide(&problem, strategy, monitor, |answer| match answer {
+        let accept = |answer| match answer {
             Answer::Fails(found) if !found.shortest => {
                 let rounds = found.rounds.len();
                 let mut best = best.lock().unwrap_or_else(PoisonError::into_inner);
@@ -155,7 +164,11 @@ pub fn find_shortest_violation(
                 Ok(None)
             }
             answer => Ok(Some(answer)),
-        });
+        };
+        let mut result = decide(&problem, strategy, monitor, accept);
+        if matches!(result, Ok(None)) && strategy.engine == Engine::Explicit {
+            result = decide(&problem, Strategy::default(), monitor, accept);
+        }
         match (result, best.lock().unwrap_or_else(PoisonError::into_inner).take()) {
             (Ok(Some(Answer::Holds(_))), Some(_)) => Err(Abort::fault("two engines disagree")),
             (Ok(None) | Err(Abort::Stopped(_)), Some(best)) => Ok(Answer::Fails(Violation {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use refine_lang::model::Phase;
+use refine_lang::model::{Phase, Symmetry};
 
 use super::{Answer, Invariant};
 use crate::error::Abort;
@@ -21,6 +21,10 @@ use crate::system::{Safety, System};
 
 pub struct Problem {
     pub system: Arc<System>,
+    /// Some that leave the rounds and the claims as they are.
+    pub symmetries: Arc<[Symmetry]>,
+    /// Whether another search already goes through its states one by one.
+    pub is_being_listed: bool,
     orders: [Shared<Vec<Bit>>; tuning::MOST_VARIANTS],
     /// None if the hidden scalars of a claim cannot be eliminated at a reasonable size.
     circuits: Shared<Option<Circuits>>,
@@ -49,7 +53,16 @@ impl Problem {
     pub(super) fn on(system: System) -> Self {
         let (circuits, merged, safe_rounds) = Default::default();
         let orders = std::array::from_fn(|_| Shared::default());
-        Self { system: Arc::new(system), orders, circuits, merged, safe_rounds }
+        let (symmetries, is_being_listed) = Default::default();
+        Self {
+            system: Arc::new(system),
+            symmetries,
+            is_being_listed,
+            orders,
+            circuits,
+            merged,
+            safe_rounds,
+        }
     }
 
     /// No run of this many rounds or fewer breaks a claim, as far as any engine has shown.

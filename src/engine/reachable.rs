@@ -52,13 +52,13 @@ pub fn count_states(module: &Module, monitor: &Monitor) -> Result<UBig, Stop> {
     monitor.begin("counting the reachable states");
     let is_latched = module.latched();
     let latched: Vec<_> = module.var_ids().filter(|var| is_latched[var.index()]).collect();
-    let module = cone_of_influence(module, latched.clone());
+    let (symmetries, module) = (&module.symmetries, cone_of_influence(module, latched.clone()));
     let problem =
         &Problem::on(System::new(module, Watched { old: latched, new: Vec::new() }, monitor)?);
     let count = |system: &Relations, states: Mdd| {
         Ok(Some(states.count(system.space.levels_of_all(&system.state, Time::Old))?))
     };
-    let listing = || Ok(enumeration::count(&problem.system, monitor)?.map(UBig::from));
+    let listing = || enumeration::count(&problem.system, symmetries, monitor);
     let mut contenders = Vec::new();
     for variant in Variant::all(monitor.limits().jobs.get().div_ceil(2).max(2)) {
         let share = |first| tuning::share_of_variant(first, variant.0);

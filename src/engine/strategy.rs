@@ -7,6 +7,8 @@ pub enum Engine {
     Auto,
     Bdd,
     Sat,
+    /// Single states.
+    Explicit,
 }
 
 /// Which searches the diagrams run.
@@ -39,13 +41,17 @@ pub struct Strategy {
 
 impl Strategy {
     pub(crate) fn allows_diagrams(self) -> bool {
-        self.engine != Engine::Sat
+        matches!(self.engine, Engine::Auto | Engine::Bdd)
+    }
+
+    pub(crate) fn allows_listing(self) -> bool {
+        self.engine == Engine::Explicit || self.engine == Engine::Auto && self.allows_solver()
     }
 
     /// The same back ends, with all their searches.
     /// The options choose how the main question is searched. The others only keep off diagrams.
     pub(crate) fn for_side_questions(self) -> Self {
-        let engine = if self.allows_diagrams() { Engine::Auto } else { Engine::Sat };
+        let engine = if self.engine == Engine::Sat { Engine::Sat } else { Engine::Auto };
         Self { engine, ..Self::default() }
     }
 
@@ -53,7 +59,7 @@ impl Strategy {
     pub(crate) fn allows_solver(self) -> bool {
         match self.engine {
             Engine::Auto => self.search == Search::Auto && self.reduce != Reduce::Next,
-            Engine::Bdd => false,
+            Engine::Bdd | Engine::Explicit => false,
             Engine::Sat => true,
         }
     }

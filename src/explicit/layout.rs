@@ -2,13 +2,41 @@
 
 use refine_lang::model::{Module, Value, VarId};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field {
     pub var: VarId,
-    pub word: usize,
+    pub word: u32,
     pub shift: u32,
     /// Before it is shifted.
     pub mask: u64,
+}
+
+/// New bits for part of a word.
+#[derive(Clone, Copy)]
+pub struct Patch {
+    pub word: u32,
+    pub mask: u64,
+    pub bits: u64,
+}
+
+impl Field {
+    #[inline]
+    pub fn get(&self, packed: &[u64]) -> Value {
+        packed[self.word as usize] >> self.shift & self.mask
+    }
+
+    #[inline]
+    pub fn patch(&self, value: Value) -> Patch {
+        Patch { word: self.word, mask: self.mask << self.shift, bits: value << self.shift }
+    }
+}
+
+impl Patch {
+    #[inline]
+    pub fn apply(&self, packed: &mut [u64]) {
+        let word = &mut packed[self.word as usize];
+        *word = *word & !self.mask | self.bits;
+    }
 }
 
 pub struct Layout {
@@ -30,15 +58,13 @@ impl Layout {
             Field { var, word, shift: used - bits, mask: (1 << bits) - 1 }
         };
         let fields = vars.iter().map(field).collect();
-        Self { fields, words: word + 1 }
+        Self { fields, words: word as usize + 1 }
     }
 
-    pub fn values<'a>(&'a self, packed: &'a [u64]) -> impl Iterator<Item = (VarId, Value)> {
-        self.fields.iter().map(|it| (it.var, packed[it.word] >> it.shift & it.mask))
-    }
-
-    pub fn pack(&self, value: impl Fn(VarId) -> Value, packed: &mut [u64]) {
-        packed.fill(0);
-        self.fields.iter().for_each(|it| packed[it.word] |= value(it.var) << it.shift);
+    /// By scalar.
+    pub fn homes(&self, module: &Module) -> Vec<Option<Field>> {
+        let mut homes = vec![None; module.vars.len()];
+        self.fields.iter().for_each(|field| homes[field.var.index()] = Some(*field));
+        homes
     }
 }

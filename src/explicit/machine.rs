@@ -2,17 +2,20 @@
 
 use std::sync::Arc;
 
-use refine_lang::model::{BinaryOp, Expr, ExprKind, Phase, Rhs, VarId};
+use refine_lang::model::{Expr, Phase, Rhs, Time, Value, VarId};
 
-use super::code::{Address, Code, Compiler, old_test};
+use super::code::{Address, Code, KEPT, OPEN};
+use super::compiler::Compiler;
+use super::index::{Index, Test, tests};
 use super::layout::{Field, Layout};
 use crate::classes::sorted;
+use crate::interpret::Partial;
 use crate::schedule::{Monitor, Stop, tuning};
 use crate::system::System;
-use crate::system::step::{Branch, Rest};
+use crate::system::step::{Branch, Rest, Step};
 
 /// What the caller needs of each round.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Wanted<'a> {
     /// Scalars that a state keeps, besides those that the system does.
     pub kept: &'a [VarId],
@@ -20,39 +23,46 @@ pub struct Wanted<'a> {
     pub shown: &'a [VarId],
     /// Whether the caller gives the label, and wants only the rounds that have it.
     pub is_label_given: bool,
-    /// Conditions on the rounds after round 0.
-    pub probes: &'a [Expr],
+    /// Conditions on round 0, and on the later rounds.
+    pub probes: [&'a [Expr]; 2],
+    /// Conditions on the new values of scalars that the state keeps.
+    pub conditions: &'a [Expr],
 }
 
+/// A round is packed as its new state, its label, and a bit for each probe.
 pub struct Machine {
     pub system: Arc<System>,
     pub(super) code: Code,
     pub(super) state: Layout,
     pub(super) label: Layout,
+    pub(super) probe_words: usize,
     pub(super) is_label_given: bool,
-    pub(super) probes: Vec<Address>,
-    /// For each scalar, where it lies in the state and in the label. The word behind the last is nowhere.
-    pub(super) homes: Vec<[(u32, u32); 2]>,
-    pub(super) is_given: Vec<bool>,
+    pub(super) conditions: Vec<Address>,
+    /// By scalar, where it lies in the label.
+    pub(super) in_label: Vec<Option<Field>>,
+    /// The fields of the state that the label shows, each with its field there.
+    lasting: Vec<(Field, Field)>,
     pub(super) programs: [Program; 2],
 }
 
 /// The rounds of one phase.
+#[derive(Default)]
 pub(super) struct Program {
     /// The components that have anything to do.
-    pub stages: Vec<Vec<Alternative>>,
-    /// The scalars that take any value unless they are assigned.
-    pub open: Vec<VarId>,
+    pub stages: Vec<Index<Alternative>>,
+    /// By scalar, its new value unless it is assigned.
+    pub defaults: Vec<Value>,
     /// The scalars of the state and of the label that can be left open.
     pub unsettled: Vec<VarId>,
+    /// The scalars of the state that change without being assigned or settled.
+    pub passing: Vec<VarId>,
     /// The given scalars that change only if they are assigned, each with the stage that could.
     pub bound: Vec<(VarId, Option<usize>)>,
+    pub probes: Vec<Address>,
 }
 
 /// A branch of a component.
 pub(super) struct Alternative {
-    /// Part of its guard: words of the old state, each with a mask and what must lie under that.
-    pub tests: Vec<(usize, u64, u64)>,
     pub guard: Address,
     /// A value that is absent is any.
     pub assigns: Vec<(Vec<VarId>, Option<Address>)>,
@@ -65,28 +75,31 @@ impl Machine {
         let module = &system.module;
         let state = Layout::new(module, &sorted([&system.state[..], wanted.kept].concat()));
         let label = Layout::new(module, wanted.shown);
-        let mut homes = vec![[((state.words + label.words) as u32, 0); 2]; module.vars.len()];
-        let mut fields = vec![None; module.vars.len()];
-        for field in &state.fields {
-            homes[field.var.index()][0] = (field.word as u32, field.shift);
-            fields[field.var.index()] = Some(*field);
-        }
-        let mut is_given = vec![false; module.vars.len()];
-        for field in &label.fields {
-            homes[field.var.index()][1] = ((state.words + field.word) as u32, field.shift);
-            is_given[field.var.index()] = wanted.is_label_given;
-        }
-        let mut compiler = Compiler::default();
-        let is_packed = |var: VarId| {
-            homes[var.index()].iter().any(|it| (it.0 as usize) < state.words + label.words)
+        let (homes, in_label) = (state.homes(module), label.homes(module));
+        let shown = label.fields.iter().filter(|field| !system.is_event(field.var));
+        let mut machine = Self {
+            system: system.clone(),
+            lasting: shown.filter_map(|field| Some((homes[field.var.index()]?, *field))).collect(),
+            code: Code { homes, ..Code::default() },
+            probe_words: wanted.probes[0].len().max(wanted.probes[1].len()).div_ceil(64),
+            is_label_given: wanted.is_label_given,
+            conditions: Vec::new(),
+            programs: Default::default(),
+            state,
+            label,
+            in_label,
         };
-        let programs = [Phase::Init, Phase::Update].map(|phase| {
-            Program::new(system, phase, &fields, &is_given, &is_packed, &mut compiler)
-        });
-        let probes = wanted.probes.iter().map(|probe| compiler.compile(probe)).collect();
-        monitor.spend(tuning::LOWERING_PER_TERM * compiler.size())?;
-        let (system, code, is_label_given) = (system.clone(), compiler.code, wanted.is_label_given);
-        Ok(Self { system, code, state, label, is_label_given, probes, homes, is_given, programs })
+        let mut compiler = Compiler::default();
+        for phase in [Phase::Init, Phase::Update] {
+            let probes =
+                wanted.probes[phase as usize].iter().map(|it| compiler.compile(it)).collect();
+            machine.programs[phase as usize] =
+                Program { probes, ..machine.program(phase, &mut compiler) };
+        }
+        machine.conditions = wanted.conditions.iter().map(|it| compiler.compile(it)).collect();
+        monitor.spend(tuning::LOWERING_PER_TERM * compiler.code.instructions.len())?;
+        machine.code = Code { homes: machine.code.homes, ..compiler.code };
+        Ok(machine)
     }
 
     pub fn state_words(&self) -> usize {
@@ -97,85 +110,88 @@ impl Machine {
         self.label.words
     }
 
+    /// The state after a round.
+    pub fn packed(&self, round: &Partial) -> Vec<u64> {
+        let mut state = vec![0; self.state.words];
+        self.state
+            .fields
+            .iter()
+            .for_each(|it| it.patch(round[it.var.index()].unwrap_or(0)).apply(&mut state));
+        state
+    }
+
     /// The label of a silent round after a state that keeps all of the label but its events.
     pub fn silence_after(&self, state: &[u64]) -> Vec<u64> {
         let mut label = vec![0; self.label.words];
-        for field in self.label.fields.iter().filter(|it| !self.system.is_event(it.var)) {
-            let (word, shift) = self.homes[field.var.index()][0];
-            label[field.word] |=
-                state.get(word as usize).map_or(0, |it| it >> shift & field.mask) << field.shift;
-        }
+        self.write_silence(state, &mut label);
         label
     }
-}
 
-impl Program {
-    fn new(
-        system: &System,
-        phase: Phase,
-        fields: &[Option<Field>],
-        is_given: &[bool],
-        is_packed: &dyn Fn(VarId) -> bool,
-        compiler: &mut Compiler,
-    ) -> Self {
-        let (mut stages, mut open, mut unsettled, mut bound) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for step in system.components.iter().map(|component| component.step(phase)) {
+    pub(super) fn write_silence(&self, state: &[u64], zeros: &mut [u64]) {
+        self.lasting.iter().for_each(|(kept, shown)| shown.patch(kept.get(state)).apply(zeros));
+    }
+
+    pub(super) fn is_given(&self, var: VarId) -> bool {
+        self.is_label_given && self.in_label[var.index()].is_some()
+    }
+
+    fn program(&self, phase: Phase, compiler: &mut Compiler) -> Program {
+        let mut program = Program { defaults: vec![0; self.in_label.len()], ..Program::default() };
+        for step in self.system.components.iter().map(|component| component.step(phase)) {
             let is_idle = step.branches.iter().all(|branch| branch.assigns.is_empty());
             for &(var, rest) in &step.controls {
-                match (rest == Rest::Any, is_given[var.index()]) {
-                    (true, false) => open.push(var),
-                    (false, true) => bound.push((var, (!is_idle).then_some(stages.len()))),
-                    _ => {}
+                match (rest, self.is_given(var)) {
+                    (Rest::Any, false) => program.defaults[var.index()] = OPEN,
+                    (Rest::Stays, false) => program.defaults[var.index()] = KEPT,
+                    (Rest::Any, true) | (Rest::Absent, false) => {}
+                    (_, true) => {
+                        program.bound.push((var, (!is_idle).then_some(program.stages.len())))
+                    }
                 }
+                program.unsettled.extend((rest == Rest::Any).then_some(var));
             }
             let assigns = step.branches.iter().flat_map(|branch| &branch.assigns);
-            unsettled
+            program
+                .unsettled
                 .extend(assigns.filter(|it| it.value == Rhs::Nondet).flat_map(|it| &it.targets));
-            let is_bound =
-                |var: &VarId| is_given[var.index()] && step.rest(*var) != Some(Rest::Any);
-            let alternative = |branch: &Branch| Alternative {
-                bound: branch.targets().filter(is_bound).collect(),
-                ..Alternative::new(branch, fields, compiler)
-            };
-            let branches = step.branches.iter().filter(|branch| !branch.guard.is_false());
-            stages.extend((!is_idle).then(|| branches.map(alternative).collect()));
-        }
-        unsettled.extend(&open);
-        unsettled.retain(|&var| is_packed(var) && !is_given[var.index()]);
-        Self { stages, open, unsettled: sorted(unsettled), bound }
-    }
-}
-
-impl Alternative {
-    fn new(branch: &Branch, fields: &[Option<Field>], compiler: &mut Compiler) -> Self {
-        let (mut tests, mut rest): (Vec<(usize, u64, u64)>, _) = (Vec::new(), Vec::new());
-        // A large conjunction that many guards share is better computed once.
-        let is_whole = |link: &Expr| link.is_shared() && link.size() > tuning::LARGEST_SPLIT_GUARD;
-        let mut pending = vec![&branch.guard];
-        while let Some(link) = pending.pop() {
-            let test = old_test(link)
-                .filter(|it| it.2)
-                .and_then(|(var, value, _)| Some((fields[var.index()]?, value)));
-            let Some((Field { word, shift, mask, .. }, value)) = test else {
-                match link.kind() {
-                    ExprKind::Binary(BinaryOp::And, left, right) if !is_whole(link) => {
-                        pending.extend([right, left])
-                    }
-                    _ => rest.push(link.clone()),
-                }
-                continue;
-            };
-            match tests.iter_mut().find(|it| it.0 == word && it.1 & mask << shift == 0) {
-                Some(test) => (test.1, test.2) = (test.1 | mask << shift, test.2 | value << shift),
-                None => tests.push((word, mask << shift, value << shift)),
+            if !is_idle {
+                let branches = step.branches.iter().filter(|branch| !branch.guard.is_false());
+                let each = branches.map(|branch| self.alternative(step, branch, compiler));
+                program.stages.push(Index::new(each.collect()));
             }
         }
-        let guard = compiler.compile(&Expr::all(rest));
-        let assigns = branch
-            .assigns
-            .iter()
-            .map(|it| (it.targets.clone(), it.expr().map(|value| compiler.compile(value))));
-        Self { tests, guard, assigns: assigns.collect(), bound: Vec::new() }
+        let is_packed =
+            |var: VarId| self.code.homes[var.index()].or(self.in_label[var.index()]).is_some();
+        program.unsettled.retain(|&var| is_packed(var) && !self.is_given(var));
+        let kept = self.state.fields.iter().map(|field| field.var);
+        program.passing =
+            kept.filter(|&var| self.is_given(var) || self.system.is_event(var)).collect();
+        Program { unsettled: sorted(program.unsettled), ..program }
+    }
+
+    fn alternative(
+        &self,
+        step: &Step,
+        branch: &Branch,
+        compiler: &mut Compiler,
+    ) -> (Vec<Test>, Alternative) {
+        let (mut tests, mut assigns) = (tests(&branch.guard), Vec::new());
+        for assign in &branch.assigns {
+            let value = assign.expr().map(|value| match assign.targets[..] {
+                [var] if self.is_given(var) => {
+                    tests.extend(
+                        value.value().map(|value| Test { scalar: (Time::New, var), value }),
+                    );
+                    compiler.compile(value)
+                }
+                [var] => compiler.assignment(var, value),
+                _ => compiler.compile(value),
+            });
+            assigns.push((assign.targets.clone(), value));
+        }
+        tests.truncate(tuning::INDEXED_TERMS);
+        let is_bound = |var: &VarId| self.is_given(*var) && step.rest(*var) != Some(Rest::Any);
+        let bound = branch.targets().filter(is_bound).collect();
+        (tests, Alternative { guard: compiler.compile(&branch.guard), assigns, bound })
     }
 }

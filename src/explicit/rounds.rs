@@ -1,50 +1,38 @@
-//! Lists the rounds after one state. A scalar that may take any value takes each only once
-//! something looks at it.
+//! Lists the rounds after one state: from the decision tree, or else by running the code, which adds
+//! to the tree. A scalar that may take any value takes each only once something looks at it.
 
-use refine_lang::model::{Phase, Time, Value, VarId};
+use refine_lang::model::{Phase, Value, VarId};
 
-use super::code::{OPEN, Registers};
+use super::code::{KEPT, OPEN, Registers};
+use super::halt::Halt;
+use super::index::Index;
+use super::layout::Patch;
 use super::machine::{Alternative, Machine, Program};
+use super::tree::{DecisionTree, Digit, Gap, Link, Origin, Reached};
 use crate::interpret::Partial;
-use crate::schedule::{Monitor, Stop, tuning};
-
-/// Why a listing ends early.
-#[derive(Clone, Copy, Debug)]
-pub enum Halt {
-    /// One state has too many rounds to list.
-    TooWide,
-    Stopped(Stop),
-}
-
-impl From<Stop> for Halt {
-    fn from(stop: Stop) -> Self {
-        Self::Stopped(stop)
-    }
-}
+use crate::schedule::{Lease, Monitor, Stop, tuning};
 
 /// A round that has been found. The same one may be found several times.
 pub struct Successor<'a> {
     pub state: &'a [u64],
     pub label: &'a [u64],
-    /// Empty for round 0.
-    pub probes: &'a [bool],
-    machine: &'a Machine,
+    /// A bit for each, from the lowest.
+    pub probes: &'a [u64],
+    /// Whether the first of them is true, if there is any.
+    pub keeps_probes: bool,
+    /// The label of a silent round in its place.
+    pub silence: &'a [u64],
+    /// Only if it comes from the code.
     values: &'a [Value],
 }
 
-impl Successor<'_> {
-    /// The new value of all that the system has.
-    fn values(&self) -> Partial {
-        let mut round = self.machine.system.blank();
-        for var in self.machine.system.vars() {
-            round[var.index()] =
-                Some(self.values[var.index()]).map(|it| if it == OPEN { 0 } else { it });
-        }
-        round
-    }
+/// The positions of the probes that are true.
+pub fn truths(probes: &[u64]) -> impl Iterator<Item = usize> {
+    (0..64 * probes.len()).filter(|at| probes[at / 64] >> (at % 64) & 1 == 1)
 }
 
 type Visitor<'v> = &'v mut dyn FnMut(&Successor<'_>);
+type Listing = Result<Link, Halt>;
 
 pub struct Lister<'a> {
     machine: &'a Machine,
@@ -52,209 +40,348 @@ pub struct Lister<'a> {
     phase: Phase,
     program: &'a Program,
     registers: Registers,
-    from: Vec<u64>,
-    /// The new state, the label, and a word that nothing reads.
+    /// For conditions on one state.
+    at_rest: Registers,
+    /// The round in which nothing happens, and the one at hand.
+    quiet: Vec<u64>,
     packed: Vec<u64>,
     /// The new values that have been overwritten.
     trail: Vec<(VarId, Value)>,
     /// The values of the assignments at hand.
     values: Vec<Value>,
-    probes: Vec<bool>,
+    patches: Vec<Patch>,
     /// For each stage, how many given scalars it must assign.
     owed: Vec<usize>,
     tries: usize,
     most_tries: usize,
+    memory: Memory,
+}
+
+/// The decision tree, and the place in it at which the code runs.
+struct Memory {
+    tree: DecisionTree,
+    root: Link,
+    /// Whether the tree is worth having, and whether it serves the listing at hand.
+    pays: bool,
+    is_in_use: bool,
+    /// The choices made so far, each with its origin if it has one yet.
+    path: Vec<(u32, Option<Origin>)>,
+    /// The choices that lead to the gap, the last first.
+    ahead: Vec<(u32, Origin)>,
+    gap: Option<Gap>,
+    links: Vec<Link>,
+    /// The rounds that came from the tree since it was empty.
+    hits: usize,
+    lease: Lease,
+}
+
+impl Memory {
+    fn origin(&mut self) -> Origin {
+        let known = self.path.iter().rposition(|(_, origin)| origin.is_some());
+        let mut origin = known.and_then(|at| self.path[at].1).unwrap_or(Origin::ROOT);
+        for (choice, own) in &mut self.path[known.map_or(0, |at| at + 1)..] {
+            origin = *own.insert(self.tree.after(origin, *choice));
+        }
+        origin
+    }
+
+    /// A full tree starts afresh, unless it has hardly been used.
+    fn keep_in_bounds(&mut self, most_bytes: usize) -> Result<(), Stop> {
+        if self.tree.bytes() > most_bytes {
+            self.pays = self.hits * tuning::TREE_BYTES_PER_HIT > self.tree.bytes();
+            (self.tree, self.root, self.hits) = (DecisionTree::default(), Link::UNKNOWN, 0);
+        }
+        self.lease.hold(self.tree.bytes() as u64)
+    }
 }
 
 impl<'a> Lister<'a> {
     /// It gives up on a state whose rounds take more than `most_tries` choices to list.
     pub fn new(machine: &'a Machine, most_tries: usize, monitor: &'a Monitor) -> Self {
-        let registers = Registers::new(&machine.code, machine.homes.len());
-        let packed = vec![0; machine.state.words + machine.label.words + 1];
-        let (from, trail, values, probes, owed) = Default::default();
         let (phase, program) = (Phase::Init, &machine.programs[Phase::Init as usize]);
+        let packed = vec![0; machine.state.words + machine.label.words + machine.probe_words];
+        let memory = Memory {
+            tree: DecisionTree::default(),
+            root: Link::UNKNOWN,
+            pays: !machine.is_label_given,
+            is_in_use: false,
+            path: Vec::new(),
+            ahead: Vec::new(),
+            gap: None,
+            links: Vec::new(),
+            hits: 0,
+            lease: monitor.lease(),
+        };
         Self {
             machine,
             monitor,
             phase,
             program,
-            registers,
-            from,
+            registers: Registers::new(&machine.code, program.defaults.clone()),
+            at_rest: Registers::new(&machine.code, vec![KEPT; program.defaults.len()]),
+            quiet: packed.clone(),
             packed,
-            trail,
-            values,
-            probes,
-            owed,
+            trail: Vec::new(),
+            values: Vec::new(),
+            patches: Vec::new(),
+            owed: Vec::new(),
             tries: 0,
             most_tries,
+            memory,
         }
     }
 
-    /// Visits the rounds after `from`, or round 0. `label` is for a machine that is given it.
+    /// Visits the rounds after `from`, or round 0, always in the same order. `label` is for a
+    /// machine that is given it.
     pub fn list(
         &mut self,
         from: Option<&[u64]>,
         label: &[u64],
         visit: Visitor<'_>,
     ) -> Result<(), Halt> {
-        let machine = self.machine;
-        let phase = if from.is_some() { Phase::Update } else { Phase::Init };
-        if std::mem::replace(&mut self.phase, phase) != phase {
-            self.registers.new.fill(0);
-            self.program = &machine.programs[phase as usize];
-        }
-        self.start(from, label);
-        self.owed.clear();
-        self.owed.resize(self.program.stages.len(), 0);
-        for &(_, stage) in
-            self.program.bound.iter().filter(|(var, _)| differs(machine, &self.registers, *var))
-        {
-            let Some(stage) = stage else { return Ok(()) };
-            self.owed[stage] += 1;
-        }
-        let listed = self.stage(0, visit);
-        self.undo(0);
-        let work = std::mem::take(&mut self.registers.work) + machine.state.fields.len() / 2;
-        self.monitor.spend(
-            tuning::LISTING_PER_INSTRUCTION * work
-                + tuning::LISTING_PER_CHOICE * std::mem::take(&mut self.tries),
-        )?;
-        listed
+        self.memory.is_in_use = self.memory.pays && from.is_some();
+        self.list_as_set(from, label, visit)
     }
 
-    /// The values in the first round after `from` that is wanted, which there must be.
+    /// The values in the first round after `from` that is wanted, if there is one.
     pub fn find(
         &mut self,
         from: Option<&[u64]>,
-        is_wanted: impl Fn(&Successor<'_>) -> bool,
-    ) -> Result<Partial, Halt> {
-        let mut found = None;
-        self.list(from, &[], &mut |round| {
+        mut is_wanted: impl FnMut(&Successor<'_>) -> bool,
+    ) -> Result<Option<Partial>, Halt> {
+        let (machine, mut found) = (self.machine, None);
+        self.memory.is_in_use = false;
+        self.list_as_set(from, &[], &mut |round| {
             if found.is_none() && is_wanted(round) {
-                found = Some(round.values());
+                let values = found.insert(machine.system.blank());
+                for var in machine.system.vars() {
+                    values[var.index()] = match round.values[var.index()] {
+                        OPEN => Some(0),
+                        KEPT => machine.code.homes[var.index()].map(|home| home.get(round.state)),
+                        value => Some(value),
+                    };
+                }
             }
         })?;
-        Ok(found.expect("the round has been listed before"))
+        Ok(found)
     }
 
-    /// Sets the old values, and the new ones to those of a round in which nothing is assigned.
-    fn start(&mut self, from: Option<&[u64]>, label: &[u64]) {
-        let (machine, Registers { old, new, versions, .. }) = (self.machine, &mut self.registers);
-        self.from.clear();
-        self.from.extend_from_slice(from.unwrap_or(&[]));
-        self.from.resize(machine.state.words, 0);
-        for (var, value) in machine.state.values(&self.from) {
-            (old[var.index()], new[var.index()]) = (value, value);
+    /// The truth of each of the machine's conditions in a state.
+    pub fn conditions(&mut self, state: &[u64]) -> impl Iterator<Item = bool> {
+        state.clone_into(&mut self.at_rest.from);
+        self.at_rest.forget();
+        self.machine.conditions.iter().map(|&it| self.machine.code.run(it, &mut self.at_rest) != 0)
+    }
+
+    fn list_as_set(
+        &mut self,
+        from: Option<&[u64]>,
+        label: &[u64],
+        visit: Visitor<'_>,
+    ) -> Result<(), Halt> {
+        let hits = self.memory.hits;
+        if self.start(from, label) {
+            match self.memory.root {
+                Link::UNKNOWN if self.memory.is_in_use => {
+                    self.memory.root = self.run_code(None, visit)?
+                }
+                root if self.memory.is_in_use => self.walk(root, visit)?,
+                _ => _ = self.run_code(None, visit)?,
+            }
         }
-        self.program.open.iter().for_each(|var| new[var.index()] = OPEN);
-        let (state, rest) = self.packed.split_at_mut(machine.state.words);
+        let work =
+            std::mem::take(&mut self.registers.work) + std::mem::take(&mut self.at_rest.work);
+        let choices = self.tries + self.memory.hits - hits + self.packed.len();
+        if self.tries > 0 {
+            self.memory.keep_in_bounds(self.monitor.tuning().tree_bytes)?;
+        }
+        let fuel = tuning::LISTING_PER_INSTRUCTION * work + tuning::LISTING_PER_CHOICE * choices;
+        Ok(self.monitor.spend(fuel)?)
+    }
+
+    /// Gives whether there can be any round.
+    fn start(&mut self, from: Option<&[u64]>, label: &[u64]) -> bool {
+        let (machine, registers) = (self.machine, &mut self.registers);
+        let phase = if from.is_some() { Phase::Update } else { Phase::Init };
+        if std::mem::replace(&mut self.phase, phase) != phase {
+            self.program = &machine.programs[phase as usize];
+            registers.new.clone_from(&self.program.defaults);
+        }
+        self.tries = 0;
+        self.quiet.fill(0);
+        let (state, rest) = self.quiet.split_at_mut(machine.state.words);
+        from.inspect(|from| state.copy_from_slice(from));
+        machine.write_silence(state, rest);
+        (*state).clone_into(&mut registers.from);
         if machine.is_label_given {
-            machine.label.values(label).for_each(|(var, value)| new[var.index()] = value);
-        } else {
-            machine.label.pack(|var| settled(new[var.index()]), &mut rest[..machine.label.words]);
+            machine
+                .label
+                .fields
+                .iter()
+                .for_each(|it| registers.new[it.var.index()] = it.get(label));
+            self.owed.clear();
+            self.owed.resize(self.program.stages.len(), 0);
+            for &(_, stage) in
+                self.program.bound.iter().filter(|it| differs(machine, registers, it.0))
+            {
+                let Some(stage) = stage else { return false };
+                self.owed[stage] += 1;
+            }
         }
-        if machine.is_label_given || !self.program.unsettled.is_empty() {
-            machine.state.pack(|var| settled(new[var.index()]), state);
-        } else {
-            state.copy_from_slice(&self.from);
+        true
+    }
+
+    fn walk(&mut self, link: Link, visit: Visitor<'_>) -> Result<(), Halt> {
+        match self.memory.tree.follow(link, &self.registers.from) {
+            Reached::Nothing => {}
+            Reached::Fork(cells) => {
+                for cell in cells {
+                    self.walk(self.memory.tree.link(cell), visit)?;
+                }
+            }
+            Reached::Round(round) => {
+                self.packed.copy_from_slice(&self.quiet);
+                self.memory.tree.apply(round, &mut self.packed);
+                self.memory.hits += 1;
+                self.show(visit);
+            }
+            Reached::Gap(gap) => _ = self.run_code(Some(gap), visit)?,
         }
-        versions[Time::Old as usize] += 1;
+        Ok(())
     }
 
     #[inline]
-    fn write(&mut self, var: VarId, value: Value) -> Value {
-        let before = std::mem::replace(&mut self.registers.new[var.index()], value);
-        let change = settled(before) ^ settled(value);
-        for (word, shift) in self.machine.homes[var.index()] {
-            self.packed[word as usize] ^= change << shift;
+    fn show(&self, visit: Visitor<'_>) {
+        let (state, rest) = self.packed.split_at(self.machine.state.words);
+        let (label, probes) = rest.split_at(self.machine.label.words);
+        let silence = &self.quiet[state.len()..][..label.len()];
+        let keeps_probes = self.program.probes.is_empty() || probes[0] & 1 == 1;
+        visit(&Successor {
+            state,
+            label,
+            probes,
+            keeps_probes,
+            silence,
+            values: &self.registers.new,
+        });
+    }
+
+    /// All the rounds, or those behind a gap in the tree.
+    fn run_code(&mut self, gap: Option<Gap>, visit: Visitor<'_>) -> Listing {
+        let memory = &mut self.memory;
+        memory.gap = gap;
+        memory.ahead.clear();
+        memory.ahead.extend(memory.tree.choices(gap.map_or(Origin::ROOT, |gap| gap.origin)));
+        self.branch(|lister| lister.stage(0, visit))
+    }
+
+    /// Puts the subtree of `work` behind tests of the old values that it has looked at on the way.
+    fn branch(&mut self, work: impl FnOnce(&mut Self) -> Listing) -> Listing {
+        let (reads, trail) = (self.registers.reads.len(), self.trail.len());
+        let is_on_the_way = !self.memory.ahead.is_empty();
+        let gap = self.memory.gap.take_if(|_| !is_on_the_way);
+        self.registers.forget();
+        let mut listing = work(self);
+        if let (true, false, Ok(link)) = (self.memory.is_in_use, is_on_the_way, &mut listing) {
+            let (Registers { reads: all, from, .. }, memory) = (&self.registers, &mut self.memory);
+            let homes = all[reads..].iter().filter_map(|var| self.machine.code.homes[var.index()]);
+            let digits = homes.flat_map(Digit::all_of).rev();
+            for digit in digits.take_while(|&digit| gap.is_none_or(|gap| gap.digit != digit)) {
+                let origin = memory.origin();
+                *link = memory.tree.test(digit, origin, from, *link);
+            }
+            gap.inspect(|&gap| memory.tree.fill(gap, *link));
         }
-        before
+        self.registers.rewind(reads);
+        for (var, value) in self.trail.drain(trail..).rev() {
+            self.registers.new[var.index()] = value;
+        }
+        listing
     }
 
-    fn undo(&mut self, length: usize) {
-        while self.trail.len() > length
-            && let Some((var, value)) = self.trail.pop()
-        {
-            self.write(var, value);
+    /// Makes each of so many choices in turn, or only the one that leads to the gap.
+    fn fork(&mut self, choices: u64, mut work: impl FnMut(&mut Self, usize) -> Listing) -> Listing {
+        let (first, ahead) = (self.memory.links.len(), self.memory.ahead.pop());
+        for choice in ahead.map_or(0..choices, |(choice, _)| choice.into()..u64::from(choice) + 1) {
+            self.tries += 1;
+            self.memory.path.push((choice as u32, ahead.map(|(_, origin)| origin)));
+            let listing = match self.tries > self.most_tries {
+                true => Err(Halt::TooWide),
+                false => self.branch(|lister| work(lister, choice as usize)),
+            };
+            self.memory.path.pop();
+            let link = listing?;
+            self.memory.links.extend((link != Link::NOTHING).then_some(link));
+        }
+        let link = self.memory.tree.fork(&self.memory.links[first..]);
+        self.memory.links.truncate(first);
+        Ok(link)
+    }
+
+    fn write(&mut self, var: VarId, value: Value) {
+        self.trail.push((var, std::mem::replace(&mut self.registers.new[var.index()], value)));
+    }
+
+    /// Goes on with each value of a scalar that is open.
+    fn with_each(&mut self, var: VarId, mut again: impl FnMut(&mut Self) -> Listing) -> Listing {
+        self.fork(self.machine.system.module[var].sort.max().saturating_add(1), |lister, value| {
+            lister.write(var, value as Value);
+            again(lister)
+        })
+    }
+
+    fn stage(&mut self, at: usize, visit: Visitor<'_>) -> Listing {
+        match self.program.stages.get(at) {
+            Some(alternatives) => self.choose(at, alternatives, visit),
+            None => self.finish(0, visit),
         }
     }
 
-    /// Tries again with each value of the scalar that was needed.
-    fn with_each(
-        &mut self,
-        var: VarId,
-        mut again: impl FnMut(&mut Self) -> Result<(), Halt>,
-    ) -> Result<(), Halt> {
-        let length = self.trail.len();
-        self.trail.push((var, OPEN));
-        for value in 0..=self.machine.system.module[var].sort.max() {
-            self.write(var, value);
-            again(self)?;
-        }
-        self.undo(length);
-        Ok(())
-    }
-
-    fn count_try(&mut self) -> Result<(), Halt> {
-        self.tries += 1;
-        self.registers.versions[Time::New as usize] += 1;
-        if self.tries > self.most_tries { Err(Halt::TooWide) } else { Ok(()) }
-    }
-
-    fn stage(&mut self, at: usize, visit: Visitor<'_>) -> Result<(), Halt> {
-        let Some(alternatives) = self.program.stages.get(at) else { return self.finish(0, visit) };
-        self.registers.work += alternatives.len() / 2;
-        for alternative in alternatives {
-            if alternative
-                .tests
-                .iter()
-                .all(|&(word, mask, wanted)| self.from[word] & mask == wanted)
-                && alternative.bound.len() >= self.owed[at]
-            {
-                self.take(at, alternative, visit)?;
+    fn choose(&mut self, at: usize, index: &'a Index<Alternative>, visit: Visitor<'_>) -> Listing {
+        match index {
+            Index::Item(alternative) => self.take(at, alternative, visit),
+            Index::Each(parts) => {
+                self.fork(parts.len() as u64, |lister, part| lister.choose(at, &parts[part], visit))
+            }
+            Index::By(scalar, cases) => {
+                match Index::fitting(cases, self.machine.code.peek(*scalar, &mut self.registers)) {
+                    [(_, only)] => self.choose(at, only, visit),
+                    cases => self.fork(cases.len() as u64, |lister, case| {
+                        lister.choose(at, &cases[case].1, visit)
+                    }),
+                }
             }
         }
-        Ok(())
     }
 
-    fn take(
-        &mut self,
-        at: usize,
-        alternative: &'a Alternative,
-        visit: Visitor<'_>,
-    ) -> Result<(), Halt> {
-        let machine = self.machine;
-        let paid = alternative.bound.iter().filter(|&&var| differs(machine, &self.registers, var));
-        if paid.count() < self.owed[at] {
-            return Ok(());
+    fn take(&mut self, at: usize, alternative: &'a Alternative, visit: Visitor<'_>) -> Listing {
+        let (machine, registers) = (self.machine, &mut self.registers);
+        let paid = alternative.bound.iter().filter(|&&var| differs(machine, registers, var));
+        if self.owed.get(at).is_some_and(|&owed| paid.count() < owed) {
+            return Ok(Link::NOTHING);
         }
-        self.count_try()?;
-        let is_enabled = machine.code.run(alternative.guard, &mut self.registers) != 0;
+        let is_enabled = machine.code.run(alternative.guard, registers) != 0;
         self.values.clear();
         for (_, value) in alternative.assigns.iter().filter(|_| is_enabled) {
-            self.values.push(value.map_or(0, |it| machine.code.run(it, &mut self.registers)));
+            self.values.push(value.map_or(0, |it| machine.code.run(it, registers)));
         }
-        if let Some(var) = self.registers.needed.take() {
-            return self.with_each(var, |lister| lister.take(at, alternative, visit));
+        match registers.needed.take() {
+            Some(var) => self.with_each(var, |lister| lister.take(at, alternative, visit)),
+            None if is_enabled && self.assign(alternative) => self.stage(at + 1, visit),
+            None => Ok(Link::NOTHING),
         }
-        let length = self.trail.len();
-        if is_enabled && self.assign(alternative) {
-            self.stage(at + 1, visit)?;
-        }
-        self.undo(length);
-        Ok(())
     }
 
     /// Gives whether the values agree with those that are given.
     fn assign(&mut self, alternative: &Alternative) -> bool {
+        self.registers.forget();
         for (position, (targets, code)) in alternative.assigns.iter().enumerate() {
             let whole = self.values[position];
             for (bit, &var) in targets.iter().enumerate() {
                 let value = code
                     .map_or(OPEN, |_| if targets.len() == 1 { whole } else { whole >> bit & 1 });
-                if !self.machine.is_given[var.index()] {
-                    let before = self.write(var, value);
-                    self.trail.push((var, before));
+                if !self.machine.is_given(var) {
+                    self.write(var, value);
                 } else if value != OPEN && value != self.registers.new[var.index()] {
                     return false;
                 }
@@ -264,36 +391,48 @@ impl<'a> Lister<'a> {
     }
 
     /// Settles what is still open, from this position of the unsettled scalars on.
-    fn finish(&mut self, from: usize, visit: Visitor<'_>) -> Result<(), Halt> {
-        self.count_try()?;
-        let (machine, unsettled) = (self.machine, &self.program.unsettled);
-        if let Some(at) =
-            (from..unsettled.len()).find(|&at| self.registers.new[unsettled[at].index()] == OPEN)
-        {
+    fn finish(&mut self, from: usize, visit: Visitor<'_>) -> Listing {
+        let (machine, Program { unsettled, passing, probes, .. }) = (self.machine, self.program);
+        let is_open = |&at: &usize| self.registers.new[unsettled[at].index()] == OPEN;
+        if let Some(at) = (from..unsettled.len()).find(is_open) {
             return self.with_each(unsettled[at], |lister| lister.finish(at + 1, visit));
         }
-        self.probes.clear();
-        for &probe in if self.phase == Phase::Update { &machine.probes[..] } else { &[] } {
-            self.probes.push(machine.code.run(probe, &mut self.registers) != 0);
+        self.patches.clear();
+        for (word, probes) in (machine.state.words + machine.label.words..).zip(probes.chunks(64)) {
+            let truths = probes.iter().enumerate();
+            let bits =
+                truths.map(|(at, &it)| machine.code.run(it, &mut self.registers) << at).sum();
+            self.patches.push(Patch { word: word as u32, mask: u64::MAX, bits });
         }
         if let Some(var) = self.registers.needed.take() {
             return self.with_each(var, |lister| lister.finish(unsettled.len(), visit));
         }
-        let (state, rest) = self.packed.split_at(machine.state.words);
-        let (label, probes, values) =
-            (&rest[..machine.label.words], &self.probes[..], &self.registers.new[..]);
-        visit(&Successor { state, label, probes, machine, values });
-        Ok(())
+        for (homes, offset) in [(&machine.code.homes, 0), (&machine.in_label, machine.state.words)]
+        {
+            for var in self.trail.iter().map(|(var, _)| var).chain(passing) {
+                let value = self.registers.new[var.index()];
+                let Some(home) = homes[var.index()].filter(|_| value != KEPT) else { continue };
+                let patch = Patch { word: home.word + offset as u32, ..home.patch(value) };
+                match self.patches.iter_mut().rev().take(4).find(|it| it.word == patch.word) {
+                    Some(it) => (it.mask, it.bits) = (it.mask | patch.mask, it.bits | patch.bits),
+                    None => self.patches.push(patch),
+                }
+            }
+        }
+        self.registers.work += self.trail.len();
+        self.packed.copy_from_slice(&self.quiet);
+        self.patches.iter().for_each(|patch| patch.apply(&mut self.packed));
+        self.show(visit);
+        Ok(if self.memory.is_in_use {
+            self.memory.tree.round(&self.patches)
+        } else {
+            Link::NOTHING
+        })
     }
-}
-
-#[inline]
-fn settled(value: Value) -> Value {
-    if value == OPEN { 0 } else { value }
 }
 
 /// Whether a given scalar changes or occurs. One that keeps its value is in the state, or is always assigned.
 fn differs(machine: &Machine, registers: &Registers, var: VarId) -> bool {
-    let resting = if machine.system.is_event(var) { 0 } else { registers.old[var.index()] };
-    registers.new[var.index()] != resting
+    let home = machine.code.homes[var.index()].filter(|_| !machine.system.is_event(var));
+    registers.new[var.index()] != home.map_or(0, |home| home.get(&registers.from))
 }

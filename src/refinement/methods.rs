@@ -9,13 +9,13 @@ use super::eager::eager;
 use super::follow::Explicit;
 use super::inquiry::{Inquiry, Proved};
 use super::pair::Joint;
+use super::symmetry::{Provenance, common_symmetries};
 use super::witness::witnessed;
 use super::{
     AttemptResult, Evidence, Followed, Ladder, LostGame, Method, Options, Pair, Refutation,
     Relation, Semantics,
 };
-use crate::engine::enumeration::{self, Listed};
-use crate::engine::{self, Answer, Invariant, Problem, Product, Strategy};
+use crate::engine::{self, Answer, Engine, Invariant, Problem, Product, Strategy, enumeration};
 use crate::error::Abort;
 use crate::interpret::{self, State, Walk, complete_rounds};
 use crate::schedule::{Contender, Monitor, Share, Shared, tuning};
@@ -81,10 +81,11 @@ fn safety_question(
 type SharedProduct = Shared<(Product, Vec<VarId>)>;
 
 impl Inquiry<'_> {
-    pub fn as_a_whole(&self) -> Result<Option<Proved>, Abort> {
+    pub fn as_a_whole(&self, provenance: Provenance) -> Result<Option<Proved>, Abort> {
         let (product, monitor) = (&SharedProduct::default(), self.monitor);
         let mut contenders = Vec::new();
-        for method in methods(self.pair, self.options) {
+        let is_only_listed = self.is_listed() && self.options.engine == Engine::Explicit;
+        for method in methods(self.pair, self.options).into_iter().filter(|_| !is_only_listed) {
             let share = match method {
                 Method::Eager if self.options.witness.is_some() => tuning::BY_SECOND_WITNESS,
                 Method::Simulation => tuning::BY_SIMULATION,
@@ -112,42 +113,59 @@ impl Inquiry<'_> {
             };
             contenders.push(Contender::new(method.name(), share, attempt));
         }
-        if self.options.ladder == Ladder::Auto && self.options.strategy() == Strategy::default() {
+        if self.is_listed() {
             // Processes take turns, so each state has few rounds.
             let place = usize::from(
                 !self.pair.imp.network.has_processes() || self.options.witness.is_some(),
             );
             contenders.insert(
-                place,
-                Contender::new("explicit", tuning::EXPLICIT, || self.by_listing(product)),
+                place.min(contenders.len()),
+                Contender::new("explicit", tuning::EXPLICIT, || {
+                    self.by_listing(product, provenance)
+                }),
             );
         }
         monitor.race(&contenders, tuning::SET_UP_PER_ATOM * self.pair.imp.atoms.len())
     }
 
+    fn is_listed(&self) -> bool {
+        let is_exact = matches!(self.options.ladder, Ladder::Auto | Ladder::Subset);
+        is_exact && self.options.strategy().allows_listing()
+    }
+
     /// The subset construction on single states.
-    fn by_listing(&self, shared: &SharedProduct) -> Result<Option<Proved>, Abort> {
+    fn by_listing(
+        &self,
+        shared: &SharedProduct,
+        provenance: Provenance,
+    ) -> Result<Option<Proved>, Abort> {
         let has_state = self.pair.spec_has_private_state();
         let method = if has_state { Method::Subset } else { Method::Direct };
-        match enumeration::search(&self.product(shared)?.0, self.monitor)? {
-            Some(Listed::Included)
-                if has_state && self.semantics.relation() == Relation::Simulation =>
-            {
-                Ok(None)
+        let (product, of_spec) = self.product(shared)?;
+        let symmetries = match provenance {
+            Provenance::Elaborated => common_symmetries(self.pair, of_spec),
+            Provenance::Derived => Vec::new(),
+        };
+        match enumeration::search_pair(product, &symmetries, self.monitor)? {
+            // Equal traces do not make a simulation.
+            Answer::Holds(_) if !has_state || self.semantics.relation() != Relation::Simulation => {
+                return Ok(Some(Proved { method, evidence: None }));
             }
-            Some(Listed::Included) => Ok(Some(Proved { method, evidence: None })),
-            Some(Listed::Unmatched(found)) => self.unless_spurious(method, &found).map(|_| None),
-            None => Ok(None),
+            Answer::Fails(found) => drop(self.unless_spurious(method, &found)?),
+            _ if self.options.engine == Engine::Explicit => self.note_missing_engine(),
+            _ => {}
         }
+        Ok(None)
     }
 
     fn by_safety_question(&self, method: Method) -> Result<Option<Proved>, Abort> {
         self.spend_on_copies()?;
         let monitor = self.monitor;
-        let problem = Problem::new(
+        let mut problem = Problem::new(
             &safety_question(self.pair, method, self.semantics, self.options)?,
             monitor,
         )?;
+        problem.is_being_listed = self.is_listed();
         let (grace, spurious) =
             (monitor.grace(tuning::GUIDING_GRACE), Mutex::new(None::<Vec<State>>));
         let ending = monitor.scope(|scope| {

@@ -12,6 +12,7 @@ mod methods;
 mod options;
 mod outcome;
 mod pair;
+mod symmetry;
 mod tracker;
 mod witness;
 
@@ -30,5 +31,6 @@ pub use outcome::{
 };
 pub use pair::Pair;
 pub(crate) use pair::{Joint, type_mismatch};
+pub use symmetry::Provenance;
 pub use tracker::{Impasse, Macrostate, Tracker};
 pub(crate) use witness::witnessed;

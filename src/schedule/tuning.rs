@@ -20,6 +20,12 @@ pub struct Tuning {
     pub unsplit_bits: usize,
     /// A larger one has an action for each command if those touch this many times fewer bits.
     pub split_gain: usize,
+    /// The search over single states gives a worker so many at a time.
+    pub nodes_per_worker: u64,
+    /// The decision tree of each worker is emptied at this size.
+    pub tree_bytes: usize,
+    /// With fewer permutations, finding representatives costs more than it saves.
+    pub least_group_order: u64,
     /// A seed by which to draw the order and the weights of contenders.
     pub shuffle: Option<u64>,
 }
@@ -33,6 +39,9 @@ impl Tuning {
         memory_grain: 256 << 10,
         unsplit_bits: 12,
         split_gain: 2,
+        nodes_per_worker: 4096,
+        tree_bytes: 48 << 20,
+        least_group_order: 4,
         shuffle: None,
     };
 
@@ -156,6 +165,8 @@ pub const BDD_PER_OPERATION: Fuel = Fuel::nanos(200);
 pub const BDD_PER_LEVEL: Fuel = Fuel::nanos(100);
 pub const LISTING_PER_INSTRUCTION: Fuel = Fuel::nanos(4);
 pub const LISTING_PER_CHOICE: Fuel = Fuel::nanos(25);
+pub const PERMUTING_PER_FIELD: Fuel = Fuel::nanos(1);
+pub const PERMUTING_PER_STATE: Fuel = Fuel::nanos(300);
 pub const FAIRNESS_PER_EDGE: Fuel = Fuel::nanos(150);
 pub const PER_GATE_BUILT: Fuel = Fuel::nanos(40);
 pub const PER_GATE_SIMULATED: Fuel = Fuel::nanos(3);
@@ -184,8 +195,19 @@ pub const MOST_TRIES_ALONE: usize = 1 << 22;
 /// From this many states on, its weight is multiplied by the next number whenever they double.
 pub const FEW_STATES: usize = 1 << 14;
 pub const PROMISE_OF_TWICE_THE_STATES: f64 = 0.7;
-/// A larger part that guards share is computed once, and not taken apart for each.
-pub const LARGEST_SPLIT_GUARD: usize = 64;
+/// So many terms of a guard are looked through for values by which to index it.
+pub const INDEXED_TERMS: usize = 24;
+pub const SHORTEST_INDEXED_DISJUNCTION: usize = 8;
+/// So many terms of an assigned value are looked through for cases that change nothing.
+pub const KEEPING_TERMS: usize = 64;
+/// A decision tree is given up if it takes more than this for each round that it has served.
+pub const TREE_BYTES_PER_HIT: usize = 16;
+/// What the search for fair cycles holds for each edge.
+pub const BYTES_PER_FAIR_EDGE: u64 = 100;
+/// How many searches of the table of states wait for the memory at once.
+pub const OVERLAPPING_LOOKUPS: usize = 64;
+/// Symmetry gives way if one state has more orders of values that look alike.
+pub const MOST_ORDERS: u64 = 5040;
 
 // Diagrams.
 

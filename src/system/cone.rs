@@ -39,6 +39,7 @@ pub fn cone_of_influence(module: &Module, roots: Vec<VarId>) -> Module {
         atoms: atoms.collect(),
         nodes: module.nodes.clone(),
         network: Default::default(),
+        symmetries: Default::default(),
     }
 }
 

@@ -4,7 +4,7 @@
 //! choices agree with a round, a run can make each of them in turn, so no variable needs to record
 //! which one was made.
 
-use refine_lang::model::{Expr, Module, Phase};
+use refine_lang::model::{Expr, Module, Phase, Strength};
 use refine_lang::property::Subject;
 
 use super::Step;
@@ -12,6 +12,16 @@ use super::Step;
 pub struct Conditions {
     pub enabled: Expr,
     pub taken: Expr,
+}
+
+impl Conditions {
+    /// As a Streett pair: when a round demands the subject, and when one supplies it.
+    pub fn as_pair(&self, strength: Strength) -> [Expr; 2] {
+        match strength {
+            Strength::Strong => [self.enabled.clone(), self.taken.clone()],
+            Strength::Weak => [Expr::truth(true), self.enabled.negated().or(&self.taken)],
+        }
+    }
 }
 
 pub fn conditions(module: &Module, subject: &Subject) -> Conditions {

@@ -15,8 +15,8 @@ use refine_lang::diagnostic::codes;
 use rustc_hash::FxHashMap;
 
 use super::path::{Path, PathId, Paths};
+use super::sets::StateSet;
 use crate::error::{Abort, Error};
-use crate::mdd::Mdd;
 use crate::schedule::Stop;
 
 /// The most edges that the automaton of one formula may have, counted before equal ones are merged.
@@ -24,33 +24,32 @@ const MOST_EDGES: usize = 50_000;
 
 pub type Location = usize;
 
+/// The node that asks for nothing more.
+pub const DONE: Location = 0;
+
 /// The states in which an edge can be taken.
 #[derive(Clone)]
-pub struct Label {
-    pub states: Mdd,
+pub struct Label<S> {
+    pub states: S,
     /// For each `U` that the edge may put off, the states in which it need not.
-    pub prompt: BTreeMap<PathId, Mdd>,
+    pub prompt: BTreeMap<PathId, S>,
 }
 
-pub struct Edge {
+pub struct Edge<S> {
     pub to: Location,
-    pub label: Label,
+    pub label: Label<S>,
 }
 
 /// The ways to take one step, by what then remains to be satisfied.
-type Steps = BTreeMap<Vec<PathId>, Label>;
+type Steps<S> = BTreeMap<Vec<PathId>, Label<S>>;
 
-impl Label {
+impl<S: StateSet> Label<S> {
     /// The states in which the edge can be taken without putting off `until`.
-    pub fn serving(&self, until: Option<PathId>) -> &Mdd {
+    pub fn serving(&self, until: Option<PathId>) -> &S {
         until.and_then(|until| self.prompt.get(&until)).unwrap_or(&self.states)
     }
 
-    fn combined(
-        &self,
-        other: &Self,
-        op: fn(&Mdd, &Mdd) -> Result<Mdd, Stop>,
-    ) -> Result<Self, Stop> {
+    fn combined(&self, other: &Self, op: fn(&S, &S) -> Result<S, Stop>) -> Result<Self, Stop> {
         let each =
             self.prompt.keys().chain(other.prompt.keys()).map(|&until| {
                 Ok((until, op(self.serving(Some(until)), other.serving(Some(until)))?))
@@ -61,22 +60,19 @@ impl Label {
 }
 
 /// It grows with each formula that it is asked about.
-pub struct Automaton {
-    pub paths: Paths,
+pub struct Automaton<S> {
+    pub paths: Paths<S>,
     /// By node.
-    pub edges: Vec<Vec<Edge>>,
+    pub edges: Vec<Vec<Edge<S>>>,
     nodes: FxHashMap<Vec<PathId>, Location>,
     obligations: Vec<Vec<PathId>>,
-    steps: FxHashMap<PathId, Rc<Steps>>,
-    universe: Mdd,
+    steps: FxHashMap<PathId, Rc<Steps<S>>>,
+    pub universe: S,
     work: usize,
 }
 
-impl Automaton {
-    /// The node that asks for nothing more.
-    pub const DONE: Location = 0;
-
-    pub fn new(universe: &Mdd) -> Self {
+impl<S: StateSet> Automaton<S> {
+    pub fn new(universe: &S) -> Self {
         let mut automaton = Self {
             paths: Paths::new(universe),
             edges: Vec::new(),
@@ -117,7 +113,7 @@ impl Automaton {
         })
     }
 
-    fn steps(&mut self, formula: PathId) -> Result<Rc<Steps>, Abort> {
+    fn steps(&mut self, formula: PathId) -> Result<Rc<Steps<S>>, Abort> {
         if let Some(known) = self.steps.get(&formula) {
             return Ok(known.clone());
         }
@@ -132,7 +128,7 @@ impl Automaton {
                 steps
             }
             // The run that shows it has that next round, although any will do.
-            Path::Next(Paths::TRUE) => step(self.universe.clone(), vec![Paths::TRUE], None),
+            Path::Next(PathId::TRUE) => step(self.universe.clone(), vec![PathId::TRUE], None),
             Path::Next(operand) => step(self.universe.clone(), self.paths.conjuncts(operand), None),
             Path::Until(hold, goal) => {
                 let later = step(self.outside(goal)?, vec![formula], Some(formula));
@@ -150,16 +146,16 @@ impl Automaton {
     }
 
     /// The states in which the formula may be false.
-    fn outside(&self, formula: PathId) -> Result<Mdd, Stop> {
+    fn outside(&self, formula: PathId) -> Result<S, Stop> {
         self.paths.as_set(formula).map_or(Ok(self.universe.clone()), |set| self.universe.minus(set))
     }
 
-    fn all(&mut self, formulas: &[PathId]) -> Result<Steps, Abort> {
+    fn all(&mut self, formulas: &[PathId]) -> Result<Steps<S>, Abort> {
         let free = step(self.universe.clone(), Vec::new(), None);
         formulas.iter().try_fold(free, |steps, &formula| self.both(&steps, formula))
     }
 
-    fn both(&mut self, steps: &Steps, formula: PathId) -> Result<Steps, Abort> {
+    fn both(&mut self, steps: &Steps<S>, formula: PathId) -> Result<Steps<S>, Abort> {
         let others = self.steps(formula)?;
         self.work += steps.len() * others.len();
         if self.work > MOST_EDGES {
@@ -172,7 +168,7 @@ impl Automaton {
         let mut product = Steps::new();
         for (rest, label) in steps {
             for (other_rest, other) in others.iter() {
-                let label = label.combined(other, Mdd::and)?;
+                let label = label.combined(other, S::and)?;
                 merge(&mut product, [(self.reduced([&rest[..], other_rest].concat()), label)])?;
             }
         }
@@ -193,18 +189,18 @@ impl Automaton {
     }
 }
 
-fn step(states: Mdd, rest: Vec<PathId>, put_off: Option<PathId>) -> Steps {
-    let prompt = put_off.map(|until| (until, states.space().constant(false))).into_iter().collect();
+fn step<S: StateSet>(states: S, rest: Vec<PathId>, put_off: Option<PathId>) -> Steps<S> {
+    let prompt = put_off.map(|until| (until, states.nothing())).into_iter().collect();
     (!states.is_empty()).then_some((rest, Label { states, prompt })).into_iter().collect()
 }
 
-fn merge(
-    steps: &mut Steps,
-    more: impl IntoIterator<Item = (Vec<PathId>, Label)>,
+fn merge<S: StateSet>(
+    steps: &mut Steps<S>,
+    more: impl IntoIterator<Item = (Vec<PathId>, Label<S>)>,
 ) -> Result<(), Stop> {
     for (rest, label) in more.into_iter().filter(|(_, label)| !label.states.is_empty()) {
         let label = match steps.get(&rest) {
-            Some(known) => known.combined(&label, Mdd::or)?,
+            Some(known) => known.combined(&label, S::or)?,
             None => label,
         };
         steps.insert(rest, label);

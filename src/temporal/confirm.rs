@@ -3,7 +3,7 @@
 use refine_lang::model::{AtomId, Module, Value};
 use refine_lang::property::{Fairness, Formula, Op, Strength, Subject};
 
-use super::walk::FairWalk;
+use super::valuation::FairWalk;
 use crate::error::Abort;
 use crate::interpret::complete_rounds;
 use crate::interpret::{self, Choice, Run, Turn, eval};

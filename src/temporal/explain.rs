@@ -4,61 +4,58 @@ use refine_lang::model::Module;
 use refine_lang::property::{Formula, Op, Property};
 
 use super::confirm::{self, Cycle};
-use super::evaluate::Evaluator;
-use super::outcome::{Advice, GameSide, PropertyAnswer, PropertyEvidence, PropertyVerdict};
-use super::path::{Path, PathId, Paths};
+use super::outcome::{Advice, PropertyAnswer, PropertyEvidence, PropertyVerdict};
+use super::path::{Path, PathId};
 use super::prefix::{self, signed};
-use super::strategy::Player;
-use super::walk::{FairWalk, walk};
+use super::sets::StateSet;
+use super::valuation::{FairWalk, Valuation};
 use crate::error::Abort;
-use crate::mdd::Mdd;
 
 /// The answer with evidence from one of `starts`: initial states in which the formula has the given truth value.
-pub fn explain(
-    evaluator: &mut Evaluator<'_>,
+pub fn explain<V: Valuation>(
+    evaluator: &mut V,
     module: &Module,
     property: &Property,
     truth: bool,
-    starts: &Mdd,
+    starts: &V::Set,
 ) -> Result<PropertyAnswer, Abort> {
-    let arena = evaluator.arena;
     let formula = &property.formula;
     let answer = |evidence: Option<PropertyEvidence>| {
         PropertyAnswer::new(PropertyVerdict::of(truth), evidence)
     };
-    let finite = |evaluator: &mut Evaluator<'_>, walk: &FairWalk, evidence: PropertyEvidence| {
+    let finite = |evaluator: &mut V, walk: &FairWalk, evidence: PropertyEvidence| {
         let reasons =
             if truth { Vec::new() } else { prefix::reasons(evaluator, formula, &walk.rounds)? };
         let advice = reasons.into_iter().map(Advice::RestsOn).collect();
         Ok(PropertyAnswer { advice, ..answer(Some(evidence)) })
     };
-    if let Some(evidence) = strategy(evaluator, module, formula, truth, starts)? {
+    if let Some(evidence) = evaluator.strategy(module, formula, truth, starts)? {
         return Ok(answer(Some(evidence)));
     }
     let path = linear(evaluator, formula, truth)?;
     // Where one run shows more than a state does, that is the better evidence.
-    let telling = match evaluator.automaton.paths.get(path).clone() {
-        Path::In(_) => Paths::FALSE,
+    let telling = match evaluator.automaton().paths.get(path).clone() {
+        Path::In(_) => PathId::FALSE,
         Path::Or(mut cases) => {
-            cases.retain(|&case| evaluator.automaton.paths.as_set(case).is_none());
-            evaluator.automaton.paths.join(false, &cases)?
+            cases.retain(|&case| evaluator.automaton().paths.as_set(case).is_none());
+            evaluator.automaton().paths.join(false, &cases)?
         }
         _ => path,
     };
     let (node, states) = evaluator.some_path(telling)?;
-    if !states.meets(starts)? {
+    if states.and(starts)?.is_empty() {
         if truth {
             return Ok(answer(None));
         }
-        let walk = FairWalk { rounds: vec![arena.first_round(starts)?], repeats_from: None };
+        let walk = FairWalk { rounds: vec![evaluator.first_round(starts)?], repeats_from: None };
         let run = confirm::run(module, &walk, &[])?;
         return finite(evaluator, &walk, PropertyEvidence::Start(run));
     }
-    let walk = walk(evaluator, node, &states.and(starts)?)?;
+    let walk = evaluator.walk(node, &states.and(starts)?)?;
     let run = confirm::run(module, &walk, &property.fairness)?;
     let Some(first) = walk.repeats_from else {
-        let paths = &evaluator.automaton.paths;
-        let shortest = matches!(*paths.get(path), Path::Until(Paths::TRUE, goal) if paths.as_set(goal).is_some());
+        let paths = &evaluator.automaton().paths;
+        let shortest = matches!(*paths.get(path), Path::Until(PathId::TRUE, goal) if paths.as_set(goal).is_some());
         return finite(evaluator, &walk, PropertyEvidence::Run { run, shortest });
     };
     if matches!((&formula.op, truth), (Op::AllPaths, false) | (Op::SomePath, true))
@@ -70,6 +67,16 @@ pub fn explain(
     Ok(answer(Some(PropertyEvidence::Lasso { run, repeats_from: first })))
 }
 
+/// Evidence for a property that holds.
+pub fn witness(
+    evaluator: &mut impl Valuation,
+    module: &Module,
+    property: &Property,
+) -> Result<Option<PropertyEvidence>, Abort> {
+    let starts = evaluator.starts()?;
+    Ok(explain(evaluator, module, property, true, &starts)?.evidence)
+}
+
 /// Whether anything but a proof can show that the formula holds.
 pub fn has_witness(formula: &Formula) -> bool {
     let mut core = formula;
@@ -79,31 +86,10 @@ pub fn has_witness(formula: &Formula) -> bool {
     core.op.is_game() || can_continue(formula, true)
 }
 
-fn strategy(
-    evaluator: &mut Evaluator<'_>,
-    module: &Module,
-    formula: &Formula,
-    truth: bool,
-    starts: &Mdd,
-) -> Result<Option<PropertyEvidence>, Abort> {
-    let (team, aim) = match &formula.op {
-        Op::Not => return strategy(evaluator, module, &formula.operands[0], !truth, starts),
-        Op::CanForce(team) => (team, true),
-        Op::CannotAvoid(team) => (team, false),
-        _ => return Ok(None),
-    };
-    let winner = if truth == aim { GameSide::Team } else { GameSide::Opponents };
-    let (game, objective) =
-        (evaluator.game(team)?, evaluator.objective(&formula.operands[0], aim)?);
-    let player = Player::new(evaluator.arena, &game, &objective, winner)?;
-    let strategy = player.map(|mut player| player.strategy(module, starts)).transpose()?;
-    Ok(strategy.map(|strategy| PropertyEvidence::Strategy(strategy.into())))
-}
-
 /// A path formula that some fair run satisfies wherever one gives `formula` this truth value. It
 /// takes in the quantifiers that the same run can go on to bear out: `EF (p & EG q)` becomes
 /// `F (p & G q)`.
-fn linear(evaluator: &mut Evaluator<'_>, formula: &Formula, truth: bool) -> Result<PathId, Abort> {
+fn linear(evaluator: &mut impl Valuation, formula: &Formula, truth: bool) -> Result<PathId, Abort> {
     let operands = &formula.operands;
     if !can_continue(formula, truth) {
         return Ok(evaluator.path(formula)?.side(truth));
@@ -114,18 +100,18 @@ fn linear(evaluator: &mut Evaluator<'_>, formula: &Formula, truth: bool) -> Resu
         (Op::And | Op::Or | Op::Implies, _) => return junction(evaluator, formula, truth),
         (Op::Next, _) => Path::Next(linear(evaluator, &operands[0], truth)?),
         (Op::Eventually | Op::Always, _) => {
-            Path::Until(Paths::TRUE, linear(evaluator, &operands[0], truth)?)
+            Path::Until(PathId::TRUE, linear(evaluator, &operands[0], truth)?)
         }
         (_, _) => {
             let hold = evaluator.path(&operands[0])?.side(truth);
             Path::Until(hold, linear(evaluator, &operands[1], truth)?)
         }
     };
-    Ok(evaluator.automaton.paths.add(path))
+    Ok(evaluator.automaton().paths.add(path))
 }
 
 fn junction(
-    evaluator: &mut Evaluator<'_>,
+    evaluator: &mut impl Valuation,
     formula: &Formula,
     truth: bool,
 ) -> Result<PathId, Abort> {
@@ -142,7 +128,7 @@ fn junction(
             false => evaluator.path(operand)?.side(truth),
         });
     }
-    Ok(evaluator.automaton.paths.join(is_and, &parts)?)
+    Ok(evaluator.automaton().paths.join(is_and, &parts)?)
 }
 
 /// Whether there is an existential quantifier where nothing else constrains the rest of the run.

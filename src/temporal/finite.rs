@@ -57,7 +57,7 @@ impl<'a> FiniteRuns<'a> {
         monitor.begin("checking the invariants");
         let Strategy { engine, search, reduce } = self.options.strategy;
         if properties.len() == 1
-            || engine == engine::Engine::Sat
+            || matches!(engine, engine::Engine::Sat | engine::Engine::Explicit)
             || (search, reduce) != Default::default()
         {
             return self.ask_the_engines();
@@ -105,6 +105,11 @@ impl<'a> FiniteRuns<'a> {
                 (Safety { module: module.clone(), claims }, monitor.grace(tuning::GRACE));
             match engine::find_shortest_violation(
                 &safety,
+                if open.iter().all(|(_, it)| it.is_symmetric) {
+                    module.symmetries.clone()
+                } else {
+                    Default::default()
+                },
                 self.options.strategy,
                 self.unless_thorough(&grace),
                 monitor,

@@ -11,8 +11,9 @@ use super::evaluate::Evaluator;
 use super::explain::explain;
 use super::observed::own_vars;
 use super::outcome::{Advice, PropertyAnswer, PropertyVerdict};
-use super::path::Paths;
-use super::walk::walk;
+use super::path::{Dual, PathId};
+use super::sets::StateSet;
+use super::valuation::Valuation;
 use crate::error::{Abort, Error};
 use crate::interpret::Run;
 use crate::mdd::Mdd;
@@ -21,7 +22,7 @@ use crate::system::step::silent;
 
 /// The verdict, with evidence if the property fails.
 pub fn decide(
-    evaluator: &mut Evaluator<'_>,
+    evaluator: &mut impl Valuation,
     module: &Module,
     property: &Property,
 ) -> Result<PropertyAnswer, Abort> {
@@ -39,9 +40,9 @@ pub fn decide(
 }
 
 /// The reachable states that lie on no fair run.
-fn cut_off(evaluator: &mut Evaluator<'_>) -> Result<Mdd, Abort> {
-    let (_, fair) = evaluator.some_path(Paths::TRUE)?;
-    Ok(evaluator.arena.without(&fair)?)
+fn cut_off<V: Valuation>(evaluator: &mut V) -> Result<V::Set, Abort> {
+    let (_, fair) = evaluator.some_path(PathId::TRUE)?;
+    Ok(evaluator.reachable().minus(&fair)?)
 }
 
 /// A shortest run into a state that fairness cuts off. The caller knows that there is one.
@@ -50,9 +51,9 @@ pub fn run_to_cut_off(fair: &mut Evaluator<'_>, module: &Module) -> Result<Run, 
     let demands = Demands::new(arena, &[])?.expect("only fairness needs observers");
     let mut free = Evaluator::new(arena, &demands);
     let goal = free.automaton.paths.set(&cut_off(fair)?)?;
-    let path = free.automaton.paths.until(Paths::ALWAYS, goal).yes;
+    let path = free.automaton.paths.until(Dual::ALWAYS, goal).yes;
     let (node, states) = free.some_path(path)?;
-    confirm::run(module, &walk(&free, node, &states.and(&arena.rounds.initial)?)?, &[])
+    confirm::run(module, &free.walk(node, &states.and(&arena.rounds.initial)?)?, &[])
 }
 
 fn no_fair_run(module: &Module, property: &Property) -> Diagnostic {

@@ -2,7 +2,8 @@
 //!
 //! All properties of a call share one [`arena`]: the system and its reachable states. CTL, LTL and
 //! CTL* come down to one question, whether some fair run satisfies a [`path`] formula, which an
-//! explicit [`automaton`] and sets of states answer together. Teams play a [`game`].
+//! explicit [`automaton`] and sets of states answer together. Teams play a [`game`]. Where the states
+//! are few, a graph of them that is [`listed`] answers sooner.
 
 mod arena;
 mod automaton;
@@ -17,16 +18,19 @@ mod induction;
 mod infinite;
 mod invariants;
 mod lazy;
+mod listed;
 mod observed;
 mod options;
 mod outcome;
 mod path;
 mod prefix;
 mod product;
+mod sets;
 mod stage;
 mod strategy;
 mod suggest;
 mod vacuity;
+mod valuation;
 mod verify;
 mod walk;
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::mdd::Mdd;
+use super::sets::StateSet;
 use crate::schedule::Stop;
 
 /// Equal formulas have equal numbers.
@@ -10,9 +10,9 @@ use crate::schedule::Stop;
 pub struct PathId(usize);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Path {
+pub enum Path<S> {
     /// The run starts in this set.
-    In(Mdd),
+    In(S),
     And(Vec<PathId>),
     Or(Vec<PathId>),
     Next(PathId),
@@ -28,6 +28,8 @@ pub struct Dual {
 }
 
 impl Dual {
+    pub const ALWAYS: Self = Self { yes: PathId::TRUE, no: PathId::FALSE };
+
     pub fn negated(self) -> Self {
         Self { yes: self.no, no: self.yes }
     }
@@ -37,46 +39,47 @@ impl Dual {
     }
 }
 
-pub struct Paths {
-    all: Vec<Path>,
-    numbers: FxHashMap<Path, PathId>,
+pub struct Paths<S> {
+    all: Vec<Path<S>>,
+    numbers: FxHashMap<Path<S>, PathId>,
     /// The states that count.
-    universe: Mdd,
+    universe: S,
 }
 
-impl Paths {
-    pub const FALSE: PathId = PathId(0);
-    pub const TRUE: PathId = PathId(1);
-    pub const ALWAYS: Dual = Dual { yes: Self::TRUE, no: Self::FALSE };
+impl PathId {
+    pub const FALSE: Self = Self(0);
+    pub const TRUE: Self = Self(1);
+}
 
+impl<S: StateSet> Paths<S> {
     /// `universe` is not empty.
-    pub fn new(universe: &Mdd) -> Self {
+    pub fn new(universe: &S) -> Self {
         let mut paths =
             Self { all: Vec::new(), numbers: FxHashMap::default(), universe: universe.clone() };
-        paths.add(Path::In(universe.space().constant(false)));
+        paths.add(Path::In(universe.nothing()));
         paths.add(Path::In(universe.clone()));
         paths
     }
 
-    pub fn get(&self, id: PathId) -> &Path {
+    pub fn get(&self, id: PathId) -> &Path<S> {
         &self.all[id.0]
     }
 
-    pub fn add(&mut self, path: Path) -> PathId {
+    pub fn add(&mut self, path: Path<S>) -> PathId {
         *self.numbers.entry(path).or_insert_with_key(|path| {
             self.all.push(path.clone());
             PathId(self.all.len() - 1)
         })
     }
 
-    pub fn as_set(&self, id: PathId) -> Option<&Mdd> {
+    pub fn as_set(&self, id: PathId) -> Option<&S> {
         match self.get(id) {
             Path::In(states) => Some(states),
             _ => None,
         }
     }
 
-    pub fn set(&mut self, states: &Mdd) -> Result<Dual, Stop> {
+    pub fn set(&mut self, states: &S) -> Result<Dual, Stop> {
         let others = self.universe.minus(states)?;
         Ok(Dual { yes: self.add(Path::In(states.clone())), no: self.add(Path::In(others)) })
     }
@@ -84,7 +87,7 @@ impl Paths {
     /// The conjunction if `is_and`, and else the disjunction, with its sets made one.
     pub fn join(&mut self, is_and: bool, operands: &[PathId]) -> Result<PathId, Stop> {
         let (neutral, absorbing) =
-            if is_and { (Self::TRUE, Self::FALSE) } else { (Self::FALSE, Self::TRUE) };
+            if is_and { (PathId::TRUE, PathId::FALSE) } else { (PathId::FALSE, PathId::TRUE) };
         let (mut sets, mut others) = (Vec::new(), Vec::new());
         let mut pending = [operands, &[neutral]].concat();
         while let Some(id) = pending.pop() {
@@ -94,8 +97,11 @@ impl Paths {
                 _ => others.push(id),
             }
         }
-        let space = self.universe.space();
-        let set = self.add(Path::In(if is_and { space.all(sets)? } else { space.any(sets)? }));
+        let set = self.add(Path::In(if is_and {
+            self.universe.in_all(sets)?
+        } else {
+            self.universe.in_any(sets)?
+        }));
         if set == absorbing || others.is_empty() {
             return Ok(set);
         }
@@ -123,13 +129,13 @@ impl Paths {
     }
 
     pub fn until(&mut self, hold: Dual, goal: Dual) -> Dual {
-        if goal.yes == Self::TRUE {
+        if goal.yes == PathId::TRUE {
             return goal;
         }
         // If no state is a goal the negation is true of every run, but it still takes a whole run to
         // show that.
         let yes = match goal.yes {
-            Self::FALSE => Self::FALSE,
+            PathId::FALSE => PathId::FALSE,
             _ => self.add(Path::Until(hold.yes, goal.yes)),
         };
         Dual { yes, no: self.add(Path::Release(hold.no, goal.no)) }
@@ -143,7 +149,7 @@ impl Paths {
     pub fn conjuncts(&self, id: PathId) -> Vec<PathId> {
         match self.get(id) {
             Path::And(conjuncts) => conjuncts.clone(),
-            _ if id == Self::TRUE => Vec::new(),
+            _ if id == PathId::TRUE => Vec::new(),
             _ => vec![id],
         }
     }

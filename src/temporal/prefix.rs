@@ -8,9 +8,8 @@ use std::rc::Rc;
 use refine_lang::property::{Formula, Op};
 use rustc_hash::FxHashMap;
 
-use super::arena::contains;
-use super::evaluate::Evaluator;
 use super::outcome::{Outlook, Reason};
+use super::valuation::Valuation;
 use crate::error::Abort;
 use crate::interpret::Partial;
 
@@ -19,7 +18,7 @@ type Support = Option<Vec<Reason>>;
 
 /// Why the formula is false in the first of these rounds, as far as they do not show it themselves.
 pub fn reasons(
-    evaluator: &mut Evaluator<'_>,
+    evaluator: &mut impl Valuation,
     formula: &Formula,
     rounds: &[Partial],
 ) -> Result<Vec<Reason>, Abort> {
@@ -47,14 +46,14 @@ fn either(first: Support, second: Support) -> Support {
     first.into_iter().chain(second).min_by_key(Vec::len)
 }
 
-struct Prefix<'a, 'b> {
-    evaluator: &'a mut Evaluator<'b>,
+struct Prefix<'a, V> {
+    evaluator: &'a mut V,
     rounds: &'a [Partial],
     /// By the address of a part and its truth value, since `<=>` asks for each of them twice.
     known: FxHashMap<(*const Formula, bool), Rc<[Support]>>,
 }
 
-impl Prefix<'_, '_> {
+impl<V: Valuation> Prefix<'_, V> {
     /// By round.
     fn support(&mut self, formula: &Formula, truth: bool) -> Result<Rc<[Support]>, Abort> {
         let key = (std::ptr::from_ref(formula), truth);
@@ -121,7 +120,8 @@ impl Prefix<'_, '_> {
         let each = self.rounds.iter().enumerate().map(|(round, state)| {
             let reason =
                 is_branching(formula).then_some(Reason { span: formula.span, round, outlook });
-            let by_state = contains(&states, state)?.then(|| reason.into_iter().collect());
+            let by_state =
+                self.evaluator.contains(&states, state)?.then(|| reason.into_iter().collect());
             Ok(by_this_run.as_ref().and_then(|support| support[round].clone()).or(by_state))
         });
         each.collect()

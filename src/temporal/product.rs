@@ -71,15 +71,15 @@ pub struct Passage<'a> {
 #[derive(Clone, Copy)]
 pub struct AutomatonProduct<'a> {
     pub arena: &'a Arena,
-    pub automaton: &'a Automaton,
+    pub automaton: &'a Automaton<Mdd>,
 }
 
 impl<'a> AutomatonProduct<'a> {
-    pub fn edges(self, node: Location) -> &'a [Edge] {
+    pub fn edges(self, node: Location) -> &'a [Edge<Mdd>] {
         &self.automaton.edges[node]
     }
 
-    pub fn self_loop(self, node: Location) -> Option<&'a Edge> {
+    pub fn self_loop(self, node: Location) -> Option<&'a Edge<Mdd>> {
         self.edges(node).iter().find(|edge| edge.to == node)
     }
 
@@ -115,7 +115,7 @@ impl<'a> AutomatonProduct<'a> {
 
     /// `found`, and the pairs from which a path within `within` leads to it.
     pub fn reaching(self, mut found: Region, within: &Region) -> Result<Region, Stop> {
-        let mut entries: BTreeMap<Location, Vec<(Location, &Mdd, &Edge)>> = BTreeMap::new();
+        let mut entries: BTreeMap<Location, Vec<(Location, &Mdd, &Edge<Mdd>)>> = BTreeMap::new();
         for (from, states) in within.iter() {
             for edge in self.edges(from).iter().filter(|edge| edge.to != from) {
                 entries.entry(edge.to).or_default().push((from, states, edge));

@@ -9,7 +9,7 @@ use super::arena::{Arena, contains};
 use super::confirm;
 use super::game::{Game, Objective, Solution};
 use super::outcome::{Decision, GameSide, WinningStrategy};
-use super::walk::FairWalk;
+use super::valuation::FairWalk;
 use crate::error::Abort;
 use crate::interpret::Partial;
 use crate::interpret::{self, State};

@@ -10,36 +10,40 @@ use refine_lang::source::Span;
 use rustc_hash::FxHashSet;
 
 use super::arena::Arena;
-use super::evaluate::Evaluator;
 use super::invariants::{are_kept, claims};
 use super::outcome::Advice;
+use super::sets::StateSet;
+use super::valuation::Valuation;
 use crate::error::Abort;
 use crate::schedule::tuning;
 
-pub enum Judge<'a, 'b> {
-    Invariants(&'a Arena, Logic),
-    Temporal(&'b mut Evaluator<'a>),
+pub trait Judge {
+    fn accepts(&mut self, formula: &Formula) -> Result<bool, Abort>;
+    fn is_never_true(&mut self, premise: &Formula) -> Result<bool, Abort>;
 }
 
-impl Judge<'_, '_> {
-    fn holds(&mut self, formula: &Formula) -> Result<bool, Abort> {
-        match self {
-            Self::Invariants(arena, logic) => Ok(are_kept(arena, &claims(*logic, formula))?),
-            Self::Temporal(evaluator) => evaluator.holds(formula),
-        }
+pub struct InvariantJudge<'a>(pub &'a Arena, pub Logic);
+
+impl Judge for InvariantJudge<'_> {
+    fn accepts(&mut self, formula: &Formula) -> Result<bool, Abort> {
+        Ok(are_kept(self.0, &claims(self.1, formula))?)
     }
 
     fn is_never_true(&mut self, premise: &Formula) -> Result<bool, Abort> {
-        let has_variable = premise.parts().any(|part| matches!(part.op, Op::Variable(_)));
-        match self {
-            Self::Invariants(..) => self.holds(&premise.clone().under(Op::Not)),
-            Self::Temporal(_) if has_variable || premise.parts().any(|p| p.op.is_fixpoint()) => {
-                Ok(false)
-            }
-            Self::Temporal(evaluator) => {
-                Ok(evaluator.states(&premise.clone().under(Op::SomePath))?.is_empty())
-            }
-        }
+        self.accepts(&premise.clone().under(Op::Not))
+    }
+}
+
+impl<V: Valuation> Judge for V {
+    fn accepts(&mut self, formula: &Formula) -> Result<bool, Abort> {
+        self.holds(formula)
+    }
+
+    fn is_never_true(&mut self, premise: &Formula) -> Result<bool, Abort> {
+        let is_closed =
+            |part: &Formula| !matches!(part.op, Op::Variable(_)) && !part.op.is_fixpoint();
+        Ok(premise.parts().all(is_closed)
+            && self.states(&premise.clone().under(Op::SomePath))?.is_empty())
     }
 }
 
@@ -86,7 +90,7 @@ pub fn size_of_task(formula: &Formula) -> u64 {
 
 /// Adds advice on a formula that holds, as it is found.
 pub fn examine(
-    judge: &mut Judge<'_, '_>,
+    judge: &mut impl Judge,
     formula: &Formula,
     advice: &mut Vec<Advice>,
 ) -> Result<(), Abort> {
@@ -115,7 +119,7 @@ pub fn examine(
                 Polarity::Mixed => None,
             };
             match worst {
-                Some(value) if judge.holds(&replaced(formula, operand.span, value))? => {
+                Some(value) if judge.accepts(&replaced(formula, operand.span, value))? => {
                     advice.push(Advice::NoDifference(operand.span));
                 }
                 _ => pending.insert(first, (operand, polarity)),
@@ -125,7 +129,7 @@ pub fn examine(
     Ok(())
 }
 
-fn is_dead(judge: &mut Judge<'_, '_>, formula: &Formula, premise: Span) -> Result<bool, Abort> {
+fn is_dead(judge: &mut impl Judge, formula: &Formula, premise: Span) -> Result<bool, Abort> {
     let implications = formula.parts().filter(|part| part.op == Op::Implies);
     for copy in implications.map(|part| &part.operands[0]).filter(|copy| copy.span == premise) {
         if !judge.is_never_true(copy)? {

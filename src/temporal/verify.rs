@@ -7,18 +7,20 @@ use refine_lang::property::{Logic, Op, Property};
 
 use super::edges::Demands;
 use super::evaluate::Evaluator;
-use super::explain::{explain, has_witness};
+use super::explain::{has_witness, witness};
 use super::finite::{FiniteRuns, is_finite};
 use super::lazy::get_or_build;
+use super::listed::{ListedValuation, Listing, can_be_listed};
 use super::options::{Effort, VerifyOptions};
 use super::outcome::{Advice, PropertyAnswer, PropertyVerdict, Verified};
 use super::stage::{Stage, budgeted};
 use super::suggest::{Suggester, Suggestion, neglected};
-use super::vacuity::{self, Judge};
+use super::vacuity::{self, InvariantJudge};
 use super::{induction, infinite, invariants};
-use crate::engine::find_breakdown;
+use crate::engine::{Engine, find_breakdown};
 use crate::error::{Abort, Error};
-use crate::schedule::{Grace, Monitor, Stop, tuning};
+use crate::explicit::Halt;
+use crate::schedule::{Contender, Grace, Monitor, Share, Shared, Stop, tuning};
 
 pub fn verify(
     module: &Module,
@@ -26,9 +28,19 @@ pub fn verify(
     options: &VerifyOptions,
     monitor: &Monitor,
 ) -> Result<Verified, Error> {
-    let costs = vec![0; properties.len()];
-    monitor
-        .job(|| Job { module, properties, options, monitor, stage: OnceCell::new(), costs }.run())
+    let costs = vec![Cost::Steps(0); properties.len()];
+    monitor.job(|| {
+        Job {
+            module,
+            properties,
+            options,
+            monitor,
+            stage: OnceCell::new(),
+            listing: Shared::default(),
+            costs,
+        }
+        .run()
+    })
 }
 
 impl Job<'_> {
@@ -77,7 +89,8 @@ impl Job<'_> {
         }
         Ok(Verified {
             answers,
-            systems_built: engine_runs + usize::from(self.stage.get().is_some()),
+            systems_built: engine_runs
+                + usize::from(self.stage.get().is_some() || self.listing.get().is_some()),
             breakdown: None,
         })
     }
@@ -130,8 +143,16 @@ struct Job<'a> {
     options: &'a VerifyOptions,
     monitor: &'a Monitor,
     stage: OnceCell<Stage>,
-    /// The steps that each verdict took.
-    costs: Vec<u64>,
+    /// None if the states cannot be listed.
+    listing: Shared<Option<Listing>>,
+    costs: Vec<Cost>,
+}
+
+/// What a verdict took.
+#[derive(Clone, Copy)]
+enum Cost {
+    Steps(u64),
+    Listing,
 }
 
 impl Job<'_> {
@@ -139,18 +160,48 @@ impl Job<'_> {
         get_or_build(&self.stage, || Stage::new(self.module, self.properties, self.monitor))
     }
 
-    /// A property that needs the diagrams.
+    /// A property that no finite run settles.
     fn decide(&mut self, at: usize) -> Result<PropertyAnswer, Abort> {
-        let (module, monitor, property) = (self.module, self.monitor, &self.properties[at]);
+        let Self { module, properties, monitor, ref listing, .. } = *self;
+        let (property, strategy) = (&properties[at], self.options.strategy);
         monitor.check()?;
         monitor.begin(format!("checking {}", property.name));
+        let by_listing = || {
+            let build = || Halt::unless_too_wide(Listing::new(module, properties, monitor));
+            let Some(listing) = listing.get_or_build(monitor, build)? else { return Ok(None) };
+            let valuation = &mut ListedValuation::new(listing, &property.fairness, monitor);
+            Ok(Some((infinite::decide(valuation, module, property)?, Cost::Listing)))
+        };
+        let found = if !can_be_listed(property) || !strategy.allows_listing() {
+            None
+        } else if strategy.engine == Engine::Explicit {
+            by_listing()?
+        } else {
+            let explicit = [Contender::new("explicit", tuning::EXPLICIT, by_listing)];
+            let set_up = tuning::SET_UP_PER_ATOM * module.atoms.len();
+            monitor.race_beside(
+                ("", Share::WHOLE),
+                || self.by_diagrams(at).map(Some),
+                &explicit,
+                set_up,
+            )?
+        };
+        let (answer, cost) = found.map_or_else(|| self.by_diagrams(at), Ok)?;
+        self.costs[at] = cost;
+        Ok(answer)
+    }
+
+    fn by_diagrams(&self, at: usize) -> Result<(PropertyAnswer, Cost), Abort> {
+        let (module, monitor, property) = (self.module, self.monitor, &self.properties[at]);
         let (grace, stage) = (monitor.grace(tuning::GRACE), self.stage()?);
         if property.logic == Logic::NeverStuck {
             let (mut answer, grace) = (None, Some(&grace).filter(|_| !self.options.shortest));
             invariants::decide_all(stage, module, &[(at, property)], grace, |_, it| {
                 answer = Some(it)
             })?;
-            return answer.ok_or_else(|| Abort::fault("a property got no answer"));
+            return answer
+                .map(|it| (it, Cost::Steps(0)))
+                .ok_or_else(|| Abort::fault("a property got no answer"));
         }
         if property.logic.is_temporal() {
             stage.arena()?;
@@ -161,8 +212,7 @@ impl Job<'_> {
             _ => self
                 .evaluating(property, |evaluator| infinite::decide(evaluator, module, property))?,
         };
-        self.costs[at] = stage.space.steps() - before;
-        Ok(answer)
+        Ok((answer, Cost::Steps(stage.space.steps() - before)))
     }
 
     fn evaluating<T>(
@@ -182,13 +232,18 @@ impl Job<'_> {
         grace: Option<&Grace>,
     ) -> Result<(), Error> {
         let property = &self.properties[at];
-        let steps = grace.map_or(u64::MAX, |_| tuning::ADVICE_STEPS + self.costs[at]);
+        let (spent, listing) = match self.costs[at] {
+            Cost::Steps(steps) => (steps, None),
+            Cost::Listing => (0, self.listing.get().and_then(Option::as_ref)),
+        };
+        let budget =
+            Budget { steps: grace.map_or(u64::MAX, |_| tuning::ADVICE_STEPS + spent), grace };
         if self.monitor.check().is_ok() {
             self.monitor.begin(format!("looking closer at {}", property.name));
         }
         match answer.verdict {
-            PropertyVerdict::Holds => self.examine(property, answer, Budget { steps, grace }),
-            PropertyVerdict::Fails => self.suggest(property, answer, Budget { steps, grace }),
+            PropertyVerdict::Holds => self.examine(property, answer, listing, budget),
+            PropertyVerdict::Fails => self.suggest(property, answer, budget),
             PropertyVerdict::Unknown(_) => Ok(()),
         }
     }
@@ -198,17 +253,20 @@ impl Job<'_> {
         &self,
         property: &Property,
         answer: &mut PropertyAnswer,
+        listing: Option<&Listing>,
         budget: Budget,
     ) -> Result<(), Error> {
         let formula = &property.formula;
+        let listed = |it| ListedValuation::new(it, &property.fairness, self.monitor);
         if property.logic.is_temporal() && has_witness(formula) {
-            let witness = self.attempt(budget.times(2), |_| {
-                self.evaluating(property, |evaluator| {
-                    let starts = evaluator.starts()?;
-                    explain(evaluator, self.module, property, true, &starts)
-                })
-            });
-            answer.evidence = witness?.and_then(|explained| explained.evidence);
+            let found = match listing {
+                Some(it) => self
+                    .optional(budget, || witness(&mut listed(it), self.module, property).map(Some)),
+                None => self.attempt(budget.times(2), |_| {
+                    self.evaluating(property, |it| witness(it, self.module, property))
+                }),
+            };
+            answer.evidence = found?.flatten();
         }
         for advice in &mut answer.advice {
             if let Advice::CutOff(run) = advice {
@@ -226,16 +284,19 @@ impl Job<'_> {
             advice.push(Advice::VacuityUnchecked);
             return Ok(());
         }
-        let finished = self.attempt(budget, |stage| match property.logic {
-            Logic::Invariant | Logic::Step => vacuity::examine(
-                &mut Judge::Invariants(stage.arena()?, property.logic),
-                formula,
-                advice,
-            ),
-            _ => self.evaluating(property, |evaluator| {
-                vacuity::examine(&mut Judge::Temporal(evaluator), formula, advice)
+        let finished = match listing {
+            Some(it) => self
+                .optional(budget, || vacuity::examine(&mut listed(it), formula, advice).map(Some)),
+            None => self.attempt(budget, |stage| match property.logic {
+                Logic::Invariant | Logic::Step => vacuity::examine(
+                    &mut InvariantJudge(stage.arena()?, property.logic),
+                    formula,
+                    advice,
+                ),
+                _ => self
+                    .evaluating(property, |evaluator| vacuity::examine(evaluator, formula, advice)),
             }),
-        });
+        };
         advice.extend(finished?.is_none().then_some(Advice::VacuityUnchecked));
         Ok(())
     }
@@ -275,11 +336,18 @@ impl Job<'_> {
         budget: Budget,
         work: impl FnOnce(&Stage) -> Result<T, Abort>,
     ) -> Result<Option<T>, Error> {
-        let result = self.monitor.optional("advice", budget.grace, || {
+        self.optional(budget, || {
             let stage = self.stage()?;
             budgeted(&stage.space, budget.steps, || work(stage))
-        });
-        match result {
+        })
+    }
+
+    fn optional<T>(
+        &self,
+        budget: Budget,
+        work: impl FnOnce() -> Result<Option<T>, Abort>,
+    ) -> Result<Option<T>, Error> {
+        match self.monitor.optional("advice", budget.grace, work) {
             Err(Error::Input(_)) => Ok(None),
             result => result.map(Option::flatten),
         }

@@ -3,49 +3,49 @@
 use refine_lang::model::Time;
 
 use super::arena::contains;
-use super::automaton::{Automaton, Location};
-use super::evaluate::Evaluator;
+use super::automaton::{DONE, Location};
+use super::edges::Demands;
 use super::hull::{StreettPair, streett_pairs};
 use super::product::{AutomatonProduct, Passage, Region};
+use super::valuation::FairWalk;
 use crate::interpret::Partial;
 use crate::mdd::Mdd;
 use crate::schedule::Stop;
 
-/// The rounds of a run. If they are to repeat, the last is in the same state as the one before
-/// `repeats_from`.
-pub struct FairWalk {
-    pub rounds: Vec<Partial>,
-    pub repeats_from: Option<usize>,
-}
-
 /// A run from one of `starts`, all of which are initial and winning for `node`.
-pub fn walk(evaluator: &Evaluator<'_>, node: Location, starts: &Mdd) -> Result<FairWalk, Stop> {
-    let (product, demands) = (evaluator.product(), evaluator.demands);
+pub fn walk(
+    product: AutomatonProduct<'_>,
+    demands: &Demands,
+    winning: &Region,
+    all_hulls: &[Region],
+    node: Location,
+    starts: &Mdd,
+) -> Result<FairWalk, Stop> {
     let mut done = Region::default();
     if demands.never_block {
-        for (node, states) in evaluator.winning.iter() {
-            for edge in product.edges(node).iter().filter(|edge| edge.to == Automaton::DONE) {
+        for (node, states) in winning.iter() {
+            for edge in product.edges(node).iter().filter(|edge| edge.to == DONE) {
                 done.add(node, states.and(&edge.label.states)?)?;
             }
         }
     }
     let start = Region::of(node, starts.clone());
     // A run that ends is the plainer evidence.
-    let finite = match evaluator.hulls.is_empty() {
+    let finite = match all_hulls.is_empty() {
         true => start.clone(),
-        false => product.reaching(done.clone(), &evaluator.winning)?.and(&start)?,
+        false => product.reaching(done.clone(), winning)?.and(&start)?,
     };
     let any = Passage { edges: demands.any_round(), serves: None };
     let mut walker = Walker { product, any, nodes: Vec::new(), rounds: Vec::new() };
     if !finite.is_empty() {
-        walker.go(finite, |pairs| pairs.and(&done), &evaluator.winning)?;
+        walker.go(finite, |pairs| pairs.and(&done), winning)?;
         return Ok(FairWalk { rounds: walker.rounds, repeats_from: None });
     }
     let mut hulls = Region::default();
-    evaluator.hulls.iter().try_for_each(|hull| hulls.add_all(hull))?;
-    walker.go(start, |pairs| pairs.and(&hulls), &evaluator.winning)?;
+    all_hulls.iter().try_for_each(|hull| hulls.add_all(hull))?;
+    walker.go(start, |pairs| pairs.and(&hulls), winning)?;
     let last = walker.nodes[walker.nodes.len() - 1];
-    let hull = evaluator.hulls.iter().find(|hull| hull.at(last).is_some());
+    let hull = all_hulls.iter().find(|hull| hull.at(last).is_some());
     let hull = hull.expect("the walk has reached a hull");
     let first = walker.close_a_cycle(hull, &streett_pairs(product, demands, hull))?;
     Ok(FairWalk { rounds: walker.rounds, repeats_from: Some(first + 1) })

@@ -64,6 +64,7 @@ impl Checker<'_> {
             (TermKind::Collection(elements), Type::Array { index, element })
                 if elements.len() as u64 == index.max() + 1 =>
             {
+                self.context.tells_apart |= matches!(index, Sort::Symmetric { .. });
                 let elements = elements.into_iter().map(|it| self.fitted(it, element));
                 Ok(Fitted::of_parts(ty, elements.collect::<Checked<Vec<Fitted>>>()?))
             }

@@ -80,7 +80,10 @@ impl Checker<'_> {
         match self.constant(expr, env)? {
             Constant::Member(name) => Ok((Key::Member(name), None)),
             Constant::Number(number) if number >= 0 => Ok((Key::Number(number), None)),
-            Constant::Value(Type::Plain(sort), cells) => Ok((Key::of(&sort, cells[0]), Some(sort))),
+            Constant::Value(Type::Plain(sort), cells) => {
+                self.context.tells_apart |= matches!(sort, Sort::Symmetric { .. });
+                Ok((Key::of(&sort, cells[0]), Some(sort)))
+            }
             other => Err(Diagnostic::error(codes::BAD_INDEX, format!("`{other}` is no index"))
                 .label(expr.span, "here")
                 .help(

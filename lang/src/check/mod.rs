@@ -67,6 +67,8 @@ pub(crate) struct Context {
     pub ranges: BTreeMap<Span, bool>,
     /// Constants have switched off the text at hand, so nothing in it wraps.
     pub is_moot: bool,
+    /// The text at hand may treat the values of a `symmetric` type differently.
+    pub tells_apart: bool,
     pub terms: Meter,
     pub scalars: Meter,
     pub list_entries: Meter,
@@ -83,6 +85,7 @@ impl Context {
             property_file: None,
             ranges: BTreeMap::new(),
             is_moot: false,
+            tells_apart: false,
             terms: Meter::new(limits::TERMS),
             scalars: Meter::new(limits::SCALARS),
             list_entries: Meter::new(limits::FLAT_SIZE),

@@ -102,7 +102,10 @@ impl Checker<'_> {
         let is_member = env.scope.members.contains(text)
             || self.variables.is_some_and(|variables| variables.members.contains(text));
         match env.scope.constants.get(text) {
-            Some(entry) => Ok(self.static_value(entry.value.clone(), span)),
+            Some(entry) => {
+                self.context.tells_apart |= matches!(&entry.value, Constant::Value(ty, _) if !ty.symmetric_sizes().is_empty());
+                Ok(self.static_value(entry.value.clone(), span))
+            }
             None if env.find_macro(text).is_some() => self.call(name, &[], hint, span, env),
             None if is_member || text == "empty" => {
                 Ok(Term::of(Constant::Member(name.text.clone()), span))

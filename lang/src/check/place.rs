@@ -151,6 +151,7 @@ impl<'a> Checker<'a> {
                     && value.ty.is_like(&sort.clone().into())
                     && term.is_data() =>
             {
+                self.context.tells_apart |= !value.ty.symmetric_sizes().is_empty();
                 Ok(value.cells[0].clone())
             }
             _ => Ok(self.coerce(term, &sort, Role::Index)?.expr),
@@ -233,10 +234,10 @@ impl<'a> Checker<'a> {
                 part.vars.iter().try_for_each(|&var| self.check_access(var, time, span))?;
             }
             if !matches!(part.ty, Type::Array { .. }) {
-                return Ok(self.store.get(part, time));
+                return Ok(self.store.read(part, time));
             }
             self.context.terms.charge(part.vars.len(), span)?;
-            let units: Vec<Datum> = part.units().map(|unit| self.store.get(unit, time)).collect();
+            let units: Vec<Datum> = part.units().map(|unit| self.store.read(unit, time)).collect();
             return Ok(Datum::new(
                 part.ty.clone(),
                 units.iter().flat_map(|it| it.cells.iter().cloned()),

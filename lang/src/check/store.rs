@@ -10,8 +10,18 @@ use crate::model::{Datum, Expr, Time, VarId};
 /// By the first scalar of a variable that is no array, or of an innermost element.
 pub type Layer<'a> = BTreeMap<VarId, (Part<'a>, Datum)>;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Read,
+    Write,
+    /// `x := x + …` on a set or a bag.
+    Addition,
+}
+
 #[derive(Default)]
 pub struct Store<'a> {
+    /// What the statements have done so far, by the same key as in a layer.
+    pub uses: Vec<(VarId, Use)>,
     /// What each block around has assigned, from the outermost.
     layers: Vec<Layer<'a>>,
     /// Values with many cells, so that each use of one does not build them again.
@@ -19,6 +29,12 @@ pub struct Store<'a> {
 }
 
 impl<'a> Store<'a> {
+    /// The same as [`Store::get`], for what the text asks.
+    pub fn read(&mut self, unit: Part<'_>, time: Time) -> Datum {
+        self.uses.extend((!self.layers.is_empty()).then_some((unit.vars[0], Use::Read)));
+        self.get(unit, time)
+    }
+
     pub fn get(&mut self, unit: Part<'_>, time: Time) -> Datum {
         let assigned = self.layers.iter().rev().find_map(|layer| layer.get(&unit.vars[0]));
         let variable = || Datum::variable(unit.ty, unit.vars, time);

@@ -64,7 +64,10 @@ impl Checker<'_> {
             let field = &variants.fields[slot.field];
             let value = match (given, &slot.default) {
                 (Some(value), _) => self.datum_of(value, &field.ty)?,
-                (None, Some(default)) => Datum::constant(&field.ty, default),
+                (None, Some(default)) => {
+                    self.context.tells_apart |= !field.ty.symmetric_sizes().is_empty();
+                    Datum::constant(&field.ty, default)
+                }
                 (None, None) => {
                     return Err(wrong(format!("`{name}` needs its field `{}`", field.name), span));
                 }

@@ -102,6 +102,7 @@ impl Netlist {
             );
         }
         module.network = network.into();
+        module.symmetries = self.symmetries(&module, &|wire| vars[self.nets.find(wire)]).into();
         lower(&mut module)?;
         Ok(module)
     }

@@ -13,6 +13,7 @@ mod ports;
 mod recursion;
 mod rewire;
 mod stand_in;
+mod symmetry;
 mod walk;
 
 pub use compose::compose;

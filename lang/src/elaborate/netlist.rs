@@ -7,6 +7,7 @@ use std::sync::Arc;
 use petgraph::unionfind::UnionFind;
 
 use super::ports::{Ports, Shape, Wire, admits};
+use super::symmetry::Lineage;
 use crate::check::Key;
 use crate::diagnostic::{Diagnostic, codes};
 use crate::model::{Class, Decl, Module, Node, NodeId, NodeKind, Role, Sort, Var, VarId};
@@ -18,6 +19,8 @@ pub struct Placed {
     pub module: Rc<Module>,
     pub first_wire: Wire,
     pub root: NodeId,
+    /// Only for a leaf that tells no values of a `symmetric` type apart.
+    pub lineage: Option<Lineage>,
 }
 
 /// A private variable, or elements of one.
@@ -86,7 +89,7 @@ impl Netlist {
             self.drivers.push(self.nets.new_set());
             self.owners.push(self.placed.len() as u32);
         }
-        self.placed.push(Placed { module: module.clone(), first_wire, root });
+        self.placed.push(Placed { module: module.clone(), first_wire, root, lineage: None });
         let (mut ports, mut private) = (Ports::default(), Ports::default());
         for decl in decls {
             let (name, keys) = Key::split(&decl.name);

@@ -10,6 +10,7 @@ use super::flatten::Paths;
 use super::netlist::Netlist;
 use super::ports::Ports;
 use super::recursion::Recursion;
+use super::symmetry::Lineage;
 use crate::check::{
     Binding, Constant, Context, Env, Frame, Locals, Scope, check_leaf, check_process,
 };
@@ -23,9 +24,16 @@ use crate::syntax::ast::{self, Body, Definition, ModuleExpr, ModuleExprKind as K
 /// A definition, known by its place and name, with its arguments.
 type Instance = (Span, Arc<str>, Vec<Constant>);
 
-/// The leaves that have been checked, each with its size, or nothing if it has an error.
+#[derive(Clone)]
+struct CheckedLeaf {
+    module: Rc<Module>,
+    size: usize,
+    tells_apart: bool,
+}
+
+/// The leaves that have been checked, each as nothing if it has an error.
 #[derive(Default)]
-pub struct Leaves(FxHashMap<Instance, Option<(Rc<Module>, usize)>>);
+pub struct Leaves(FxHashMap<Instance, Option<CheckedLeaf>>);
 
 impl Leaves {
     /// Those without errors, by the place and name of their definition.
@@ -33,7 +41,7 @@ impl Leaves {
         let mut grouped: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for ((span, name, _), checked) in &self.0 {
             let instances = grouped.entry((*span, &**name)).or_default();
-            instances.extend(checked.as_ref().map(|(module, _)| module.clone()));
+            instances.extend(checked.as_ref().map(|it| it.module.clone()));
         }
         grouped
     }
@@ -51,6 +59,7 @@ pub struct Elaborator<'a> {
     /// The diagnostics, by their place in the log, that already name their instance.
     named: FxHashSet<usize>,
     depth: usize,
+    lineage: Lineage,
     instances: Meter,
     pub(super) scalars: Meter,
     size: Meter,
@@ -71,6 +80,7 @@ impl<'a> Elaborator<'a> {
             visited: FxHashSet::default(),
             named: FxHashSet::default(),
             depth: 0,
+            lineage: Lineage::default(),
             instances: Meter::new(limits::INSTANCES),
             scalars: Meter::new(limits::SCALARS),
             size: Meter::new(limits::FLAT_SIZE),
@@ -152,10 +162,12 @@ impl<'a> Elaborator<'a> {
                 let values = self.context.constants().domain(&binder.domain, env);
                 self.ok(values)?.try_fold(Ports::default(), |all, value| {
                     let place = format!("for `{}` = {value}", binder.name.text);
+                    self.lineage.values.push(value.clone());
                     let bindings = [(&*binder.name.text, Binding::Constant(value))];
                     let frame = Frame { bindings: &bindings, outer: env.frame };
                     let mark = self.context.log.mark();
                     let all = self.alongside(Some(all), body, parent, env.with(&frame));
+                    self.lineage.values.pop();
                     self.name_instance(mark, || place.clone(), None);
                     all
                 })
@@ -214,7 +226,12 @@ impl<'a> Elaborator<'a> {
         let span = if parent.is_some() { name.span } else { definition.name.span };
         let node = self.netlist.add_node(instance_node(&name.text), parent, span);
         let mark = self.context.log.mark();
+        let bound = self.lineage.values.len();
+        self.lineage.uses.push(name.span);
+        self.lineage.values.extend_from_slice(&key.2);
         let ports = self.body(definition, &key, node, entry.home(env.scope));
+        self.lineage.uses.pop();
+        self.lineage.values.truncate(bound);
         self.open.remove(&key);
         if let Some(ports) = &ports {
             self.recursion.record(name, &key.2, ports, &self.netlist);
@@ -260,6 +277,7 @@ impl<'a> Elaborator<'a> {
                 let env = Env { scope, locals: Some(&locals), frame: None };
                 let used = |context: &Context| context.terms.used() + context.list_entries.used();
                 let before = used(self.context);
+                self.context.tells_apart = false;
                 let (heading, context) = (&definition.name, &mut *self.context);
                 let module = match &definition.body {
                     Body::Composed(expr) => return self.walk(expr, Some(node), env),
@@ -268,16 +286,19 @@ impl<'a> Elaborator<'a> {
                         check_process(heading, process_name(key), it, env, context)
                     }
                 };
-                let checked = module.map(|module| (Rc::new(module), used(self.context) - before));
+                let (size, tells_apart) = (used(self.context) - before, self.context.tells_apart);
+                let checked = module.map(|it| CheckedLeaf { module: it.into(), size, tells_apart });
                 self.leaves.0.insert(key.clone(), checked.clone());
                 checked
             }
         };
-        let (module, size) = checked?;
+        let CheckedLeaf { module, size, tells_apart } = checked?;
         let charged =
             self.scalars.charge(module.vars.len(), span).and(self.size.charge(size, span));
         let ports = charged.and_then(|()| self.netlist.place(module, node, span));
-        self.ok(ports)
+        let ports = self.ok(ports)?;
+        self.netlist.placed.last_mut()?.lineage = (!tells_apart).then(|| self.lineage.clone());
+        Some(ports)
     }
 }
 

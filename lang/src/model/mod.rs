@@ -15,6 +15,7 @@ mod process;
 mod scratch;
 mod skeleton;
 mod sort;
+mod symmetry;
 mod traverse;
 mod types;
 mod values;
@@ -28,6 +29,7 @@ pub use module::{AwaitCycle, Class, Decl, Module, Node, NodeKind, Role, Var};
 pub use process::{Action, Body, Handler, Network, Pick, PickKind, Process, Strength};
 pub(crate) use scratch::Scratch;
 pub use sort::{Duration, Sort, Value};
+pub use symmetry::{Bag, Reference, Symmetry};
 pub use traverse::{Substitution, for_each_new_var, for_each_var, renaming};
 pub use types::{Collection, CollectionKind, Field, Slot, Type, Variants};
 

@@ -7,7 +7,8 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::{
-    Assign, Atom, AtomId, DeclId, Network, NodeId, Sort, Type, VarId, cells_of, for_each_var,
+    Assign, Atom, AtomId, DeclId, Network, NodeId, Sort, Symmetry, Type, VarId, cells_of,
+    for_each_var,
 };
 use crate::source::Span;
 
@@ -119,6 +120,8 @@ pub struct Module {
     pub atoms: Vec<Atom>,
     pub nodes: Vec<Node>,
     pub network: Arc<Network>,
+    /// Those of the module as it was elaborated. They say nothing of one that is made from it.
+    pub symmetries: Arc<[Symmetry]>,
 }
 
 impl Module {
@@ -132,6 +135,7 @@ impl Module {
             atoms: Vec::new(),
             nodes: vec![Node { kind, parent: None, span }],
             network: Arc::default(),
+            symmetries: Arc::default(),
         }
     }
 

@@ -24,6 +24,7 @@ impl Module {
         let Self { name, decls, vars, nodes, network, .. } = self;
         let (name, decls, vars) = (name.clone(), decls.clone(), vars.clone());
         Cow::Owned(Self {
+            symmetries: Default::default(),
             name,
             decls,
             vars,

@@ -15,7 +15,10 @@ use super::{Fairness, Formula, Logic, Op, Property, Selection, Subject, players}
 use crate::check::{Case, Context, Env, Frame, Joint, Scope, Variables};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::limits::{self, Meter};
-use crate::model::{AtomId, BinaryOp, Expr, ExprKind, Module, Purpose, Sort, Substitution, Time};
+use crate::model::{
+    AtomId, BinaryOp, Expr, ExprKind, Module, Purpose, Sort, Substitution, Symmetry, Time, VarId,
+    for_each_var,
+};
 use crate::source::Span;
 use crate::syntax::ast::{self, Binder, Mark, Quantifier};
 
@@ -122,6 +125,7 @@ impl Checker<'_> {
         };
         check_under_fairness(&formula, &fairness, self.module)?;
         Ok(Property {
+            is_symmetric: !self.context.tells_apart && speaks_by_types(&formula, self.module),
             name: statement.name.clone(),
             logic,
             formula,
@@ -409,4 +413,16 @@ fn of_new_values(expr: &Expr) -> Expr {
         Expr::new(leaf.sort().clone(), kind)
     };
     Substitution::verbatim(new).of(expr)
+}
+
+/// Whether the module's symmetries change the variables of a formula just as their types say. They
+/// do not if it names a variable of one instance among several.
+fn speaks_by_types(formula: &Formula, module: &Module) -> bool {
+    module.symmetries.iter().all(|symmetry| {
+        let mut is_named = vec![false; module.decls.len()];
+        for_each_var(formula.conditions(), &mut |var, _| is_named[module[var].decl.index()] = true);
+        let named = module.decls.iter().zip(&is_named).filter_map(|(decl, is)| is.then_some(decl));
+        let own = |var: VarId| is_named[module[var].decl.index()].then_some(var);
+        symmetry.renumbered(own) == Symmetry::of_decls(symmetry.size(), named).renumbered(Some)
+    })
 }

@@ -85,6 +85,8 @@ pub struct Property {
     pub fairness: Arc<[Fairness]>,
     /// The ranges of those of its `forall` and `exists` that never have a value to go through.
     pub empty_ranges: Vec<Span>,
+    /// Whether every one of [`Module::symmetries`](crate::model::Module::symmetries) leaves it as it is.
+    pub is_symmetric: bool,
     /// Its first word and its name.
     pub span: Span,
     /// All of it, with its own fairness.

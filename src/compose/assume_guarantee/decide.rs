@@ -9,6 +9,7 @@ use super::cut::Modules;
 use super::departure::Lead;
 use crate::compose::tree::Subproof;
 use crate::error::Abort;
+use crate::refinement::Provenance;
 use crate::refinement::{
     Inquiry, Options, Pair, Relation, Semantics, Undecided, Verdict, restless_atom,
 };
@@ -50,7 +51,7 @@ pub fn decide(
     let grace = Some(&grace).filter(|_| !options.shortest);
     let outcome =
         Inquiry::conduct(&pair, Semantics::plain(relation), options, grace, monitor, |it| {
-            it.as_a_whole()
+            it.as_a_whole(Provenance::Derived)
         })?;
     let run = match (outcome.method(), outcome.verdict) {
         (Some(method), Verdict::Holds) => {

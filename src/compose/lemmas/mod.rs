@@ -14,6 +14,7 @@ pub use condition::FailedCondition;
 
 use super::Checked;
 use super::check::decide;
+use crate::refinement::Provenance;
 use crate::refinement::{Ladder, Options, Pair, Relation, Semantics, Verdict, aligned};
 use crate::schedule::{Monitor, tuning};
 use crate::{Abort, Error};
@@ -121,7 +122,14 @@ fn search(
     }
     let semantics = plan.is_automatic.then_some(Semantics::plain(plan.relation));
     let (imp, spec) = claimed(lemma).and_then(|claim| aligned(&claim.imp, &claim.spec))?;
-    decide(&Pair::new(&imp, &spec)?, semantics, &options, &monitor.grace(tuning::GRACE), monitor)
+    decide(
+        &Pair::new(&imp, &spec)?,
+        Provenance::Derived,
+        semantics,
+        &options,
+        &monitor.grace(tuning::GRACE),
+        monitor,
+    )
 }
 
 fn from_premises(premises: &[usize], rulings: &[Ruling]) -> Standing {

@@ -19,7 +19,11 @@ use crate::report;
 use crate::schedule::{Monitor, Progress};
 
 /// The module on its own. It gives the causes of the breakdowns that were shown.
-fn agrees_alone(case: &Case, side: (&Module, &Graph), rng: &mut Rng) -> Result<Vec<Cause>, Fault> {
+pub fn agrees_alone(
+    case: &Case,
+    side: (&Module, &Graph),
+    rng: &mut Rng,
+) -> Result<Vec<Cause>, Fault> {
     let (module, graph) = side;
     let mut causes = Vec::from_iter(has_the_same_rounds(case, side)?);
     let (name, earliest, strategy) =
@@ -82,8 +86,8 @@ fn refutes(case: &Case, relation: Relation, evidence: &Refutation) -> Result<(),
     Ok(())
 }
 
-fn agrees(case: &Case, options: &Options, rng: &mut Rng) -> Result<(), Fault> {
-    let checked = check(&case.imp, &case.spec, options, &monitor_for(rng));
+pub fn agrees(case: &Case, options: &Options, monitor: &Monitor) -> Result<(), Fault> {
+    let checked = check(&case.imp, &case.spec, options, monitor);
     let checked = checked.map_err(|error| format!("the check was refused: {error:?}"))?;
     let outcome = &checked.outcome;
     judge_verdict(case.answers, options, outcome, |relation, it| refutes(case, relation, it))?;
@@ -105,7 +109,8 @@ fn networks_agree_with_the_reference() {
         }
         let trace = Options { relation: Some(Relation::Trace), ..Options::default() };
         for options in [Options::default(), trace, drawn_options(rng)] {
-            agrees(case, &options, rng).map_err(|fault| format!("{fault}: under {options:?}"))?;
+            agrees(case, &options, &monitor_for(rng))
+                .map_err(|fault| format!("{fault}: under {options:?}"))?;
         }
         tally.add(causes);
         tally.add([match (case.answers.stutter_fails_in, case.reference.imp.breaks_down_in()) {
@@ -145,7 +150,8 @@ fn an_expanded_module_has_the_traces_of_its_original() {
                 .map_err(|it| format!("an expansion does not fit: {it:?}\n{text}"))?
                 .outcome;
             let fails_in = match outcome.verdict {
-                Verdict::Holds => None,
+                // Atoms have no fairness, so only the finite runs are the same.
+                Verdict::Holds | Verdict::Fails(Refutation::Lasso(_)) => None,
                 Verdict::Fails(found) => Some(found.run().rounds.len() - 1),
                 Verdict::Unknown(reason) => return Err(format!("no verdict: {reason:?}")),
             };

@@ -22,7 +22,7 @@ use crate::differential::reference::Answers;
 const MOST_STEPS: usize = 60_000;
 
 /// The errors that the generator does not try to avoid. Any other is a fault.
-const EXPECTED_ERRORS: [&str; 1] = ["lang::assigned-twice"];
+const EXPECTED_ERRORS: [&str; 2] = ["lang::assigned-twice", "lang::out-of-range"];
 
 /// A pair, and what the reference says about it.
 pub struct Case {
@@ -110,12 +110,25 @@ pub fn for_all_networks(mut check: impl FnMut(&Case) -> Result<(), Fault>) {
         let result = attempt(&fs::read_to_string(&path).unwrap(), 0, &mut check);
         assert_eq!(result, Some(Ok(())), "{}", path.display());
     }
+    for_all_texts(network_pair, check);
+}
+
+/// Runs `check` on one text for each of the [`seeds`].
+pub fn for_all_texts(
+    generate: fn(u64) -> String,
+    mut check: impl FnMut(&Case) -> Result<(), Fault>,
+) {
     for seed in seeds() {
         let mut rng = Rng::with_seed(seed);
-        let mut texts = std::iter::repeat_with(|| network_pair(rng.u64(..)));
+        let mut texts = std::iter::repeat_with(|| generate(rng.u64(..)));
         let (result, text) =
             texts.find_map(|it| Some((attempt(&it, seed, &mut check)?, it))).unwrap();
         let Err(mut fault) = result else { continue };
+        if let Ok(dir) = std::env::var("SURVEY") {
+            println!("FAULT {seed} {}", fault.chars().take(330).collect::<String>());
+            fs::write(format!("{dir}/{seed}.rm"), &text).unwrap();
+            continue;
+        }
         eprintln!("shrinking the network of seed {seed}: {fault}");
         let smallest = shrink(text, |candidate| match attempt(candidate, seed, &mut check) {
             Some(Err(found)) if kind_of(&found) == kind_of(&fault) => {

@@ -8,3 +8,4 @@ mod operations;
 mod reference;
 mod runs;
 mod shrink;
+mod symmetry;

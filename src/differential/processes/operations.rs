@@ -61,7 +61,8 @@ fn arithmetic_is_exact() {
         ("int(-3000000002..-2999999999)", "int(-2..3)"),
         ("int(-2..3)", "int(2999999999..3000000002)"),
     ];
-    assert_tables(&far, &numbers.map(|it| ("int(-9900000000..9900000000)", it)));
+    let rest = numbers.map(|it| format!("({it}) % 1000003"));
+    assert_tables(&far, &rest.each_ref().map(|it| ("int(0..1000002)", &**it)));
 }
 
 #[test]

@@ -83,6 +83,8 @@ impl Case {
         let strategy = match seed % 7 {
             0 => Strategy { engine: Engine::Sat, ..Strategy::default() },
             1 => Strategy { search: Search::Backward, ..Strategy::default() },
+            2 | 3 => Strategy { engine: Engine::Explicit, ..Strategy::default() },
+            4 => Strategy { engine: Engine::Bdd, ..Strategy::default() },
             _ => Strategy::default(),
         };
         let options = VerifyOptions { strategy, advice: Effort::Full, shortest: false };

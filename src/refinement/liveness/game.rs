@@ -7,8 +7,9 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::colours::Colours;
-use super::graphs::{Graphs, Question, ROOT};
+use super::graphs::{Graphs, Question};
+use crate::explicit::Colours;
+use crate::explicit::ROOT;
 use crate::explicit::{Halt, Numbering};
 use crate::schedule::{Monitor, Stop, tuning};
 
@@ -57,14 +58,14 @@ impl<'a> Arena<'a> {
             palette.number(&colours)
         };
         let (of_impl, mut of_spec): (Vec<u32>, Vec<u32>) =
-            (graphs.palette.all.iter().map(paced).collect(), Vec::new());
+            (graphs.imp.palette.all.iter().map(paced).collect(), Vec::new());
         let (mut successors, mut edges) = (Vec::<Vec<u32>>::new(), 0);
         positions.number(&Position::Moving(ROOT, None));
         while let Some(&position) = positions.all.get(successors.len()) {
             let mut next = Vec::new();
             match position {
                 Position::Moving(state, spec) => {
-                    let moves = graphs.moves(state).iter();
+                    let moves = graphs.imp.after(state).iter();
                     next.extend(moves.map(|it| {
                         (
                             Some(of_impl[it.colours as usize]),

@@ -7,11 +7,12 @@
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::cycles::{Edge, fair_components, fair_cycle};
-use super::graphs::{Graphs, Move, ROOT};
+use super::graphs::Graphs;
 use super::profile::{Letters, Profile};
 use crate::engine::Subset;
+use crate::explicit::{Arrow, fair_components, fair_cycle};
 use crate::explicit::{Halt, Numbering};
+use crate::explicit::{ROOT, Transition};
 use crate::interpret::Partial;
 
 pub struct Lasso {
@@ -23,7 +24,7 @@ pub struct Lasso {
 }
 
 /// A move of Impl between two nodes.
-type Step = Edge<Move>;
+type Step = Arrow<Transition>;
 
 struct Search<'g, 'a> {
     graphs: &'g mut Graphs<'a>,
@@ -62,7 +63,7 @@ impl Search<'_, '_> {
     fn steps(&mut self) -> Result<Vec<Step>, Halt> {
         let (mut steps, mut from) = (Vec::new(), self.nodes.number(&(ROOT, None)));
         while let Some(&(state, subset)) = self.nodes.all.get(from as usize) {
-            for data in self.graphs.moves(state).to_vec() {
+            for data in self.graphs.imp.after(state).to_vec() {
                 let after = data
                     .data
                     .map_or(Ok(subset), |label| self.graphs.spec.after(subset, label).map(Some))?;
@@ -75,14 +76,14 @@ impl Search<'_, '_> {
                 self.entries.resize(self.nodes.all.len(), steps.last().copied());
             }
             self.bytes = 4 * size_of_val(&steps[..]) + 96 * self.entries.len();
-            self.graphs.account(self.bytes, self.graphs.moves(state).len())?;
+            self.graphs.account(self.bytes, self.graphs.imp.after(state).len())?;
             from += 1;
         }
         Ok(steps)
     }
 
-    fn fair<T: Copy>(&self, edges: Vec<Edge<T>>) -> Result<Vec<Vec<Edge<T>>>, Halt> {
-        Ok(fair_components(edges, &self.graphs.palette.all, self.graphs.monitor)?)
+    fn fair<T: Copy>(&self, edges: Vec<Arrow<T>>) -> Result<Vec<Vec<Arrow<T>>>, Halt> {
+        Ok(fair_components(edges, &self.graphs.imp.palette.all, self.graphs.monitor)?)
     }
 
     fn subset(&self, node: u32) -> Subset {
@@ -103,7 +104,7 @@ impl Search<'_, '_> {
         steps: Vec<Step>,
         is_wanted: impl Fn(&Step) -> bool,
     ) -> Result<Option<Vec<Step>>, Halt> {
-        let (components, palette) = (self.fair(steps)?, &self.graphs.palette.all);
+        let (components, palette) = (self.fair(steps)?, &self.graphs.imp.palette.all);
         let firsts = components
             .iter()
             .flat_map(|all| all.iter().filter(|it| is_wanted(it)).map(move |first| (all, *first)));
@@ -192,7 +193,7 @@ impl Search<'_, '_> {
                         *products.entry((word, label)).or_insert(Some(profiles.number(&longer)))
                     }
                 };
-                edges.push(Edge {
+                edges.push(Arrow {
                     from,
                     to: places.number(&(step.to, longer)),
                     colours: step.colours,
@@ -205,18 +206,18 @@ impl Search<'_, '_> {
             )?;
             from += 1;
         }
-        let nothing = self.graphs.palette.number(&self.graphs.question.no_colours());
+        let nothing = self.graphs.imp.palette.number(&self.graphs.question.no_colours());
         for (end, &(_, word)) in (0..).zip(&places.all).filter(|(_, (node, _))| *node == head) {
             if word.map_or(Ok(true), |it| profiles[it].is_accepted(None, self.graphs))? {
                 continue;
             }
-            let again = Edge { from: end, to: 0, colours: nothing, data: None };
+            let again = Arrow { from: end, to: 0, colours: nothing, data: None };
             let components = self.fair([&edges[..], &[again]].concat())?;
             let Some(fair) = components.iter().find(|it| it.iter().any(|edge| edge.data.is_none()))
             else {
                 continue;
             };
-            let cycle = fair_cycle(fair, again, &self.graphs.palette.all);
+            let cycle = fair_cycle(fair, again, &self.graphs.imp.palette.all);
             let cycle: Vec<Step> = cycle.into_iter().filter_map(|edge| edge.data).collect();
             if !self.profile(&cycle)?.is_accepted(None, self.graphs)? {
                 return Ok(Some(cycle));

@@ -4,8 +4,6 @@
 //! `lasso` looks for a fair run of Impl that no fair run of Spec matches, and is exact.
 
 mod blame;
-mod colours;
-mod cycles;
 mod game;
 mod graphs;
 mod lasso;

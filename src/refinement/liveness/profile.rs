@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::colours::Colours;
-use super::cycles::{Edge, fair_components};
 use super::graphs::Graphs;
+use crate::explicit::Colours;
 use crate::explicit::Halt;
+use crate::explicit::{Arrow, fair_components};
 use crate::schedule::tuning;
 
 /// For each two states, the best colours of the paths between them, sorted.
@@ -48,7 +48,7 @@ impl Profile {
             excused.into_iter().for_each(|pair| {
                 palette.last_mut().into_iter().for_each(|it| it.demands.remove(pair))
             });
-            Edge { from, to, colours: palette.len() as u32 - 1, data: () }
+            Arrow { from, to, colours: palette.len() as u32 - 1, data: () }
         };
         let edges = self.paths().map(edge).collect();
         Ok(!fair_components(edges, &palette, graphs.monitor)?.is_empty())

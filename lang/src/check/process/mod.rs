@@ -1,5 +1,6 @@
 //! The static rules of a process, and the execution of its blocks on expressions.
 
+mod order;
 mod pick;
 mod run;
 mod statement;

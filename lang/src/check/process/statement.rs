@@ -1,13 +1,17 @@
 //! What each statement does.
 
+use super::order::commute;
 use super::run::{Branch, Origin, Run};
+use crate::check::Constant;
 use crate::check::domain::Repeats;
+use crate::check::store::Use;
 use crate::check::target::Target;
 use crate::check::term::Term;
 use crate::check::{Binding, Checked, Env, Frame, distinct};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::limits;
-use crate::model::BinaryOp::{Eq, Lt};
+use crate::model::BinaryOp::{Add, Eq, Lt};
+use crate::model::CollectionKind;
 use crate::model::{
     Cause, Class, Datum, Entry, Expr, Level, MarkKind, PickKind, Role, Sort, Time, Type, Value,
 };
@@ -22,6 +26,21 @@ pub(super) fn no_timer(place: &Place) -> Diagnostic {
 
 fn event_use(message: String, span: Span, help: String) -> Diagnostic {
     Diagnostic::error(codes::EVENT_USE, message).label(span, "here").help(help)
+}
+
+fn has_symmetric_values(binding: &Binding<'_>) -> bool {
+    match binding {
+        Binding::Constant(Constant::Value(ty, _)) => !ty.symmetric_sizes().is_empty(),
+        Binding::Value(term) => term.datum().is_some_and(|it| !it.ty.symmetric_sizes().is_empty()),
+        _ => false,
+    }
+}
+
+/// Whether it is written `variable + …`.
+fn is_sum_with(value: &ast::Expr, variable: &str) -> bool {
+    let ast::ExprKind::Chain(first, links) = &value.kind else { return false };
+    matches!(&first.kind, ast::ExprKind::Name { name, .. } if &*name.text == variable)
+        && links.iter().all(|link| link.operator == ast::Operator::Binary(Add))
 }
 
 impl<'a> Run<'a> {
@@ -113,11 +132,17 @@ impl<'a> Run<'a> {
                 )
             }
             Kind::For(binder, block) => {
+                let (mut passes, mut is_symmetric) = (Vec::new(), false);
                 for (binding, is_in) in self.checker.cases(&binder.domain, Repeats::LeftOut, env)? {
+                    is_symmetric |= has_symmetric_values(&binding);
                     let bindings = [(&*binder.name.text, binding)];
                     let frame = Frame { bindings: &bindings, outer: env.frame };
+                    let first = self.checker.store.uses.len();
                     self.provided(&is_in, span, &mut |run| run.block(block, env.with(&frame)))?;
+                    passes.extend(is_symmetric.then(|| self.checker.store.uses[first..].to_vec()));
                 }
+                self.checker.context.tells_apart |=
+                    is_symmetric && !(self.has_returned.is_false() && commute(&passes));
                 Ok(())
             }
             Kind::Choose { binder, condition, then, otherwise } => {
@@ -231,6 +256,7 @@ impl<'a> Run<'a> {
                 .unwrap_or_else(|| change.applied_to(&store.get(change.unit, Time::Old)));
             limits::DEPTH.check(new.depth(), span)?;
             store.set(change.unit, new);
+            store.uses.push((change.unit.vars[0], Use::Write));
         }
         self.note(span, MarkKind::Assignment(targets.into(), value));
         Ok(())
@@ -245,6 +271,11 @@ impl<'a> Run<'a> {
         env: Env<'_>,
     ) -> Checked<()> {
         let (target, name) = (self.own(place, selectors, env)?, &place.name.text);
+        let first_use = self.checker.store.uses.len();
+        let adds = selectors.is_empty()
+            && place.indices.is_empty()
+            && matches!(&target.ty, Type::Collection(of) if of.kind != CollectionKind::List)
+            && value.is_some_and(|value| is_sum_with(value, name));
         let value = match value {
             _ if target.ty.is_event() => {
                 let help = format!("`{name}!` issues it, and `{name}!(…)` gives it a value");
@@ -265,7 +296,14 @@ impl<'a> Run<'a> {
             None => self.any_value(&target.ty, span)?,
             Some(value) => self.checker.value_of_type(value, &target.ty, span, env)?,
         };
-        self.write(&target, value, span)
+        self.write(&target, value, span)?;
+        let uses = &mut self.checker.store.uses[first_use..];
+        let mut own: Vec<_> =
+            uses.iter_mut().filter(|it| adds && it.0 == target.decl.vars[0]).collect();
+        if let [(_, read @ Use::Read), (_, write @ Use::Write)] = &mut own[..] {
+            (*read, *write) = (Use::Addition, Use::Addition);
+        }
+        Ok(())
     }
 
     pub(super) fn set_timer(

@@ -2,6 +2,8 @@
 
 use fixedbitset::FixedBitSet;
 
+use super::rounds::truths;
+
 /// What some rounds demand and supply. All that meet have room for the same pairs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Colours {
@@ -18,11 +20,11 @@ impl Colours {
     }
 
     /// From a demand and a supply for each of the pairs from `first` on.
-    pub fn of_truths(pairs: usize, first: usize, truths: &[bool]) -> Self {
+    pub fn of_truths(pairs: usize, first: usize, probes: &[u64]) -> Self {
         let mut colours = Self::none(pairs);
-        for (pair, truths) in (first..).zip(truths.chunks(2)) {
-            colours.demands.set(pair, truths[0]);
-            colours.supplies.set(pair, truths[1]);
+        for at in truths(probes) {
+            if at % 2 == 0 { &mut colours.demands } else { &mut colours.supplies }
+                .insert(first + at / 2);
         }
         colours
     }

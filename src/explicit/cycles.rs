@@ -7,11 +7,11 @@ use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
 use super::colours::Colours;
-use crate::explicit::Numbering;
+use super::table::Numbering;
 use crate::schedule::{Monitor, Stop, tuning};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Edge<T> {
+pub struct Arrow<T> {
     pub from: u32,
     pub to: u32,
     /// A position in the palette.
@@ -20,7 +20,7 @@ pub struct Edge<T> {
 }
 
 /// The edges within each strongly connected component that has any.
-fn components<T: Copy>(edges: &[Edge<T>]) -> Vec<Vec<Edge<T>>> {
+fn components<T: Copy>(edges: &[Arrow<T>]) -> Vec<Vec<Arrow<T>>> {
     let mut nodes = Numbering::default();
     let ends: Vec<(u32, u32)> =
         edges.iter().map(|edge| (nodes.number(&edge.from), nodes.number(&edge.to))).collect();
@@ -39,7 +39,7 @@ fn components<T: Copy>(edges: &[Edge<T>]) -> Vec<Vec<Edge<T>>> {
     within
 }
 
-fn colours_of<T>(edges: &[Edge<T>], palette: &[Colours]) -> Colours {
+fn colours_of<T>(edges: &[Arrow<T>], palette: &[Colours]) -> Colours {
     edges.iter().fold(palette[edges[0].colours as usize].clone(), |mut all, edge| {
         all.add(&palette[edge.colours as usize]);
         all
@@ -48,10 +48,10 @@ fn colours_of<T>(edges: &[Edge<T>], palette: &[Colours]) -> Colours {
 
 /// Strongly connected sets of edges that are fair, and that hold every fair cycle between them.
 pub fn fair_components<T: Copy>(
-    edges: Vec<Edge<T>>,
+    edges: Vec<Arrow<T>>,
     palette: &[Colours],
     monitor: &Monitor,
-) -> Result<Vec<Vec<Edge<T>>>, Stop> {
+) -> Result<Vec<Vec<Arrow<T>>>, Stop> {
     let (mut pending, mut fair) = (vec![edges], Vec::new());
     while let Some(edges) = pending.pop() {
         monitor.spend(tuning::FAIRNESS_PER_EDGE * edges.len())?;
@@ -66,16 +66,16 @@ pub fn fair_components<T: Copy>(
 
 /// A fair cycle within a fair component, which starts with `first`.
 pub fn fair_cycle<T: Copy>(
-    component: &[Edge<T>],
-    first: Edge<T>,
+    component: &[Arrow<T>],
+    first: Arrow<T>,
     palette: &[Colours],
-) -> Vec<Edge<T>> {
-    let mut leaving: FxHashMap<u32, Vec<Edge<T>>> = FxHashMap::default();
+) -> Vec<Arrow<T>> {
+    let mut leaving: FxHashMap<u32, Vec<Arrow<T>>> = FxHashMap::default();
     component.iter().for_each(|edge| leaving.entry(edge.from).or_default().push(*edge));
     let mut cycle = vec![first];
     loop {
         let (unmet, here) = (colours_of(&cycle, palette).unmet(), cycle[cycle.len() - 1].to);
-        let is_wanted = |edge: &Edge<T>| match unmet.is_clear() {
+        let is_wanted = |edge: &Arrow<T>| match unmet.is_clear() {
             true => edge.to == first.from,
             false => !palette[edge.colours as usize].supplies.is_disjoint(&unmet),
         };
@@ -89,15 +89,15 @@ pub fn fair_cycle<T: Copy>(
 /// It ends with a wanted edge, which there must be.
 fn shortest_path<T: Copy>(
     start: u32,
-    leaving: &FxHashMap<u32, Vec<Edge<T>>>,
-    is_wanted: impl Fn(&Edge<T>) -> bool,
-) -> Vec<Edge<T>> {
+    leaving: &FxHashMap<u32, Vec<Arrow<T>>>,
+    is_wanted: impl Fn(&Arrow<T>) -> bool,
+) -> Vec<Arrow<T>> {
     let (mut entries, mut pending) =
         (FxHashMap::from_iter([(start, None)]), VecDeque::from([start]));
     loop {
         let edges = &leaving[&pending.pop_front().expect("a fair component has the edge")];
         if let Some(last) = edges.iter().find(|edge| is_wanted(edge)) {
-            let mut path: Vec<Edge<T>> =
+            let mut path: Vec<Arrow<T>> =
                 std::iter::successors(Some(*last), |edge| entries[&edge.from]).collect();
             path.reverse();
             return path;

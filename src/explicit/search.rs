@@ -1,0 +1,430 @@
+//! Breadth-first search over single states, on all cores.
+//!
+//! Several workers list the rounds after a stretch of the queue, and drop those that lead to known
+//! nodes. One then adds the others in their order, so the result does not depend on the number of cores.
+
+use std::ops::Range;
+
+use dashu_int::UBig;
+
+use super::graph::{ROOT, lose_hope};
+use super::halt::Halt;
+use super::machine::Machine;
+use super::orbits::{Group, Permutation, Representer};
+use super::rounds::{Lister, Successor};
+use super::table::{StateTable, hash_of};
+use crate::error::Abort;
+use crate::interpret::Partial;
+use crate::schedule::{Monitor, tuning};
+
+/// What an [`Observer`] remembers of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Tag(pub u32);
+
+impl Tag {
+    /// The run is what the search is for.
+    pub const FOUND: Self = Self(0);
+    const PENDING: Self = Self(u32::MAX);
+}
+
+/// A round as an observer sees it.
+#[derive(Clone, Copy)]
+pub struct Sighting<'a> {
+    /// None before round 0.
+    pub before: Option<Tag>,
+    /// None if the round is silent, and the observer cannot see such rounds.
+    pub label: Option<&'a [u64]>,
+    /// What takes the new state to its representative.
+    pub permutation: Permutation,
+}
+
+/// Follows the runs. Whatever it says, one is found if it makes the first probe or a condition false.
+pub trait Observer: Sync {
+    fn sees_silence(&self) -> bool {
+        false
+    }
+
+    /// The tag after a round, if that takes no new work.
+    fn recall(&self, _: Sighting<'_>) -> Option<Tag> {
+        Some(Tag(1))
+    }
+
+    fn work_out(&mut self, _: Sighting<'_>) -> Result<Tag, Halt> {
+        Ok(Tag(1))
+    }
+
+    /// Whether all that can be found with the later tag can be found as soon with the earlier.
+    fn covers(&self, earlier: Tag, later: Tag) -> bool {
+        earlier == later
+    }
+
+    fn bytes(&self) -> u64 {
+        0
+    }
+}
+
+pub struct Indifferent;
+
+impl Observer for Indifferent {}
+
+pub enum Explored {
+    /// So many nodes were met, each counted with all its permutations.
+    All(UBig),
+    /// A shortest run.
+    Found(Vec<Partial>),
+}
+
+/// The word behind the state in the row of a node.
+#[derive(Clone, Copy)]
+struct Annex(u64);
+
+impl Annex {
+    fn new(parent: u32, tag: Tag) -> Self {
+        Self(u64::from(parent) << 32 | u64::from(tag.0))
+    }
+
+    fn of(row: &[u64]) -> Self {
+        Self(row[row.len() - 1])
+    }
+
+    fn parent(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    fn tag(self) -> Tag {
+        Tag(self.0 as u32)
+    }
+}
+
+/// What the workers read.
+struct Known<'a, O> {
+    machine: &'a Machine,
+    observer: &'a mut O,
+    nodes: StateTable,
+}
+
+/// Rounds that may lead to new nodes.
+#[derive(Default)]
+struct Batch {
+    /// For each, the row of its node and then its label.
+    words: Vec<u64>,
+    hashes: Vec<u32>,
+    notes: Vec<Note>,
+}
+
+#[derive(Clone, Copy)]
+struct Note {
+    is_seen: bool,
+    permutation: Permutation,
+    orbit: u64,
+}
+
+struct Worker<'a> {
+    lister: Lister<'a>,
+    representer: Option<Representer<'a>>,
+    monitor: &'a Monitor,
+    listed: Batch,
+    fresh: Batch,
+}
+
+impl Batch {
+    fn clear(&mut self) {
+        self.words.clear();
+        self.hashes.clear();
+        self.notes.clear();
+    }
+}
+
+impl<O: Observer> Known<'_, O> {
+    fn row_words(&self) -> usize {
+        self.machine.state_words() + 1
+    }
+
+    fn record_words(&self) -> usize {
+        self.row_words() + self.machine.label_words()
+    }
+
+    fn state(&self, node: u32) -> Option<&[u64]> {
+        (node != ROOT).then(|| &self.nodes.get(node)[..self.machine.state_words()])
+    }
+
+    fn tag(&self, node: u32) -> Option<Tag> {
+        (node != ROOT).then(|| Annex::of(self.nodes.get(node)).tag())
+    }
+
+    fn is_seen(&self, from: u32, round: &Successor<'_>) -> bool {
+        from == ROOT || self.observer.sees_silence() || !round.label.iter().eq(round.silence)
+    }
+}
+
+#[inline]
+fn covers(observer: &impl Observer, earlier: &[u64], later: &[u64]) -> bool {
+    let (words, tags) = (later.len() - 1, [earlier, later].map(|row| Annex::of(row).tag()));
+    earlier[..words].iter().eq(&later[..words]) && observer.covers(tags[0], tags[1])
+}
+
+impl Worker<'_> {
+    /// Leaves in `fresh` the rounds after these nodes that lead to none that is known.
+    fn expand(&mut self, known: &Known<'_, impl Observer>, nodes: Range<u64>) -> Result<(), Halt> {
+        self.fresh.clear();
+        for node in nodes.clone() {
+            self.list(known, node as u32)?;
+            if self.listed.hashes.len() >= tuning::OVERLAPPING_LOOKUPS || node + 1 == nodes.end {
+                self.sift(known);
+            }
+        }
+        let work = self.representer.as_mut().map_or(0, |it| std::mem::take(&mut it.work));
+        Ok(self.monitor.spend(tuning::PERMUTING_PER_FIELD * work)?)
+    }
+
+    fn list(&mut self, known: &Known<'_, impl Observer>, from: u32) -> Result<(), Halt> {
+        let (old, before, mut halt) = (known.state(from), known.tag(from), Ok(()));
+        let Batch { words, hashes, notes } = &mut self.listed;
+        self.lister.list(old, &[], &mut |round| {
+            let (is_seen, is_kept) = (known.is_seen(from, round), round.keeps_probes);
+            if !is_seen && is_kept && old.is_some_and(|old| old.iter().eq(round.state)) {
+                return;
+            }
+            let (start, mut note) =
+                (words.len(), Note { is_seen, permutation: Permutation::IDENTITY, orbit: 1 });
+            round.state.iter().for_each(|&word| words.push(word));
+            if let Some(representer) = &mut self.representer {
+                match representer.represent(&mut words[start..]) {
+                    Ok(it) => (note.permutation, note.orbit) = (it.permutation, it.orbit),
+                    Err(error) => halt = Err(error),
+                }
+            }
+            hashes.push(hash_of(&words[start..]));
+            let (label, permutation) = (is_seen.then_some(round.label), note.permutation);
+            let tag = known
+                .observer
+                .recall(Sighting { before, label, permutation })
+                .unwrap_or(Tag::PENDING);
+            words.push(Annex::new(from, if is_kept { tag } else { Tag::FOUND }).0);
+            round.label.iter().for_each(|&word| words.push(word));
+            notes.push(note);
+        })?;
+        halt
+    }
+
+    fn sift(&mut self, known: &Known<'_, impl Observer>) {
+        let (Batch { words, hashes, notes }, row_words) = (&mut self.listed, known.row_words());
+        known.nodes.warm(hashes);
+        for ((record, &hash), &note) in
+            words.chunks_exact_mut(known.record_words()).zip(&*hashes).zip(&*notes)
+        {
+            let (row, annex) = (&record[..row_words], Annex(record[row_words - 1]));
+            let is_settled = annex.tag() != Tag::PENDING && annex.tag() != Tag::FOUND;
+            if is_settled && known.nodes.find(hash, |it| covers(known.observer, it, row)).is_some()
+            {
+                continue;
+            }
+            if !known.machine.conditions.is_empty()
+                && !self.lister.conditions(&row[..row_words - 1]).all(|it| it)
+            {
+                record[row_words - 1] = Annex::new(annex.parent(), Tag::FOUND).0;
+            }
+            record.iter().for_each(|&word| self.fresh.words.push(word));
+            self.fresh.hashes.push(hash);
+            self.fresh.notes.push(note);
+        }
+        self.listed.clear();
+    }
+}
+
+struct Search<'a, O> {
+    known: Known<'a, O>,
+    group: Option<&'a Group<'a>>,
+    workers: Vec<Worker<'a>>,
+    monitor: &'a Monitor,
+    count: u128,
+}
+
+/// `group` is one that leaves the rounds, the probes and the conditions of the machine as they are.
+/// None if the rounds of some state are too many to list.
+pub fn explore(
+    machine: &Machine,
+    group: Option<&Group<'_>>,
+    observer: &mut impl Observer,
+    monitor: &Monitor,
+) -> Result<Option<Explored>, Abort> {
+    let known = Known { machine, observer, nodes: StateTable::new(machine.state_words() + 1) };
+    let mut search = Search { known, group, workers: Vec::new(), monitor, count: 0 };
+    let Some(found) = Halt::unless_too_wide(search.run())? else { return Ok(None) };
+    let Some(last) = found else { return Ok(Some(Explored::All(search.count.into()))) };
+    let Some(rounds) = Halt::unless_too_wide(search.retrace(last))? else { return Ok(None) };
+    rounds
+        .map(|it| Some(Explored::Found(it)))
+        .ok_or_else(|| Abort::fault("a run cannot be retraced"))
+}
+
+impl<O: Observer> Search<'_, O> {
+    /// The row at the end of a run that is found.
+    fn run(&mut self) -> Result<Option<Vec<u64>>, Halt> {
+        let (monitor, mut lease) = (self.monitor, self.monitor.lease());
+        let (mut layer, mut rounds) = (u64::from(ROOT)..u64::from(ROOT) + 1, 0);
+        while !layer.is_empty() {
+            let start = self.known.nodes.count();
+            while !layer.is_empty() {
+                let before = self.known.nodes.count();
+                for worker in 0..self.expand(&mut layer)? {
+                    if let Some(found) = self.add(worker)? {
+                        return Ok(Some(found));
+                    }
+                }
+                lose_hope(before, self.known.nodes.count(), monitor);
+                let batches = self.workers.iter().map(|it| 8 * it.fresh.words.capacity() as u64);
+                lease.hold(
+                    self.known.nodes.bytes() + self.known.observer.bytes() + batches.sum::<u64>(),
+                )?;
+            }
+            (layer, rounds) = (start as u64..self.known.nodes.count() as u64, rounds + 1);
+            monitor.note_safe_rounds(rounds);
+        }
+        Ok(None)
+    }
+
+    /// Takes some nodes off the layer, and gives the number of workers that have expanded them.
+    fn expand(&mut self, layer: &mut Range<u64>) -> Result<usize, Halt> {
+        let (known, monitor) = (&self.known, self.monitor);
+        let stretch = monitor.tuning().nodes_per_worker;
+        let count =
+            (((layer.end - layer.start) / stretch) as usize).clamp(1, monitor.limits().jobs.get());
+        while self.workers.len() < count {
+            let (listed, fresh) = Default::default();
+            let (lister, representer) = (
+                Lister::new(known.machine, tuning::MOST_TRIES, monitor),
+                self.group.map(Representer::new),
+            );
+            self.workers.push(Worker { lister, representer, monitor, listed, fresh });
+        }
+        let mut take = |most: u64| {
+            let start = std::mem::replace(&mut layer.start, 0);
+            layer.start = layer.end.min(start + most);
+            start..layer.start
+        };
+        if count == 1 {
+            // What it looks at is then still in the processor's cache when it is added.
+            return self.workers[0].expand(known, take(stretch.div_ceil(64))).map(|()| 1);
+        }
+        monitor.conjunction(|all| {
+            for worker in &mut self.workers[..count] {
+                let nodes = take(stretch);
+                all.add("", move || Ok(worker.expand(known, nodes)));
+            }
+            while let Some((_, result)) = all.next_result() {
+                result.unwrap_or_else(|abort| match abort {
+                    Abort::Stopped(stop) => Err(stop.into()),
+                    Abort::Failed(error) => unreachable!("a worker can only be stopped: {error}"),
+                })?;
+            }
+            Ok(count)
+        })
+    }
+
+    fn add(&mut self, worker: usize) -> Result<Option<Vec<u64>>, Halt> {
+        let (known, Batch { words, hashes, notes }) =
+            (&mut self.known, &mut self.workers[worker].fresh);
+        let (row_words, records) =
+            (known.row_words(), words.chunks_exact_mut(known.record_words()));
+        for (at, (record, note)) in records.zip(&*notes).enumerate() {
+            if at % tuning::OVERLAPPING_LOOKUPS == 0 {
+                known.nodes.warm(&hashes[at..hashes.len().min(at + tuning::OVERLAPPING_LOOKUPS)]);
+            }
+            let (row, label) = record.split_at_mut(row_words);
+            if let annex = Annex::of(row)
+                && annex.tag() == Tag::PENDING
+            {
+                let (before, label) = (known.tag(annex.parent()), note.is_seen.then_some(&*label));
+                let tag = known.observer.work_out(Sighting {
+                    before,
+                    label,
+                    permutation: note.permutation,
+                })?;
+                row[row_words - 1] = Annex::new(annex.parent(), tag).0;
+            }
+            if Annex::of(row).tag() == Tag::FOUND {
+                return Ok(Some(row.to_vec()));
+            }
+            let (_, is_new) =
+                known.nodes.add_unless(hashes[at], row, |it| covers(known.observer, it, row));
+            self.count += u128::from(is_new) * u128::from(note.orbit);
+        }
+        self.monitor.spend(tuning::LISTING_PER_CHOICE * hashes.len())?;
+        Ok(None)
+    }
+
+    /// The rounds of the real run that ends in this row. None only if the group is no symmetry.
+    fn retrace(&mut self, last: Vec<u64>) -> Result<Option<Vec<Partial>>, Halt> {
+        let (Known { machine, nodes, .. }, mut rows) = (&self.known, vec![last]);
+        while let parent = Annex::of(&rows[rows.len() - 1]).parent()
+            && parent != ROOT
+        {
+            rows.push(nodes.get(parent).to_vec());
+        }
+        let (machine, symmetries) = (*machine, self.group.map(|group| group.symmetries));
+        let of_labels = symmetries.and_then(|it| machine.label_group(it));
+        // The real state is that of the node, permuted like this.
+        let (mut to_real, mut real, mut rounds) =
+            (Permutation::IDENTITY, None::<Vec<u64>>, Vec::new());
+        for row in rows.iter().rev() {
+            let Some((state, label, permutation, is_kept)) = self.round_into(row)? else {
+                return Ok(None);
+            };
+            let [state, label] =
+                [(self.group, state), (of_labels.as_ref(), label)].map(|(group, it)| {
+                    group.map_or_else(|| it.clone(), |group| group.permuted(&it, to_real))
+                });
+            let is_wanted = |it: &Successor<'_>| {
+                (it.state, it.label, it.keeps_probes) == (&state[..], &label[..], is_kept)
+            };
+            let Some(round) = self.workers[0].lister.find(real.as_deref(), is_wanted)? else {
+                return Ok(None);
+            };
+            rounds.push(round);
+            (real, to_real) = (Some(state), permutation.inverse().then(to_real));
+        }
+        Ok(Some(rounds))
+    }
+
+    /// A round from the parent of a row to it: its state, its label, the permutation that follows it,
+    /// and whether it keeps the probes.
+    fn round_into(
+        &mut self,
+        row: &[u64],
+    ) -> Result<Option<(Vec<u64>, Vec<u64>, Permutation, bool)>, Halt> {
+        let (known, worker, annex) = (&mut self.known, &mut self.workers[0], Annex::of(row));
+        let (from, state, mut all) = (annex.parent(), &row[..row.len() - 1], Vec::new());
+        worker.lister.list(known.state(from), &[], &mut |it| {
+            all.push((
+                it.state.to_vec(),
+                it.label.to_vec(),
+                known.is_seen(from, it),
+                it.keeps_probes,
+            ));
+        })?;
+        for (own, label, is_seen, is_kept) in all {
+            let mut representative = own.clone();
+            let represented = worker
+                .representer
+                .as_mut()
+                .map(|it| it.represent(&mut representative))
+                .transpose()?;
+            let permutation = represented.map_or(Permutation::IDENTITY, |it| it.permutation);
+            if representative != state {
+                continue;
+            }
+            let sighting = Sighting {
+                before: known.tag(from),
+                label: is_seen.then_some(&label[..]),
+                permutation,
+            };
+            let is_sound = is_kept && worker.lister.conditions(state).all(|it| it);
+            if annex.tag() == if is_sound { known.observer.work_out(sighting)? } else { Tag::FOUND }
+            {
+                return Ok(Some((own, label, permutation, is_kept)));
+            }
+        }
+        Ok(None)
+    }
+}
