@@ -11,7 +11,7 @@ use refine_lang::model::{Expr, Phase, Symmetry, Time, Value};
 use super::subsets::Subsets;
 use super::{Answer, Invariant, Problem, Product, Variant};
 use crate::error::Abort;
-use crate::explicit::{Explored, Group, Indifferent, Machine, Wanted, explore};
+use crate::explicit::{Explored, Indifferent, Interest, Machine, PermutationGroup, explore};
 use crate::interpret::{Partial, eval};
 use crate::schedule::{Monitor, tuning};
 use crate::system::{Claim, System, Violation};
@@ -22,7 +22,7 @@ pub fn count(
     symmetries: &[Symmetry],
     monitor: &Monitor,
 ) -> Result<Option<UBig>, Abort> {
-    Ok(match alone(system, &Wanted::default(), symmetries, monitor)? {
+    Ok(match alone(system, &Interest::default(), symmetries, monitor)? {
         Some(Explored::All(count)) => Some(count),
         _ => None,
     })
@@ -30,12 +30,13 @@ pub fn count(
 
 fn alone(
     system: &Arc<System>,
-    wanted: &Wanted<'_>,
+    wanted: &Interest<'_>,
     symmetries: &[Symmetry],
     monitor: &Monitor,
 ) -> Result<Option<Explored>, Abort> {
     let machine = Machine::new(system, wanted, monitor)?;
-    let usable = Group::most_of(symmetries, monitor, |some| machine.state_group(some).is_some());
+    let usable =
+        PermutationGroup::most_of(symmetries, monitor, |some| machine.state_group(some).is_some());
     let usable: Vec<Symmetry> = usable.into_iter().map(|at| symmetries[at].clone()).collect();
     let group = machine.state_group(&usable).filter(|_| !usable.is_empty());
     explore(&machine, group.as_ref(), &mut Indifferent, monitor)
@@ -58,7 +59,7 @@ pub fn search(problem: &Problem, _: Variant, monitor: &Monitor) -> Result<Answer
         |claims: &[&Claim], phase| [Expr::all(claims.iter().map(|it| it.condition(phase).clone()))];
     let (init, update) = (all(&of_rounds, Phase::Init), all(&of_rounds, Phase::Update));
     let conditions = &all(&of_states, Phase::Init)[..of_states.len().min(1)];
-    let wanted = Wanted { probes: [&init, &update], conditions, ..Wanted::default() };
+    let wanted = Interest { probes: [&init, &update], conditions, ..Interest::default() };
     Ok(match alone(system, &wanted, &problem.symmetries, monitor)? {
         None => Answer::GaveUp,
         Some(Explored::All(_)) => Answer::Holds(Invariant::Listed),
@@ -92,7 +93,7 @@ pub fn search_pair(
         symmetries.iter().filter(|[_, it]| spec.state_group(std::slice::from_ref(it)).is_some());
     let (own, theirs): (Vec<Symmetry>, Vec<Symmetry>) =
         fitting.map(|[a, b]| (a.clone(), b.clone())).unzip();
-    let usable = Group::most_of(&own, monitor, |some| {
+    let usable = PermutationGroup::most_of(&own, monitor, |some| {
         imp.state_group(some).and(imp.label_group(some)).is_some()
     });
     let [own, theirs] =

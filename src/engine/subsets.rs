@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::Product;
 use crate::classes::sorted;
 use crate::explicit::{
-    Group, Halt, Lister, Machine, Numbering, Observer, Permutation, Sighting, StateTable, Tag,
-    Wanted,
+    Interest, Lister, Machine, Numbering, Observer, Permutation, PermutationGroup, Sighting,
+    StateTable, Tag, Unlisted,
 };
 use crate::schedule::{Monitor, Stop, tuning};
 
@@ -26,7 +26,7 @@ pub struct Subsets<'a> {
     lister: Lister<'a>,
     stutters: bool,
     /// How Spec's states are permuted along with Impl's, unless they stay as they are.
-    pub group: Option<Group<'a>>,
+    pub group: Option<PermutationGroup<'a>>,
     states: StateTable,
     pub labels: StateTable,
     pub truths: Numbering<Vec<u64>>,
@@ -50,9 +50,9 @@ impl Product {
     pub fn machines(&self, probes: [&[Expr]; 2], monitor: &Monitor) -> Result<[Machine; 2], Stop> {
         let shown = &self.observed[..];
         let lasting = shown.iter().copied().filter(|&var| self.stutters && !self.imp.is_event(var));
-        let imp = Wanted { shown, probes: [&[], probes[0]], ..Wanted::default() };
+        let imp = Interest { shown, probes: [&[], probes[0]], ..Interest::default() };
         let kept = &Vec::from_iter(lasting);
-        let spec = Wanted { probes: [&[], probes[1]], kept, is_label_given: true, ..imp };
+        let spec = Interest { probes: [&[], probes[1]], kept, is_label_given: true, ..imp };
         Ok([Machine::new(&self.imp, &imp, monitor)?, Machine::new(&self.spec, &spec, monitor)?])
     }
 }
@@ -108,7 +108,7 @@ impl<'a> Subsets<'a> {
     }
 
     /// The rounds after a state that have this label.
-    pub fn rounds(&mut self, from: Option<u32>, label: u32) -> Result<Arc<[SpecRound]>, Halt> {
+    pub fn rounds(&mut self, from: Option<u32>, label: u32) -> Result<Arc<[SpecRound]>, Unlisted> {
         if let Some(known) = self.rounds.get(&(from, label)) {
             return Ok(known.clone());
         }
@@ -116,7 +116,7 @@ impl<'a> Subsets<'a> {
         Ok(self.rounds.entry((from, label)).or_insert(found).clone())
     }
 
-    fn list(&mut self, from: Option<u32>, label: &[u64]) -> Result<Arc<[SpecRound]>, Halt> {
+    fn list(&mut self, from: Option<u32>, label: &[u64]) -> Result<Arc<[SpecRound]>, Unlisted> {
         let (old, mut found) = (from.map(|it| self.states.get(it).to_vec()), Vec::new());
         self.lister.list(old.as_deref(), label, &mut |round| {
             found.push((
@@ -129,7 +129,7 @@ impl<'a> Subsets<'a> {
     }
 
     /// None unless silent rounds go unseen.
-    pub fn silent_rounds(&mut self, from: u32) -> Result<Arc<[SpecRound]>, Halt> {
+    pub fn silent_rounds(&mut self, from: u32) -> Result<Arc<[SpecRound]>, Unlisted> {
         if !self.stutters {
             return Ok(Arc::default());
         }
@@ -142,7 +142,7 @@ impl<'a> Subsets<'a> {
     }
 
     /// After a round with this label, and any silent ones that go unseen.
-    pub fn after(&mut self, from: Option<Subset>, label: u32) -> Result<Subset, Halt> {
+    pub fn after(&mut self, from: Option<Subset>, label: u32) -> Result<Subset, Unlisted> {
         if let Some(&known) = self.steps.get(&(from, label)) {
             return Ok(known);
         }
@@ -175,7 +175,7 @@ impl<'a> Subsets<'a> {
         if stays { Some(set) } else { self.images.get(&(set, permutation)).copied() }
     }
 
-    fn image(&mut self, set: Subset, permutation: Permutation) -> Result<Subset, Halt> {
+    fn image(&mut self, set: Subset, permutation: Permutation) -> Result<Subset, Unlisted> {
         let (known, Some(group)) = (self.recall_image(set, permutation), &self.group) else {
             return Ok(set);
         };
@@ -210,7 +210,7 @@ impl Observer for Subsets<'_> {
     fn work_out(
         &mut self,
         Sighting { before, label, permutation }: Sighting<'_>,
-    ) -> Result<Tag, Halt> {
+    ) -> Result<Tag, Unlisted> {
         let before = before.map(|tag| Subset(tag.0));
         let set = match label.map(|label| self.labels.insert(label).0) {
             Some(label) => self.after(before, label)?,

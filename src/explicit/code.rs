@@ -3,7 +3,7 @@
 use refine_lang::model::{BinaryOp, Time, Value, VarId};
 
 use super::index::Index;
-use super::layout::Field;
+use super::packing::Field;
 
 /// The new value of a scalar that may take any, until something looks at it.
 pub const OPEN: Value = Value::MAX;

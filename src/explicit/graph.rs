@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::colours::Colours;
 use super::cycles::Arrow;
-use super::halt::Halt;
 use super::machine::Machine;
 use super::rounds::{Lister, Successor};
 use super::table::{Numbering, StateTable};
+use super::unlisted::Unlisted;
 use crate::classes::sorted;
 use crate::interpret::Partial;
 use crate::schedule::{Lease, Monitor, tuning};
@@ -46,7 +46,7 @@ impl StateGraph {
         by: Labelling<'_>,
         most_tries: usize,
         monitor: &Monitor,
-    ) -> Result<Self, Halt> {
+    ) -> Result<Self, Unlisted> {
         let mut lister = Lister::new(machine, most_tries, monitor);
         let (mut states, mut palette) =
             (StateTable::new(machine.state_words()), Numbering::default());
@@ -83,7 +83,7 @@ impl StateGraph {
         lister: &mut Lister<'_>,
         by: &Labelling<'_>,
         step: Transition,
-    ) -> Result<Partial, Halt> {
+    ) -> Result<Partial, Unlisted> {
         let found =
             lister.find((step.from != ROOT).then(|| self.states.get(step.from)), |round| {
                 round.state == self.states.get(step.to)

@@ -7,7 +7,7 @@ use refine_lang::model::{Expr, Phase, Rhs, Time, Value, VarId};
 use super::code::{Address, Code, KEPT, OPEN};
 use super::compiler::Compiler;
 use super::index::{Index, Test, tests};
-use super::layout::{Field, Layout};
+use super::packing::{Field, Packing};
 use crate::classes::sorted;
 use crate::interpret::Partial;
 use crate::schedule::{Monitor, Stop, tuning};
@@ -16,7 +16,7 @@ use crate::system::step::{Branch, Rest, Step};
 
 /// What the caller needs of each round.
 #[derive(Clone, Copy, Default)]
-pub struct Wanted<'a> {
+pub struct Interest<'a> {
     /// Scalars that a state keeps, besides those that the system does.
     pub kept: &'a [VarId],
     /// The scalars that make up the label of a round.
@@ -33,8 +33,8 @@ pub struct Wanted<'a> {
 pub struct Machine {
     pub system: Arc<System>,
     pub(super) code: Code,
-    pub(super) state: Layout,
-    pub(super) label: Layout,
+    pub(super) state: Packing,
+    pub(super) label: Packing,
     pub(super) probe_words: usize,
     pub(super) is_label_given: bool,
     pub(super) conditions: Vec<Address>,
@@ -42,12 +42,12 @@ pub struct Machine {
     pub(super) in_label: Vec<Option<Field>>,
     /// The fields of the state that the label shows, each with its field there.
     lasting: Vec<(Field, Field)>,
-    pub(super) programs: [Program; 2],
+    pub(super) programs: [PhaseCode; 2],
 }
 
 /// The rounds of one phase.
 #[derive(Default)]
-pub(super) struct Program {
+pub(super) struct PhaseCode {
     /// The components that have anything to do.
     pub stages: Vec<Index<Alternative>>,
     /// By scalar, its new value unless it is assigned.
@@ -66,15 +66,19 @@ pub(super) struct Alternative {
     pub guard: Address,
     /// A value that is absent is any.
     pub assigns: Vec<(Vec<VarId>, Option<Address>)>,
-    /// Those of its targets that are among [`Program::bound`].
+    /// Those of its targets that are among [`PhaseCode::bound`].
     pub bound: Vec<VarId>,
 }
 
 impl Machine {
-    pub fn new(system: &Arc<System>, wanted: &Wanted<'_>, monitor: &Monitor) -> Result<Self, Stop> {
+    pub fn new(
+        system: &Arc<System>,
+        wanted: &Interest<'_>,
+        monitor: &Monitor,
+    ) -> Result<Self, Stop> {
         let module = &system.module;
-        let state = Layout::new(module, &sorted([&system.state[..], wanted.kept].concat()));
-        let label = Layout::new(module, wanted.shown);
+        let state = Packing::new(module, &sorted([&system.state[..], wanted.kept].concat()));
+        let label = Packing::new(module, wanted.shown);
         let (homes, in_label) = (state.homes(module), label.homes(module));
         let shown = label.fields.iter().filter(|field| !system.is_event(field.var));
         let mut machine = Self {
@@ -94,7 +98,7 @@ impl Machine {
             let probes =
                 wanted.probes[phase as usize].iter().map(|it| compiler.compile(it)).collect();
             machine.programs[phase as usize] =
-                Program { probes, ..machine.program(phase, &mut compiler) };
+                PhaseCode { probes, ..machine.program(phase, &mut compiler) };
         }
         machine.conditions = wanted.conditions.iter().map(|it| compiler.compile(it)).collect();
         monitor.spend(tuning::LOWERING_PER_TERM * compiler.code.instructions.len())?;
@@ -135,8 +139,9 @@ impl Machine {
         self.is_label_given && self.in_label[var.index()].is_some()
     }
 
-    fn program(&self, phase: Phase, compiler: &mut Compiler) -> Program {
-        let mut program = Program { defaults: vec![0; self.in_label.len()], ..Program::default() };
+    fn program(&self, phase: Phase, compiler: &mut Compiler) -> PhaseCode {
+        let mut program =
+            PhaseCode { defaults: vec![0; self.in_label.len()], ..PhaseCode::default() };
         for step in self.system.components.iter().map(|component| component.step(phase)) {
             let is_idle = step.branches.iter().all(|branch| branch.assigns.is_empty());
             for &(var, rest) in &step.controls {
@@ -166,7 +171,7 @@ impl Machine {
         let kept = self.state.fields.iter().map(|field| field.var);
         program.passing =
             kept.filter(|&var| self.is_given(var) || self.system.is_event(var)).collect();
-        Program { unsettled: sorted(program.unsettled), ..program }
+        PhaseCode { unsettled: sorted(program.unsettled), ..program }
     }
 
     fn alternative(

@@ -11,9 +11,9 @@ use refine_lang::limits::LARGEST_SYMMETRY;
 use refine_lang::model::{Symmetry, Value, VarId};
 use rustc_hash::FxBuildHasher;
 
-use super::halt::Halt;
-use super::layout::Layout;
 use super::machine::Machine;
+use super::packing::Packing;
+use super::unlisted::Unlisted;
 use crate::schedule::{Monitor, tuning};
 
 /// The values of all types stand in one row. For each position, four bits say which has come there.
@@ -43,8 +43,8 @@ impl Permutation {
 }
 
 /// Some symmetries, on the fields of a layout.
-pub struct Group<'a> {
-    layout: &'a Layout,
+pub struct PermutationGroup<'a> {
+    layout: &'a Packing,
     pub(super) symmetries: &'a [Symmetry],
     /// Over the positions of the fields, each with the position of its first value in the row.
     types: Vec<(usize, Symmetry)>,
@@ -53,16 +53,16 @@ pub struct Group<'a> {
 }
 
 impl Machine {
-    pub fn state_group<'a>(&'a self, symmetries: &'a [Symmetry]) -> Option<Group<'a>> {
-        Group::new(&self.state, symmetries)
+    pub fn state_group<'a>(&'a self, symmetries: &'a [Symmetry]) -> Option<PermutationGroup<'a>> {
+        PermutationGroup::new(&self.state, symmetries)
     }
 
-    pub fn label_group<'a>(&'a self, symmetries: &'a [Symmetry]) -> Option<Group<'a>> {
-        Group::new(&self.label, symmetries)
+    pub fn label_group<'a>(&'a self, symmetries: &'a [Symmetry]) -> Option<PermutationGroup<'a>> {
+        PermutationGroup::new(&self.label, symmetries)
     }
 }
 
-impl<'a> Group<'a> {
+impl<'a> PermutationGroup<'a> {
     /// The positions of as many symmetries as fit together, the largest first. None if they would
     /// save less than they cost.
     pub fn most_of(
@@ -80,7 +80,7 @@ impl<'a> Group<'a> {
     }
 
     /// None if the layout has only part of something that is permuted, or the values are too many.
-    fn new(layout: &'a Layout, symmetries: &'a [Symmetry]) -> Option<Self> {
+    fn new(layout: &'a Packing, symmetries: &'a [Symmetry]) -> Option<Self> {
         let position = |var: VarId| layout.fields.binary_search_by_key(&var, |it| it.var).ok();
         let (mut types, mut owners) = (Vec::new(), Vec::new());
         for (at, symmetry) in symmetries.iter().enumerate() {
@@ -137,7 +137,7 @@ fn factorial(count: usize) -> u64 {
 
 /// Finds the representative of a state's orbit.
 pub struct Representer<'a> {
-    group: &'a Group<'a>,
+    group: &'a PermutationGroup<'a>,
     order: u64,
     /// A position in the row, a field that belongs to the value there, and what that field weighs.
     owned: Vec<(usize, usize, u64)>,
@@ -157,7 +157,7 @@ pub struct Represented {
 }
 
 impl<'a> Representer<'a> {
-    pub fn new(group: &'a Group<'a>) -> Self {
+    pub fn new(group: &'a PermutationGroup<'a>) -> Self {
         let (fields, row) = (group.layout.fields.len(), group.owners.len());
         // A value and a field weigh the same as all their images do. The places of a bag count as one.
         let (pair, mut alike) =
@@ -242,7 +242,7 @@ impl<'a> Representer<'a> {
     }
 
     /// Replaces a state by its representative.
-    pub fn represent(&mut self, state: &mut [u64]) -> Result<Represented, Halt> {
+    pub fn represent(&mut self, state: &mut [u64]) -> Result<Represented, Unlisted> {
         let (group, mut permutation) = (self.group, Permutation::IDENTITY);
         group.unpack(state, &mut self.values);
         self.work += 2 * self.values.len();
@@ -272,7 +272,7 @@ impl<'a> Representer<'a> {
         }
         if !ties.is_empty() {
             if ties.iter().map(|tie| factorial(tie.len())).product::<u64>() > tuning::MOST_ORDERS {
-                return Err(Halt::TooWide);
+                return Err(Unlisted::TooWide);
             }
             let mut best = (permutation, 0);
             self.least.clone_from(&self.values);

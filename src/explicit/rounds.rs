@@ -4,11 +4,11 @@
 use refine_lang::model::{Phase, Value, VarId};
 
 use super::code::{KEPT, OPEN, Registers};
-use super::halt::Halt;
 use super::index::Index;
-use super::layout::Patch;
-use super::machine::{Alternative, Machine, Program};
-use super::tree::{DecisionTree, Digit, Gap, Link, Origin, Reached};
+use super::machine::{Alternative, Machine, PhaseCode};
+use super::packing::Patch;
+use super::tree::{Branching, ChoicePath, DecisionTree, Digit, Gap, Reached};
+use super::unlisted::Unlisted;
 use crate::interpret::Partial;
 use crate::schedule::{Lease, Monitor, Stop, tuning};
 
@@ -32,13 +32,13 @@ pub fn truths(probes: &[u64]) -> impl Iterator<Item = usize> {
 }
 
 type Visitor<'v> = &'v mut dyn FnMut(&Successor<'_>);
-type Listing = Result<Link, Halt>;
+type Listing = Result<Branching, Unlisted>;
 
 pub struct Lister<'a> {
     machine: &'a Machine,
     monitor: &'a Monitor,
     phase: Phase,
-    program: &'a Program,
+    program: &'a PhaseCode,
     registers: Registers,
     /// For conditions on one state.
     at_rest: Registers,
@@ -60,25 +60,25 @@ pub struct Lister<'a> {
 /// The decision tree, and the place in it at which the code runs.
 struct Memory {
     tree: DecisionTree,
-    root: Link,
+    root: Branching,
     /// Whether the tree is worth having, and whether it serves the listing at hand.
     pays: bool,
     is_in_use: bool,
     /// The choices made so far, each with its origin if it has one yet.
-    path: Vec<(u32, Option<Origin>)>,
+    path: Vec<(u32, Option<ChoicePath>)>,
     /// The choices that lead to the gap, the last first.
-    ahead: Vec<(u32, Origin)>,
+    ahead: Vec<(u32, ChoicePath)>,
     gap: Option<Gap>,
-    links: Vec<Link>,
+    links: Vec<Branching>,
     /// The rounds that came from the tree since it was empty.
     hits: usize,
     lease: Lease,
 }
 
 impl Memory {
-    fn origin(&mut self) -> Origin {
+    fn origin(&mut self) -> ChoicePath {
         let known = self.path.iter().rposition(|(_, origin)| origin.is_some());
-        let mut origin = known.and_then(|at| self.path[at].1).unwrap_or(Origin::ROOT);
+        let mut origin = known.and_then(|at| self.path[at].1).unwrap_or(ChoicePath::ROOT);
         for (choice, own) in &mut self.path[known.map_or(0, |at| at + 1)..] {
             origin = *own.insert(self.tree.after(origin, *choice));
         }
@@ -89,7 +89,7 @@ impl Memory {
     fn keep_in_bounds(&mut self, most_bytes: usize) -> Result<(), Stop> {
         if self.tree.bytes() > most_bytes {
             self.pays = self.hits * tuning::TREE_BYTES_PER_HIT > self.tree.bytes();
-            (self.tree, self.root, self.hits) = (DecisionTree::default(), Link::UNKNOWN, 0);
+            (self.tree, self.root, self.hits) = (DecisionTree::default(), Branching::UNKNOWN, 0);
         }
         self.lease.hold(self.tree.bytes() as u64)
     }
@@ -102,7 +102,7 @@ impl<'a> Lister<'a> {
         let packed = vec![0; machine.state.words + machine.label.words + machine.probe_words];
         let memory = Memory {
             tree: DecisionTree::default(),
-            root: Link::UNKNOWN,
+            root: Branching::UNKNOWN,
             pays: !machine.is_label_given,
             is_in_use: false,
             path: Vec::new(),
@@ -138,7 +138,7 @@ impl<'a> Lister<'a> {
         from: Option<&[u64]>,
         label: &[u64],
         visit: Visitor<'_>,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Unlisted> {
         self.memory.is_in_use = self.memory.pays && from.is_some();
         self.list_as_set(from, label, visit)
     }
@@ -148,7 +148,7 @@ impl<'a> Lister<'a> {
         &mut self,
         from: Option<&[u64]>,
         mut is_wanted: impl FnMut(&Successor<'_>) -> bool,
-    ) -> Result<Option<Partial>, Halt> {
+    ) -> Result<Option<Partial>, Unlisted> {
         let (machine, mut found) = (self.machine, None);
         self.memory.is_in_use = false;
         self.list_as_set(from, &[], &mut |round| {
@@ -178,11 +178,11 @@ impl<'a> Lister<'a> {
         from: Option<&[u64]>,
         label: &[u64],
         visit: Visitor<'_>,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Unlisted> {
         let hits = self.memory.hits;
         if self.start(from, label) {
             match self.memory.root {
-                Link::UNKNOWN if self.memory.is_in_use => {
+                Branching::UNKNOWN if self.memory.is_in_use => {
                     self.memory.root = self.run_code(None, visit)?
                 }
                 root if self.memory.is_in_use => self.walk(root, visit)?,
@@ -231,7 +231,7 @@ impl<'a> Lister<'a> {
         true
     }
 
-    fn walk(&mut self, link: Link, visit: Visitor<'_>) -> Result<(), Halt> {
+    fn walk(&mut self, link: Branching, visit: Visitor<'_>) -> Result<(), Unlisted> {
         match self.memory.tree.follow(link, &self.registers.from) {
             Reached::Nothing => {}
             Reached::Fork(cells) => {
@@ -271,7 +271,7 @@ impl<'a> Lister<'a> {
         let memory = &mut self.memory;
         memory.gap = gap;
         memory.ahead.clear();
-        memory.ahead.extend(memory.tree.choices(gap.map_or(Origin::ROOT, |gap| gap.origin)));
+        memory.ahead.extend(memory.tree.choices(gap.map_or(ChoicePath::ROOT, |gap| gap.origin)));
         self.branch(|lister| lister.stage(0, visit))
     }
 
@@ -306,12 +306,12 @@ impl<'a> Lister<'a> {
             self.tries += 1;
             self.memory.path.push((choice as u32, ahead.map(|(_, origin)| origin)));
             let listing = match self.tries > self.most_tries {
-                true => Err(Halt::TooWide),
+                true => Err(Unlisted::TooWide),
                 false => self.branch(|lister| work(lister, choice as usize)),
             };
             self.memory.path.pop();
             let link = listing?;
-            self.memory.links.extend((link != Link::NOTHING).then_some(link));
+            self.memory.links.extend((link != Branching::NOTHING).then_some(link));
         }
         let link = self.memory.tree.fork(&self.memory.links[first..]);
         self.memory.links.truncate(first);
@@ -358,7 +358,7 @@ impl<'a> Lister<'a> {
         let (machine, registers) = (self.machine, &mut self.registers);
         let paid = alternative.bound.iter().filter(|&&var| differs(machine, registers, var));
         if self.owed.get(at).is_some_and(|&owed| paid.count() < owed) {
-            return Ok(Link::NOTHING);
+            return Ok(Branching::NOTHING);
         }
         let is_enabled = machine.code.run(alternative.guard, registers) != 0;
         self.values.clear();
@@ -368,7 +368,7 @@ impl<'a> Lister<'a> {
         match registers.needed.take() {
             Some(var) => self.with_each(var, |lister| lister.take(at, alternative, visit)),
             None if is_enabled && self.assign(alternative) => self.stage(at + 1, visit),
-            None => Ok(Link::NOTHING),
+            None => Ok(Branching::NOTHING),
         }
     }
 
@@ -392,7 +392,7 @@ impl<'a> Lister<'a> {
 
     /// Settles what is still open, from this position of the unsettled scalars on.
     fn finish(&mut self, from: usize, visit: Visitor<'_>) -> Listing {
-        let (machine, Program { unsettled, passing, probes, .. }) = (self.machine, self.program);
+        let (machine, PhaseCode { unsettled, passing, probes, .. }) = (self.machine, self.program);
         let is_open = |&at: &usize| self.registers.new[unsettled[at].index()] == OPEN;
         if let Some(at) = (from..unsettled.len()).find(is_open) {
             return self.with_each(unsettled[at], |lister| lister.finish(at + 1, visit));
@@ -426,7 +426,7 @@ impl<'a> Lister<'a> {
         Ok(if self.memory.is_in_use {
             self.memory.tree.round(&self.patches)
         } else {
-            Link::NOTHING
+            Branching::NOTHING
         })
     }
 }

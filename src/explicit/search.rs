@@ -8,11 +8,11 @@ use std::ops::Range;
 use dashu_int::UBig;
 
 use super::graph::{ROOT, lose_hope};
-use super::halt::Halt;
 use super::machine::Machine;
-use super::orbits::{Group, Permutation, Representer};
+use super::orbits::{Permutation, PermutationGroup, Representer};
 use super::rounds::{Lister, Successor};
 use super::table::{StateTable, hash_of};
+use super::unlisted::Unlisted;
 use crate::error::Abort;
 use crate::interpret::Partial;
 use crate::schedule::{Monitor, tuning};
@@ -49,7 +49,7 @@ pub trait Observer: Sync {
         Some(Tag(1))
     }
 
-    fn work_out(&mut self, _: Sighting<'_>) -> Result<Tag, Halt> {
+    fn work_out(&mut self, _: Sighting<'_>) -> Result<Tag, Unlisted> {
         Ok(Tag(1))
     }
 
@@ -165,7 +165,11 @@ fn covers(observer: &impl Observer, earlier: &[u64], later: &[u64]) -> bool {
 
 impl Worker<'_> {
     /// Leaves in `fresh` the rounds after these nodes that lead to none that is known.
-    fn expand(&mut self, known: &Known<'_, impl Observer>, nodes: Range<u64>) -> Result<(), Halt> {
+    fn expand(
+        &mut self,
+        known: &Known<'_, impl Observer>,
+        nodes: Range<u64>,
+    ) -> Result<(), Unlisted> {
         self.fresh.clear();
         for node in nodes.clone() {
             self.list(known, node as u32)?;
@@ -177,7 +181,7 @@ impl Worker<'_> {
         Ok(self.monitor.spend(tuning::PERMUTING_PER_FIELD * work)?)
     }
 
-    fn list(&mut self, known: &Known<'_, impl Observer>, from: u32) -> Result<(), Halt> {
+    fn list(&mut self, known: &Known<'_, impl Observer>, from: u32) -> Result<(), Unlisted> {
         let (old, before, mut halt) = (known.state(from), known.tag(from), Ok(()));
         let Batch { words, hashes, notes } = &mut self.listed;
         self.lister.list(old, &[], &mut |round| {
@@ -234,7 +238,7 @@ impl Worker<'_> {
 
 struct Search<'a, O> {
     known: Known<'a, O>,
-    group: Option<&'a Group<'a>>,
+    group: Option<&'a PermutationGroup<'a>>,
     workers: Vec<Worker<'a>>,
     monitor: &'a Monitor,
     count: u128,
@@ -244,15 +248,15 @@ struct Search<'a, O> {
 /// None if the rounds of some state are too many to list.
 pub fn explore(
     machine: &Machine,
-    group: Option<&Group<'_>>,
+    group: Option<&PermutationGroup<'_>>,
     observer: &mut impl Observer,
     monitor: &Monitor,
 ) -> Result<Option<Explored>, Abort> {
     let known = Known { machine, observer, nodes: StateTable::new(machine.state_words() + 1) };
     let mut search = Search { known, group, workers: Vec::new(), monitor, count: 0 };
-    let Some(found) = Halt::unless_too_wide(search.run())? else { return Ok(None) };
+    let Some(found) = Unlisted::unless_too_wide(search.run())? else { return Ok(None) };
     let Some(last) = found else { return Ok(Some(Explored::All(search.count.into()))) };
-    let Some(rounds) = Halt::unless_too_wide(search.retrace(last))? else { return Ok(None) };
+    let Some(rounds) = Unlisted::unless_too_wide(search.retrace(last))? else { return Ok(None) };
     rounds
         .map(|it| Some(Explored::Found(it)))
         .ok_or_else(|| Abort::fault("a run cannot be retraced"))
@@ -260,7 +264,7 @@ pub fn explore(
 
 impl<O: Observer> Search<'_, O> {
     /// The row at the end of a run that is found.
-    fn run(&mut self) -> Result<Option<Vec<u64>>, Halt> {
+    fn run(&mut self) -> Result<Option<Vec<u64>>, Unlisted> {
         let (monitor, mut lease) = (self.monitor, self.monitor.lease());
         let (mut layer, mut rounds) = (u64::from(ROOT)..u64::from(ROOT) + 1, 0);
         while !layer.is_empty() {
@@ -285,7 +289,7 @@ impl<O: Observer> Search<'_, O> {
     }
 
     /// Takes some nodes off the layer, and gives the number of workers that have expanded them.
-    fn expand(&mut self, layer: &mut Range<u64>) -> Result<usize, Halt> {
+    fn expand(&mut self, layer: &mut Range<u64>) -> Result<usize, Unlisted> {
         let (known, monitor) = (&self.known, self.monitor);
         let stretch = monitor.tuning().nodes_per_worker;
         let count =
@@ -322,7 +326,7 @@ impl<O: Observer> Search<'_, O> {
         })
     }
 
-    fn add(&mut self, worker: usize) -> Result<Option<Vec<u64>>, Halt> {
+    fn add(&mut self, worker: usize) -> Result<Option<Vec<u64>>, Unlisted> {
         let (known, Batch { words, hashes, notes }) =
             (&mut self.known, &mut self.workers[worker].fresh);
         let (row_words, records) =
@@ -355,7 +359,7 @@ impl<O: Observer> Search<'_, O> {
     }
 
     /// The rounds of the real run that ends in this row. None only if the group is no symmetry.
-    fn retrace(&mut self, last: Vec<u64>) -> Result<Option<Vec<Partial>>, Halt> {
+    fn retrace(&mut self, last: Vec<u64>) -> Result<Option<Vec<Partial>>, Unlisted> {
         let (Known { machine, nodes, .. }, mut rows) = (&self.known, vec![last]);
         while let parent = Annex::of(&rows[rows.len() - 1]).parent()
             && parent != ROOT
@@ -392,7 +396,7 @@ impl<O: Observer> Search<'_, O> {
     fn round_into(
         &mut self,
         row: &[u64],
-    ) -> Result<Option<(Vec<u64>, Vec<u64>, Permutation, bool)>, Halt> {
+    ) -> Result<Option<(Vec<u64>, Vec<u64>, Permutation, bool)>, Unlisted> {
         let (known, worker, annex) = (&mut self.known, &mut self.workers[0], Annex::of(row));
         let (from, state, mut all) = (annex.parent(), &row[..row.len() - 1], Vec::new());
         worker.lister.list(known.state(from), &[], &mut |it| {

@@ -3,13 +3,13 @@
 //! An action looks at few scalars. The tree tests just those, in the same order, and ends in the bits
 //! that the action writes. So its code runs once for each combination of their values.
 
-use super::layout::{Field, Patch};
+use super::packing::{Field, Patch};
 
 /// A subtree. The two lowest bits tell its kind, and the others its first cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Link(u32);
+pub struct Branching(u32);
 
-impl Link {
+impl Branching {
     /// No state has come this way yet.
     pub const UNKNOWN: Self = Self(0);
     /// No round.
@@ -50,9 +50,9 @@ impl Digit {
 
 /// The choices that lead to a test, by their number in the tree.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Origin(u32);
+pub struct ChoicePath(u32);
 
-impl Origin {
+impl ChoicePath {
     pub const ROOT: Self = Self(u32::MAX);
 }
 
@@ -60,7 +60,7 @@ impl Origin {
 #[derive(Clone, Copy)]
 pub struct Gap {
     pub digit: Digit,
-    pub origin: Origin,
+    pub origin: ChoicePath,
     cell: usize,
 }
 
@@ -77,7 +77,7 @@ pub enum Reached {
 pub struct DecisionTree {
     cells: Vec<u32>,
     /// Each is an earlier one and one more choice.
-    origins: Vec<(Origin, u32)>,
+    origins: Vec<(ChoicePath, u32)>,
 }
 
 impl DecisionTree {
@@ -86,26 +86,26 @@ impl DecisionTree {
     }
 
     #[inline]
-    pub fn link(&self, cell: usize) -> Link {
-        Link(self.cells[cell])
+    pub fn link(&self, cell: usize) -> Branching {
+        Branching(self.cells[cell])
     }
 
     /// `link` is known.
     #[inline]
-    pub fn follow(&self, mut link: Link, state: &[u64]) -> Reached {
-        while link.0 & 3 == Link::TEST {
+    pub fn follow(&self, mut link: Branching, state: &[u64]) -> Reached {
+        while link.0 & 3 == Branching::TEST {
             let at = link.0 as usize >> 2;
             let digit = Digit(self.cells[at]);
             let cell = at + 2 + digit.get(state);
             link = self.link(cell);
-            if link == Link::UNKNOWN {
-                return Reached::Gap(Gap { digit, origin: Origin(self.cells[at + 1]), cell });
+            if link == Branching::UNKNOWN {
+                return Reached::Gap(Gap { digit, origin: ChoicePath(self.cells[at + 1]), cell });
             }
         }
         let at = link.0 as usize >> 2;
         match link.0 & 3 {
-            Link::FORK => Reached::Fork(at + 1..at + 1 + self.cells[at] as usize),
-            Link::ROUND => Reached::Round(at),
+            Branching::FORK => Reached::Fork(at + 1..at + 1 + self.cells[at] as usize),
+            Branching::ROUND => Reached::Round(at),
             _ => Reached::Nothing,
         }
     }
@@ -119,48 +119,54 @@ impl DecisionTree {
         }
     }
 
-    pub fn fill(&mut self, gap: Gap, link: Link) {
+    pub fn fill(&mut self, gap: Gap, link: Branching) {
         self.cells[gap.cell] = link.0;
     }
 
-    fn add(&mut self, kind: u32, first: u32, rest: impl IntoIterator<Item = u32>) -> Link {
-        let link = Link((self.cells.len() as u32) << 2 | kind);
+    fn add(&mut self, kind: u32, first: u32, rest: impl IntoIterator<Item = u32>) -> Branching {
+        let link = Branching((self.cells.len() as u32) << 2 | kind);
         self.cells.push(first);
         self.cells.extend(rest);
         link
     }
 
-    pub fn round(&mut self, patches: &[Patch]) -> Link {
+    pub fn round(&mut self, patches: &[Patch]) -> Branching {
         let cells = |&Patch { word, mask, bits }: &Patch| {
             [word, mask as u32, (mask >> 32) as u32, bits as u32, (bits >> 32) as u32]
         };
-        self.add(Link::ROUND, patches.len() as u32, patches.iter().flat_map(cells))
+        self.add(Branching::ROUND, patches.len() as u32, patches.iter().flat_map(cells))
     }
 
-    pub fn fork(&mut self, links: &[Link]) -> Link {
+    pub fn fork(&mut self, links: &[Branching]) -> Branching {
         match *links {
-            [] => Link::NOTHING,
+            [] => Branching::NOTHING,
             [only] => only,
-            _ => self.add(Link::FORK, links.len() as u32, links.iter().map(|link| link.0)),
+            _ => self.add(Branching::FORK, links.len() as u32, links.iter().map(|link| link.0)),
         }
     }
 
     /// A test that so far knows only the value in `state`.
-    pub fn test(&mut self, digit: Digit, origin: Origin, state: &[u64], then: Link) -> Link {
+    pub fn test(
+        &mut self,
+        digit: Digit,
+        origin: ChoicePath,
+        state: &[u64],
+        then: Branching,
+    ) -> Branching {
         let known = digit.get(state);
-        let links =
-            (0..=digit.mask()).map(|value| if value == known { then } else { Link::UNKNOWN }.0);
-        self.add(Link::TEST, digit.0, std::iter::once(origin.0).chain(links))
+        let links = (0..=digit.mask())
+            .map(|value| if value == known { then } else { Branching::UNKNOWN }.0);
+        self.add(Branching::TEST, digit.0, std::iter::once(origin.0).chain(links))
     }
 
-    pub fn after(&mut self, origin: Origin, choice: u32) -> Origin {
+    pub fn after(&mut self, origin: ChoicePath, choice: u32) -> ChoicePath {
         self.origins.push((origin, choice));
-        Origin(self.origins.len() as u32 - 1)
+        ChoicePath(self.origins.len() as u32 - 1)
     }
 
     /// Each choice with the origin that it leads to, the last first.
-    pub fn choices(&self, origin: Origin) -> impl Iterator<Item = (u32, Origin)> {
-        let step = |origin: Origin| Some((*self.origins.get(origin.0 as usize)?, origin));
+    pub fn choices(&self, origin: ChoicePath) -> impl Iterator<Item = (u32, ChoicePath)> {
+        let step = |origin: ChoicePath| Some((*self.origins.get(origin.0 as usize)?, origin));
         std::iter::successors(step(origin), move |((before, _), _)| step(*before))
             .map(|((_, choice), origin)| (choice, origin))
     }

@@ -6,8 +6,8 @@ use refine_lang::syntax::Token;
 use rustc_hash::FxHashSet;
 
 use super::context::Wanted;
-use super::outline::SymbolRole;
 use super::resolve::{Cursor, Found};
+use super::role::SymbolRole;
 use super::symbols::detail;
 
 const ITEMS: &str = "module process type const def import lemma";

@@ -3,7 +3,7 @@
 use refine_lang::sketch::{Piece, StatementKind, ends_in_ascription};
 use refine_lang::syntax::Token::{self, *};
 
-use super::outline::SymbolRole;
+use super::role::SymbolRole;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wanted {

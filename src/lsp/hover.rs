@@ -7,8 +7,8 @@ use refine_lang::syntax::{Token, lex};
 use refine_lang::visible;
 
 use super::document::Document;
-use super::outline::SymbolRole;
 use super::resolve::{Cursor, Found};
+use super::role::SymbolRole;
 
 /// Of definitions, and of the atoms that control one variable.
 const MOST_SHOWN: usize = 8;

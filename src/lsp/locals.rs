@@ -5,7 +5,7 @@ use std::ops::Range;
 use refine_lang::sketch::{Part, Piece, StatementKind, parts};
 use refine_lang::syntax::Token;
 
-use super::outline::SymbolRole;
+use super::role::SymbolRole;
 
 /// A value or a field of an enumeration, or a bound name.
 pub struct Local {

@@ -11,6 +11,7 @@ mod hover;
 mod locals;
 mod outline;
 mod resolve;
+mod role;
 mod server;
 mod spelling;
 mod symbols;

@@ -6,29 +6,7 @@ use refine_lang::sketch::{Enclosure, Part, Piece, Sketch, Statement, StatementKi
 use refine_lang::syntax::{Token, lex};
 
 use super::locals::{Local, locals};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SymbolRole {
-    Module,
-    Type,
-    /// A value of an enumeration.
-    Member,
-    Field,
-    Const,
-    Def,
-    /// Also a name that a statement or a quantifier binds.
-    Parameter,
-    Variable,
-    Atom,
-    /// Or a handler, whose name is its `on`.
-    Action,
-    Procedure,
-    Label,
-    /// What `$` pastes.
-    Paste,
-    Lemma,
-    Property,
-}
+use super::role::SymbolRole;
 
 /// All ranges are bytes of the text.
 #[derive(Clone, Debug)]

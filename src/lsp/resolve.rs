@@ -9,7 +9,8 @@ use refine_lang::syntax::{Token, lex};
 
 use super::context::{self, Wanted};
 use super::document::Document;
-use super::outline::{Symbol, SymbolRole};
+use super::outline::Symbol;
+use super::role::SymbolRole;
 use super::workspace::{Workspace, imported};
 
 /// A symbol with its document.

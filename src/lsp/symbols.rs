@@ -4,7 +4,8 @@ use lsp_types::{DocumentSymbol, SymbolKind};
 
 use super::document::Document;
 use super::hover::words;
-use super::outline::{Symbol, SymbolRole};
+use super::outline::Symbol;
+use super::role::SymbolRole;
 
 /// A variable's class and type, or what a type stands for.
 pub fn detail(document: &Document, symbol: &Symbol) -> Option<String> {

@@ -10,14 +10,14 @@ const LENGTH: &str = "content-length:";
 const LONGEST_MESSAGE: u64 = 1 << 30;
 
 /// The answer to what is no message.
-pub struct Refusal {
+pub struct RequestError {
     /// Null if it could not be read.
     id: Value,
     code: ErrorCode,
     why: String,
 }
 
-impl Refusal {
+impl RequestError {
     pub fn write(self, out: &mut impl Write) -> io::Result<()> {
         let error = json!({"code": self.code as i32, "message": self.why});
         let text = json!({"jsonrpc": "2.0", "id": self.id, "error": error}).to_string();
@@ -27,7 +27,7 @@ impl Refusal {
 }
 
 /// The next request or notification, or none at the end of the input.
-pub fn read(input: &mut impl BufRead) -> io::Result<Option<Result<Message, Refusal>>> {
+pub fn read(input: &mut impl BufRead) -> io::Result<Option<Result<Message, RequestError>>> {
     while let Some(body) = read_frame(input)? {
         if let Some(message) = parse(&body).transpose() {
             return Ok(Some(message));
@@ -59,10 +59,10 @@ fn read_frame(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
 }
 
 /// None for a response, since the server asks nothing.
-fn parse(body: &[u8]) -> Result<Option<Message>, Refusal> {
+fn parse(body: &[u8]) -> Result<Option<Message>, RequestError> {
     // To drop an edit for one bad character would leave our copy of the buffer behind the editor's.
     let text = without_lone_surrogates(String::from_utf8_lossy(body).into_owned());
-    let value: Value = serde_json::from_str(&text).map_err(|error| Refusal {
+    let value: Value = serde_json::from_str(&text).map_err(|error| RequestError {
         id: Value::Null,
         code: ErrorCode::ParseError,
         why: error.to_string(),
@@ -75,7 +75,7 @@ fn parse(body: &[u8]) -> Result<Option<Message>, Refusal> {
         (true, Some(_)) => serde_json::from_value(value).map(Message::Request),
         (true, None) => serde_json::from_value(value).map(Message::Notification),
     };
-    message.map(Some).map_err(|error| Refusal {
+    message.map(Some).map_err(|error| RequestError {
         id: id.unwrap_or_default(),
         code: ErrorCode::InvalidRequest,
         why: error.to_string(),

@@ -13,7 +13,7 @@ use super::game::{Game, Objective};
 use super::hull::hull;
 use super::outcome::{GameSide, PropertyEvidence};
 use super::path::PathId;
-use super::product::{AutomatonProduct, Passage, Region};
+use super::product::{AutomatonProduct, ProductSteps, Region};
 use super::strategy::Player;
 use super::valuation::{FairWalk, Valuation};
 use super::walk::walk;
@@ -22,7 +22,7 @@ use crate::interpret::Partial;
 use crate::mdd::Mdd;
 use crate::schedule::Stop;
 
-pub struct Evaluator<'a> {
+pub struct DiagramValuation<'a> {
     pub arena: &'a Arena,
     pub demands: &'a Demands,
     pub automaton: Automaton<Mdd>,
@@ -37,7 +37,7 @@ pub struct Evaluator<'a> {
     constants: FxHashMap<*const Formula, Mdd>,
 }
 
-impl<'a> Evaluator<'a> {
+impl<'a> DiagramValuation<'a> {
     pub fn new(arena: &'a Arena, demands: &'a Demands) -> Self {
         Self {
             arena,
@@ -111,7 +111,7 @@ impl<'a> Evaluator<'a> {
                 }
             }
         }
-        let leave = Passage { edges: self.demands.any_round(), serves: None };
+        let leave = ProductSteps { edges: self.demands.any_round(), serves: None };
         found.add_all(&product.before(leave, &later, &within)?)?;
         let won = product.reaching(found, &within)?;
         self.hulls.extend((!hull.is_empty()).then_some(hull));
@@ -142,7 +142,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-impl Valuation for Evaluator<'_> {
+impl Valuation for DiagramValuation<'_> {
     type Set = Mdd;
 
     fn automaton(&mut self) -> &mut Automaton<Mdd> {

@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use super::automaton::Location;
 use super::edges::Demands;
-use super::product::{AutomatonProduct, Passage, Region};
+use super::product::{AutomatonProduct, ProductSteps, Region};
 use crate::mdd::Mdd;
 use crate::schedule::Stop;
 
@@ -17,7 +17,7 @@ use crate::schedule::Stop;
 #[derive(Clone, Copy)]
 pub struct StreettPair<'a> {
     pub trigger: &'a Mdd,
-    pub passage: Passage<'a>,
+    pub passage: ProductSteps<'a>,
 }
 
 /// What the automaton and fairness demand of the cycles within some nodes.
@@ -31,11 +31,11 @@ pub fn streett_pairs<'a>(
     let put_off: BTreeSet<_> = inner.flat_map(|edge| edge.label.prompt.keys().copied()).collect();
     let accept = put_off.into_iter().map(|until| StreettPair {
         trigger: &demands.each[0].trigger,
-        passage: Passage { edges: demands.any_round(), serves: Some(until) },
+        passage: ProductSteps { edges: demands.any_round(), serves: Some(until) },
     });
     let fair = demands.each.iter().map(|demand| StreettPair {
         trigger: &demand.trigger,
-        passage: Passage { edges: &demand.edges, serves: None },
+        passage: ProductSteps { edges: &demand.edges, serves: None },
     });
     accept.chain(fair).collect()
 }

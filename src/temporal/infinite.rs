@@ -7,7 +7,7 @@ use refine_lang::property::{Property, Subject, codes};
 use super::arena::Arena;
 use super::confirm;
 use super::edges::Demands;
-use super::evaluate::Evaluator;
+use super::evaluate::DiagramValuation;
 use super::explain::explain;
 use super::observed::own_vars;
 use super::outcome::{Advice, PropertyAnswer, PropertyVerdict};
@@ -46,10 +46,10 @@ fn cut_off<V: Valuation>(evaluator: &mut V) -> Result<V::Set, Abort> {
 }
 
 /// A shortest run into a state that fairness cuts off. The caller knows that there is one.
-pub fn run_to_cut_off(fair: &mut Evaluator<'_>, module: &Module) -> Result<Run, Abort> {
+pub fn run_to_cut_off(fair: &mut DiagramValuation<'_>, module: &Module) -> Result<Run, Abort> {
     let arena = fair.arena;
     let demands = Demands::new(arena, &[])?.expect("only fairness needs observers");
-    let mut free = Evaluator::new(arena, &demands);
+    let mut free = DiagramValuation::new(arena, &demands);
     let goal = free.automaton.paths.set(&cut_off(fair)?)?;
     let path = free.automaton.paths.until(Dual::ALWAYS, goal).yes;
     let (node, states) = free.some_path(path)?;

@@ -17,8 +17,8 @@ use super::valuation::{FairWalk, Valuation};
 use crate::classes::sorted;
 use crate::error::Abort;
 use crate::explicit::{
-    Arrow, Colours, Halt, Labelling, Lister, Machine, Numbering, ROOT, StateGraph, StateTable,
-    Transition, Wanted, fair_components, fair_cycle,
+    Arrow, Colours, Interest, Labelling, Lister, Machine, Numbering, ROOT, StateGraph, StateTable,
+    Transition, Unlisted, fair_components, fair_cycle,
 };
 use crate::interpret::Partial;
 use crate::schedule::{Lease, Monitor, Stop, tuning};
@@ -44,7 +44,11 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn new(module: &Module, properties: &[Property], monitor: &Monitor) -> Result<Self, Halt> {
+    pub fn new(
+        module: &Module,
+        properties: &[Property],
+        monitor: &Monitor,
+    ) -> Result<Self, Unlisted> {
         let properties = Vec::from_iter(properties.iter().filter(|it| can_be_listed(it)).cloned());
         let (mut fairness, mut leaves) = (Numbering::default(), Numbering::<Expr>::default());
         for property in &properties {
@@ -63,7 +67,7 @@ impl Listing {
             leaves.all.iter().map(|it| observed.without_events(it)).collect();
         let system = Arc::new(System::new(observed.module, observed.watched, monitor)?);
         let wanted =
-            Wanted { probes: [&[], &probes], conditions: &conditions, ..Wanted::default() };
+            Interest { probes: [&[], &probes], conditions: &conditions, ..Interest::default() };
         let machine = Machine::new(&system, &wanted, monitor)?;
         let by = Labelling {
             labels: &mut StateTable::new(1),
@@ -308,7 +312,7 @@ impl<'a> ListedValuation<'a> {
             steps.iter().map(|step| graph.after(self.parts(step.from).1)[step.data.0 as usize]);
         let mut lister = Lister::new(machine, usize::MAX, self.monitor);
         let rounds = first.into_iter().chain(later).map(|it| graph.round(&mut lister, &by, it));
-        Halt::unless_too_wide(rounds.collect())?
+        Unlisted::unless_too_wide(rounds.collect())?
             .ok_or_else(|| Abort::fault("a run cannot be retraced"))
     }
 }

@@ -62,7 +62,7 @@ impl Region {
 
 /// Some of the steps of a product.
 #[derive(Clone, Copy)]
-pub struct Passage<'a> {
+pub struct ProductSteps<'a> {
     pub edges: &'a Edges,
     /// A formula that they do not put off.
     pub serves: Option<PathId>,
@@ -84,7 +84,12 @@ impl<'a> AutomatonProduct<'a> {
     }
 
     /// The pairs of `among` from which the passage leads into `goal`.
-    pub fn before(self, by: Passage<'_>, goal: &Region, among: &Region) -> Result<Region, Stop> {
+    pub fn before(
+        self,
+        by: ProductSteps<'_>,
+        goal: &Region,
+        among: &Region,
+    ) -> Result<Region, Stop> {
         let mut sources: BTreeMap<Location, Region> = BTreeMap::new();
         for (node, states) in among.iter() {
             for edge in self.edges(node).iter().filter(|edge| goal.at(edge.to).is_some()) {
@@ -103,7 +108,7 @@ impl<'a> AutomatonProduct<'a> {
     }
 
     /// The pairs to which the passage leads from `region`.
-    pub fn after(self, by: Passage<'_>, region: &Region) -> Result<Region, Stop> {
+    pub fn after(self, by: ProductSteps<'_>, region: &Region) -> Result<Region, Stop> {
         let mut leaving = Region::default();
         for (node, states) in region.iter() {
             for edge in self.edges(node) {

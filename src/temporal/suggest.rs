@@ -6,7 +6,7 @@ use refine_lang::property::{Fairness, Property, Strength, Subject, action_subjec
 
 use super::confirm::Cycle;
 use super::edges::Demands;
-use super::evaluate::Evaluator;
+use super::evaluate::DiagramValuation;
 use super::infinite::decide;
 use super::outcome::{FairnessUnit, Missing, PropertyAnswer, PropertyEvidence, PropertyVerdict};
 use super::stage::{Stage, budgeted};
@@ -124,7 +124,7 @@ impl Suggester<'_> {
         let answer = budgeted(&stage.space, self.steps, || {
             let arena = stage.arena()?;
             let Some(demands) = Demands::new(arena, &property.fairness)? else { return Ok(None) };
-            match decide(&mut Evaluator::new(arena, &demands), self.module, property) {
+            match decide(&mut DiagramValuation::new(arena, &demands), self.module, property) {
                 // Fairness that leaves no run is no cure.
                 Err(Abort::Failed(Error::Input(_))) => {
                     Ok(Some(PropertyAnswer::new(PropertyVerdict::Fails, None)))

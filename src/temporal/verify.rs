@@ -6,7 +6,7 @@ use refine_lang::model::Module;
 use refine_lang::property::{Logic, Op, Property};
 
 use super::edges::Demands;
-use super::evaluate::Evaluator;
+use super::evaluate::DiagramValuation;
 use super::explain::{has_witness, witness};
 use super::finite::{FiniteRuns, is_finite};
 use super::lazy::get_or_build;
@@ -19,7 +19,7 @@ use super::vacuity::{self, InvariantJudge};
 use super::{induction, infinite, invariants};
 use crate::engine::{Engine, find_breakdown};
 use crate::error::{Abort, Error};
-use crate::explicit::Halt;
+use crate::explicit::Unlisted;
 use crate::schedule::{Contender, Grace, Monitor, Share, Shared, Stop, tuning};
 
 pub fn verify(
@@ -167,7 +167,7 @@ impl Job<'_> {
         monitor.check()?;
         monitor.begin(format!("checking {}", property.name));
         let by_listing = || {
-            let build = || Halt::unless_too_wide(Listing::new(module, properties, monitor));
+            let build = || Unlisted::unless_too_wide(Listing::new(module, properties, monitor));
             let Some(listing) = listing.get_or_build(monitor, build)? else { return Ok(None) };
             let valuation = &mut ListedValuation::new(listing, &property.fairness, monitor);
             Ok(Some((infinite::decide(valuation, module, property)?, Cost::Listing)))
@@ -218,11 +218,14 @@ impl Job<'_> {
     fn evaluating<T>(
         &self,
         property: &Property,
-        work: impl FnOnce(&mut Evaluator<'_>) -> Result<T, Abort>,
+        work: impl FnOnce(&mut DiagramValuation<'_>) -> Result<T, Abort>,
     ) -> Result<T, Abort> {
         let arena = self.stage()?.arena()?;
         let demands = Demands::new(arena, &property.fairness)?;
-        work(&mut Evaluator::new(arena, &demands.expect("the arena was made for this property")))
+        work(&mut DiagramValuation::new(
+            arena,
+            &demands.expect("the arena was made for this property"),
+        ))
     }
 
     fn advise(

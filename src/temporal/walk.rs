@@ -6,7 +6,7 @@ use super::arena::contains;
 use super::automaton::{DONE, Location};
 use super::edges::Demands;
 use super::hull::{StreettPair, streett_pairs};
-use super::product::{AutomatonProduct, Passage, Region};
+use super::product::{AutomatonProduct, ProductSteps, Region};
 use super::valuation::FairWalk;
 use crate::interpret::Partial;
 use crate::mdd::Mdd;
@@ -35,7 +35,7 @@ pub fn walk(
         true => start.clone(),
         false => product.reaching(done.clone(), winning)?.and(&start)?,
     };
-    let any = Passage { edges: demands.any_round(), serves: None };
+    let any = ProductSteps { edges: demands.any_round(), serves: None };
     let mut walker = Walker { product, any, nodes: Vec::new(), rounds: Vec::new() };
     if !finite.is_empty() {
         walker.go(finite, |pairs| pairs.and(&done), winning)?;
@@ -53,7 +53,7 @@ pub fn walk(
 
 struct Walker<'a> {
     product: AutomatonProduct<'a>,
-    any: Passage<'a>,
+    any: ProductSteps<'a>,
     /// For each round, the node that is about to read its state.
     nodes: Vec<Location>,
     rounds: Vec<Partial>,
@@ -114,7 +114,7 @@ impl Walker<'_> {
     }
 
     /// Adds a step of the passage into `goal`. The caller knows that there is one.
-    fn step(&mut self, by: Passage<'_>, goal: &Region) -> Result<(), Stop> {
+    fn step(&mut self, by: ProductSteps<'_>, goal: &Region) -> Result<(), Stop> {
         let (arena, old) = (self.product.arena, &self.rounds[self.last()]);
         let here = arena.singleton(old)?;
         let mut options = Vec::new();
@@ -177,7 +177,7 @@ impl Walker<'_> {
     }
 
     /// Walks on until it has taken a step of the passage, if it can.
-    fn pass(&mut self, by: Passage<'_>, hull: &Region) -> Result<bool, Stop> {
+    fn pass(&mut self, by: ProductSteps<'_>, hull: &Region) -> Result<bool, Stop> {
         let (product, here) = (self.product, self.pair(self.last())?);
         let (arena, near) = (product.arena, self.rounds[self.last()].clone());
         let sources = |pairs: &Region| {
@@ -201,7 +201,7 @@ impl Walker<'_> {
     }
 
     /// Whether the step that ends in `round` is one of the passage.
-    fn is_passed(&self, passage: Passage<'_>, round: usize) -> Result<bool, Stop> {
+    fn is_passed(&self, passage: ProductSteps<'_>, round: usize) -> Result<bool, Stop> {
         let (old, new) = (&self.rounds[round - 1], &self.rounds[round]);
         let edges = self.product.edges(self.nodes[round - 1]);
         let edge = edges.iter().find(|edge| edge.to == self.nodes[round]);

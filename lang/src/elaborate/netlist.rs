@@ -7,8 +7,7 @@ use std::sync::Arc;
 use petgraph::unionfind::UnionFind;
 
 use super::ports::{Ports, Shape, Wire, admits};
-use super::symmetry::Lineage;
-use crate::check::Key;
+use crate::check::{Constant, Key};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::model::{Class, Decl, Module, Node, NodeId, NodeKind, Role, Sort, Var, VarId};
 use crate::source::Span;
@@ -21,6 +20,13 @@ pub struct Placed {
     pub root: NodeId,
     /// Only for a leaf that tells no values of a `symmetric` type apart.
     pub lineage: Option<Lineage>,
+}
+
+/// How the text comes to a leaf: the uses of definitions, and the values that are bound on the way.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Lineage {
+    pub uses: Vec<Span>,
+    pub values: Vec<Constant>,
 }
 
 /// A private variable, or elements of one.

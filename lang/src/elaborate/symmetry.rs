@@ -6,18 +6,10 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::netlist::{Netlist, Placed};
+use super::netlist::{Lineage, Netlist, Placed};
 use crate::check::Constant;
 use crate::limits;
 use crate::model::{Module, Symmetry, VarId};
-use crate::source::Span;
-
-/// How the text comes to a leaf: the uses of definitions, and the values that are bound on the way.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Lineage {
-    pub uses: Vec<Span>,
-    pub values: Vec<Constant>,
-}
 
 impl Lineage {
     fn exchanged(&self, size: usize, low: usize) -> Self {

@@ -7,10 +7,9 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flatten::Paths;
-use super::netlist::Netlist;
+use super::netlist::{Lineage, Netlist};
 use super::ports::Ports;
 use super::recursion::Recursion;
-use super::symmetry::Lineage;
 use crate::check::{
     Binding, Constant, Context, Env, Frame, Locals, Scope, check_leaf, check_process,
 };

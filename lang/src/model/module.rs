@@ -88,6 +88,16 @@ impl Decl {
     }
 }
 
+impl Symmetry {
+    /// How the variables would change if their types told all.
+    pub fn of_decls<'a>(size: usize, decls: impl IntoIterator<Item = &'a Decl>) -> Self {
+        let mut symmetry = Self::trivial(size);
+        let written = decls.into_iter().filter(|decl| !decl.role.is_scratch());
+        written.for_each(|decl| symmetry.add_variable(&decl.ty, &decl.vars));
+        symmetry
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NodeKind {
     /// A use of a definition. `label` is its step in paths, such as `Gates.2`.

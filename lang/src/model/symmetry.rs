@@ -6,7 +6,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{CollectionKind, Decl, Sort, Type, Value, VarId};
+use super::{CollectionKind, Sort, Type, Value, VarId};
 
 /// The exchanges of neighbouring values of one type, which between them make up every permutation.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,16 +66,12 @@ impl Symmetry {
         Self { swaps: vec![Vec::new(); size - 1], references: Vec::new(), bags: Vec::new() }
     }
 
-    /// How the variables would change if their types told all.
-    pub fn of_decls<'a>(size: usize, decls: impl IntoIterator<Item = &'a Decl>) -> Self {
-        let mut symmetry = Self::trivial(size);
-        for decl in decls.into_iter().filter(|decl| !decl.role.is_scratch()) {
-            symmetry.add(&decl.ty, &decl.vars, &[], Spread::Scalars);
-        }
-        symmetry
+    /// Adds a variable, which changes as its type says.
+    pub(super) fn add_variable(&mut self, ty: &Type, vars: &[VarId]) {
+        self.add(ty, vars, &[], Spread::Scalars);
     }
 
-    /// The same for the cells of one value.
+    /// How the cells of one value change.
     pub fn of_cells(size: usize, ty: &Type) -> Self {
         let mut symmetry = Self::trivial(size);
         symmetry.add(ty, &Vec::from_iter((0..ty.cell_count()).map(VarId::new)), &[], Spread::Cells);

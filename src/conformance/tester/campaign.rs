@@ -9,7 +9,7 @@ use super::guide::{Guidance, Guide};
 use super::inputs::InputSpace;
 use super::shrink::shrink;
 use super::symptom::Symptom;
-use super::tour::{Tour, Way};
+use super::tour::{Tour, TourWay};
 use super::{Deviation, Halt, Program, Results, TestPlan};
 use crate::conformance::Mismatch;
 use crate::coverage::latched;
@@ -198,9 +198,11 @@ impl<'a> Campaign<'a> {
                 }
             }
             match tour.next(macrostate, &mut self.rng) {
-                Way::Play(inputs) => return Ok(Some(self.inputs.of(macrostate.phase(), inputs))),
-                Way::Restart => return Ok(None),
-                Way::OffTheMap => {}
+                TourWay::Play(inputs) => {
+                    return Ok(Some(self.inputs.of(macrostate.phase(), inputs)));
+                }
+                TourWay::Restart => return Ok(None),
+                TourWay::OffTheMap => {}
             }
         }
         if is_long {

@@ -28,7 +28,7 @@ struct Road {
     answer: u64,
 }
 
-pub(super) enum Way<'a> {
+pub(super) enum TourWay<'a> {
     Play(&'a Partial),
     /// All that is left of this lap lies elsewhere.
     Restart,
@@ -94,8 +94,8 @@ impl Tour {
         road.is_some_and(|(&place, &input)| self.roads[place as usize][input].is_closed)
     }
 
-    pub fn next(&mut self, macrostate: &Macrostate, rng: &mut Rng) -> Way<'_> {
-        let Some(&here) = self.places.get(macrostate) else { return Way::OffTheMap };
+    pub fn next(&mut self, macrostate: &Macrostate, rng: &mut Rng) -> TourWay<'_> {
+        let Some(&here) = self.places.get(macrostate) else { return TourWay::OffTheMap };
         if self.route.last().is_none_or(|&(place, _)| place != here) {
             self.route = self.search(here, rng).unwrap_or_default();
         }
@@ -106,10 +106,10 @@ impl Tour {
         match self.route.pop() {
             Some((_, input)) => {
                 self.roads[here as usize][input].lap = self.lap;
-                Way::Play(&self.menu[input])
+                TourWay::Play(&self.menu[input])
             }
-            None if here == 0 => Way::OffTheMap,
-            None => Way::Restart,
+            None if here == 0 => TourWay::OffTheMap,
+            None => TourWay::Restart,
         }
     }
 

@@ -10,7 +10,7 @@ use fixedbitset::FixedBitSet;
 use super::graphs::{Graphs, Question};
 use crate::explicit::Colours;
 use crate::explicit::ROOT;
-use crate::explicit::{Halt, Numbering};
+use crate::explicit::{Numbering, Unlisted};
 use crate::schedule::{Monitor, Stop, tuning};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +38,7 @@ struct Arena<'a> {
     predecessors: Vec<Vec<u32>>,
 }
 
-pub fn spec_wins(graphs: &mut Graphs<'_>) -> Result<bool, Halt> {
+pub fn spec_wins(graphs: &mut Graphs<'_>) -> Result<bool, Unlisted> {
     let arena = Arena::new(graphs)?;
     let mut all = FixedBitSet::with_capacity(arena.positions.len());
     all.insert_range(..);
@@ -49,7 +49,7 @@ pub fn spec_wins(graphs: &mut Graphs<'_>) -> Result<bool, Halt> {
 }
 
 impl<'a> Arena<'a> {
-    fn new(graphs: &mut Graphs<'a>) -> Result<Self, Halt> {
+    fn new(graphs: &mut Graphs<'a>) -> Result<Self, Unlisted> {
         let (question, mut positions, mut palette) =
             (graphs.question, Numbering::default(), Numbering::default());
         let paced = |colours: &Colours| {

@@ -13,7 +13,7 @@ use crate::engine::{Product, Subsets};
 use crate::error::{Abort, Error};
 use crate::explicit::Colours;
 use crate::explicit::{
-    Halt, Labelling, Lister, Machine, Observer, StateGraph, StateTable, Transition,
+    Labelling, Lister, Machine, Observer, StateGraph, StateTable, Transition, Unlisted,
 };
 use crate::interpret::Partial;
 use crate::refinement::{Joint, Pair};
@@ -105,7 +105,7 @@ pub struct Graphs<'a> {
 }
 
 impl<'a> Graphs<'a> {
-    pub fn new(question: &'a Question, monitor: &'a Monitor) -> Result<Self, Halt> {
+    pub fn new(question: &'a Question, monitor: &'a Monitor) -> Result<Self, Unlisted> {
         let ([imp, spec], stutters) = (&question.machines, question.stutters);
         let mut spec = Subsets::new(spec, stutters, tuning::MOST_TRIES_ALONE, monitor);
         let lister = Lister::new(imp, tuning::MOST_TRIES_ALONE, monitor);
@@ -127,13 +127,13 @@ impl<'a> Graphs<'a> {
     }
 
     /// Says that a search holds so much besides the graphs, and has done some work.
-    pub fn account(&mut self, bytes: usize, edges: usize) -> Result<(), Halt> {
+    pub fn account(&mut self, bytes: usize, edges: usize) -> Result<(), Unlisted> {
         self.lease.hold(self.spec.bytes() + bytes as u64)?;
         Ok(self.monitor.spend(tuning::FAIRNESS_PER_EDGE * edges)?)
     }
 
     /// The values in a round that makes this move.
-    pub fn round(&mut self, step: Transition) -> Result<Partial, Halt> {
+    pub fn round(&mut self, step: Transition) -> Result<Partial, Unlisted> {
         self.imp.round(&mut self.lister, &self.question.labelling(&mut self.spec.labels), step)
     }
 }

@@ -8,10 +8,10 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::graphs::Graphs;
-use super::profile::{Letters, Profile};
+use super::profile::{Letters, LoopProfile};
 use crate::engine::Subset;
 use crate::explicit::{Arrow, fair_components, fair_cycle};
-use crate::explicit::{Halt, Numbering};
+use crate::explicit::{Numbering, Unlisted};
 use crate::explicit::{ROOT, Transition};
 use crate::interpret::Partial;
 
@@ -36,7 +36,7 @@ struct Search<'g, 'a> {
     bytes: usize,
 }
 
-pub fn find(graphs: &mut Graphs<'_>) -> Result<Option<Lasso>, Halt> {
+pub fn find(graphs: &mut Graphs<'_>) -> Result<Option<Lasso>, Unlisted> {
     let mut search = Search {
         graphs,
         letters: Letters::default(),
@@ -60,7 +60,7 @@ pub fn find(graphs: &mut Graphs<'_>) -> Result<Option<Lasso>, Halt> {
 }
 
 impl Search<'_, '_> {
-    fn steps(&mut self) -> Result<Vec<Step>, Halt> {
+    fn steps(&mut self) -> Result<Vec<Step>, Unlisted> {
         let (mut steps, mut from) = (Vec::new(), self.nodes.number(&(ROOT, None)));
         while let Some(&(state, subset)) = self.nodes.all.get(from as usize) {
             for data in self.graphs.imp.after(state).to_vec() {
@@ -82,7 +82,7 @@ impl Search<'_, '_> {
         Ok(steps)
     }
 
-    fn fair<T: Copy>(&self, edges: Vec<Arrow<T>>) -> Result<Vec<Vec<Arrow<T>>>, Halt> {
+    fn fair<T: Copy>(&self, edges: Vec<Arrow<T>>) -> Result<Vec<Vec<Arrow<T>>>, Unlisted> {
         Ok(fair_components(edges, &self.graphs.imp.palette.all, self.graphs.monitor)?)
     }
 
@@ -91,8 +91,8 @@ impl Search<'_, '_> {
     }
 
     /// The profile of the empty word at a node.
-    fn start(&self, node: u32) -> Profile {
-        Profile::identity(
+    fn start(&self, node: u32) -> LoopProfile {
+        LoopProfile::identity(
             &self.graphs.spec.members(self.subset(node)),
             &self.graphs.question.no_colours(),
         )
@@ -103,7 +103,7 @@ impl Search<'_, '_> {
         &self,
         steps: Vec<Step>,
         is_wanted: impl Fn(&Step) -> bool,
-    ) -> Result<Option<Vec<Step>>, Halt> {
+    ) -> Result<Option<Vec<Step>>, Unlisted> {
         let (components, palette) = (self.fair(steps)?, &self.graphs.imp.palette.all);
         let firsts = components
             .iter()
@@ -113,7 +113,7 @@ impl Search<'_, '_> {
     }
 
     /// Impl falls silent where Spec cannot.
-    fn in_silence(&mut self, steps: &[Step]) -> Result<Option<Vec<Step>>, Halt> {
+    fn in_silence(&mut self, steps: &[Step]) -> Result<Option<Vec<Step>>, Unlisted> {
         let (mut can_follow, mut kept) = (FxHashMap::default(), Vec::new());
         for step in steps.iter().filter(|step| step.data.data.is_none()) {
             let subset = self.subset(step.from);
@@ -126,7 +126,11 @@ impl Search<'_, '_> {
     }
 
     /// However Spec follows the cycle, it demands this pair and never supplies it.
-    fn never_supplying(&mut self, pair: usize, steps: &[Step]) -> Result<Option<Vec<Step>>, Halt> {
+    fn never_supplying(
+        &mut self,
+        pair: usize,
+        steps: &[Step],
+    ) -> Result<Option<Vec<Step>>, Unlisted> {
         let (mut known, mut kept) = (FxHashMap::default(), Vec::new());
         for step in steps {
             let key = (self.subset(step.from), step.data.data);
@@ -146,7 +150,7 @@ impl Search<'_, '_> {
     }
 
     /// That of what the steps show or, if that is nothing, of one silent round.
-    fn profile(&mut self, steps: &[Step]) -> Result<Profile, Halt> {
+    fn profile(&mut self, steps: &[Step]) -> Result<LoopProfile, Unlisted> {
         let mut labels: Vec<Option<u32>> =
             steps.iter().map(|step| step.data.data).filter(Option::is_some).collect();
         labels.resize(labels.len().max(1), None);
@@ -156,7 +160,7 @@ impl Search<'_, '_> {
     }
 
     /// Tries the loops through one node, and then goes on without it.
-    fn exactly(&mut self, mut pending: Vec<Vec<Step>>) -> Result<Option<Vec<Step>>, Halt> {
+    fn exactly(&mut self, mut pending: Vec<Vec<Step>>) -> Result<Option<Vec<Step>>, Unlisted> {
         while let Some(mut component) = pending.pop() {
             let heads =
                 component.iter().filter(|step| step.data.data.is_some()).map(|step| step.from);
@@ -170,12 +174,12 @@ impl Search<'_, '_> {
         Ok(None)
     }
 
-    fn through(&mut self, head: u32, component: &[Step]) -> Result<Option<Vec<Step>>, Halt> {
+    fn through(&mut self, head: u32, component: &[Step]) -> Result<Option<Vec<Step>>, Unlisted> {
         let mut leaving: FxHashMap<u32, Vec<Step>> = FxHashMap::default();
         component.iter().for_each(|step| leaving.entry(step.from).or_default().push(*step));
         // A place is a node with the profile of a path to it from the head. The empty word has none.
         let (mut places, mut profiles) =
-            (Numbering::<(u32, Option<u32>)>::default(), Numbering::<Profile>::default());
+            (Numbering::<(u32, Option<u32>)>::default(), Numbering::<LoopProfile>::default());
         let (mut products, mut edges, mut paths) = (FxHashMap::default(), Vec::new(), 0);
         let (start, mut from) = (self.start(head), places.number(&(head, None)));
         while let Some(&(node, word)) = places.all.get(from as usize) {
@@ -226,7 +230,7 @@ impl Search<'_, '_> {
         Ok(None)
     }
 
-    fn lasso(&mut self, cycle: &[Step]) -> Result<Lasso, Halt> {
+    fn lasso(&mut self, cycle: &[Step]) -> Result<Lasso, Unlisted> {
         let profile = self.profile(cycle)?;
         assert!(
             !profile.is_accepted(None, self.graphs)?,

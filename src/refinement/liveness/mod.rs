@@ -13,7 +13,7 @@ pub use blame::{ActionRef, Blame, Conduct, Starvation};
 
 use super::{Pair, Relation};
 use crate::error::Abort;
-use crate::explicit::Halt;
+use crate::explicit::Unlisted;
 use crate::schedule::Monitor;
 use graphs::{Graphs, Question};
 
@@ -43,7 +43,7 @@ pub fn check(pair: &Pair, relation: Relation, monitor: &Monitor) -> Result<Liven
         }
         Ok((false, None)) if relation == Relation::Simulation => Ok(Liveness::Open),
         Ok((_, None)) => Ok(Liveness::Kept),
-        Err(Halt::TooWide) => Ok(Liveness::Open),
-        Err(Halt::Stopped(stop)) => Err(stop.into()),
+        Err(Unlisted::TooWide) => Ok(Liveness::Open),
+        Err(Unlisted::Stopped(stop)) => Err(stop.into()),
     }
 }

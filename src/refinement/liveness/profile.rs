@@ -8,15 +8,15 @@ use rustc_hash::FxHashMap;
 
 use super::graphs::Graphs;
 use crate::explicit::Colours;
-use crate::explicit::Halt;
+use crate::explicit::Unlisted;
 use crate::explicit::{Arrow, fair_components};
 use crate::schedule::tuning;
 
 /// For each two states, the best colours of the paths between them, sorted.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Profile(pub BTreeMap<(u32, u32), Vec<Colours>>);
+pub struct LoopProfile(pub BTreeMap<(u32, u32), Vec<Colours>>);
 
-impl Profile {
+impl LoopProfile {
     /// That of the empty word.
     pub fn identity(states: &[u32], nothing: &Colours) -> Self {
         Self(states.iter().map(|&state| ((state, state), vec![nothing.clone()])).collect())
@@ -41,7 +41,11 @@ impl Profile {
 
     /// Whether Spec has a fair run on the word repeated for ever, from a state of the profile, if
     /// the pair `excused` does not count.
-    pub fn is_accepted(&self, excused: Option<usize>, graphs: &Graphs<'_>) -> Result<bool, Halt> {
+    pub fn is_accepted(
+        &self,
+        excused: Option<usize>,
+        graphs: &Graphs<'_>,
+    ) -> Result<bool, Unlisted> {
         let mut palette = Vec::new();
         let edge = |((from, to), colours): ((u32, u32), &Colours)| {
             palette.push(colours.clone());
@@ -57,7 +61,7 @@ impl Profile {
 
 /// The profiles of single letters, by the state that they start from and their label.
 #[derive(Default)]
-pub struct Letters(FxHashMap<(u32, Option<u32>), Rc<Profile>>);
+pub struct Letters(FxHashMap<(u32, Option<u32>), Rc<LoopProfile>>);
 
 impl Letters {
     /// Silent rounds and then one with the label. Without a label, one silent round.
@@ -66,11 +70,11 @@ impl Letters {
         from: u32,
         label: Option<u32>,
         graphs: &mut Graphs<'_>,
-    ) -> Result<Rc<Profile>, Halt> {
+    ) -> Result<Rc<LoopProfile>, Unlisted> {
         if let Some(known) = self.0.get(&(from, label)) {
             return Ok(known.clone());
         }
-        let (mut drifted, mut profile) = (Profile::default(), Profile::default());
+        let (mut drifted, mut profile) = (LoopProfile::default(), LoopProfile::default());
         let mut pending = vec![(from, graphs.question.no_colours())];
         while let Some((state, colours)) = pending.pop() {
             if !drifted.add((from, state), colours.clone()) {
@@ -94,11 +98,11 @@ impl Letters {
     /// The profile of a word with one more letter.
     pub fn after(
         &mut self,
-        word: &Profile,
+        word: &LoopProfile,
         label: Option<u32>,
         graphs: &mut Graphs<'_>,
-    ) -> Result<Profile, Halt> {
-        let (mut longer, mut work) = (Profile::default(), 0);
+    ) -> Result<LoopProfile, Unlisted> {
+        let (mut longer, mut work) = (LoopProfile::default(), 0);
         for ((from, middle), first) in word.paths() {
             for ((_, to), second) in self.of(middle, label, graphs)?.paths() {
                 longer.add((from, to), first.with(second));

@@ -39,13 +39,13 @@ impl Patch {
     }
 }
 
-pub struct Layout {
+pub struct Packing {
     pub fields: Vec<Field>,
     /// At least 1.
     pub words: usize,
 }
 
-impl Layout {
+impl Packing {
     /// No scalar lies in two words.
     pub fn new(module: &Module, vars: &[VarId]) -> Self {
         let (mut word, mut used) = (0, 0);
