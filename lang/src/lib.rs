@@ -28,6 +28,7 @@ pub use diagnostic::{Diagnostic, Severity, suggest, visible};
 pub use dialect::Dialect;
 pub use elaborate::compose;
 pub use load::{
-    Files, Loader, Namespace, Settings, Shown, Survey, Written, module_from_text, module_in_dialect,
+    Constraint, Files, Loader, Namespace, Settings, Shown, Survey, Written, module_from_text,
+    module_in_dialect,
 };
 pub use standard::StandardFile;

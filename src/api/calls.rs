@@ -51,7 +51,14 @@ pub fn verify(
     monitor: &Monitor,
 ) -> Result<Verification, Error> {
     let verified = temporal::verify(module, properties, options, monitor)?;
-    Verification::of_some(module, properties, 0..properties.len(), &verified, monitor.progress())
+    let found = Verification::of_some(
+        module,
+        properties,
+        0..properties.len(),
+        &verified,
+        monitor.progress(),
+    )?;
+    Ok(Verification { within: options.within.as_ref().map(|it| it.text.clone()), ..found })
 }
 
 /// Checks a written proof: all the lemmas that [`Loader::lemmas`](refine_lang::Loader::lemmas) gave

@@ -31,6 +31,7 @@ mod target;
 mod vacuity;
 mod watchdog;
 mod wish;
+mod within;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -1,5 +1,6 @@
 //! An implementation, the environment that it is assumed to run in, and a specification.
 
+use refine_lang::Constraint;
 use refine_lang::model::{Class, Decl, Module};
 use refine_lang::{Diagnostic, Loader};
 use rustc_hash::FxHashSet;
@@ -7,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::reference::Reference;
 use super::session::Session;
 use super::show::ShowArgs;
+use super::within::WithinArgs;
 use crate::Error;
 use crate::refinement::{RequirementLevel, aligned};
 use crate::report::Assumption;
@@ -49,19 +51,22 @@ impl PairArgs {
     }
 
     /// They are over Impl with its environment.
-    pub fn columns(
+    pub fn over_impl(
         &self,
         pair: &PairModules,
         show: &ShowArgs,
+        within: &WithinArgs,
         loader: &mut Loader,
-    ) -> Option<Vec<Column>> {
-        let environment = pair.environment.as_ref().filter(|_| !show.is_empty());
-        match environment.map(|it| refine_lang::compose(&pair.imp, it)) {
-            None => show.load(loader, &self.imp, &pair.imp),
-            Some(Ok(composed)) => show.load(loader, &self.imp, &composed),
-            // To assemble them tells of that.
-            Some(Err(_)) => Some(Vec::new()),
-        }
+    ) -> Option<(Vec<Column>, Option<Constraint>)> {
+        let environment =
+            pair.environment.as_ref().filter(|_| !show.is_empty() || within.is_given());
+        // If they cannot be composed, to assemble them tells of that.
+        let Ok(composed) = environment.map(|it| refine_lang::compose(&pair.imp, it)).transpose()
+        else {
+            return Some((Vec::new(), None));
+        };
+        let module = composed.as_ref().unwrap_or(&pair.imp);
+        show.load(loader, &self.imp, module).zip(within.load(loader, &self.imp, module))
     }
 }
 

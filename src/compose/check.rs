@@ -2,10 +2,12 @@
 
 use std::sync::OnceLock;
 
+use refine_lang::Constraint;
 use refine_lang::model::{Module, VarId};
 
 use super::assume_guarantee::{by_parts, state_bits};
 use super::tree::Proof;
+use super::within::{confined_pair, of_original};
 use crate::classes::blocks;
 use crate::error::{Abort, Error};
 use crate::refinement::Provenance;
@@ -28,13 +30,15 @@ pub struct Checked {
     pub is_inert: Option<bool>,
     /// If it fails, the run of Impl in the verdict, with the names of the variables.
     pub trace: Option<Trace>,
+    /// The constraint, if the verdict speaks only of the runs within one.
+    pub within: Option<String>,
 }
 
 impl Checked {
     /// A check that ended before its relation was chosen.
     pub(super) fn stopped(pair: &Pair, stop: Stop) -> Self {
         let outcome = Outcome::new(Verdict::Unknown(Undecided::Stopped(stop)), None, pair);
-        Self { outcome, proof: None, is_inert: None, trace: None }
+        Self { outcome, proof: None, is_inert: None, trace: None, within: None }
     }
 }
 
@@ -50,10 +54,45 @@ pub fn check(
     monitor.job(|| {
         let grace = monitor.grace(tuning::GRACE);
         monitor.begin(format!("deciding whether {} refines {}", imp.name, spec.name));
-        let checked = decide(&pair, Provenance::Elaborated, None, options, &grace, monitor)?;
+        let checked = match &options.within {
+            Some(constraint) => decide_within(&pair, constraint, options, &grace, monitor)?,
+            None => decide(&pair, Provenance::Elaborated, None, options, &grace, monitor)?,
+        };
         let advice = || is_inert(&pair, options.strategy(), monitor);
         Ok(Checked { is_inert: monitor.optional("inertia", Some(&grace), advice)?, ..checked })
     })
+}
+
+fn decide_within(
+    pair: &Pair,
+    constraint: &Constraint,
+    options: &Options,
+    grace: &Grace,
+    monitor: &Monitor,
+) -> Result<Checked, Error> {
+    let prepare = || {
+        Ok((
+            confined_pair(pair, constraint, monitor)?,
+            Semantics::new(pair.spec, options, monitor)?,
+        ))
+    };
+    let ([imp, spec], semantics) = match prepare() {
+        Ok(prepared) => prepared,
+        Err(Abort::Failed(error)) => return Err(error),
+        Err(Abort::Stopped(stop)) => return Ok(Checked::stopped(pair, stop)),
+    };
+    // Every atom depends on the constraint, which leaves no parts.
+    let options = &Options { decompose: Decompose::Never, ..options.clone() };
+    let checked = decide(
+        &Pair::new(&imp, &spec)?,
+        Provenance::Derived,
+        Some(semantics),
+        options,
+        grace,
+        monitor,
+    )?;
+    let outcome = of_original(pair, semantics, options, checked.outcome, monitor)?;
+    Ok(Checked { outcome, within: Some(constraint.text.clone()), ..checked })
 }
 
 /// The same without advice, under `semantics` if that is known already.
@@ -95,7 +134,7 @@ pub(super) fn decide(
     if outcome.method() == Some(Method::AssumeGuarantee) {
         monitor.note_not_decomposed(None);
     }
-    Ok(Checked { outcome, proof, is_inert: None, trace: None })
+    Ok(Checked { outcome, proof, is_inert: None, trace: None, within: None })
 }
 
 fn race(

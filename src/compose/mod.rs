@@ -9,6 +9,7 @@ mod lemmas;
 mod pattern;
 mod split;
 mod tree;
+mod within;
 
 pub use check::{Checked, check};
 pub use lemmas::{FailedCondition, Ruling, Standing, prove};

@@ -19,7 +19,7 @@ pub fn count(module: &Module, monitor: &Monitor) -> Option<UBig> {
     let old =
         module.var_ids().zip(module.latched()).filter_map(|(var, is)| is.then_some(var)).collect();
     let system = System::new(module.clone(), Watched { old, new: Vec::new() }, monitor).unwrap();
-    enumeration::count(&Arc::new(system), &module.symmetries, monitor).unwrap()
+    enumeration::count(&Arc::new(system), &[], &module.symmetries, monitor).unwrap()
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn every_refutation_can_be_explained() {
                 imp,
                 spec,
                 None,
-                Checked { outcome, proof: None, is_inert: None, trace: None },
+                Checked { outcome, proof: None, is_inert: None, trace: None, within: None },
                 Progress::default(),
             )
             .map_err(|error| format!("no report under {:?}: {error:?}", options.relation))?;

@@ -11,26 +11,36 @@ use refine_lang::model::{Expr, Phase, Symmetry, Time, Value};
 use super::subsets::Subsets;
 use super::{Answer, Invariant, Problem, Product, Variant};
 use crate::error::Abort;
-use crate::explicit::{Explored, Indifferent, Interest, Machine, PermutationGroup, explore};
+use crate::explicit::{Explored, Interest, Machine, PermutationGroup, Unwanted, explore};
 use crate::interpret::{Partial, eval};
 use crate::schedule::{Monitor, tuning};
 use crate::system::{Claim, System, Violation};
 
-/// The number of reachable states.
+/// The number of states that can be reached through those that meet the conditions, and meet them too.
 pub fn count(
     system: &Arc<System>,
+    conditions: &[Expr],
     symmetries: &[Symmetry],
     monitor: &Monitor,
 ) -> Result<Option<UBig>, Abort> {
-    Ok(match alone(system, &Interest::default(), symmetries, monitor)? {
-        Some(Explored::All(count)) => Some(count),
-        _ => None,
-    })
+    Ok(
+        match alone(
+            system,
+            &Interest { conditions, ..Interest::default() },
+            Unwanted::Skipped,
+            symmetries,
+            monitor,
+        )? {
+            Some(Explored::All(count)) => Some(count),
+            _ => None,
+        },
+    )
 }
 
 fn alone(
     system: &Arc<System>,
     wanted: &Interest<'_>,
+    mut unwanted: Unwanted,
     symmetries: &[Symmetry],
     monitor: &Monitor,
 ) -> Result<Option<Explored>, Abort> {
@@ -39,7 +49,7 @@ fn alone(
         PermutationGroup::most_of(symmetries, monitor, |some| machine.state_group(some).is_some());
     let usable: Vec<Symmetry> = usable.into_iter().map(|at| symmetries[at].clone()).collect();
     let group = machine.state_group(&usable).filter(|_| !usable.is_empty());
-    explore(&machine, group.as_ref(), &mut Indifferent, monitor)
+    explore(&machine, group.as_ref(), &mut unwanted, monitor)
 }
 
 pub fn search(problem: &Problem, _: Variant, monitor: &Monitor) -> Result<Answer, Abort> {
@@ -60,7 +70,7 @@ pub fn search(problem: &Problem, _: Variant, monitor: &Monitor) -> Result<Answer
     let (init, update) = (all(&of_rounds, Phase::Init), all(&of_rounds, Phase::Update));
     let conditions = &all(&of_states, Phase::Init)[..of_states.len().min(1)];
     let wanted = Interest { probes: [&init, &update], conditions, ..Interest::default() };
-    Ok(match alone(system, &wanted, &problem.symmetries, monitor)? {
+    Ok(match alone(system, &wanted, Unwanted::Sought, &problem.symmetries, monitor)? {
         None => Answer::GaveUp,
         Some(Explored::All(_)) => Answer::Holds(Invariant::Listed),
         Some(Explored::Found(rounds)) => {

@@ -8,6 +8,7 @@ mod bounded;
 mod breadth_first;
 mod breakdown;
 mod chain;
+mod confinement;
 pub mod enumeration;
 mod ic3;
 mod induction;
@@ -25,12 +26,13 @@ mod subsets;
 pub use answer::{Answer, Invariant};
 pub use breakdown::{BrokenRun, find_breakdown};
 pub use chain::run_into;
+pub use confinement::{confined, divert};
 #[cfg(test)]
 pub use portfolio::all;
 pub use portfolio::{decide, find_shortest_violation, find_violation};
 pub use problem::Problem;
 pub use product::Product;
-pub use reachable::{count_states, reachable, reachable_alone};
+pub use reachable::{count_states, count_states_where, reachable, reachable_alone};
 pub use strategy::{Engine, Reduce, Search, Strategy};
 pub use subsets::{Subset, Subsets};
 

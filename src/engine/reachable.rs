@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use dashu_int::UBig;
+use refine_lang::Constraint;
 use refine_lang::model::{Module, Time};
 
 use super::{Problem, Variant, breadth_first, enumeration, saturation};
@@ -49,6 +50,16 @@ pub fn reachable(system: &Rc<Relations>, monitor: &Monitor) -> Result<Mdd, Stop>
 
 /// The number of reachable valuations of the latched variables.
 pub fn count_states(module: &Module, monitor: &Monitor) -> Result<UBig, Stop> {
+    count_states_where(module, None, monitor)
+}
+
+/// The same for a module that is [confined](super::confined), without the states in which it stops.
+pub fn count_states_where(
+    module: &Module,
+    constraint: Option<&Constraint>,
+    monitor: &Monitor,
+) -> Result<UBig, Stop> {
+    let inside = constraint.map(|it| it.at(Time::Old));
     monitor.begin("counting the reachable states");
     let is_latched = module.latched();
     let latched: Vec<_> = module.var_ids().filter(|var| is_latched[var.index()]).collect();
@@ -56,9 +67,11 @@ pub fn count_states(module: &Module, monitor: &Monitor) -> Result<UBig, Stop> {
     let problem =
         &Problem::on(System::new(module, Watched { old: latched, new: Vec::new() }, monitor)?);
     let count = |system: &Relations, states: Mdd| {
+        let states =
+            inside.iter().try_fold(states, |all, it| all.and(&system.space.satisfying(it)?))?;
         Ok(Some(states.count(system.space.levels_of_all(&system.state, Time::Old))?))
     };
-    let listing = || enumeration::count(&problem.system, symmetries, monitor);
+    let listing = || enumeration::count(&problem.system, inside.as_slice(), symmetries, monitor);
     let mut contenders = Vec::new();
     for variant in Variant::all(monitor.limits().jobs.get().div_ceil(2).max(2)) {
         let share = |first| tuning::share_of_variant(first, variant.0);

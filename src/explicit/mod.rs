@@ -21,6 +21,6 @@ pub use graph::{Labelling, ROOT, StateGraph, Transition};
 pub use machine::{Interest, Machine};
 pub use orbits::{Permutation, PermutationGroup};
 pub use rounds::Lister;
-pub use search::{Explored, Indifferent, Observer, Sighting, Tag, explore};
+pub use search::{Explored, Observer, Sighting, Tag, Unwanted, explore};
 pub use table::{Numbering, StateTable};
 pub use unlisted::Unlisted;

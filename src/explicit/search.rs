@@ -38,8 +38,12 @@ pub struct Sighting<'a> {
     pub permutation: Permutation,
 }
 
-/// Follows the runs. Whatever it says, one is found if it makes the first probe or a condition false.
+/// Follows the runs. Whatever it says, one is found if it makes the first probe false.
 pub trait Observer: Sync {
+    fn unwanted(&self) -> Unwanted {
+        Unwanted::Sought
+    }
+
     fn sees_silence(&self) -> bool {
         false
     }
@@ -63,9 +67,18 @@ pub trait Observer: Sync {
     }
 }
 
-pub struct Indifferent;
+/// What becomes of a state that makes a condition false.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unwanted {
+    Sought,
+    Skipped,
+}
 
-impl Observer for Indifferent {}
+impl Observer for Unwanted {
+    fn unwanted(&self) -> Self {
+        *self
+    }
+}
 
 pub enum Explored {
     /// So many nodes were met, each counted with all its permutations.
@@ -226,6 +239,9 @@ impl Worker<'_> {
             if !known.machine.conditions.is_empty()
                 && !self.lister.conditions(&row[..row_words - 1]).all(|it| it)
             {
+                if known.observer.unwanted() == Unwanted::Skipped {
+                    continue;
+                }
                 record[row_words - 1] = Annex::new(annex.parent(), Tag::FOUND).0;
             }
             record.iter().for_each(|&word| self.fresh.words.push(word));

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use refine_lang::model::{Level, Module};
-use refine_lang::{Diagnostic, Dialect, lower};
+use refine_lang::{Constraint, Diagnostic, Dialect, lower};
 
 use crate::engine::{Engine, Reduce, Search, Strategy};
 
@@ -77,6 +77,8 @@ pub struct Options {
     pub search: Search,
     /// Whether to look for a shortest counterexample however long that takes.
     pub shortest: bool,
+    /// For [`check`](crate::check) only: a condition on Impl, from [`Loader::constraint`](refine_lang::Loader::constraint).
+    pub within: Option<Constraint>,
     /// Under [`Dialect::Mocha`], [`check`](crate::check) takes a Spec without outputs.
     pub dialect: Dialect,
 }

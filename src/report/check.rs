@@ -25,6 +25,8 @@ pub struct Check {
     /// None if a limit ended the check before it was chosen.
     pub relation: Option<RelationUsed>,
     pub level: RequirementLevel,
+    /// The constraint on the states that were explored.
+    pub within: Option<String>,
     /// The inputs of Impl that come one at a time.
     pub inputs: Vec<String>,
     /// What decided.
@@ -94,7 +96,7 @@ impl Check {
         imp: Module,
         spec: Module,
         assumption: Option<Assumption>,
-        Checked { outcome, proof, is_inert, .. }: Checked,
+        Checked { outcome, proof, is_inert, within, .. }: Checked,
         progress: Progress,
     ) -> Result<Self, Error> {
         let owned = |(imp, spec): (Cow<Module>, Cow<Module>)| (imp.into_owned(), spec.into_owned());
@@ -141,6 +143,7 @@ impl Check {
             assumption,
             relation,
             level,
+            within,
             inputs,
             method,
             attempts,

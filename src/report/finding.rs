@@ -41,6 +41,7 @@ pub(crate) enum Finding {
     States {
         module: String,
         count: UBig,
+        within: Option<String>,
     },
     Lemmas(Lemmas),
     LemmaNames(Vec<String>),

@@ -90,7 +90,10 @@ impl<'a> Object<'a> {
             }
             Finding::Verification(found) => self.verification(found, sources),
             Finding::Script(script) => self.script(script, sources),
-            Finding::States { count, .. } => self.set("states", count.to_string()),
+            Finding::States { count, within, .. } => {
+                self.set("states", count.to_string());
+                self.constraint(within.as_deref());
+            }
             Finding::Lemmas(lemmas) => self.lemmas(lemmas, sources),
             Finding::LemmaNames(names) => self.set("names", &names[..]),
             Finding::Witness(text) => self.set("witness", text.as_str()),
@@ -116,6 +119,10 @@ impl<'a> Object<'a> {
         self.head.insert(field.to_owned(), value.into());
     }
 
+    fn constraint(&mut self, text: Option<&str>) {
+        text.inspect(|&text| self.set("within", text));
+    }
+
     fn check(&mut self, check: &'a Check, sources: &Sources) {
         if let Some(relation) = &check.relation {
             self.set("relation", relation.name());
@@ -123,6 +130,7 @@ impl<'a> Object<'a> {
         if check.level == RequirementLevel::Must {
             self.set("level", "must");
         }
+        self.constraint(check.within.as_deref());
         if !check.inputs.is_empty() {
             self.set("one_at_a_time", &check.inputs[..]);
         }

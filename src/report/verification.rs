@@ -26,6 +26,8 @@ pub struct Verification {
     pub fair_actions: Vec<FairAction>,
     /// If the module can break down, every property fails by this run.
     pub breakdown: Option<BrokenDown>,
+    /// The constraint on the states that were explored.
+    pub within: Option<String>,
     pub(crate) systems_built: usize,
     pub progress: Progress,
 }
@@ -182,7 +184,15 @@ impl Verification {
             }
         }
         let module = module.name.clone();
-        Self { module, results, fair_actions, breakdown: None, systems_built, progress }
+        Self {
+            module,
+            results,
+            fair_actions,
+            breakdown: None,
+            within: None,
+            systems_built,
+            progress,
+        }
     }
 
     /// For the properties at some positions, of those that `verified` answers.

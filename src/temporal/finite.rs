@@ -17,7 +17,7 @@ use super::stage::Stage;
 use crate::engine::{self, Strategy};
 use crate::error::Abort;
 use crate::schedule::{Contender, Fuel, Grace, Monitor, Role, Share, Stop, tuning};
-use crate::system::Safety;
+use crate::system::{Claim, Safety};
 
 pub fn is_finite(property: &Property) -> bool {
     matches!(property.logic, Logic::Invariant | Logic::Step | Logic::Reachable)
@@ -25,6 +25,8 @@ pub fn is_finite(property: &Property) -> bool {
 
 pub struct FiniteRuns<'a> {
     module: &'a Module,
+    /// What is searched: the same, or as a constraint confines it.
+    explored: &'a Module,
     properties: &'a [Property],
     options: &'a VerifyOptions,
     monitor: &'a Monitor,
@@ -35,12 +37,21 @@ pub struct FiniteRuns<'a> {
 impl<'a> FiniteRuns<'a> {
     pub fn new(
         module: &'a Module,
+        explored: &'a Module,
         properties: &'a [Property],
         options: &'a VerifyOptions,
         monitor: &'a Monitor,
     ) -> Self {
         let answers = Mutex::new(vec![None; properties.len()]);
-        Self { module, properties, options, monitor, answers, engine_runs: AtomicUsize::new(0) }
+        Self {
+            module,
+            explored,
+            properties,
+            options,
+            monitor,
+            answers,
+            engine_runs: AtomicUsize::new(0),
+        }
     }
 
     /// By property, and how often the engines were asked.
@@ -57,6 +68,7 @@ impl<'a> FiniteRuns<'a> {
         monitor.begin("checking the invariants");
         let Strategy { engine, search, reduce } = self.options.strategy;
         if properties.len() == 1
+            || self.options.within.is_some()
             || matches!(engine, engine::Engine::Sat | engine::Engine::Explicit)
             || (search, reduce) != Default::default()
         {
@@ -97,16 +109,18 @@ impl<'a> FiniteRuns<'a> {
         {
             let (mut claims, mut owners) = (Vec::new(), Vec::new());
             for &(at, property) in &open {
-                claims.extend(invariants::claims(property.logic, &property.formula));
+                let own = invariants::claims(property.logic, &property.formula).into_iter();
+                claims
+                    .extend(own.map(|claim| self.options.within.iter().fold(claim, Claim::within)));
                 owners.resize(claims.len(), (at, property));
             }
             self.engine_runs.fetch_add(1, Relaxed);
             let (safety, grace) =
-                (Safety { module: module.clone(), claims }, monitor.grace(tuning::GRACE));
+                (Safety { module: self.explored.clone(), claims }, monitor.grace(tuning::GRACE));
             match engine::find_shortest_violation(
                 &safety,
                 if open.iter().all(|(_, it)| it.is_symmetric) {
-                    module.symmetries.clone()
+                    self.explored.symmetries.clone()
                 } else {
                     Default::default()
                 },

@@ -1,5 +1,7 @@
 //! How properties are checked.
 
+use refine_lang::Constraint;
+
 use crate::engine::Strategy;
 
 /// How much work goes into vacuity, witnesses and missing fairness.
@@ -15,9 +17,11 @@ pub enum Effort {
 /// How [`verify`](crate::verify) works.
 #[derive(Clone, Debug, Default)]
 pub struct VerifyOptions {
-    /// For `inv`, `step` and `reachable`. The other logics need the diagrams.
+    /// For `inv`, `step` and `reachable`. Of it, the other logics heed only the back end.
     pub strategy: Strategy,
     pub advice: Effort,
     /// Whether to look for shortest runs to invariants however long that takes.
     pub shortest: bool,
+    /// From [`Loader::constraint`](refine_lang::Loader::constraint). It leaves only `inv`, `step` and `reachable`.
+    pub within: Option<Constraint>,
 }

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use refine_lang::Diagnostic;
 use refine_lang::model::Module;
 use refine_lang::property::{Logic, Op, Property};
 
@@ -17,7 +18,7 @@ use super::stage::{Stage, budgeted};
 use super::suggest::{Suggester, Suggestion, neglected};
 use super::vacuity::{self, InvariantJudge};
 use super::{induction, infinite, invariants};
-use crate::engine::{Engine, find_breakdown};
+use crate::engine::{BrokenRun, Engine, confined, find_breakdown};
 use crate::error::{Abort, Error};
 use crate::explicit::Unlisted;
 use crate::schedule::{Contender, Grace, Monitor, Share, Shared, Stop, tuning};
@@ -46,11 +47,16 @@ pub fn verify(
 impl Job<'_> {
     fn run(mut self) -> Result<Verified, Error> {
         let Job { properties, options, monitor, .. } = self;
-        if let Some(verified) = self.unless_intact()? {
+        let confined = match self.confined() {
+            Ok(confined) => confined,
+            Err(abort) => return Ok(self.all_alike(unknown(stopped(Err(abort))?), None)),
+        };
+        let explored = confined.as_ref().unwrap_or(self.module);
+        if let Some(verified) = self.unless_intact(explored)? {
             return Ok(verified);
         }
         let grace = monitor.grace(tuning::GRACE);
-        let finite = FiniteRuns::new(self.module, properties, options, monitor);
+        let finite = FiniteRuns::new(self.module, explored, properties, options, monitor);
         let (ending, safe_rounds) =
             monitor.aside("", || monitor.scope(|it| (finite.decide(&mut self.stage), it.depth())));
         let stop = stopped(ending)?;
@@ -82,8 +88,10 @@ impl Job<'_> {
             }
         }
         let grace = Some(&grace).filter(|_| options.advice != Effort::Full);
-        for (at, answer) in
-            answers.iter_mut().enumerate().filter(|_| options.advice != Effort::None)
+        for (at, answer) in answers
+            .iter_mut()
+            .enumerate()
+            .filter(|_| options.advice != Effort::None && options.within.is_none())
         {
             self.advise(at, answer, grace)?;
         }
@@ -96,8 +104,8 @@ impl Job<'_> {
     }
 
     /// The one answer to every property, unless the module is shown never to break down.
-    fn unless_intact(&self) -> Result<Option<Verified>, Error> {
-        let Job { module, options, monitor, .. } = *self;
+    fn unless_intact(&self, module: &Module) -> Result<Option<Verified>, Error> {
+        let Job { options, monitor, .. } = *self;
         if module.breakdown_flags().is_empty() {
             return Ok(None);
         }
@@ -107,8 +115,24 @@ impl Job<'_> {
             Ok(found) => (PropertyAnswer::new(PropertyVerdict::Fails, None), found),
             Err(abort) => (unknown(stopped(Err(abort))?), None),
         };
-        let answers = vec![answer; self.properties.len()];
-        Ok(Some(Verified { answers, systems_built: 1, breakdown }))
+        Ok(Some(self.all_alike(answer, breakdown)))
+    }
+
+    fn all_alike(&self, answer: PropertyAnswer, breakdown: Option<BrokenRun>) -> Verified {
+        Verified { answers: vec![answer; self.properties.len()], systems_built: 1, breakdown }
+    }
+
+    fn confined(&self) -> Result<Option<Module>, Abort> {
+        let Some(constraint) = &self.options.within else { return Ok(None) };
+        if let Some(property) = self.properties.iter().find(|it| !is_finite(it)) {
+            let message =
+                format!("--within cuts runs short, so it cannot judge `{}`", property.name);
+            let error = Diagnostic::error("check::constraint", message)
+                .label(property.span, "this property");
+            let help = "name only `inv`, `step` and `reachable` properties, or leave out --within";
+            return Err(Error::from(error.help(help)).into());
+        }
+        confined(self.module, constraint, self.monitor).map(Some)
     }
 }
 

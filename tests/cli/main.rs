@@ -2,6 +2,7 @@
 
 mod arguments;
 mod caveats;
+mod constraints;
 mod coverage;
 mod empty_specs;
 mod explain;

@@ -19,9 +19,12 @@ fn each_engine_gives_the_known_answers_or_none() {
     let networks = folder("tests/processes");
     let mut checks = rows(&networks.join("expected.tsv"));
     checks.retain(|row| row[0].starts_with("check cases") || row[0].starts_with("check two-phase"));
-    for (option, doubt) in
-        [("--engine bdd", ""), ("--method subset", ""), ("--engine sat", "|unknown")]
-    {
+    for (option, doubt) in [
+        ("--engine bdd", ""),
+        ("--engine explicit", ""),
+        ("--method subset", ""),
+        ("--engine sat", "|unknown"),
+    ] {
         let with = |row: &Vec<String>| {
             vec![format!("{} --shortest {option}", row[0]), format!("{}{doubt}", row[1])]
         };

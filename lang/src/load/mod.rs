@@ -1,5 +1,6 @@
 //! From files to flat modules: the stages in order, and `import`.
 
+mod constraint;
 mod file;
 mod induction;
 mod instance;
@@ -18,6 +19,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use constraint::Constraint;
 pub use namespace::Namespace;
 pub use shown::Shown;
 pub use survey::{Survey, Written};

@@ -25,6 +25,17 @@ impl Loader {
     /// use. A private variable goes by its path, or by an end of that which no other has. Gives
     /// nothing after an error.
     pub fn shown(&mut self, text: &str, model: &Path, module: &Module) -> Option<Shown> {
+        self.expression("--show", text, model, module)
+    }
+
+    /// Diagnostics call its text by the name `option`.
+    pub(super) fn expression(
+        &mut self,
+        option: &str,
+        text: &str,
+        model: &Path,
+        module: &Module,
+    ) -> Option<Shown> {
         let text = text.trim().to_owned();
         let model = self.file(model, None)?;
         let mut scope = Scope { is_of_properties: true, ..Scope::default() };
@@ -38,7 +49,7 @@ impl Loader {
             let value = Datum::variable(&decl.ty, &decl.vars, Time::New);
             return Some(Shown { text, value, is_undefined: Expr::truth(false) });
         }
-        let tokens = self.tokenize("--show", text.as_bytes())?;
+        let tokens = self.tokenize(option, text.as_bytes())?;
         let expr = self.logging(|_, log| parser::expr(&tokens, log))?;
         let checked = context.over(&variables).value_to_show(&expr, Env::of(&scope));
         let checked = checked.map_err(|error| {

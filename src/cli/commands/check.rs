@@ -13,6 +13,7 @@ use crate::cli::session::Session;
 use crate::cli::show::ShowArgs;
 use crate::cli::strategy::StrategyArgs;
 use crate::cli::vacuity::VacuityArgs;
+use crate::cli::within::WithinArgs;
 use crate::compose;
 use crate::engine::Strategy;
 use crate::refinement::{
@@ -46,6 +47,8 @@ pub struct CheckArgs {
     strategy: StrategyArgs,
     #[command(flatten)]
     vacuity: VacuityArgs,
+    #[command(flatten)]
+    within: WithinArgs,
     #[command(flatten)]
     save: SaveArgs,
     #[command(flatten)]
@@ -136,11 +139,13 @@ impl CheckArgs {
     }
 
     fn check(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {
-        let ((pair, witness), columns) = session.load(|loader| {
+        let ((pair, witness), (columns, within)) = session.load(|loader| {
             let pair = self.pair.load(loader);
             let witness = Reference::load_optional(self.witness.as_ref(), loader);
-            let columns = pair.as_ref().and_then(|it| self.pair.columns(it, &self.show, loader));
-            pair.zip(witness).zip(columns)
+            let over_impl = pair
+                .as_ref()
+                .and_then(|it| self.pair.over_impl(it, &self.show, &self.within, loader));
+            pair.zip(witness).zip(over_impl)
         })?;
         let saves = self.save.claim()?;
         let pair = pair.at_level(self.level.into())?.assemble(session)?;
@@ -152,7 +157,7 @@ impl CheckArgs {
                     .help("use `--method witness`, or leave out --method"),
             );
         }
-        let options = Options { witness, ..self.options() };
+        let options = Options { witness, within, ..self.options() };
         let monitor = session.monitor();
         monitor.begin("preparing the search");
         let checked = compose::check(&pair.imp, &pair.spec, &options, monitor)?;

@@ -7,8 +7,9 @@ use crate::cli::reference::Reference;
 use crate::cli::runs::SaveArgs;
 use crate::cli::session::Session;
 use crate::cli::show::ShowArgs;
+use crate::cli::within::WithinArgs;
 use crate::engine::{self, Strategy};
-use crate::report::{Detail, Finding, Status, Stopped};
+use crate::report::{BrokenDown, Detail, Finding, Status};
 
 /// Count the reachable states of a module
 #[derive(Debug, clap::Args)]
@@ -16,6 +17,8 @@ pub struct ReachArgs {
     /// FILE or FILE:MODULE
     #[arg(value_parser = Reference::parser())]
     module: Reference,
+    #[command(flatten)]
+    within: WithinArgs,
     #[command(flatten)]
     save: SaveArgs,
     #[command(flatten)]
@@ -37,21 +40,33 @@ impl ReachArgs {
     }
 
     fn count(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {
-        let (columns, module) = session.load(|loader| {
+        let ((columns, within), module) = session.load(|loader| {
             let module = self.module.load(loader)?;
-            Some((self.show.load(loader, &self.module, &module)?, module))
+            let columns = self.show.load(loader, &self.module, &module);
+            Some((columns.zip(self.within.load(loader, &self.module, &module))?, module))
         })?;
         let saves = self.save.claim()?;
         gallery.add(&module);
-        if let Some(mut finding) = session.breakdown(&module, Strategy::default(), false)? {
-            finding.show(&columns);
-            saves.evidence(&finding)?;
-            return Ok(finding);
-        }
         let monitor = session.monitor();
-        Ok(match engine::count_states(&module, monitor) {
-            Ok(count) => Finding::States { module: module.name, count },
-            Err(reason) => Finding::Stopped(Stopped { reason, progress: monitor.progress() }),
-        })
+        let count = || {
+            let confined =
+                within.as_ref().map(|it| engine::confined(&module, it, monitor)).transpose()?;
+            let explored = confined.as_ref().unwrap_or(&module);
+            if let Some(found) =
+                engine::find_breakdown(explored, Strategy::default(), false, monitor)?
+            {
+                return Ok(BrokenDown::new(module.clone(), found.run, found.shortest)?.into());
+            }
+            let count = engine::count_states_where(explored, within.as_ref(), monitor)?;
+            Ok(Finding::States {
+                module: module.name.clone(),
+                count,
+                within: within.as_ref().map(|it| it.text.clone()),
+            })
+        };
+        let mut finding = session.settle(count())?;
+        finding.show(&columns);
+        saves.evidence(&finding)?;
+        Ok(finding)
     }
 }

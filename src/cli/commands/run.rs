@@ -67,7 +67,9 @@ impl Runner<'_> {
                 let module = &modules[at].0;
                 let count = || engine::count_states(module, monitor);
                 Ok(match self.counts.entry(at).or_insert_with(count).clone() {
-                    Ok(count) => Finding::States { module: module.name.clone(), count },
+                    Ok(count) => {
+                        Finding::States { module: module.name.clone(), count, within: None }
+                    }
                     Err(reason) => {
                         Finding::Stopped(Stopped { reason, progress: monitor.progress() })
                     }

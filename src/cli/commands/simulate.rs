@@ -280,7 +280,8 @@ impl SimulateArgs {
                 all_spec_states: all_states,
             }));
             let outcome = Outcome::new(verdict, Some(relation), &pair);
-            let checked = Checked { outcome, proof: None, is_inert: None, trace: None };
+            let checked =
+                Checked { outcome, proof: None, is_inert: None, trace: None, within: None };
             let check =
                 Check::new(runs.module.clone(), spec.clone(), None, checked, monitor.progress())?;
             return Ok(Some(Finding::Check(check.into())));
@@ -306,7 +307,8 @@ impl SimulateArgs {
             return Ok(finding);
         }
         let (module, watched) = (trace.module.name, Vec::new());
-        let simulated = Simulated { module, seed: None, runs: 1, rounds, watched, trace: None };
+        let simulated =
+            Simulated { module, seed: None, runs: 1, rounds, watched, trace: None, within: None };
         Ok(Finding::Conformance(Conformance::Simulated(simulated).into()))
     }
 }

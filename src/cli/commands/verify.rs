@@ -12,6 +12,7 @@ use crate::cli::runs::SaveArgs;
 use crate::cli::session::Session;
 use crate::cli::show::ShowArgs;
 use crate::cli::strategy::StrategyArgs;
+use crate::cli::within::WithinArgs;
 use crate::report::{Detail, Finding, Status};
 use crate::temporal::{Effort, VerifyOptions};
 use crate::{Error, api};
@@ -32,6 +33,8 @@ pub struct VerifyArgs {
     advice: AdviceArg,
     #[command(flatten)]
     strategy: StrategyArgs,
+    #[command(flatten)]
+    within: WithinArgs,
     #[command(flatten)]
     save: SaveArgs,
     #[command(flatten)]
@@ -63,9 +66,10 @@ impl VerifyArgs {
     }
 
     fn verify(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {
-        let (columns, (module, properties)) = session.load(|loader| {
+        let ((columns, within), (module, properties)) = session.load(|loader| {
             let loaded = properties::load(loader, &self.module, &self.properties, &self.names)?;
-            Some((self.show.load(loader, &self.module, &loaded.0)?, loaded))
+            let columns = self.show.load(loader, &self.module, &loaded.0);
+            Some((columns.zip(self.within.load(loader, &self.module, &loaded.0))?, loaded))
         })?;
         let saves = self.save.claim()?;
         gallery.add(&module);
@@ -77,6 +81,7 @@ impl VerifyArgs {
         let options = VerifyOptions {
             strategy: self.strategy.strategy(),
             advice,
+            within,
             shortest: self.strategy.shortest,
         };
         let found = api::verify(&module, &properties, &options, session.monitor())?;

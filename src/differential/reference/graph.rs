@@ -123,6 +123,15 @@ impl StateGraph {
         Ok(path)
     }
 
+    /// The same graph without the rounds after the states in which a latched scalar has this value.
+    pub fn ending_at(&self, var: VarId, value: Value) -> Self {
+        let mut graph = self.clone();
+        for (state, &memory) in self.states().iter().zip(&self.memory) {
+            graph.successors[memory].retain(|_| state[var.index()] != value);
+        }
+        graph
+    }
+
     /// The same graph without the rounds in which several atoms change a latched scalar or issue
     /// an event.
     pub fn interleaved(&self) -> Self {

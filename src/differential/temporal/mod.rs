@@ -87,7 +87,7 @@ impl Case {
             4 => Strategy { engine: Engine::Bdd, ..Strategy::default() },
             _ => Strategy::default(),
         };
-        let options = VerifyOptions { strategy, advice: Effort::Full, shortest: false };
+        let options = VerifyOptions { strategy, advice: Effort::Full, ..VerifyOptions::default() };
         Ok(verify(
             self.module(),
             &self.checked(text)?,

@@ -18,6 +18,7 @@ impl<'a> Object<'a> {
         let results = &verification.results;
         let describe = |result| describe(verification, result, sources);
         self.set("results", results.iter().map(describe).collect::<Json>());
+        self.constraint(verification.within.as_deref());
         if !verification.fair_actions.is_empty() {
             let actions = (verification.fair_actions.iter())
                 .map(|it| json!({"action": it.name, "strong": it.strength == Strength::Strong}));

@@ -2,6 +2,7 @@
 
 use super::page::Page;
 use super::verdict::{headline, write_progress, write_relation};
+use super::verdict::{within, write_constraint};
 use super::{coverage, failure, proof, steps};
 use crate::refinement::{Attempt, AttemptResult, Method, RequirementLevel};
 use crate::report::{Check, Conclusion, Stats};
@@ -11,7 +12,9 @@ pub(super) fn write_check(page: &mut Page<'_>, check: &Check, stats: &Stats) {
     let assuming = (check.assumption.as_ref())
         .map_or(String::new(), |assumed| format!(", assuming {}", assumed.environment));
     let claim = match conclusion {
-        Conclusion::Holds => format!("{imp} refines {spec}{assuming}"),
+        Conclusion::Holds => {
+            format!("{imp} refines {spec}{}{assuming}", within(check.within.as_deref()))
+        }
         Conclusion::Fails(failure) if failure.breakdown.is_some() => {
             format!("{imp} does not refine {spec}{assuming}, since it breaks down")
         }
@@ -63,6 +66,7 @@ fn write_summary(page: &mut Page<'_>, check: &Check) {
     if check.level == RequirementLevel::Must {
         page.field("level", &format!("must, so {spec} may pass over each `should`"));
     }
+    write_constraint(page, check.within.as_deref());
     if !check.inputs.is_empty() {
         let inputs = page.list(&check.inputs).join(" ");
         page.field("inputs", &format!("come one at a time, and never with an action: {inputs}"));

@@ -45,9 +45,10 @@ fn write_finding(page: &mut Page<'_>, finding: &Finding, stats: &Stats) {
         Finding::Breakdown(broken) => breakdown::write(page, broken),
         Finding::Verification(found) => verification::write(page, found, stats),
         Finding::Script(found) => script::write(page, found, stats, write_finding),
-        Finding::States { module, count } => {
+        Finding::States { module, count, within } => {
+            let within = verdict::within(within.as_deref());
             let plural = if count.is_one() { "" } else { "s" };
-            page.line(Ink::Plain, &format!("{module} has {count} reachable state{plural}"));
+            page.line(Ink::Plain, &format!("{module} has {count} reachable state{plural}{within}"));
         }
         Finding::Lemmas(all) => lemmas::write(page, all, stats),
         Finding::LemmaNames(names) => names.iter().for_each(|name| page.line(Ink::Plain, name)),

@@ -65,3 +65,17 @@ pub(super) fn write_progress(
         Stop::Interrupted | Stop::Yield => {}
     }
 }
+
+/// What a claim needs behind it if a constraint has cut the runs short.
+pub fn within(constraint: Option<&str>) -> String {
+    constraint.map_or(String::new(), |text| format!(" within `{text}`"))
+}
+
+pub fn write_constraint(page: &mut Page<'_>, constraint: Option<&str>) {
+    if let Some(text) = constraint {
+        page.field(
+            "within",
+            &format!("{text}, so no run went on from a state where that is false"),
+        );
+    }
+}

@@ -5,6 +5,7 @@ use refine_lang::property::{Logic, Strength};
 use refine_lang::source::Span;
 
 use super::page::{Ink, Page, counted};
+use super::verdict::{within, write_constraint};
 use super::{headline, ink, rounds, write_progress};
 use crate::report::{
     Detail, Exhibit, ExhibitKind, FairAction, PropertyResult, Rule, Stats, Status, Verification,
@@ -19,7 +20,8 @@ const LONGEST_PART: usize = 70;
 
 pub fn write(page: &mut Page<'_>, verification: &Verification, stats: &Stats) {
     let results = &verification.results;
-    headline(page, verification.status(), &claim(verification));
+    let constraint = verification.within.as_deref();
+    headline(page, verification.status(), &(claim(verification) + &within(constraint)));
     for result in results {
         if results.len() > 1 {
             let status = verification.status_of(result);
@@ -28,6 +30,7 @@ pub fn write(page: &mut Page<'_>, verification: &Verification, stats: &Stats) {
         }
         write_vacuity(page, result, results.len() > 1);
     }
+    write_constraint(page, constraint);
     write_fair_actions(page, &verification.fair_actions);
     write_stop(page, verification, stats);
     for result in results {
