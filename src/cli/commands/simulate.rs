@@ -308,7 +308,7 @@ impl SimulateArgs {
         }
         let (module, watched) = (trace.module.name, Vec::new());
         let simulated =
-            Simulated { module, seed: None, runs: 1, rounds, watched, trace: None, within: None };
+            Simulated { module, seed: None, runs: 1, rounds, watched, trace: None };
         Ok(Finding::Conformance(Conformance::Simulated(simulated).into()))
     }
 }
