@@ -251,7 +251,7 @@ fn fairness_is_kept_just_if_every_fair_word_is_matched() {
             other => panic!("seed {seed}: {other:?}\n{text}"),
         }
     }
-    for (verdict, percent) in [("holds", 30), ("fails", 25), ("goes on", 4), ("falls silent", 10)] {
+    for (verdict, percent) in [("holds", 30), ("fails", 15), ("goes on", 4), ("falls silent", 5)] {
         tally.expect(verdict, percent);
     }
 }

@@ -114,23 +114,36 @@ impl Inquiry<'_> {
             contenders.push(Contender::new(method.name(), share, attempt));
         }
         if self.is_listed() {
-            // Processes take turns, so each state has few rounds.
-            let place = usize::from(
-                !self.pair.imp.network.has_processes() || self.options.witness.is_some(),
-            );
-            contenders.insert(
-                place.min(contenders.len()),
-                Contender::new("explicit", tuning::EXPLICIT, || {
-                    self.by_listing(product, provenance)
-                }),
-            );
+            let (place, share) = self.turn_of_listing(contenders.len());
+            let listing = move || self.by_listing(product, provenance);
+            contenders.insert(place, Contender::new("explicit", share, listing));
         }
         monitor.race(&contenders, tuning::SET_UP_PER_ATOM * self.pair.imp.atoms.len())
     }
 
+    /// Its place in a line of so many, and its share.
+    fn turn_of_listing(&self, others: usize) -> (usize, Share) {
+        let (imp, spec) = (self.pair.imp, self.pair.spec);
+        let commands: usize =
+            imp.atoms.iter().chain(&spec.atoms).map(|atom| atom.update.len()).sum();
+        let bits: usize = imp.vars.iter().chain(&spec.vars).map(|var| var.sort.bits()).sum();
+        match imp.network.has_processes() && self.options.witness.is_none() {
+            // Processes take turns, so each state has few rounds.
+            true => (0, tuning::EXPLICIT),
+            // Any method is done at once, and the others leave evidence.
+            false if commands + bits <= tuning::TINY_PAIR => {
+                (others, tuning::EXPLICIT_ON_A_TINY_PAIR)
+            }
+            false => (others.min(1), tuning::EXPLICIT),
+        }
+    }
+
     fn is_listed(&self) -> bool {
-        let is_exact = matches!(self.options.ladder, Ladder::Auto | Ladder::Subset);
-        is_exact && self.options.strategy().allows_listing()
+        match self.options.ladder {
+            Ladder::Auto => self.options.strategy().allows_listing(),
+            Ladder::Subset => self.options.engine == Engine::Explicit,
+            Ladder::Witness | Ladder::Simulation => false,
+        }
     }
 
     /// The subset construction on single states.

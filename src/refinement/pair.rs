@@ -215,7 +215,7 @@ pub(super) fn adopt(host: &mut Module, guest: &Module, shared: &[Option<VarId>])
 }
 
 /// The atoms of `guest` over the scalars of a host, at the root of its hierarchy.
-pub(super) fn renamed_atoms(guest: &Module, numbers: &[VarId]) -> Vec<Atom> {
+pub(crate) fn renamed_atoms(guest: &Module, numbers: &[VarId]) -> Vec<Atom> {
     let rename =
         |atom: &Atom| Atom { node: NodeId::new(0), ..atom.map_vars(&|var| numbers[var.index()]) };
     guest.atoms.iter().map(rename).collect()

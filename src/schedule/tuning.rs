@@ -136,6 +136,9 @@ pub const BY_SUBSETS: Share = Share::of(0.08, Role::Decider).after(TRUST_IN_WITN
 pub const BY_RANDOM_RUNS: Share = Share::of(0.1, Role::Sampler).after(TRUST_IN_WITNESS);
 /// Listing single states, beside the other methods and beside counting by diagrams.
 pub const EXPLICIT: Share = Share::of(1.0, Role::Decider);
+pub const EXPLICIT_ON_A_TINY_PAIR: Share = EXPLICIT.after(TRUST_IN_WITNESS);
+/// In commands and bits.
+pub const TINY_PAIR: usize = 64;
 pub const LIKELIER_WAY: Share = Share::of(1.0, Role::Decider);
 pub const OTHER_WAY: Share = Share::of(0.3, Role::Decider);
 /// An implementation with no more bits of state is most likely searched whole in no time.

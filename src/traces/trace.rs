@@ -244,7 +244,7 @@ impl Trace {
     /// The command that `atom` took in `round`, if it is written and took one.
     pub(crate) fn command(&self, round: usize, atom: AtomId) -> Option<&Command> {
         let phase = if round == 0 { Phase::Init } else { Phase::Update };
-        match self.run.rounds[round].choices[atom.index()] {
+        match *self.run.rounds[round].choices.get(atom.index())? {
             _ if self.module[atom].purpose != Purpose::Written => None,
             Choice::Command(position) => Some(&self.module[atom].commands(phase)[position]),
             Choice::NoGuard | Choice::Sleep => None,

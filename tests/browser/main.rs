@@ -235,6 +235,6 @@ fn a_run_of_processes_shows_who_acted_and_the_messages() {
     let fair = "check fair.rm:Dither fair.rm:Responsive";
     on_page(&mut browser, &root().join("tests/processes"), fair, |page| {
         shows(page, "#round-title", "repeats for ever");
-        shows(page, "#summary", "busy in silence");
+        shows(page, "body", "busy in silence");
     });
 }

@@ -22,9 +22,9 @@ fn properties_speak_of_data_and_assume_the_fairness_of_actions() {
         let each = report["results"].as_array().unwrap().iter();
         Vec::from_iter(each.map(|it| format!("{} {}", it["name"], it["verdict"]))).join("\n")
     };
-    assert_snapshot!(verdicts("relay.rm:Relay relay.spec"));
+    assert_snapshot!(verdicts("forward.rm:Relay forward.spec"));
     assert_snapshot!(printed(&[
-        "verify relay.rm:Relay relay.spec positive --show Relay/queue",
+        "verify forward.rm:Relay forward.spec positive --show Relay/queue",
         "verify ../../processes/fair.rm:Insist answers.spec",
         "verify ../../processes/fair.rm:Dither answers.spec answers",
     ]));
@@ -33,7 +33,7 @@ fn properties_speak_of_data_and_assume_the_fairness_of_actions() {
 #[test]
 fn every_command_that_explores_a_module_shows_its_breakdown() {
     for command in ["reach", "coverage", "simulate --rounds 100", "graph --show states"] {
-        let ran = on_models(&format!("{command} relay.rm:Spill"));
+        let ran = on_models(&format!("{command} forward.rm:Spill"));
         assert_eq!(ran.code, 1, "{command}: {}{}", ran.stdout, ran.stderr);
         assert!(
             ran.stdout.contains("breaks down at `sum := sum + k`"),
@@ -45,7 +45,7 @@ fn every_command_that_explores_a_module_shows_its_breakdown() {
 
 #[test]
 fn coverage_and_lint_know_blocks_and_handlers() {
-    assert_snapshot!(printed(&["coverage relay.rm:Dusty", "lint relay.rm"]));
+    assert_snapshot!(printed(&["coverage forward.rm:Dusty", "lint forward.rm"]));
 }
 
 #[test]
@@ -76,12 +76,12 @@ fn an_expanded_module_refines_its_original_and_back() {
 #[test]
 fn a_simulated_run_is_saved_in_each_format_and_replayed() {
     let scratch = tempfile::tempdir().unwrap();
-    fs::copy(folder("tests/cli/models/relay.rm"), scratch.path().join("relay.rm")).unwrap();
+    fs::copy(folder("tests/cli/models/forward.rm"), scratch.path().join("forward.rm")).unwrap();
     let run = |line: &str| run_in(scratch.path(), line);
     let saving = "--save run.jsonl --save run.itf.json --save run.vcd";
-    assert_eq!(run(&format!("simulate relay.rm:Relay --rounds 60 --seed 1 {saving}")).code, 0);
+    assert_eq!(run(&format!("simulate forward.rm:Relay --rounds 60 --seed 1 {saving}")).code, 0);
     for log in ["run.jsonl", "run.itf.json"] {
-        let ran = run(&format!("replay relay.rm:Relay {log}"));
+        let ran = run(&format!("replay forward.rm:Relay {log}"));
         assert_eq!(ran.code, 0, "{log}: {}{}", ran.stdout, ran.stderr);
     }
     let waves = fs::read(scratch.path().join("run.vcd")).unwrap();
@@ -94,7 +94,7 @@ fn a_simulated_run_is_saved_in_each_format_and_replayed() {
         Vec::from_iter(log.iter().map(Value::to_string)).join("\n"),
     )
     .unwrap();
-    assert_snapshot!(run("replay relay.rm:Relay wrong.jsonl").stdout);
+    assert_snapshot!(run("replay forward.rm:Relay wrong.jsonl").stdout);
 }
 
 #[test]
@@ -102,10 +102,10 @@ fn no_rule_puts_processes_into_a_larger_network() {
     let scratch = tempfile::tempdir().unwrap();
     fs::copy(folder("tests/processes/cases.rm"), scratch.path().join("cases.rm")).unwrap();
     fs::copy(folder("tests/processes/channels.rm"), scratch.path().join("channels.rm")).unwrap();
-    for rule in ["composition", "assume-guarantee"] {
+    for rule in ["compose", "assume-guarantee"] {
         let proof = format!(
             "import \"cases.rm\"\nlemma part: Prompt refines Eager by check\n\
-             lemma whole: WithPrompt refines WithEager by {rule} from part\n"
+             lemma whole: WithPrompt refines WithEager by {rule} part\n"
         );
         fs::write(scratch.path().join("proof.rm"), proof).unwrap();
         let ran = run_in(scratch.path(), "prove proof.rm");

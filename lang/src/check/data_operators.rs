@@ -28,6 +28,20 @@ fn does_not_apply(symbol: &str, ty: &Type, span: Span) -> Diagnostic {
 }
 
 impl Checker<'_> {
+    pub(super) fn on_integers(&mut self, op: BinaryOp, left: Term, right: Term) -> Checked<Term> {
+        let span = left.span.to(right.span);
+        let wanted = [&left, &right].into_iter().find(|it| it.is_integer()).and_then(Term::datum);
+        let wanted = wanted.map_or(SOME_INT, |it| it.ty);
+        let (left, right) = (self.integer(left, &wanted)?, self.integer(right, &wanted)?);
+        match op {
+            _ if op.is_comparison() => Ok(Term::typed(left.compare(op, &right), span)),
+            _ if op.is_arithmetic() => {
+                Ok(Term::data(self.calculate(op, &left, &right, span)?.datum(), span))
+            }
+            _ => Err(does_not_apply(op.symbol(), &wanted, span)),
+        }
+    }
+
     /// An operator of which some operand [is data](Term::is_data), or that only integers have.
     pub(super) fn data_binary(
         &mut self,
@@ -44,17 +58,7 @@ impl Checker<'_> {
             return self.binary(op, left, right, env);
         }
         if matches!(op, Mul | Div | Rem) || left.is_integer() || right.is_integer() {
-            let wanted =
-                [&left, &right].into_iter().find(|it| it.is_integer()).and_then(Term::datum);
-            let wanted = wanted.map_or(SOME_INT, |it| it.ty);
-            let (left, right) = (self.integer(left, &wanted)?, self.integer(right, &wanted)?);
-            return match op {
-                _ if op.is_comparison() => Ok(Term::typed(left.compare(op, &right), span)),
-                _ if op.is_arithmetic() => {
-                    Ok(Term::data(self.calculate(op, &left, &right, span)?.datum(), span))
-                }
-                _ => Err(does_not_apply(op.symbol(), &wanted, span)),
-            };
+            return self.on_integers(op, left, right);
         }
         match (op, left.kind, right.kind) {
             (Add, TermKind::Collection(first), TermKind::Collection(second)) => {

@@ -276,9 +276,11 @@ impl Checker<'_> {
         }
         let sort = match left.shared_sort(&right) {
             Some(sort) => sort,
-            None if op.is_comparison() => {
-                Term::default_sort(&[&left, &right]).ok_or_else(|| no_sort(span))?
-            }
+            None if op.is_comparison() => match Term::default_sort(&[&left, &right]) {
+                Some(sort) => sort,
+                None if self.is_in_process() => return self.on_integers(op, left, right),
+                None => return Err(no_sort(span)),
+            },
             None => return self.without_sort(op, left, right, env),
         };
         check_operator(op, op.symbol(), &sort, span)?;

@@ -307,8 +307,7 @@ impl SimulateArgs {
             return Ok(finding);
         }
         let (module, watched) = (trace.module.name, Vec::new());
-        let simulated =
-            Simulated { module, seed: None, runs: 1, rounds, watched, trace: None };
+        let simulated = Simulated { module, seed: None, runs: 1, rounds, watched, trace: None };
         Ok(Finding::Conformance(Conformance::Simulated(simulated).into()))
     }
 }
