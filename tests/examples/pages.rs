@@ -62,7 +62,7 @@ fn line_matches(shown: &str, printed: &str) -> bool {
 /// Runs each `refine` command, and `echo $?` after one. Standard error comes before standard output.
 pub fn run_page(path: &Path, folder: &Path) {
     let page = fs::read_to_string(path).unwrap_or_else(|why| panic!("{}: {why}", path.display()));
-    let (mut last_status, mut ran) = (None, 0);
+    let (mut last_status, mut ran, mut stale) = (None, 0, String::new());
     for Example { command, shown } in examples(&page) {
         let printed = match (command.strip_prefix("refine "), last_status.take()) {
             (Some(arguments), _) => {
@@ -80,12 +80,11 @@ pub fn run_page(path: &Path, folder: &Path) {
             (None, _) => continue,
         };
         let lines: Vec<&str> = printed.trim_end().lines().map(str::trim_end).collect();
-        assert!(
-            lines_match(&shown, &lines),
-            "{} is stale:\n$ {command}\n{printed}",
-            path.display()
-        );
+        if !lines_match(&shown, &lines) {
+            stale += &format!("$ {command}\n{printed}\n");
+        }
     }
+    assert!(stale.is_empty(), "{} is stale:\n{stale}", path.display());
     assert!(ran > 0, "{} shows no command of refine", path.display());
 }
 

@@ -84,7 +84,11 @@ fn check_file(path: &Path, settings: Settings) -> Vec<&'static str> {
             && definition.parameters.is_empty()
         {
             let module = loader.module(path, Some(&definition.name.text));
-            all_load &= module.inspect(assert_round_trip).is_some();
+            // Processes are printed as other atoms, whose traces the differential tests compare.
+            let survives = |it: &Module| {
+                if it.is_plain() { assert_round_trip(it) } else { drop(reloaded(it)) }
+            };
+            all_load &= module.inspect(survives).is_some();
         }
     }
     let (sources, diagnostics) = loader.finish();

@@ -223,6 +223,9 @@ impl Failure {
             _ if self.expects(Module) => {
                 "a file holds `type`, `process`, `module`, `Name := …`, `const`, `def`, `lemma` and `import`"
             }
+            (_, CloseCurly) if is_in_process => {
+                "is there a `}` too many, or a value missing before it?"
+            }
             _ if is_in_process => "the grammar is in docs/processes.md",
             _ => "the grammar is in docs/language.md",
         };

@@ -143,6 +143,7 @@ const HABITS: &[(Within, &str, &str)] = {
         (Any, "{for|forall|exists|choose|count|(|,} _ in * @ ..", RANGES),
         (Any, "in ( * @ ..", "`in` tests a collection; for a range, write `1 <= x & x <= 3`"),
         (Any, "in * @ ..", "`in` tests a collection; for a range, write `1 <= x & x <= 3`"),
+        (Process, "{private|interface|shared} _ : * @ :=", "an initial value stands behind `=`: `private n : int(0..3) = 0`"),
         (Any, "{private|interface|external|shared} _ @ {=|:=}", "a variable has a type: `private n : int(0..3) = 0`"),
     ]
 };

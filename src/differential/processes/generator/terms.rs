@@ -48,7 +48,12 @@ impl Writer<'_> {
     }
 
     pub fn index(&mut self, ty: &Type, depth: usize) -> String {
-        self.fitted(ty, depth.saturating_sub(1))
+        // Otherwise an array that holds its own indices could be indexed without end.
+        if depth == 0 && self.dice.chance(60) {
+            self.literal(ty, 0)
+        } else {
+            self.fitted(ty, depth.saturating_sub(1))
+        }
     }
 
     /// It needs a context that gives it its type.
