@@ -109,7 +109,8 @@ pub fn decide<T: Send>(
         return accept(Answer::Holds(Invariant::Clauses { excluded: Vec::new(), depth: 0 }));
     }
     let (mut entries, accept) = (entries(&problem.system, strategy, monitor)?, &accept);
-    if strategy.allows_listing() && !problem.is_being_listed {
+    if strategy.engine == Engine::Explicit || strategy.allows_listing() && problem.is_worth_listing
+    {
         entries.insert(entries.len().min(1), EXPLICIT);
     }
     // There are enough variants for every core to have one.
@@ -153,7 +154,7 @@ pub fn find_shortest_violation(
     monitor: &Monitor,
 ) -> Result<Answer, Abort> {
     let (mut problem, best) = (Problem::new(safety, monitor)?, Mutex::new(None::<Violation>));
-    problem.symmetries = symmetries;
+    (problem.symmetries, problem.is_worth_listing) = (symmetries, true);
     monitor.scope(|scope| {
         let accept = |answer| match answer {
             Answer::Fails(found) if !found.shortest => {

@@ -23,8 +23,8 @@ pub struct Problem {
     pub system: Arc<System>,
     /// Some that leave the rounds and the claims as they are.
     pub symmetries: Arc<[Symmetry]>,
-    /// Whether another search already goes through its states one by one.
-    pub is_being_listed: bool,
+    /// Whether the race includes going through its states one by one.
+    pub is_worth_listing: bool,
     orders: [Shared<Vec<Bit>>; tuning::MOST_VARIANTS],
     /// None if the hidden scalars of a claim cannot be eliminated at a reasonable size.
     circuits: Shared<Option<Circuits>>,
@@ -53,11 +53,11 @@ impl Problem {
     pub(super) fn on(system: System) -> Self {
         let (circuits, merged, safe_rounds) = Default::default();
         let orders = std::array::from_fn(|_| Shared::default());
-        let (symmetries, is_being_listed) = Default::default();
+        let (symmetries, is_worth_listing) = Default::default();
         Self {
             system: Arc::new(system),
             symmetries,
-            is_being_listed,
+            is_worth_listing,
             orders,
             circuits,
             merged,

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::colours::Colours;
 use super::cycles::Arrow;
 use super::machine::Machine;
+use super::prospects::Prospects;
 use super::rounds::{Lister, Successor};
 use super::table::{Numbering, StateTable};
 use super::unlisted::Unlisted;
@@ -52,8 +53,9 @@ impl StateGraph {
             (StateTable::new(machine.state_words()), Numbering::default());
         let (mut transitions, mut lease, mut bytes) = (Vec::new(), monitor.lease(), 0);
         let mut numbers = FxHashMap::<Vec<u64>, u32>::default();
+        let (mut prospects, mut rounds) = (Prospects::default(), 0);
         while transitions.len() <= states.count() {
-            let (from, before) = ((transitions.len() as u32).wrapping_sub(1), states.count());
+            let from = (transitions.len() as u32).wrapping_sub(1);
             let (old, mut found) = ((from != ROOT).then(|| states.get(from).to_vec()), Vec::new());
             lister.list(old.as_deref(), &[], &mut |round| {
                 let label = by.is_seen(from, round).then(|| by.labels.insert(round.label).0);
@@ -66,7 +68,8 @@ impl StateGraph {
             bytes += 24 + found.len() * size_of::<Transition>();
             lease.hold((bytes + palette.all.len() * (256 + by.pairs)) as u64 + states.bytes())?;
             monitor.spend(tuning::LISTING_PER_CHOICE * (2 * found.len()))?;
-            lose_hope(before, states.count(), monitor);
+            rounds += found.len();
+            prospects.note(states.count(), (rounds, transitions.len() + 1), monitor);
             let transition = |(data, to, colours)| Transition { from, to, colours, data };
             transitions.push(sorted(found).into_iter().map(transition).collect());
         }
@@ -92,12 +95,5 @@ impl StateGraph {
                     && Colours::of_truths(by.pairs, 0, round.probes) == self.palette[step.colours]
             })?;
         Ok(found.expect("the round has been listed before"))
-    }
-}
-
-/// The more states it has met, the less likely a search is to see the last of them.
-pub(super) fn lose_hope(before: usize, after: usize, monitor: &Monitor) {
-    if after.max(1).ilog2() > before.max(1).ilog2() && after >= tuning::FEW_STATES {
-        monitor.reweigh(tuning::PROMISE_OF_TWICE_THE_STATES);
     }
 }

@@ -9,6 +9,7 @@ mod index;
 mod machine;
 mod orbits;
 mod packing;
+mod prospects;
 mod rounds;
 mod search;
 mod table;

@@ -7,9 +7,10 @@ use std::ops::Range;
 
 use dashu_int::UBig;
 
-use super::graph::{ROOT, lose_hope};
+use super::graph::ROOT;
 use super::machine::Machine;
 use super::orbits::{Permutation, PermutationGroup, Representer};
+use super::prospects::Prospects;
 use super::rounds::{Lister, Successor};
 use super::table::{StateTable, hash_of};
 use super::unlisted::Unlisted;
@@ -138,6 +139,8 @@ struct Worker<'a> {
     monitor: &'a Monitor,
     listed: Batch,
     fresh: Batch,
+    /// How many it has listed.
+    rounds: usize,
 }
 
 impl Batch {
@@ -226,6 +229,7 @@ impl Worker<'_> {
 
     fn sift(&mut self, known: &Known<'_, impl Observer>) {
         let (Batch { words, hashes, notes }, row_words) = (&mut self.listed, known.row_words());
+        self.rounds += hashes.len();
         known.nodes.warm(hashes);
         for ((record, &hash), &note) in
             words.chunks_exact_mut(known.record_words()).zip(&*hashes).zip(&*notes)
@@ -283,22 +287,28 @@ impl<O: Observer> Search<'_, O> {
     fn run(&mut self) -> Result<Option<Vec<u64>>, Unlisted> {
         let (monitor, mut lease) = (self.monitor, self.monitor.lease());
         let (mut layer, mut rounds) = (u64::from(ROOT)..u64::from(ROOT) + 1, 0);
+        let mut prospects = Prospects::default();
         while !layer.is_empty() {
             let start = self.known.nodes.count();
             while !layer.is_empty() {
-                let before = self.known.nodes.count();
                 for worker in 0..self.expand(&mut layer)? {
                     if let Some(found) = self.add(worker)? {
                         return Ok(Some(found));
                     }
                 }
-                lose_hope(before, self.known.nodes.count(), monitor);
+                let listed = self.workers.iter().map(|it| it.rounds).sum();
+                prospects.note(
+                    self.known.nodes.count(),
+                    (listed, layer.start as u32 as usize + 1),
+                    monitor,
+                );
                 let batches = self.workers.iter().map(|it| 8 * it.fresh.words.capacity() as u64);
                 lease.hold(
                     self.known.nodes.bytes() + self.known.observer.bytes() + batches.sum::<u64>(),
                 )?;
             }
             (layer, rounds) = (start as u64..self.known.nodes.count() as u64, rounds + 1);
+            prospects.note_layer(self.known.nodes.count() - start);
             monitor.note_safe_rounds(rounds);
         }
         Ok(None)
@@ -316,7 +326,7 @@ impl<O: Observer> Search<'_, O> {
                 Lister::new(known.machine, tuning::MOST_TRIES, monitor),
                 self.group.map(Representer::new),
             );
-            self.workers.push(Worker { lister, representer, monitor, listed, fresh });
+            self.workers.push(Worker { lister, representer, monitor, listed, fresh, rounds: 0 });
         }
         let mut take = |most: u64| {
             let start = std::mem::replace(&mut layer.start, 0);

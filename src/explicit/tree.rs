@@ -38,6 +38,7 @@ impl Digit {
         (0..field.mask.count_ones().div_ceil(4)).map(digit)
     }
 
+    #[inline]
     fn mask(self) -> usize {
         self.0 as usize >> 6 & 15
     }

@@ -84,7 +84,8 @@ impl Inquiry<'_> {
     pub fn as_a_whole(&self, provenance: Provenance) -> Result<Option<Proved>, Abort> {
         let (product, monitor) = (&SharedProduct::default(), self.monitor);
         let mut contenders = Vec::new();
-        let is_only_listed = self.is_listed() && self.options.engine == Engine::Explicit;
+        let is_listed = self.is_listed(provenance);
+        let is_only_listed = is_listed && self.options.engine == Engine::Explicit;
         for method in methods(self.pair, self.options).into_iter().filter(|_| !is_only_listed) {
             let share = match method {
                 Method::Eager if self.options.witness.is_some() => tuning::BY_SECOND_WITNESS,
@@ -113,7 +114,7 @@ impl Inquiry<'_> {
             };
             contenders.push(Contender::new(method.name(), share, attempt));
         }
-        if self.is_listed() {
+        if is_listed {
             let (place, share) = self.turn_of_listing(contenders.len());
             let listing = move || self.by_listing(product, provenance);
             contenders.insert(place, Contender::new("explicit", share, listing));
@@ -138,11 +139,13 @@ impl Inquiry<'_> {
         }
     }
 
-    fn is_listed(&self) -> bool {
+    fn is_listed(&self, provenance: Provenance) -> bool {
         match self.options.ladder {
-            Ladder::Auto => self.options.strategy().allows_listing(),
-            Ladder::Subset => self.options.engine == Engine::Explicit,
             Ladder::Witness | Ladder::Simulation => false,
+            _ if self.options.engine == Engine::Explicit => true,
+            // A part that is cut out of a system has many free inputs.
+            Ladder::Auto if provenance == Provenance::Derived && self.pair.imp.is_plain() => false,
+            ladder => ladder == Ladder::Auto && self.options.strategy().allows_listing(),
         }
     }
 
@@ -174,11 +177,10 @@ impl Inquiry<'_> {
     fn by_safety_question(&self, method: Method) -> Result<Option<Proved>, Abort> {
         self.spend_on_copies()?;
         let monitor = self.monitor;
-        let mut problem = Problem::new(
+        let problem = Problem::new(
             &safety_question(self.pair, method, self.semantics, self.options)?,
             monitor,
         )?;
-        problem.is_being_listed = self.is_listed();
         let (grace, spurious) =
             (monitor.grace(tuning::GUIDING_GRACE), Mutex::new(None::<Vec<State>>));
         let ending = monitor.scope(|scope| {

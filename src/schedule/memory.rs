@@ -60,7 +60,7 @@ impl Drop for Lease {
 }
 
 /// The nearest child of a race that the task works for.
-fn contender(tree: &TaskTree, task: TaskId) -> Option<TaskId> {
+pub(super) fn contender(tree: &TaskTree, task: TaskId) -> Option<TaskId> {
     let is_race = |id: TaskId| {
         let node = &tree[id];
         node.parent.is_some()

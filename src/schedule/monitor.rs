@@ -5,6 +5,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::memory::contender;
 use super::scheduler::Scheduler;
 use super::tree::ROOT;
 use super::tuning::{self, Tuning};
@@ -135,10 +136,12 @@ impl Monitor {
         }
     }
 
-    /// Multiplies the weight of the current task, which has learnt how well its problem suits it.
+    /// Multiplies the weight of the current contender, which has learnt how well its problem suits it.
     pub(crate) fn reweigh(&self, promise: f64) {
         if let Some(task) = self.0.current() {
-            self.0.lock().tree[task].account.reweigh(promise);
+            let tree = &mut self.0.lock().tree;
+            let contender = contender(tree, task).unwrap_or(task);
+            tree[contender].account.reweigh(promise);
         }
     }
 

@@ -195,9 +195,6 @@ pub const MOST_ACTIONS: usize = 1 << 16;
 pub const MOST_TRIES: usize = 1 << 13;
 /// or than this where nothing else can answer.
 pub const MOST_TRIES_ALONE: usize = 1 << 22;
-/// From this many states on, its weight is multiplied by the next number whenever they double.
-pub const FEW_STATES: usize = 1 << 14;
-pub const PROMISE_OF_TWICE_THE_STATES: f64 = 0.7;
 /// So many terms of a guard are looked through for values by which to index it.
 pub const INDEXED_TERMS: usize = 24;
 pub const SHORTEST_INDEXED_DISJUNCTION: usize = 8;
@@ -211,6 +208,14 @@ pub const BYTES_PER_FAIR_EDGE: u64 = 100;
 pub const OVERLAPPING_LOOKUPS: usize = 64;
 /// Symmetry gives way if one state has more orders of values that look alike.
 pub const MOST_ORDERS: u64 = 5040;
+
+/// The more states a search has met, the less likely it is to see the last of them, unless its layers
+/// already get narrower. Many rounds for each state mean free inputs, or atoms that move at once.
+pub fn promise_of_listing(states: usize, rounds_per_state: usize, is_narrowing: bool) -> f64 {
+    let doublings = |count: usize, from: u32| count.max(1).ilog2().saturating_sub(from) as i32;
+    let by_size = if is_narrowing { 2.0 } else { 0.9_f64.powi(doublings(states, 15)) };
+    by_size * 0.5_f64.powi(doublings(rounds_per_state, 3)).max(0.1)
+}
 
 // Diagrams.
 
@@ -271,6 +276,10 @@ pub const ADVICE_STEPS: u64 = 1 << 22;
 
 // Assume-guarantee.
 
+/// A premise with more than this part of all scalars is hardly easier than the whole,
+pub const LARGEST_PROMISING_PREMISE: f64 = 0.6;
+/// so the weight of the proof by parts is then multiplied by this.
+pub const PROMISE_OF_A_LARGE_PREMISE: f64 = 0.08;
 /// A premise that has failed this often is given all that is next to it, and each time more, so
 /// that the number of retries grows only with the logarithm of the size that it needs.
 pub const CAREFUL_RETRIES: usize = 16;

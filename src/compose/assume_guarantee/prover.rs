@@ -41,6 +41,7 @@ pub struct Prover<'a> {
     /// Positions in `results`.
     known: FxHashMap<(Relation, Shape), usize>,
     /// None for a search that has not ended, or that was called off.
+    has_large_premise: bool,
     results: Vec<Option<PremiseResult>>,
 }
 
@@ -63,7 +64,15 @@ impl<'a> Prover<'a> {
         let scopes =
             (0..plan.split.blocks.len()).map(|block| PremiseScope::new(plan, block)).collect();
         let options = Options { witness: None, ..options.clone() };
-        Self { plan, options, monitor, scopes, known: FxHashMap::default(), results: Vec::new() }
+        Self {
+            plan,
+            options,
+            monitor,
+            scopes,
+            known: FxHashMap::default(),
+            results: Vec::new(),
+            has_large_premise: false,
+        }
     }
 
     /// Works on the premises under `relation`. With a `bound`, only a failure in fewer rounds
@@ -98,6 +107,12 @@ impl<'a> Prover<'a> {
                 let decided = if let Some(block) = agenda.open.pop_front() {
                     let (cut, shape) = Cut::new(plan, &self.scopes[block]);
                     monitor.spend(tuning::COPYING_PER_VARIABLE * cut.vars.len())?;
+                    let share = cut.vars.len() as f64 / plan.split.system.vars.len() as f64;
+                    if share > tuning::LARGEST_PROMISING_PREMISE
+                        && !std::mem::replace(&mut self.has_large_premise, true)
+                    {
+                        monitor.reweigh(tuning::PROMISE_OF_A_LARGE_PREMISE);
+                    }
                     let (cut, at) = (
                         Arc::new(cut),
                         *self.known.entry((relation, shape)).or_insert(self.results.len()),
