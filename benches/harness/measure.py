@@ -17,6 +17,7 @@ REPEATS = 3
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    cpu_seconds: float
     peak_bytes: int
     exit_code: int | None
     """None if the time limit ended it."""
@@ -43,7 +44,7 @@ def run_once(command: list[str], folder: Path, limit: float) -> Run:
         output = log.read().decode(errors="replace")
     was_cut = process.returncode == -signal.SIGKILL and seconds >= limit
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Run(seconds, peak_bytes, None if was_cut else process.returncode, output)
+    return Run(seconds, usage.ru_utime + usage.ru_stime, peak_bytes, None if was_cut else process.returncode, output)
 
 
 def run(command: list[str], folder: Path, limit: float) -> Run:

@@ -24,8 +24,8 @@ def label(x: float, y: float, text: str, anchor: str = "middle", colour: str = "
     return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" fill="{colour}">{escape(text)}</text>'
 
 
-def panel(rows: list[Row]) -> list[str]:
-    sizes = [row.problem.size for row in rows]
+def panel(family: str, rows: dict[int, Row]) -> list[str]:
+    sizes = sorted(rows)
 
     def x(size: int) -> float:
         return LEFT + (WIDTH - LEFT - RIGHT) * math.log(size / min(sizes), max(sizes) / min(sizes))
@@ -42,21 +42,23 @@ def panel(rows: list[Row]) -> list[str]:
             for p in points
         ]
 
-    parts = [label((WIDTH + LEFT - RIGHT) / 2, TOP - 10, rows[0].problem.family)]
+    parts = [label((WIDTH + LEFT - RIGHT) / 2, TOP - 10, family)]
     for seconds in (10.0**decade for decade in DECADES):
         parts.append(f'<path d="M{LEFT} {y(seconds):.1f}H{WIDTH - RIGHT}" stroke="#ddd"/>')
         parts.append(label(LEFT - 8, y(seconds) + 4, f"{seconds:g} s", "end"))
     parts += [label(x(size), HEIGHT - BOTTOM + 16, str(size)) for size in sizes]
-    peers = [Point(row.problem.size, *best) for row in rows if (best := row.fastest_peer())]
-    own = [Point(row.problem.size, row.own.run.seconds, bool(row.own.verdict)) for row in rows]
+    peers = [Point(size, best.value, best.is_exact) for size in sizes if (best := rows[size].fastest_peer())]
+    own = [Point(size, rows[size].own.run.seconds, rows[size].is_decided) for size in sizes]
     return parts + curve(peers, PEER) + curve(own, OWN)
 
 
 def plot(rows: list[Row]) -> str:
-    families: dict[str, list[Row]] = {}
-    for row in sorted(rows, key=lambda row: (row.problem.family, row.problem.size)):
-        families.setdefault(row.problem.family, []).append(row)
-    panels = [panel(family) for family in families.values() if len(family) > 1]
+    families: dict[str, dict[int, Row]] = {}
+    for row in rows:
+        if row.problem.curve:
+            family, size = row.problem.curve
+            families.setdefault(family, {})[size] = row
+    panels = [panel(*family) for family in sorted(families.items())]
     width, height = COLUMNS * WIDTH, LEGEND_HEIGHT + HEIGHT * math.ceil(len(panels) / COLUMNS)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12">',

@@ -1,12 +1,11 @@
-"""The problems. To add one, add a line to `catalogue`."""
+"""What a problem is, and the forms in which the tools get it."""
 
 from dataclasses import dataclass
-from enum import Enum, IntEnum
+from enum import Enum
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-FILES = ROOT / "benches" / "problems"
-MOCHA = ROOT.parent / "shared" / "mocha"
+BENCHES = ROOT / "benches"
 
 
 class Verdict(Enum):
@@ -14,89 +13,81 @@ class Verdict(Enum):
     FAILS = "fails"
 
 
-class Tier(IntEnum):
-    """Problems run in this order, so that the peers' time is known when it is shared out."""
+Answer = Verdict | int
+"""A verdict, or a number of reachable states."""
 
-    SMALL = 0
-    """Some peer needs a few seconds at most."""
-    HARD = 1
-    """About the most that a peer can finish."""
-    LARGE = 2
-    """Peers run only on request."""
+Constants = dict[str, int | bool]
+
+
+def spelled(value: Answer | bool) -> str:
+    return value.value if isinstance(value, Verdict) else str(value).lower()
+
+
+@dataclass(frozen=True)
+class Promela:
+    file: Path
+    constants: Constants
+    depth: int
+    """Of SPIN's stack. Like its table, that takes time to clear, so neither is made larger than need be."""
+    states: int | None = None
+    """How many SPIN stores, if it finishes."""
+    setup_states: int = 0
+    """Those that the model for refine lacks, since they come before the processes start."""
+
+
+@dataclass(frozen=True)
+class Murphi:
+    file: Path
+    constants: Constants
 
 
 @dataclass(frozen=True)
 class Problem:
-    """`module` refines `spec`, or else has the `properties`."""
+    """`module` has the `expected` number of states, or else has the `properties`, or else refines `spec`."""
 
     name: str
-    family: str
-    size: int
-    tier: Tier
     file: Path
     module: str = "Impl"
     spec: str = "Spec"
+    spec_file: Path | None = None
     properties: Path | None = None
+    selected: tuple[str, ...] = ()
+    """Of the properties; all if empty."""
     options: tuple[str, ...] = ()
-    expected: Verdict = Verdict.HOLDS
-    goal: int | None = None
-    """How many times as fast as the fastest peer refine should be."""
+    expected: Answer = Verdict.HOLDS
+    converter: tuple[str, ...] = ()
+    """A script in `convert` and its arguments. It prints `file`."""
+
+    is_exportable: bool = True
+    """Whether peers get it from `refine export`. That is no use if the Eager witness does not serve."""
+    circuit: Path | None = None
+    """The AIGER file that the model was made from, which peers get instead of an export."""
+    automata: tuple[Path, Path] | None = None
+    promela: Promela | None = None
+    murphi: Murphi | None = None
+    favourite: str | None = None
+    """The peer to run first. A wrong guess costs time, and changes no result."""
+
+    atoms: "Problem | None" = None
+    """The same problem, written without processes."""
+    within: float | None = None
+    """A goal in seconds, in place of its group's."""
+    curve: tuple[str, int] | None = None
+    """Its family and size in the plot."""
+
+    @property
+    def is_count(self) -> bool:
+        return isinstance(self.expected, int)
 
     def references(self) -> list[str]:
-        modules = [self.module] if self.properties else [self.module, self.spec]
-        return [f"{self.file}:{module}" for module in modules]
+        module = f"{self.file}:{self.module}"
+        return [module] if self.properties or self.is_count else [module, f"{self.spec_file or self.file}:{self.spec}"]
+
+    def job(self) -> list[str]:
+        if self.properties:
+            return ["verify", *self.references(), str(self.properties), *self.selected, *self.options]
+        return ["reach" if self.is_count else "check", *self.references(), *self.options]
 
 
-def family(name: str, small: int, hard: int, goal: int, large: list[int]) -> list[Problem]:
-    tiers = {small: Tier.SMALL, hard: Tier.HARD} | dict.fromkeys(large, Tier.LARGE)
-    return [
-        Problem(
-            f"{name}-{size}", name, size, tier, FILES / f"{name}-{size}.rm",
-            goal=goal if size == hard else None,
-        )
-        for size, tier in tiers.items()
-    ]
-
-
-def faulty(stem: str, size: int) -> Problem:
-    name = f"{stem}-{size}-faulty"
-    return Problem(name, name, size, Tier.SMALL, FILES / f"{name}.rm", expected=Verdict.FAILS, goal=1)
-
-
-def tomasulo(size: int, tier: Tier, goal: int | None) -> Problem:
-    return Problem(
-        f"tomasulo-{size}", "tomasulo", size, tier, MOCHA / "tomasulo" / "tomasulo.rm",
-        "TOMASULO", "ISA", options=("-D", f"NUMREGS={size}", "-D", f"NUMSTATIONS={size}"), goal=goal,
-    )
-
-
-def catalogue() -> list[Problem]:
-    problems = [
-        *family("pipeline", small=2, hard=6, goal=10, large=[32]),
-        *family("leader", small=8, hard=24, goal=10, large=[]),
-        *family("philosophers", small=8, hard=64, goal=50, large=[1000]),
-        *family("parity", small=8, hard=32, goal=50, large=[128]),
-        *family("dme-ring", small=8, hard=12, goal=100, large=[100, 1000]),
-        *family("dme-mutex", small=8, hard=12, goal=100, large=[32, 128]),
-        faulty("dme-mutex", 8),
-        faulty("parity", 8),
-        faulty("pipeline", 6),
-        Problem(
-            "dme-mutex-8-ctl", "dme-mutex-ctl", 8, Tier.SMALL, FILES / "dme-mutex-8.rm",
-            properties=FILES / "dme-mutex.spec",
-        ),
-        Problem(
-            "dme-mutex-8-ltl", "dme-mutex-ltl", 8, Tier.SMALL, FILES / "dme-mutex-8.rm",
-            properties=FILES / "dme-mutex-fair.spec",
-        ),
-    ]
-    if not MOCHA.is_dir():
-        print(f"skipped: Mocha's problems, since {MOCHA} is absent")
-        return problems
-    pipeline = MOCHA / "pipeline" / "pipeline.rm"
-    return [
-        *problems,
-        Problem("mocha-pipeline", "mocha-pipeline", 4, Tier.SMALL, pipeline, "pipeline", "ISA", goal=1),
-        tomasulo(2, Tier.SMALL, goal=10),
-        tomasulo(4, Tier.LARGE, goal=None),
-    ]
+def defines(constants: Constants) -> tuple[str, ...]:
+    return tuple(word for name, value in constants.items() for word in ("-D", f"{name}={spelled(value)}"))

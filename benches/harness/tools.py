@@ -1,33 +1,55 @@
-"""refine and its peers: how to call each, and how to read its verdict."""
+"""How to call refine, and what a run of any tool comes to."""
 
-import os
-import re
-import shutil
-import subprocess
-from dataclasses import dataclass
+import json
+import sys
+from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 
-from .measure import Run, run
-from .problems import Problem, Verdict
+from .measure import Run, run, run_once
+from .problems import BENCHES, Answer, Problem, Verdict, spelled
 
 REFINE_UNKNOWN = 3
+MEMORY_GIB = 4
+PREPARING_SECONDS = 120.0
 
 
 class Failure(Exception):
-    """The benchmark cannot go on, or its figures would be wrong."""
+    """The benchmark cannot go on."""
+
+
+class NotPrepared(Exception):
+    """A conversion, an export or a compiler did not succeed."""
+
+    def __init__(self, command: list[str], ran: Run) -> None:
+        super().__init__(f"{' '.join(command)} did not succeed: {ran.output[-500:]}")
+        # No tool was cut off, so this must not pass for a bound on its time.
+        self.run = replace(ran, exit_code=ran.exit_code or 1)
 
 
 @dataclass(frozen=True)
 class Result:
     run: Run
-    verdict: Verdict | None
+    answer: Answer | None = None
+    """Only ever the expected one."""
+    error: str | None = None
+    """A wrong answer, or a crash."""
+    is_by_parts: bool = False
+    compile_seconds: float | None = None
 
 
-def judged(tool: str, problem: Problem, result: Result) -> Result:
-    if result.verdict not in (None, problem.expected):
-        raise Failure(f"{tool} denies that {problem.name} {problem.expected.value}:\n{result.run.output}")
-    return result
+def judged(problem: Problem, ran: Run, answer: Answer | None) -> Result:
+    if answer is None or answer == problem.expected:
+        return Result(ran, answer)
+    return Result(ran, error=f"the answer is {spelled(answer)}, but should be {spelled(problem.expected)}")
+
+
+def prepared(command: list[str], folder: Path) -> Run:
+    """A step that comes before the timing, and must succeed."""
+    ran = run_once(command, folder, PREPARING_SECONDS)
+    if ran.exit_code != 0:
+        raise NotPrepared(command, ran)
+    return ran
 
 
 class Format(Enum):
@@ -40,82 +62,28 @@ class Refine:
     program: Path
 
     def decide(self, problem: Problem, folder: Path, limit: float) -> Result:
-        job = ["verify", *problem.references(), str(problem.properties)]
-        job = job if problem.properties else ["check", *problem.references()]
-        ran = run([str(self.program), *job, *problem.options, "--memory", "4G"], folder, limit)
-        verdicts = {0: Verdict.HOLDS, 1: Verdict.FAILS, REFINE_UNKNOWN: None, None: None}
-        if ran.exit_code not in verdicts:
-            raise Failure(f"refine ended with {ran.exit_code} on {problem.name}:\n{ran.output}")
-        return judged("refine", problem, Result(ran, verdicts[ran.exit_code]))
+        if problem.converter and not (folder / problem.file).exists():
+            script, *arguments = problem.converter
+            try:
+                text = prepared([sys.executable, str(BENCHES / "convert" / script), *arguments], folder).output
+            except NotPrepared as failure:
+                return Result(failure.run, error=str(failure))
+            (folder / problem.file).write_text(text)
+        ran = run([str(self.program), *problem.job(), "--json", "--memory", f"{MEMORY_GIB}G"], folder, limit)
+        if ran.exit_code in (None, REFINE_UNKNOWN):
+            return Result(ran)
+        report = next((json.loads(line) for line in ran.output.splitlines() if line.startswith("{")), None)
+        if ran.exit_code not in (0, 1) or report is None:
+            return Result(ran, error=f"it ended with {ran.exit_code}: {ran.output[-500:]}")
+        answer = int(report["states"]) if problem.is_count and ran.exit_code == 0 else Verdict(report["verdict"])
+        return replace(judged(problem, ran, answer), is_by_parts=report.get("method") == "assume-guarantee")
 
     def export(self, problem: Problem, to: Format, folder: Path) -> str:
         """Returns the name of the file in `folder`."""
-        name = f"{problem.name}.{to.value}"
+        name = f"{problem.name}.{'aig' if to is Format.AIGER else 'smv'}"
         if not (folder / name).exists():
             properties = ["--properties", str(problem.properties)] if problem.properties else []
-            job = ["export", "--to", to.value, "-o", name, *problem.references(), *properties]
-            subprocess.run([self.program, *job, *problem.options], cwd=folder, check=True)
+            properties += [word for selected in problem.selected for word in ("--property", selected)]
+            job = ["export", "--to", to.value, "-o", name, *problem.references(), *properties, *problem.options]
+            prepared([str(self.program), *job], folder)
         return name
-
-
-@dataclass(frozen=True)
-class Peer:
-    name: str
-    program: str
-    reads: Format
-    options: tuple[str, ...]
-    """NuSMV's flags, or ABC's command."""
-    can_prove: bool = True
-
-    def takes(self, problem: Problem) -> bool:
-        if problem.properties:
-            return self.reads is Format.SMV
-        return self.can_prove or problem.expected is Verdict.FAILS
-
-    def decide(self, problem: Problem, file: str, folder: Path, limit: float) -> Result:
-        if self.reads is Format.SMV:
-            check = "check_property" if problem.properties else "check_invar"
-            (folder / "script").write_text(f"set on_failure_script_quits\ngo\n{check}\nquit\n")
-            command = [self.program, *self.options, "-source", "script", file]
-            holds, fails = r" is true", r" is false"
-        else:
-            command = [self.program, "-c", f"read_aiger {file}; {' '.join(self.options)}"]
-            holds, fails = r"Property proved|Networks are equivalent", r"was asserted|(?i:not equivalent)"
-        ran = run(command, folder, limit)
-        if ran.exit_code is None:
-            return Result(ran, None)
-        for pattern, verdict in (fails, Verdict.FAILS), (holds, Verdict.HOLDS):
-            if re.search(pattern, ran.output):
-                return judged(self.name, problem, Result(ran, verdict))
-        print(f"{self.name} gave up on {problem.name}:\n{ran.output[-500:]}")
-        return Result(ran, None)
-
-
-def find(*names: str) -> str | None:
-    """The first of the programs that is on the PATH or where `install-peers` puts it."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    peers = Path(os.environ.get("REFINE_PEERS") or cache / "refine-peers").resolve()
-    path = os.pathsep.join([os.environ.get("PATH", ""), str(peers / "bin")])
-    found = next(filter(None, (shutil.which(name, path=path) for name in names)), None)
-    if not found:
-        print(f"skipped: {names[0]} is not installed; run benches/install-peers")
-    return found
-
-
-def installed_peers() -> list[Peer]:
-    peers = []
-    if abc := find("berkeley-abc", "abc"):
-        peers.append(Peer("ABC pdr", abc, Format.AIGER, ("pdr",)))
-        peers.append(Peer("ABC dprove", abc, Format.AIGER, ("dprove",)))
-        peers.append(Peer("ABC bmc3", abc, Format.AIGER, ("bmc3",), can_prove=False))
-    if nusmv := find("NuSMV"):
-        peers.append(Peer("NuSMV", nusmv, Format.SMV, ()))
-        peers.append(Peer("NuSMV -dynamic", nusmv, Format.SMV, ("-dynamic",)))
-    return peers
-
-
-def version(peer: Peer) -> str:
-    arguments = ["-c", "version"] if peer.reads is Format.AIGER else ["-h"]
-    ran = subprocess.run([peer.program, *arguments], stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    found = re.search(r"(ABC|NuSMV) \d[\d.]*( in pynusmv)?", ran.stdout + ran.stderr)
-    return found[0] if found else f"{Path(peer.program).name} of unknown version"

@@ -40,8 +40,8 @@ pub struct Prover<'a> {
     scopes: Vec<PremiseScope>,
     /// Positions in `results`.
     known: FxHashMap<(Relation, Shape), usize>,
-    /// None for a search that has not ended, or that was called off.
     has_large_premise: bool,
+    /// None for a search that has not ended, or that was called off.
     results: Vec<Option<PremiseResult>>,
 }
 
