@@ -32,9 +32,8 @@ fn a_constraint_cuts_runs_just_behind_the_states_that_break_it() {
             return Ok(());
         };
         let value = rng.choice(whole.imp.states()).unwrap()[var.index()];
-        let (text, bytes) =
-            (format!("{} != {}", imp[var].name, imp[var].sort.show(value)), subject.text.clone());
-        let files = move |_: &Path| -> io::Result<Vec<u8>> { Ok(bytes.clone().into()) };
+        let text = format!("{} != {}", imp[var].name, imp[var].sort.show(value));
+        let files = |_: &Path| -> io::Result<Vec<u8>> { Ok(Vec::new()) };
         let mut loader = Loader::new(Settings::default(), Box::new(files));
         let Some(constraint) = loader.constraint(&text, Path::new("pair.rm"), imp) else {
             return Err(format!("{text} is refused: {:?}", loader.finish().1));

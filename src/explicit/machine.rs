@@ -11,8 +11,8 @@ use super::packing::{Field, Packing};
 use crate::classes::sorted;
 use crate::interpret::Partial;
 use crate::schedule::{Monitor, Stop, tuning};
-use crate::system::System;
-use crate::system::step::{Branch, Rest, Step};
+use crate::system::step::{Branch, BranchKind, Rest, Step};
+use crate::system::{System, Watched};
 
 /// What the caller needs of each round.
 #[derive(Clone, Copy, Default)]
@@ -49,7 +49,7 @@ pub struct Machine {
 #[derive(Default)]
 pub(super) struct PhaseCode {
     /// The components that have anything to do.
-    pub stages: Vec<Index<Alternative>>,
+    pub stages: Vec<ComponentCode>,
     /// By scalar, its new value unless it is assigned.
     pub defaults: Vec<Value>,
     /// The scalars of the state and of the label that can be left open.
@@ -59,6 +59,12 @@ pub(super) struct PhaseCode {
     /// The given scalars that change only if they are assigned, each with the stage that could.
     pub bound: Vec<(VarId, Option<usize>)>,
     pub probes: Vec<Address>,
+}
+
+pub(super) struct ComponentCode {
+    pub alternatives: Index<Alternative>,
+    /// Whether each of its commands waits for something that happens earlier in the round.
+    pub reacts: bool,
 }
 
 /// A branch of a component.
@@ -162,7 +168,15 @@ impl Machine {
             if !is_idle {
                 let branches = step.branches.iter().filter(|branch| !branch.guard.is_false());
                 let each = branches.map(|branch| self.alternative(step, branch, compiler));
-                program.stages.push(Index::new(each.collect()));
+                let mut commands = step
+                    .branches
+                    .iter()
+                    .filter(|it| it.kind == BranchKind::Guarded && !it.guard.is_false());
+                let reacts =
+                    commands.all(|it| !Watched::of(std::slice::from_ref(&it.guard)).new.is_empty());
+                program
+                    .stages
+                    .push(ComponentCode { alternatives: Index::new(each.collect()), reacts });
             }
         }
         let is_packed =

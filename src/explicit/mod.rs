@@ -7,6 +7,7 @@ mod cycles;
 mod graph;
 mod index;
 mod machine;
+mod memory;
 mod orbits;
 mod packing;
 mod prospects;

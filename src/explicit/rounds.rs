@@ -6,11 +6,12 @@ use refine_lang::model::{Phase, Value, VarId};
 use super::code::{KEPT, OPEN, Registers};
 use super::index::Index;
 use super::machine::{Alternative, Machine, PhaseCode};
+use super::memory::TreeMemory;
 use super::packing::Patch;
-use super::tree::{Branching, ChoicePath, DecisionTree, Digit, Gap, Reached};
+use super::tree::{Branching, ChoicePath, Digit, Gap, Reached};
 use super::unlisted::Unlisted;
 use crate::interpret::Partial;
-use crate::schedule::{Lease, Monitor, Stop, tuning};
+use crate::schedule::{Monitor, tuning};
 
 /// A round that has been found. The same one may be found several times.
 pub struct Successor<'a> {
@@ -50,49 +51,13 @@ pub struct Lister<'a> {
     /// The values of the assignments at hand.
     values: Vec<Value>,
     patches: Vec<Patch>,
+    /// The alternatives that are enabled, in the stages that are under way.
+    enabled: Vec<&'a Alternative>,
     /// For each stage, how many given scalars it must assign.
     owed: Vec<usize>,
     tries: usize,
     most_tries: usize,
-    memory: Memory,
-}
-
-/// The decision tree, and the place in it at which the code runs.
-struct Memory {
-    tree: DecisionTree,
-    root: Branching,
-    /// Whether the tree is worth having, and whether it serves the listing at hand.
-    pays: bool,
-    is_in_use: bool,
-    /// The choices made so far, each with its origin if it has one yet.
-    path: Vec<(u32, Option<ChoicePath>)>,
-    /// The choices that lead to the gap, the last first.
-    ahead: Vec<(u32, ChoicePath)>,
-    gap: Option<Gap>,
-    links: Vec<Branching>,
-    /// The rounds that came from the tree since it was empty.
-    hits: usize,
-    lease: Lease,
-}
-
-impl Memory {
-    fn origin(&mut self) -> ChoicePath {
-        let known = self.path.iter().rposition(|(_, origin)| origin.is_some());
-        let mut origin = known.and_then(|at| self.path[at].1).unwrap_or(ChoicePath::ROOT);
-        for (choice, own) in &mut self.path[known.map_or(0, |at| at + 1)..] {
-            origin = *own.insert(self.tree.after(origin, *choice));
-        }
-        origin
-    }
-
-    /// A full tree starts afresh, unless it has hardly been used.
-    fn keep_in_bounds(&mut self, most_bytes: usize) -> Result<(), Stop> {
-        if self.tree.bytes() > most_bytes {
-            self.pays = self.hits * tuning::TREE_BYTES_PER_HIT > self.tree.bytes();
-            (self.tree, self.root, self.hits) = (DecisionTree::default(), Branching::UNKNOWN, 0);
-        }
-        self.lease.hold(self.tree.bytes() as u64)
-    }
+    memory: TreeMemory,
 }
 
 impl<'a> Lister<'a> {
@@ -100,18 +65,6 @@ impl<'a> Lister<'a> {
     pub fn new(machine: &'a Machine, most_tries: usize, monitor: &'a Monitor) -> Self {
         let (phase, program) = (Phase::Init, &machine.programs[Phase::Init as usize]);
         let packed = vec![0; machine.state.words + machine.label.words + machine.probe_words];
-        let memory = Memory {
-            tree: DecisionTree::default(),
-            root: Branching::UNKNOWN,
-            pays: !machine.is_label_given,
-            is_in_use: false,
-            path: Vec::new(),
-            ahead: Vec::new(),
-            gap: None,
-            links: Vec::new(),
-            hits: 0,
-            lease: monitor.lease(),
-        };
         Self {
             machine,
             monitor,
@@ -124,10 +77,11 @@ impl<'a> Lister<'a> {
             trail: Vec::new(),
             values: Vec::new(),
             patches: Vec::new(),
+            enabled: Vec::new(),
             owed: Vec::new(),
             tries: 0,
             most_tries,
-            memory,
+            memory: TreeMemory::new(!machine.is_label_given, monitor),
         }
     }
 
@@ -330,11 +284,50 @@ impl<'a> Lister<'a> {
         })
     }
 
+    /// The guards of a stage that reacts are tested in one go, so the tree forks only for a real choice.
+    /// Those of any other are kept apart, lest each action depend on what all the others read.
     fn stage(&mut self, at: usize, visit: Visitor<'_>) -> Listing {
-        match self.program.stages.get(at) {
-            Some(alternatives) => self.choose(at, alternatives, visit),
-            None => self.finish(0, visit),
+        let Some(stage) = self.program.stages.get(at) else { return self.finish(0, visit) };
+        if self.memory.is_in_use && !stage.reacts {
+            return self.choose(at, &stage.alternatives, visit);
         }
+        let first = self.enabled.len();
+        self.gather(at, &stage.alternatives);
+        let listing = match (self.registers.needed.take(), self.enabled.len() - first) {
+            (Some(_), _) => self.choose(at, &stage.alternatives, visit),
+            (None, 1) => self.take(at, self.enabled[first], visit),
+            (None, count) => {
+                self.fork(count as u64, |it, choice| it.take(at, it.enabled[first + choice], visit))
+            }
+        };
+        self.enabled.truncate(first);
+        listing
+    }
+
+    /// Notes the alternatives that are enabled, up to the first that needs an open value.
+    fn gather(&mut self, at: usize, index: &'a Index<Alternative>) {
+        let code = &self.machine.code;
+        match index {
+            _ if self.registers.needed.is_some() => {}
+            Index::Item(it)
+                if self.can_pay(at, it) && code.run(it.guard, &mut self.registers) != 0 =>
+            {
+                self.enabled.push(it)
+            }
+            Index::Item(_) => {}
+            Index::Each(parts) => parts.iter().for_each(|part| self.gather(at, part)),
+            Index::By(scalar, cases) => {
+                let cases = Index::fitting(cases, code.peek(*scalar, &mut self.registers));
+                cases.iter().for_each(|(_, case)| self.gather(at, case));
+            }
+        }
+    }
+
+    /// Whether it assigns all the given scalars that its stage has to.
+    fn can_pay(&self, at: usize, alternative: &Alternative) -> bool {
+        let paid =
+            alternative.bound.iter().filter(|&&var| differs(self.machine, &self.registers, var));
+        self.owed.get(at).is_none_or(|&owed| paid.count() >= owed)
     }
 
     fn choose(&mut self, at: usize, index: &'a Index<Alternative>, visit: Visitor<'_>) -> Listing {
@@ -355,11 +348,10 @@ impl<'a> Lister<'a> {
     }
 
     fn take(&mut self, at: usize, alternative: &'a Alternative, visit: Visitor<'_>) -> Listing {
-        let (machine, registers) = (self.machine, &mut self.registers);
-        let paid = alternative.bound.iter().filter(|&&var| differs(machine, registers, var));
-        if self.owed.get(at).is_some_and(|&owed| paid.count() < owed) {
+        if !self.can_pay(at, alternative) {
             return Ok(Branching::NOTHING);
         }
+        let (machine, registers) = (self.machine, &mut self.registers);
         let is_enabled = machine.code.run(alternative.guard, registers) != 0;
         self.values.clear();
         for (_, value) in alternative.assigns.iter().filter(|_| is_enabled) {

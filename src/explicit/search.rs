@@ -202,13 +202,14 @@ impl Worker<'_> {
         let Batch { words, hashes, notes } = &mut self.listed;
         self.lister.list(old, &[], &mut |round| {
             let (is_seen, is_kept) = (known.is_seen(from, round), round.keeps_probes);
-            if !is_seen && is_kept && old.is_some_and(|old| old.iter().eq(round.state)) {
+            let stays = old.is_some_and(|old| old.iter().eq(round.state));
+            if !is_seen && is_kept && stays {
                 return;
             }
             let (start, mut note) =
                 (words.len(), Note { is_seen, permutation: Permutation::IDENTITY, orbit: 1 });
             round.state.iter().for_each(|&word| words.push(word));
-            if let Some(representer) = &mut self.representer {
+            if let Some(representer) = self.representer.as_mut().filter(|_| !stays) {
                 match representer.represent(&mut words[start..]) {
                     Ok(it) => (note.permutation, note.orbit) = (it.permutation, it.orbit),
                     Err(error) => halt = Err(error),
