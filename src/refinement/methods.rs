@@ -135,6 +135,8 @@ impl Inquiry<'_> {
             false if commands + bits <= tuning::TINY_PAIR => {
                 (others, tuning::EXPLICIT_ON_A_TINY_PAIR)
             }
+            // A table of transitions has few states for its size.
+            false if commands > tuning::COMMANDS_PER_BIT_OF_A_TABLE * bits => (0, tuning::EXPLICIT),
             false => (others.min(1), tuning::EXPLICIT),
         }
     }

@@ -139,6 +139,7 @@ pub const EXPLICIT: Share = Share::of(1.0, Role::Decider);
 pub const EXPLICIT_ON_A_TINY_PAIR: Share = EXPLICIT.after(TRUST_IN_WITNESS);
 /// In commands and bits.
 pub const TINY_PAIR: usize = 64;
+pub const COMMANDS_PER_BIT_OF_A_TABLE: usize = 8;
 pub const LIKELIER_WAY: Share = Share::of(1.0, Role::Decider);
 pub const OTHER_WAY: Share = Share::of(0.3, Role::Decider);
 /// An implementation with no more bits of state is most likely searched whole in no time.

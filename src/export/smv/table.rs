@@ -52,7 +52,7 @@ impl<'a> CaseTable<'a> {
         columns.dedup();
         let step = Step::new(module, atom, phase);
         let resting = |slot: &Slot| match step.rest(slot.vars[0])? {
-            Rest::Absent => Some(Expr::truth(false)),
+            Rest::Absent => Some(Expr::constant(&slot.sort, 0)),
             Rest::Stays => Some(slot.value(module, Time::Old)),
             Rest::Any => None,
         };
