@@ -38,8 +38,9 @@ fn the_printed_eager_witness_proves_what_the_built_in_one_proves() {
             let given = Options { witness: Some(printed.clone()), ..built_in.clone() };
             let expected = agrees(subject, &built_in)?;
             let found = agrees(subject, &given).map_err(with_text)?;
-            let same =
-                std::mem::discriminant(&expected.verdict) == std::mem::discriminant(&found.verdict);
+            // Of several runs that break a witness, one may be a counterexample and another not.
+            let same = matches!(expected.verdict, Verdict::Holds)
+                == matches!(found.verdict, Verdict::Holds);
             ensure!(same, "{:?} became {:?} with\n{text}", expected.attempts, found.attempts);
             proofs.extend(proved_by(&found, Method::Witness).then_some("proved"));
         }

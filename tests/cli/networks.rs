@@ -102,7 +102,7 @@ fn no_rule_puts_processes_into_a_larger_network() {
     let scratch = tempfile::tempdir().unwrap();
     fs::copy(folder("tests/processes/cases.rm"), scratch.path().join("cases.rm")).unwrap();
     fs::copy(folder("tests/processes/channels.rm"), scratch.path().join("channels.rm")).unwrap();
-    for rule in ["compose", "assume-guarantee"] {
+    for rule in ["composition", "assume-guarantee"] {
         let proof = format!(
             "import \"cases.rm\"\nlemma part: Prompt refines Eager by check\n\
              lemma whole: WithPrompt refines WithEager by {rule} part\n"

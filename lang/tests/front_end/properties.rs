@@ -33,7 +33,8 @@ fn a_bracket_holds_a_formula_or_an_expression() {
         "(x + 1) in s & (m) is Data & (if a then m else k fi).n = 1 & F (x) in {1, 2}",
         "A [x in {a, b} U s = {}] & E [m is Data U head(q).n = 0] & A[x in U] = A[m is R]",
         "N in s & A is Data & E in {a} & (X U {a} = s) & (X U 1 = x)",
-        "G in U is & F in & (G is W in) & G in ~> F is = 1",
+        "G in U is & F in & (G is W in)",
+        "G in ~> F is = 1",
         "(F 1 = count x in s : x > 0) & (count x in s : p) < 2 & (F count U in)",
         "(F m = Data(n: 1, ok: true)) & (forall x in s + {a} : F x in t)",
     ];

@@ -21,6 +21,9 @@ use crate::differential::reference::Answers;
 /// What the reference may spend on one module.
 const MOST_STEPS: usize = 60_000;
 
+/// Nested types now and then make the generator write pages for one value.
+const LONGEST_TEXT: usize = 20_000;
+
 /// The errors that the generator does not try to avoid. Any other is a fault.
 const EXPECTED_ERRORS: [&str; 2] = ["lang::assigned-twice", "lang::out-of-range"];
 
@@ -43,6 +46,9 @@ pub enum Unfit {
 
 impl Case {
     pub fn new(text: &str, seed: u64) -> Result<Self, Unfit> {
+        if text.len() > LONGEST_TEXT {
+            return Err(Unfit::TooLarge);
+        }
         let bytes = text.as_bytes().to_vec();
         let files = move |_: &Path| -> io::Result<Vec<u8>> { Ok(bytes.clone()) };
         let mut loader = Loader::new(Settings::default(), Box::new(files));

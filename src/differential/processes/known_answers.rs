@@ -11,7 +11,8 @@ use crate::differential::harness::project;
 use crate::differential::reference::lts::Silence;
 
 /// The rows with these take the reference too long.
-const SLOW: [&str; 3] = ["N=6", "N=3", "Reordered"];
+const SLOW: [&str; 5] =
+    ["N=6", "N=3", "Reordered", "german.rm:Spec -D BUG", "treiber.rm:Spec -D BUG"];
 
 /// The file with what it imports, and with the constants of `-D`.
 fn items(file: &str, defines: &[&str]) -> Vec<Item> {
