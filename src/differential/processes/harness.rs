@@ -130,11 +130,6 @@ pub fn for_all_texts(
         let (result, text) =
             texts.find_map(|it| Some((attempt(&it, seed, &mut check)?, it))).unwrap();
         let Err(mut fault) = result else { continue };
-        if let Ok(dir) = std::env::var("SURVEY") {
-            println!("FAULT {seed} {}", fault.chars().take(330).collect::<String>());
-            fs::write(format!("{dir}/{seed}.rm"), &text).unwrap();
-            continue;
-        }
         eprintln!("shrinking the network of seed {seed}: {fault}");
         let smallest = shrink(text, |candidate| match attempt(candidate, seed, &mut check) {
             Some(Err(found)) if kind_of(&found) == kind_of(&fault) => {
