@@ -15,12 +15,14 @@ type Letter = Option<&'static str>;
 
 const LETTERS: [Letter; 4] = [None, Some("a"), Some("b"), Some("ask")];
 
+type Steps = Vec<(usize, Letter, usize)>;
+
 /// One process with a state, which starts at 0.
 #[derive(Clone)]
 struct Automaton {
     states: usize,
     /// Each with its fairness, and its steps from a state to another.
-    actions: Vec<(Option<Strength>, Vec<(usize, Letter, usize)>)>,
+    actions: Vec<(Option<Strength>, Steps)>,
     /// For each state, where the input can lead.
     asked: Vec<Vec<usize>>,
 }

@@ -112,13 +112,13 @@ impl<'a> Subsets<'a> {
         if let Some(known) = self.rounds.get(&(from, label)) {
             return Ok(known.clone());
         }
-        let found = self.list(from, &self.labels.get(label).to_vec())?;
+        let found = self.list(from, self.labels.get(label).to_vec())?;
         Ok(self.rounds.entry((from, label)).or_insert(found).clone())
     }
 
-    fn list(&mut self, from: Option<u32>, label: &[u64]) -> Result<Arc<[SpecRound]>, Unlisted> {
+    fn list(&mut self, from: Option<u32>, label: Vec<u64>) -> Result<Arc<[SpecRound]>, Unlisted> {
         let (old, mut found) = (from.map(|it| self.states.get(it).to_vec()), Vec::new());
-        self.lister.list(old.as_deref(), label, &mut |round| {
+        self.lister.list(old.as_deref(), &label, &mut |round| {
             found.push((
                 self.states.insert(round.state).0,
                 self.truths.number(&round.probes.to_vec()),
@@ -137,7 +137,7 @@ impl<'a> Subsets<'a> {
         if let Some(known) = &self.silent_rounds[from as usize] {
             return Ok(known.clone());
         }
-        let found = self.list(Some(from), &self.machine.silence_after(self.states.get(from)))?;
+        let found = self.list(Some(from), self.machine.silence_after(self.states.get(from)))?;
         Ok(self.silent_rounds[from as usize].insert(found).clone())
     }
 

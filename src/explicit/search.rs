@@ -9,77 +9,16 @@ use dashu_int::UBig;
 
 use super::graph::ROOT;
 use super::machine::Machine;
+use super::observer::{Observer, Sighting, Tag, Unwanted};
 use super::orbits::{Permutation, PermutationGroup, Representer};
 use super::prospects::Prospects;
+use super::retrace::Retracer;
 use super::rounds::{Lister, Successor};
 use super::table::{StateTable, hash_of};
 use super::unlisted::Unlisted;
 use crate::error::Abort;
 use crate::interpret::Partial;
 use crate::schedule::{Monitor, tuning};
-
-/// What an [`Observer`] remembers of a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Tag(pub u32);
-
-impl Tag {
-    /// The run is what the search is for.
-    pub const FOUND: Self = Self(0);
-    const PENDING: Self = Self(u32::MAX);
-}
-
-/// A round as an observer sees it.
-#[derive(Clone, Copy)]
-pub struct Sighting<'a> {
-    /// None before round 0.
-    pub before: Option<Tag>,
-    /// None if the round is silent, and the observer cannot see such rounds.
-    pub label: Option<&'a [u64]>,
-    /// What takes the new state to its representative.
-    pub permutation: Permutation,
-}
-
-/// Follows the runs. Whatever it says, one is found if it makes the first probe false.
-pub trait Observer: Sync {
-    fn unwanted(&self) -> Unwanted {
-        Unwanted::Sought
-    }
-
-    fn sees_silence(&self) -> bool {
-        false
-    }
-
-    /// The tag after a round, if that takes no new work.
-    fn recall(&self, _: Sighting<'_>) -> Option<Tag> {
-        Some(Tag(1))
-    }
-
-    fn work_out(&mut self, _: Sighting<'_>) -> Result<Tag, Unlisted> {
-        Ok(Tag(1))
-    }
-
-    /// Whether all that can be found with the later tag can be found as soon with the earlier.
-    fn covers(&self, earlier: Tag, later: Tag) -> bool {
-        earlier == later
-    }
-
-    fn bytes(&self) -> u64 {
-        0
-    }
-}
-
-/// What becomes of a state that makes a condition false.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Unwanted {
-    Sought,
-    Skipped,
-}
-
-impl Observer for Unwanted {
-    fn unwanted(&self) -> Self {
-        *self
-    }
-}
 
 pub enum Explored {
     /// So many nodes were met, each counted with all its permutations.
@@ -169,7 +108,7 @@ impl<O: Observer> Known<'_, O> {
     }
 
     fn is_seen(&self, from: u32, round: &Successor<'_>) -> bool {
-        from == ROOT || self.observer.sees_silence() || !round.label.iter().eq(round.silence)
+        from == ROOT || self.observer.sees(round)
     }
 }
 
@@ -277,7 +216,15 @@ pub fn explore(
     let mut search = Search { known, group, workers: Vec::new(), monitor, count: 0 };
     let Some(found) = Unlisted::unless_too_wide(search.run())? else { return Ok(None) };
     let Some(last) = found else { return Ok(Some(Explored::All(search.count.into()))) };
-    let Some(rounds) = Unlisted::unless_too_wide(search.retrace(last))? else { return Ok(None) };
+    let mut rows = vec![last];
+    while let parent = Annex::of(&rows[rows.len() - 1]).parent()
+        && parent != ROOT
+    {
+        rows.push(search.known.nodes.get(parent).to_vec());
+    }
+    let nodes = rows[1..].iter().rev().map(|row| (&row[..row.len() - 1], Annex::of(row).tag()));
+    let retraced = Retracer::new(machine, group, search.known.observer, monitor).run(nodes);
+    let Some(rounds) = Unlisted::unless_too_wide(retraced)? else { return Ok(None) };
     rounds
         .map(|it| Some(Explored::Found(it)))
         .ok_or_else(|| Abort::fault("a run cannot be retraced"))
@@ -382,80 +329,6 @@ impl<O: Observer> Search<'_, O> {
             self.count += u128::from(is_new) * u128::from(note.orbit);
         }
         self.monitor.spend(tuning::LISTING_PER_CHOICE * hashes.len())?;
-        Ok(None)
-    }
-
-    /// The rounds of the real run that ends in this row. None only if the group is no symmetry.
-    fn retrace(&mut self, last: Vec<u64>) -> Result<Option<Vec<Partial>>, Unlisted> {
-        let (Known { machine, nodes, .. }, mut rows) = (&self.known, vec![last]);
-        while let parent = Annex::of(&rows[rows.len() - 1]).parent()
-            && parent != ROOT
-        {
-            rows.push(nodes.get(parent).to_vec());
-        }
-        let (machine, symmetries) = (*machine, self.group.map(|group| group.symmetries));
-        let of_labels = symmetries.and_then(|it| machine.label_group(it));
-        // The real state is that of the node, permuted like this.
-        let (mut to_real, mut real, mut rounds) =
-            (Permutation::IDENTITY, None::<Vec<u64>>, Vec::new());
-        for row in rows.iter().rev() {
-            let Some((state, label, permutation, is_kept)) = self.round_into(row)? else {
-                return Ok(None);
-            };
-            let [state, label] =
-                [(self.group, state), (of_labels.as_ref(), label)].map(|(group, it)| {
-                    group.map_or_else(|| it.clone(), |group| group.permuted(&it, to_real))
-                });
-            let is_wanted = |it: &Successor<'_>| {
-                (it.state, it.label, it.keeps_probes) == (&state[..], &label[..], is_kept)
-            };
-            let Some(round) = self.workers[0].lister.find(real.as_deref(), is_wanted)? else {
-                return Ok(None);
-            };
-            rounds.push(round);
-            (real, to_real) = (Some(state), permutation.inverse().then(to_real));
-        }
-        Ok(Some(rounds))
-    }
-
-    /// A round from the parent of a row to it: its state, its label, the permutation that follows it,
-    /// and whether it keeps the probes.
-    fn round_into(
-        &mut self,
-        row: &[u64],
-    ) -> Result<Option<(Vec<u64>, Vec<u64>, Permutation, bool)>, Unlisted> {
-        let (known, worker, annex) = (&mut self.known, &mut self.workers[0], Annex::of(row));
-        let (from, state, mut all) = (annex.parent(), &row[..row.len() - 1], Vec::new());
-        worker.lister.list(known.state(from), &[], &mut |it| {
-            all.push((
-                it.state.to_vec(),
-                it.label.to_vec(),
-                known.is_seen(from, it),
-                it.keeps_probes,
-            ));
-        })?;
-        for (own, label, is_seen, is_kept) in all {
-            let mut representative = own.clone();
-            let represented = worker
-                .representer
-                .as_mut()
-                .map(|it| it.represent(&mut representative))
-                .transpose()?;
-            let permutation = represented.map_or(Permutation::IDENTITY, |it| it.permutation);
-            if representative != state {
-                continue;
-            }
-            let sighting = Sighting {
-                before: known.tag(from),
-                label: is_seen.then_some(&label[..]),
-                permutation,
-            };
-            let is_sound = is_kept && worker.lister.conditions(state).all(|it| it);
-            if annex.tag() == if is_sound { known.observer.work_out(sighting)? } else { Tag::FOUND }
-            {
-                return Ok(Some((own, label, permutation, is_kept)));
-            }
-        }
         Ok(None)
     }
 }

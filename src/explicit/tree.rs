@@ -29,11 +29,8 @@ pub struct Digit(u32);
 impl Digit {
     pub fn all_of(field: Field) -> impl DoubleEndedIterator<Item = Self> {
         let digit = move |at: u32| {
-            Self(
-                field.word << 10
-                    | (field.mask >> (4 * at) & 15) as u32 * 64
-                    | (field.shift + 4 * at),
-            )
+            let mask = (field.mask >> (4 * at) & 15) as u32;
+            Self(field.word << 10 | mask << 6 | (field.shift + 4 * at))
         };
         (0..field.mask.count_ones().div_ceil(4)).map(digit)
     }

@@ -33,7 +33,7 @@ pub struct Report {
 #[derive(Debug)]
 pub(crate) enum Finding {
     Check(Box<Check>),
-    Verification(Verification),
+    Verification(Box<Verification>),
     Script(Script),
     /// A module that a command explores can break down.
     Breakdown(Box<BrokenDown>),
@@ -157,7 +157,7 @@ impl From<crate::Error> for Finding {
 
 impl From<Verification> for Finding {
     fn from(mut found: Verification) -> Self {
-        found.breakdown.take().map_or(Self::Verification(found), Self::from)
+        found.breakdown.take().map_or_else(|| Self::Verification(found.into()), Self::from)
     }
 }
 

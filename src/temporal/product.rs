@@ -120,7 +120,7 @@ impl<'a> AutomatonProduct<'a> {
 
     /// `found`, and the pairs from which a path within `within` leads to it.
     pub fn reaching(self, mut found: Region, within: &Region) -> Result<Region, Stop> {
-        let mut entries: BTreeMap<Location, Vec<(Location, &Mdd, &Edge<Mdd>)>> = BTreeMap::new();
+        let mut entries: BTreeMap<Location, Vec<_>> = BTreeMap::new();
         for (from, states) in within.iter() {
             for edge in self.edges(from).iter().filter(|edge| edge.to != from) {
                 entries.entry(edge.to).or_default().push((from, states, edge));

@@ -44,11 +44,11 @@ impl Shape {
 
     /// An array that has only this element.
     pub fn under(self, keys: &[Key]) -> Self {
-        keys.iter().rev().fold(self, |inner, key| inner.as_element(key.clone(), None))
+        keys.iter().rev().fold(self, |inner, key| inner.into_element(key.clone(), None))
     }
 
     /// The same for one index, whose type may be known.
-    pub fn as_element(self, key: Key, declared: Option<Sort>) -> Self {
+    pub fn into_element(self, key: Key, declared: Option<Sort>) -> Self {
         Shape::Parts { declared, parts: BTreeMap::from([(key, self)]) }
     }
 

@@ -68,7 +68,7 @@ impl Elaborator<'_> {
                 Some(shape) => {
                     // Strictly, or a misspelt `p[j]` would quietly make one new element.
                     let keys = self.context.constants().keys(new, Checker::typed_key, env)?;
-                    let element = |inner: Shape, (key, sort)| inner.as_element(key, sort);
+                    let element = |inner: Shape, (key, sort)| inner.into_element(key, sort);
                     moved.push((new, keys.into_iter().rfold(shape, element)));
                 }
                 None => self.refuse_absent(old, &keys, &ports, "renamed")?,

@@ -136,7 +136,7 @@ impl Runs<'_> {
             };
             let answers = broken.iter().map(|watch| (watch.property, answer(watch)));
             let found = Verification::new(self.module, answers, 0, self.monitor.progress());
-            return Ok(Some(Finding::Verification(found)));
+            return Ok(Some(Finding::Verification(found.into())));
         }
         Ok(None)
     }

@@ -4,6 +4,8 @@
 //! in. Two quick searches find most. The last is exact, by Ramsey's theorem: some power of the loop
 //! has a profile that is its own square.
 
+use std::collections::hash_map::Entry;
+
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
@@ -117,8 +119,8 @@ impl Search<'_, '_> {
         let (mut can_follow, mut kept) = (FxHashMap::default(), Vec::new());
         for step in steps.iter().filter(|step| step.data.data.is_none()) {
             let subset = self.subset(step.from);
-            if !can_follow.contains_key(&subset) {
-                can_follow.insert(subset, self.profile(&[*step])?.is_accepted(None, self.graphs)?);
+            if let Entry::Vacant(unknown) = can_follow.entry(subset) {
+                unknown.insert(self.profile(&[*step])?.is_accepted(None, self.graphs)?);
             }
             kept.extend((!can_follow[&subset]).then_some(*step));
         }

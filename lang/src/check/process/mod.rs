@@ -130,6 +130,10 @@ fn by_event<'a>(
     groups
 }
 
+/// What follows the parameters of an action, given the conditions on them.
+type Continuation<'c, R> =
+    &'c mut dyn FnMut(&mut R, &mut Vec<(Expr, Expr)>, Env<'_>) -> Checked<()>;
+
 impl Checker<'_> {
     /// The initial value of each scalar of a variable, where none is `nondet`. Nothing for an input.
     fn initial(
@@ -244,7 +248,7 @@ impl Run<'_> {
         parameters: &mut Vec<(Arc<str>, Datum)>,
         conditions: &mut Vec<(Expr, Expr)>,
         env: Env<'_>,
-        rest: &mut dyn FnMut(&mut Self, &mut Vec<(Expr, Expr)>, Env<'_>) -> Checked<()>,
+        rest: Continuation<'_, Self>,
     ) -> Checked<bool> {
         let Some((binder, later)) = binders.split_first() else {
             return rest(self, conditions, env).map(|()| true);
