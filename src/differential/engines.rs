@@ -15,7 +15,7 @@ use refine_lang::model::{BinaryOp, Expr, ExprKind, Module, Phase, Time, Value, V
 
 use crate::differential::evidence::is_invariant;
 use crate::differential::generator::any_pair;
-use crate::differential::harness::{Fault, Subject, Tally, ensure, for_all_pairs, load};
+use crate::differential::harness::{Fault, Subject, Tally, ensure, for_all_pairs, load, seeds};
 use crate::differential::reference::evaluate::evaluate;
 use crate::differential::reference::graph::StateGraph;
 use crate::differential::schedules::{SPLITTING, drawn_monitor};
@@ -243,4 +243,51 @@ fn limits_end_the_search() {
         );
         assert!(matches!(answer, Err(Abort::Stopped(stop)) if stop == reason), "{answer:?}");
     }
+}
+
+/// Three instances with the same random commands. One may have a command more, or start elsewhere.
+fn nearly_symmetric(rng: &mut Rng) -> String {
+    let mut command = |instances: &[usize]| {
+        let [from, to, barred] = [(); 3].map(|()| rng.u8(..4));
+        let (needs, leaves, heeds_all) = (rng.bool(), rng.bool(), rng.bool());
+        let written = instances.iter().map(|i| {
+            let [next, last] = [(i + 1) % 3, (i + 1 + usize::from(heeds_all)) % 3];
+            format!(
+                "[] pc[{i}] = {from} & lock = {needs} & pc[{next}] != {barred} & pc[{last}] != {barred}
+                   -> pc'[{i}] := {to}; lock' := {leaves}\n"
+            )
+        });
+        written.collect::<String>()
+    };
+    let mut commands: String = (0..10).map(|_| command(&[0, 1, 2])).collect();
+    commands += &command(&[1]);
+    format!(
+        "module Impl interface pc : array (0..2) of (0..3); lock : bool
+           lazy atom controls pc, lock reads pc, lock
+             init [] true -> pc'[0] := 0; pc'[1] := 0; pc'[2] := {}; lock' := false
+             update {commands}
+           endatom
+         endmodule",
+        rng.u8(..2)
+    )
+}
+
+/// IC3 copies lemmas from one instance to the others, where they need not hold.
+#[test]
+fn nearly_symmetric_instances_are_told_apart() {
+    let mut tally = Tally::default();
+    for seed in seeds() {
+        let mut rng = Rng::with_seed(seed);
+        let text = nearly_symmetric(&mut rng);
+        let graph = StateGraph::explore(&load(&text, "Impl").unwrap());
+        let any_value = |var: VarId| (var, rng.u64(..=graph.module[var].sort.max()));
+        let values: Vec<(VarId, Value)> = graph.module.var_ids().map(any_value).collect();
+        let round = first_round_with(&graph, &values);
+        if let Err(fault) = judge(&never(&graph.module, &values), round, Some(&graph), &mut rng) {
+            panic!("seed {seed}, {values:?}: {fault}\n\n{text}");
+        }
+        tally.add([if round.is_some() { "reachable" } else { "unreachable" }]);
+    }
+    tally.expect("reachable", 10);
+    tally.expect("unreachable", 20);
 }

@@ -2,13 +2,14 @@
 //!
 //! After Biere, Cimatti, Clarke and Zhu, "Symbolic model checking without BDDs" (TACAS 1999).
 
+use std::cell::OnceCell;
+
+use super::problem::Reduction;
 use super::{Answer, Problem, Variant};
 use crate::error::Abort;
-use crate::sat::aig::Lit;
-use crate::sat::circuit::{Circuit, Stimulus, phase_of};
-use crate::sat::solver::Solver;
+use crate::sat::circuit::{Stimulus, phase_of};
 use crate::sat::unrolling::Unrolling;
-use crate::schedule::{Monitor, Stop};
+use crate::schedule::{Monitor, Stop, tuning};
 
 /// The first run that it finds is a shortest. It never ends if there is none.
 pub fn search(problem: &Problem, _: Variant, monitor: &Monitor) -> Result<Answer, Abort> {
@@ -21,11 +22,17 @@ pub(super) fn search_to(
     rounds: usize,
     monitor: &Monitor,
 ) -> Result<Answer, Abort> {
+    let is_shortening = OnceCell::new();
     while let Some(circuit) = problem.circuit(monitor)?.filter(|_| problem.safe_rounds() < rounds) {
         // It starts again if another engine comes up with a smaller circuit.
         let is_latest =
             || Ok(problem.circuit(monitor)?.is_some_and(|it| std::ptr::eq(it, circuit)));
-        let goes_on = || Ok(problem.safe_rounds() < rounds && is_latest()?);
+        let goes_on = || {
+            if problem.is_refuted() {
+                is_shortening.get_or_init(|| monitor.reweigh(tuning::PROMISE_OF_SHORTENING));
+            }
+            Ok(problem.safe_rounds() < rounds && is_latest()?)
+        };
         if let Some(run) = unroll(problem, circuit, goes_on, monitor)? {
             return problem.refuted(run, monitor);
         }
@@ -35,26 +42,21 @@ pub(super) fn search_to(
 
 fn unroll(
     problem: &Problem,
-    circuit: &Circuit,
+    reduction: &Reduction,
     goes_on: impl Fn() -> Result<bool, Stop>,
     monitor: &Monitor,
 ) -> Result<Option<Stimulus>, Stop> {
-    let (mut rounds, mut solver) = (Unrolling::new(circuit), Solver::new(monitor));
-    let mut lease = monitor.lease();
+    let mut unrolling = Unrolling::new(&reduction.circuit, reduction.mapped(monitor)?, monitor);
     while goes_on()? {
-        let bad = rounds.extend(circuit, phase_of(rounds.inputs.len()), monitor)?;
-        lease.hold(rounds.bytes())?;
-        if rounds.inputs.len() <= problem.safe_rounds() {
+        unrolling.extend(phase_of(unrolling.rounds()))?;
+        if unrolling.rounds() <= problem.safe_rounds() {
             continue;
         }
-        if solver.solve(&rounds.aig, &[bad])? {
-            let raised = |round: &Vec<(usize, Lit)>| {
-                round.iter().filter(|(_, copy)| solver.value(*copy)).map(|(at, _)| *at).collect()
-            };
-            return Ok(Some(rounds.inputs.iter().map(raised).collect()));
+        if let Some(run) = unrolling.bad_run()? {
+            return Ok(Some(run));
         }
-        solver.add_clause(&rounds.aig, [!bad])?;
-        problem.note_safe_rounds(rounds.inputs.len(), monitor);
+        unrolling.assume_good();
+        problem.note_safe_rounds(unrolling.rounds(), monitor);
     }
     Ok(None)
 }

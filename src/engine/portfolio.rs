@@ -78,13 +78,18 @@ fn entries(system: &System, strategy: Strategy, monitor: &Monitor) -> Result<Vec
             diagrams.insert(0, Entry { share: tuning::NEXT_ON_REQUEST, ..NEXT })
         }
     }
-    let solver =
-        if strategy.allows_solver() { vec![INDUCTION, bounded, ic3, RANDOM] } else { Vec::new() };
+    if !strategy.allows_solver() {
+        return Ok(diagrams);
+    }
+    let solver = vec![INDUCTION, ic3, bounded];
     // Where many bits all move in every round, the solver is often done before a diagram is built.
-    Ok(match is_in_lockstep && system.bits(system.vars()) > tuning::FEW_BITS {
+    let mut entries = match is_in_lockstep && system.bits(system.vars()) > tuning::FEW_BITS {
         true => [solver, diagrams].concat(),
         false => [diagrams, solver].concat(),
-    })
+    };
+    // Most faults show in the first few random runs.
+    entries.insert(1, RANDOM);
+    Ok(entries)
 }
 
 /// Whether, as far as the text tells, any round may change much of the state.
@@ -122,7 +127,10 @@ pub fn decide<T: Send>(
         {
             let contend = move || match run(problem, variant, monitor)? {
                 Answer::GaveUp => Ok(None),
-                answer => accept(answer),
+                answer => {
+                    problem.note_answer(&answer);
+                    accept(answer)
+                }
             };
             contenders.push(Contender::new(
                 variant.name(name),

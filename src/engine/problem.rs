@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use refine_lang::model::{Phase, Symmetry};
 
@@ -13,6 +13,7 @@ use crate::sat::aig::Lit;
 use crate::sat::certify::{Induction, certify, disagreements};
 use crate::sat::circuit::{Circuit, Cube, Stimulus};
 use crate::sat::encode::{Encoding, Extent};
+use crate::sat::mapping::Mapped;
 use crate::sat::{equivalence, quiet};
 use crate::schedule::{Monitor, Shared, Stop, tuning};
 use crate::symbolic::order::{self, Variant};
@@ -28,21 +29,37 @@ pub struct Problem {
     orders: [Shared<Vec<Bit>>; tuning::MOST_VARIANTS],
     /// None if the hidden scalars of a claim cannot be eliminated at a reasonable size.
     circuits: Shared<Option<Circuits>>,
-    merged: Shared<Merged>,
+    merged: Shared<Reduction>,
     safe_rounds: AtomicUsize,
+    /// Whether some engine has found a run, so that the others can only find a shorter one.
+    is_refuted: AtomicBool,
 }
 
 struct Circuits {
     encoding: Encoding,
     /// The part that can influence a claim.
-    relevant: Circuit,
+    relevant: Reduction,
 }
 
-/// A circuit in which latches that always agree are one.
-pub struct Merged {
+/// A smaller circuit with the runs of the encoding.
+pub struct Reduction {
     pub circuit: Circuit,
-    /// The states in which they would not agree.
+    /// The states in which the latches that it has merged would not agree.
     excluded: Vec<Cube>,
+    mapped: Shared<Mapped>,
+}
+
+impl Reduction {
+    fn new(circuit: &Circuit, representatives: &[Lit], monitor: &Monitor) -> Result<Self, Stop> {
+        let circuit = circuit.reduced(representatives, monitor)?;
+        monitor.note_progress();
+        let excluded = disagreements(representatives).collect();
+        Ok(Self { circuit, excluded, mapped: Shared::default() })
+    }
+
+    pub fn mapped(&self, monitor: &Monitor) -> Result<&Mapped, Stop> {
+        self.mapped.get_or_build(monitor, || Mapped::new(&self.circuit, monitor))
+    }
 }
 
 impl Problem {
@@ -51,7 +68,7 @@ impl Problem {
     }
 
     pub(super) fn on(system: System) -> Self {
-        let (circuits, merged, safe_rounds) = Default::default();
+        let (circuits, merged, safe_rounds, is_refuted) = Default::default();
         let orders = std::array::from_fn(|_| Shared::default());
         let (symmetries, is_worth_listing) = Default::default();
         Self {
@@ -62,6 +79,7 @@ impl Problem {
             circuits,
             merged,
             safe_rounds,
+            is_refuted,
         }
     }
 
@@ -73,6 +91,14 @@ impl Problem {
     pub(super) fn note_safe_rounds(&self, rounds: usize, monitor: &Monitor) {
         self.safe_rounds.fetch_max(rounds, Relaxed);
         monitor.note_safe_rounds(rounds);
+    }
+
+    pub(super) fn is_refuted(&self) -> bool {
+        self.is_refuted.load(Relaxed)
+    }
+
+    pub(super) fn note_answer(&self, answer: &Answer) {
+        self.is_refuted.fetch_or(matches!(answer, Answer::Fails(_)), Relaxed);
     }
 
     pub(super) fn order(&self, variant: Variant, monitor: &Monitor) -> Result<Vec<Bit>, Stop> {
@@ -114,29 +140,38 @@ impl Problem {
             let Some(encoding) = Encoding::new(&self.system, Extent::Mentioned, monitor)? else {
                 return Ok(None);
             };
-            let relevant =
-                encoding.circuit.reduced(&encoding.circuit.distinct_latches(), monitor)?;
-            monitor.note_progress();
+            let whole = &encoding.circuit;
+            let relevant = Reduction::new(whole, &whole.distinct_latches(), monitor)?;
             Ok::<_, Stop>(Some(Circuits { encoding, relevant }))
         };
         self.circuits.get_or_build(monitor, build).map(Option::as_ref)
     }
 
     /// The smallest circuit that there is so far. All have the same runs.
-    pub(super) fn circuit(&self, monitor: &Monitor) -> Result<Option<&Circuit>, Stop> {
+    pub(super) fn circuit(&self, monitor: &Monitor) -> Result<Option<&Reduction>, Stop> {
         let merged = self.merged.get().filter(|merged| !merged.excluded.is_empty());
-        Ok(self.circuits(monitor)?.map(|it| merged.map_or(&it.relevant, |merged| &merged.circuit)))
+        Ok(self.circuits(monitor)?.map(|it| merged.unwrap_or(&it.relevant)))
     }
 
-    pub(super) fn merged_circuit(&self, monitor: &Monitor) -> Result<Option<&Merged>, Stop> {
+    /// The circuit in which latches that always agree are one.
+    pub(super) fn merged_circuit(&self, monitor: &Monitor) -> Result<Option<&Reduction>, Stop> {
         let Some(Circuits { relevant, .. }) = self.circuits(monitor)? else { return Ok(None) };
         let build = || {
-            let representatives = equivalence::representatives(relevant, monitor)?;
-            let circuit = relevant.reduced(&representatives, monitor)?;
-            monitor.note_progress();
-            Ok(Merged { circuit, excluded: disagreements(&representatives).collect() })
+            let representatives = equivalence::representatives(
+                &relevant.circuit,
+                relevant.mapped(monitor)?,
+                monitor,
+            )?;
+            Reduction::new(&relevant.circuit, &representatives, monitor)
         };
-        self.merged.get_or_build(monitor, build).map(Some)
+        self.merged.get_or_build(monitor, build)?;
+        self.circuit(monitor)
+    }
+
+    /// The scalar and the bit that each latch of the circuit holds, from node 1.
+    pub(super) fn latch_names(&self) -> impl Iterator<Item = (&str, usize)> {
+        let latches = self.built_circuits().encoding.latches.iter();
+        latches.map(|&(var, bit)| (self.system.module[var].name.as_str(), bit))
     }
 
     fn built_circuits(&self) -> &Circuits {
@@ -162,7 +197,7 @@ impl Problem {
     pub(super) fn refuted(&self, run: Stimulus, monitor: &Monitor) -> Result<Answer, Abort> {
         let Circuits { encoding, relevant } = self.built_circuits();
         let mut violation =
-            encoding.violation(&quiet::quieten(relevant, run, monitor)?, monitor)?;
+            encoding.violation(&quiet::quieten(&relevant.circuit, run, monitor)?, monitor)?;
         violation.shortest = violation.rounds.len() <= self.safe_rounds() + 1;
         Ok(Answer::Fails(violation))
     }

@@ -9,10 +9,14 @@ use crate::schedule::{Monitor, Stop, tuning};
 
 /// It never ends if it finds no fault.
 pub fn search(problem: &Problem, variant: Variant, monitor: &Monitor) -> Result<Answer, Abort> {
-    let Some(circuit) = problem.circuit(monitor)? else { return Ok(Answer::GaveUp) };
+    let Some(reduction) = problem.circuit(monitor)? else { return Ok(Answer::GaveUp) };
+    let circuit = &reduction.circuit;
     let mut seeds = Rng::with_seed(variant.0);
     let (mut best, mut effort) = (None::<(u64, Failure)>, 0);
     for batch in 1.. {
+        if best.is_none() {
+            monitor.reweigh(tuning::promise_of_random_run(batch));
+        }
         let length = tuning::length_of_random_run(batch);
         let rounds = best.map_or(length, |(_, failure)| failure.round);
         let seed = seeds.u64(..);

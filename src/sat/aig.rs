@@ -14,29 +14,40 @@ impl Lit {
     pub const FALSE: Self = Self(0);
     pub const TRUE: Self = Self(1);
 
+    #[inline]
     pub fn of(node: usize) -> Self {
         Self(node as u32 * 2)
     }
 
+    #[inline]
     pub fn node(self) -> usize {
         self.code() / 2
     }
 
+    #[inline]
     pub fn is_negated(self) -> bool {
         self.0 & 1 == 1
     }
 
     /// Twice the node, plus one if negated, as in AIGER.
+    #[inline]
     pub fn code(self) -> usize {
         self.0 as usize
     }
 
+    #[inline]
+    pub fn from_code(code: u32) -> Self {
+        Self(code)
+    }
+
     /// What this literal becomes when each node stands for its entry in `table`.
+    #[inline]
     pub fn through(self, table: &[Lit]) -> Lit {
         table[self.node()] ^ self.is_negated()
     }
 
     /// This literal in 64 runs, given the value of each node in them.
+    #[inline]
     pub fn among(self, values: &[u64]) -> u64 {
         values[self.node()] ^ u64::from(self.is_negated()).wrapping_neg()
     }
@@ -45,6 +56,7 @@ impl Lit {
 impl Not for Lit {
     type Output = Self;
 
+    #[inline]
     fn not(self) -> Self {
         self ^ true
     }
@@ -53,6 +65,7 @@ impl Not for Lit {
 impl BitXor<bool> for Lit {
     type Output = Self;
 
+    #[inline]
     fn bitxor(self, negate: bool) -> Self {
         Self(self.0 ^ u32::from(negate))
     }
@@ -114,6 +127,7 @@ impl Aig {
     }
 
     /// The operands of a node, unless it is a leaf or the constant.
+    #[inline]
     pub fn gate(&self, node: usize) -> Option<[Lit; 2]> {
         Some(self.operands[node]).filter(|&operands| operands != Self::LEAF)
     }

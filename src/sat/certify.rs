@@ -1,13 +1,13 @@
-//! The second look at a proof: a fresh solver checks the invariant against the unreduced circuit.
+//! The second look at a proof: a library's solver checks the invariant against the unreduced
+//! circuit. Neither the netlist nor the solver of the searches has a part in it.
 
 use refine_lang::model::Phase;
 
-use super::aig::Lit;
-use super::circuit::{Circuit, Cube};
+use super::aig::{Aig, Copier, Lit};
+use super::circuit::{Circuit, Cube, Section};
 use super::solver::Solver;
-use super::unrolling::Unrolling;
 use crate::Abort;
-use crate::schedule::Monitor;
+use crate::schedule::{Monitor, Stop};
 
 /// Why no run has a bad round.
 pub struct Induction {
@@ -22,28 +22,45 @@ pub struct Induction {
 pub fn certify(circuit: &Circuit, proof: &Induction, monitor: &Monitor) -> Result<(), Abort> {
     for first in [Phase::Init, Phase::Update] {
         let mut solver = Solver::new(monitor);
-        let mut rounds = Unrolling::new(circuit);
+        let (mut aig, mut state) =
+            (Aig::with_leaves(circuit.latch_count), circuit.distinct_latches());
         for cube in proof.excluded.iter().filter(|_| first == Phase::Update) {
-            solver.add_clause(&rounds.aig, cube.iter().map(|&lit| !lit))?;
+            solver.add_clause(&aig, cube.iter().map(|&lit| !lit))?;
         }
         for round in 0..=proof.depth {
             let phase = if round == 0 { first } else { Phase::Update };
-            let bad = rounds.extend(circuit, phase, monitor)?;
+            let bad;
+            Section { next: state, bad } = copy_round(circuit, phase, &state, &mut aig, monitor)?;
             for cube in &proof.excluded {
-                let entered: Vec<Lit> = cube.iter().map(|lit| lit.through(&rounds.state)).collect();
-                if round == 0 && solver.solve(&rounds.aig, &entered)? {
+                let entered: Vec<Lit> = cube.iter().map(|lit| lit.through(&state)).collect();
+                if round == 0 && solver.solve(&aig, &entered)? {
                     return Err(Abort::fault("the SAT engine's invariant is not inductive"));
                 }
-                solver.add_clause(&rounds.aig, entered.iter().map(|&lit| !lit))?;
+                solver.add_clause(&aig, entered.iter().map(|&lit| !lit))?;
             }
             let is_hypothesis = first == Phase::Update && round < proof.depth;
-            if !is_hypothesis && solver.solve(&rounds.aig, &[bad])? {
+            if !is_hypothesis && solver.solve(&aig, &[bad])? {
                 return Err(Abort::fault("the SAT engine's invariant allows a violation"));
             }
-            solver.add_clause(&rounds.aig, [!bad])?;
+            solver.add_clause(&aig, [!bad])?;
         }
     }
     Ok(())
+}
+
+/// A round from `state`, with inputs of its own.
+fn copy_round(
+    circuit: &Circuit,
+    phase: Phase,
+    state: &[Lit],
+    aig: &mut Aig,
+    monitor: &Monitor,
+) -> Result<Section, Stop> {
+    let (section, mut copier) = (circuit.section(phase), Copier::new(&circuit.aig, monitor));
+    let leaf = |aig: &mut Aig, node: usize| state.get(node).copied().unwrap_or_else(|| aig.leaf());
+    let mut copy = |root: Lit| copier.copy(root, aig, leaf);
+    let bad = copy(section.bad)?;
+    Ok(Section { next: section.next.iter().copied().map(copy).collect::<Result<_, _>>()?, bad })
 }
 
 /// The cubes in which a latch differs from its representative.
@@ -55,8 +72,6 @@ pub fn disagreements(representatives: &[Lit]) -> impl Iterator<Item = Cube> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sat::aig::Aig;
-    use crate::sat::circuit::Section;
 
     #[test]
     fn only_a_true_invariant_passes() {

@@ -14,6 +14,18 @@ pub struct Section {
     pub bad: Lit,
 }
 
+impl Section {
+    pub fn roots(&self) -> impl Iterator<Item = Lit> {
+        self.next.iter().copied().chain([self.bad])
+    }
+
+    /// The section once each node stands for its entry in `table`.
+    pub fn through(&self, table: &[Lit]) -> Self {
+        let next = self.next.iter().map(|lit| lit.through(table)).collect();
+        Self { next, bad: self.bad.through(table) }
+    }
+}
+
 /// The graph holds the constant, then the latches, then the inputs, then the gates. A circuit and
 /// its reductions have the same leaves, so states, lemmas and runs carry over unchanged.
 #[derive(Clone, Debug)]

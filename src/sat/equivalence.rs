@@ -6,15 +6,22 @@
 use refine_lang::model::Phase;
 use rustc_hash::FxHashMap;
 
-use super::aig::{Aig, Copier, Lit};
+use super::aig::Lit;
+use super::cdcl::ConeSolver;
 use super::circuit::{Circuit, Simulation};
-use super::solver::Solver;
+use super::mapping::Mapped;
+use super::netlist::Netlist;
 use crate::schedule::{Monitor, Stop, tuning};
 
 /// For each latch, the earliest literal that always equals it: a constant, a latch, or itself.
-pub fn representatives(circuit: &Circuit, monitor: &Monitor) -> Result<Vec<Lit>, Stop> {
+pub fn representatives(
+    circuit: &Circuit,
+    mapped: &Mapped,
+    monitor: &Monitor,
+) -> Result<Vec<Lit>, Stop> {
     let mut guess = Guess {
         circuit,
+        mapped,
         representatives: circuit.distinct_latches(),
         simulation: Simulation::new(circuit),
         random: fastrand::Rng::with_seed(1),
@@ -24,7 +31,7 @@ pub fn representatives(circuit: &Circuit, monitor: &Monitor) -> Result<Vec<Lit>,
         let starts_true = guess.simulation.value(circuit.init.next[latch]) & 1 == 1;
         guess.representatives[latch] = Lit::FALSE ^ starts_true;
     }
-    guess.explore(Phase::Init, &[], monitor)?;
+    guess.explore(Phase::Init, &[], tuning::QUIET_ROUNDS, monitor)?;
     for phase in [Phase::Init, Phase::Update] {
         while !guess.survives(phase, monitor)? {}
     }
@@ -33,6 +40,7 @@ pub fn representatives(circuit: &Circuit, monitor: &Monitor) -> Result<Vec<Lit>,
 
 struct Guess<'a> {
     circuit: &'a Circuit,
+    mapped: &'a Mapped,
     representatives: Vec<Lit>,
     simulation: Simulation<'a>,
     random: fastrand::Rng,
@@ -43,22 +51,23 @@ impl Guess<'_> {
     fn survives(&mut self, phase: Phase, monitor: &Monitor) -> Result<bool, Stop> {
         let circuit = self.circuit;
         let assumed = self.representatives.clone();
-        let mut merged = Aig::with_leaves(circuit.latch_count + circuit.input_count);
-        let mut copier = Copier::new(&circuit.aig, monitor);
-        let mut solver = Solver::new(monitor);
+        let (whole, section) = (&self.mapped.netlist, self.mapped.section(phase));
+        let guessed = circuit.live.iter().filter(|&&latch| assumed[latch].node() != latch);
+        let compared = guessed.flat_map(|&latch| [latch, assumed[latch].node()]);
+        let cone = whole.cone(compared.map(|latch| section.next[latch]));
+        monitor.spend(tuning::PER_GATE_COPIED * cone.len())?;
+        let mut merged = Netlist::with_leaves(circuit.latch_count + circuit.input_count);
         let merge = |node: usize| assumed.get(node).copied().unwrap_or(Lit::of(node));
+        let next =
+            section.through(&whole.copy_into(&cone, &mut merged, |_, node| merge(node))).next;
+        let mut solver = ConeSolver::new(monitor);
         for &latch in &circuit.live {
             let representative = self.representatives[latch];
             if representative.node() == latch {
                 continue;
             }
-            let mut after = |lit: Lit| {
-                let next = lit.through(&circuit.section(phase).next);
-                copier.copy(next, &mut merged, |_, node| merge(node))
-            };
-            let (own, expected) = (after(Lit::of(latch))?, after(representative)?);
-            let differ = merged.xor(own, expected);
-            match solver.solve_within(&merged, &[differ], tuning::CONFLICTS_PER_GUESS)? {
+            let differ = merged.xor(next[latch], representative.through(&next));
+            match solver.solve_within(&merged, None, &[differ], tuning::CONFLICTS_PER_GUESS)? {
                 Some(false) => {}
                 None => self.representatives[latch] = Lit::of(latch),
                 Some(true) => {
@@ -67,7 +76,12 @@ impl Guess<'_> {
                         self.simulation.set(latch, value.wrapping_neg());
                     }
                     let raised = circuit.inputs().filter(|&input| solver.value(Lit::of(input)));
-                    self.explore(phase, &raised.collect::<Vec<_>>(), monitor)?;
+                    self.explore(
+                        phase,
+                        &raised.collect::<Vec<_>>(),
+                        tuning::QUIET_ROUNDS_AFTER_MODEL,
+                        monitor,
+                    )?;
                 }
             }
         }
@@ -76,9 +90,15 @@ impl Guess<'_> {
 
     /// Runs on from the simulation's state under random inputs, except that one run starts with
     /// just `raised`. Any inductive part of the guess holds all along, so what differs is split.
-    fn explore(&mut self, first: Phase, raised: &[usize], monitor: &Monitor) -> Result<(), Stop> {
+    fn explore(
+        &mut self,
+        first: Phase,
+        raised: &[usize],
+        patience: usize,
+        monitor: &Monitor,
+    ) -> Result<(), Stop> {
         let (mut start, mut quiet) = (Some(first), 0);
-        while quiet < tuning::QUIET_ROUNDS {
+        while quiet < patience {
             let directed = u64::from(start.is_some());
             for input in self.circuit.inputs() {
                 self.simulation.set(input, self.random.u64(..) & !directed);

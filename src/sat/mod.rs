@@ -1,10 +1,14 @@
-//! The back end for SAT: a system as a circuit, its unrolling, and a solver that speaks of both.
+//! The back end for SAT: a system as a circuit, its unrolling, and the solvers.
 
 pub mod aig;
+pub mod cdcl;
 pub mod certify;
 pub mod circuit;
 pub mod encode;
 pub mod equivalence;
+pub mod mapping;
+pub mod netlist;
 pub mod quiet;
-pub mod solver;
+mod solver;
+mod truth;
 pub mod unrolling;

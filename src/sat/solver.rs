@@ -1,5 +1,5 @@
-//! A SAT solver that speaks of a graph's literals, and learns each cone when it is first asked
-//! about. This is the only place that names BatSat.
+//! A library's SAT solver, made to speak of a graph's literals. It learns each cone when it is first
+//! asked about. This is the only place that names BatSat.
 
 use std::cell::Cell;
 
@@ -52,9 +52,6 @@ pub struct Solver {
     inner: batsat::Solver<Watch>,
     /// By node: its literal in the solver, or `UNDEF`.
     loaded: Vec<batsat::Lit>,
-    /// The activation literal for the clause of [`Solver::suppose`].
-    supposition: Option<batsat::Lit>,
-    suppositions: usize,
     buffer: Vec<batsat::Lit>,
     lease: Lease,
 }
@@ -73,14 +70,7 @@ impl Solver {
         let constant = batsat::Lit::new(inner.new_var_default(), true);
         inner.add_clause_reuse(&mut vec![!constant]);
         let loaded = vec![constant];
-        Self {
-            inner,
-            loaded,
-            supposition: None,
-            suppositions: 0,
-            buffer: Vec::new(),
-            lease: monitor.lease(),
-        }
+        Self { inner, loaded, buffer: Vec::new(), lease: monitor.lease() }
     }
 
     /// The work done so far, in propagations or their like. Unlike time, it is the same in each run.
@@ -89,14 +79,9 @@ impl Solver {
     }
 
     /// An estimate from above of the memory in use.
-    pub fn bytes(&self) -> u64 {
+    fn bytes(&self) -> u64 {
         let tables = 4 * self.loaded.len() as u64 + 512 * u64::from(self.inner.num_vars());
         (16 << 10) + tables + 16 * self.inner.cb().literals
-    }
-
-    /// How many clauses have been supposed. Each leaves a dead variable behind.
-    pub fn suppositions(&self) -> usize {
-        self.suppositions
     }
 
     pub fn add_clause(
@@ -110,29 +95,6 @@ impl Solver {
         Ok(())
     }
 
-    /// Adds a clause that holds until it is withdrawn.
-    pub fn suppose(
-        &mut self,
-        aig: &Aig,
-        clause: impl IntoIterator<Item = Lit>,
-    ) -> Result<(), Stop> {
-        self.withdraw();
-        let mut clause = self.load_all(aig, clause)?;
-        let activation = self.variable();
-        clause.push(!activation);
-        self.inner.add_clause_reuse(&mut clause);
-        self.supposition = Some(activation);
-        self.suppositions += 1;
-        Ok(())
-    }
-
-    /// Drops the supposed clause. The last model or core stays.
-    pub fn withdraw(&mut self) {
-        if let Some(activation) = self.supposition.take() {
-            self.emit(&[!activation]);
-        }
-    }
-
     /// Whether the assumptions can all be true; `None` if so many conflicts do not settle it.
     pub fn solve_within(
         &mut self,
@@ -140,8 +102,7 @@ impl Solver {
         assumptions: &[Lit],
         conflicts: u64,
     ) -> Result<Option<bool>, Stop> {
-        let mut assumptions = self.load_all(aig, assumptions.iter().copied())?;
-        assumptions.splice(..0, self.supposition);
+        let assumptions = self.load_all(aig, assumptions.iter().copied())?;
         self.inner.cb_mut().conflicts_left = conflicts;
         let answer = self.inner.solve_limited(&assumptions);
         self.check()?;
@@ -159,17 +120,6 @@ impl Solver {
             }
             conflicts = (conflicts + conflicts / 2).min(tuning::SAT_LONGEST_STRETCH);
         }
-    }
-
-    /// A leaf's value in the last model. A leaf that no clause mentions is false.
-    pub fn value(&self, leaf: Lit) -> bool {
-        let is_true = |lit: batsat::Lit| self.inner.value_lit(lit) == lbool::TRUE;
-        self.find(Lit::of(leaf.node())).is_some_and(is_true) != leaf.is_negated()
-    }
-
-    /// Whether the last refutation used this assumption.
-    pub fn used(&self, assumption: Lit) -> bool {
-        self.find(assumption).is_some_and(|lit| self.inner.unsat_core_contains_lit(!lit))
     }
 
     fn check(&mut self) -> Result<(), Stop> {

@@ -10,6 +10,8 @@ use super::{Fuel, tuning};
 pub(super) enum Rank {
     Deepest,
     Other,
+    /// It should have kept up with a rival, and is far behind.
+    Lagging,
 }
 
 pub(super) struct Account {
@@ -38,7 +40,11 @@ impl Account {
     }
 
     pub fn charge(&mut self, amount: Fuel, rank: Rank) {
-        let lead = if rank == Rank::Deepest { tuning::LEAD } else { 1.0 };
+        let lead = match rank {
+            Rank::Deepest => tuning::LEAD,
+            Rank::Other => 1.0,
+            Rank::Lagging => tuning::LAG,
+        };
         self.pass += amount.as_f64() / (self.share.weight * self.momentum() * lead + self.borrowed);
         self.spent += amount;
     }

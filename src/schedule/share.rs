@@ -20,6 +20,8 @@ pub struct Share {
     pub role: Role,
     /// Whether it runs only on a core that nothing else wants.
     pub is_spare: bool,
+    /// Whether it stands little chance once a rival has searched far deeper.
+    pub must_keep_up: bool,
     /// It starts once a rival of weight 1 has run this long, or a core is free.
     pub delay: Fuel,
 }
@@ -28,11 +30,15 @@ impl Share {
     pub const WHOLE: Self = Self::of(1.0, Role::Decider);
 
     pub const fn of(weight: f64, role: Role) -> Self {
-        Self { weight, role, is_spare: false, delay: Fuel::ZERO }
+        Self { weight, role, is_spare: false, must_keep_up: false, delay: Fuel::ZERO }
     }
 
     pub const fn after(self, delay: Fuel) -> Self {
         Self { delay, ..self }
+    }
+
+    pub const fn keeping_up(self) -> Self {
+        Self { must_keep_up: true, ..self }
     }
 
     pub const fn spare(self) -> Self {

@@ -67,6 +67,10 @@ pub const PATIENCE: Fuel = Fuel::millis(100);
 pub const LEAST_MOMENTUM: f64 = 0.45;
 /// The weight of the deepest contender in a race is multiplied by this.
 pub const LEAD: f64 = 1.8;
+/// That of one that must keep up is multiplied by this,
+pub const LAG: f64 = 0.2;
+/// while a rival has searched so many times as deep.
+pub const LAGGING_FACTOR: usize = 4;
 /// What each open member of a conjunction adds to the wait of the next.
 pub const ADMISSION: Fuel = Fuel::millis(25);
 /// The least grace after a verdict, for shortening and advice together.
@@ -88,12 +92,14 @@ pub const NEXT_ON_REQUEST: Share = Share::of(6.0, Role::Decider);
 pub const BOUNDED: Share = Share::of(0.9, Role::Refuter);
 pub const INDUCTION: Share = Share::of(0.15, Role::Decider);
 pub const IC3: Share = Share::of(0.45, Role::Decider);
-pub const RANDOM: Share = Share::of(0.07, Role::Sampler);
+pub const RANDOM: Share = Share::of(0.8, Role::Sampler);
+/// Once there is a run, bounded search is the likeliest to find a shortest.
+pub const PROMISE_OF_SHORTENING: f64 = 6.0;
 /// Where all moves at once, a fault is seldom many rounds from its cause, so the engines that start
 /// from the fault gain.
-pub const FORWARD_IN_LOCKSTEP: Share = Share::of(0.45, Role::Decider);
-pub const BACKWARD_IN_LOCKSTEP: Share = Share::of(2.7, Role::Decider);
-pub const BOUNDED_IN_LOCKSTEP: Share = Share::of(0.65, Role::Refuter);
+pub const FORWARD_IN_LOCKSTEP: Share = Share::of(0.45, Role::Decider).keeping_up();
+pub const BACKWARD_IN_LOCKSTEP: Share = Share::of(2.7, Role::Decider).keeping_up();
+pub const BOUNDED_IN_LOCKSTEP: Share = Share::of(0.8, Role::Refuter);
 pub const IC3_IN_LOCKSTEP: Share = Share::of(2.7, Role::Decider);
 /// A system without lazy atoms is in lockstep if its actions have less locality than this.
 pub const LEAST_LOCALITY: f64 = 2.5;
@@ -117,6 +123,11 @@ pub fn share_of_variant(first: Share, variant: u64) -> Share {
         1 if first.role == Role::Decider => insurance,
         _ => insurance.spare(),
     }
+}
+
+/// A fault that the first random runs miss is likely to be rare, so their weight soon falls.
+pub fn promise_of_random_run(number: u64) -> f64 {
+    if [16, 32, 64, 128].contains(&number) { 0.5 } else { 1.0 }
 }
 
 /// Most random runs are short, and each length gets about the same effort.
@@ -176,6 +187,10 @@ pub const PER_GATE_BUILT: Fuel = Fuel::nanos(40);
 pub const PER_GATE_SIMULATED: Fuel = Fuel::nanos(3);
 pub const PER_ROUND_UNROLLED: Fuel = Fuel::micros(1);
 pub const SAT_PER_PROPAGATION: Fuel = Fuel::nanos(90);
+pub const PER_GATE_MAPPED: Fuel = Fuel::micros(1);
+pub const PER_GATE_COPIED: Fuel = Fuel::nanos(150);
+pub const PER_LEMMA_COMPARED: Fuel = Fuel::nanos(2);
+pub const SAT_PER_TICK: Fuel = Fuel::nanos(3);
 pub const SAT_PER_DECISION: Fuel = Fuel::nanos(150);
 
 // Actions.
@@ -249,23 +264,47 @@ pub const NEXT_TRUSTING_ATTEMPTS: usize = 3;
 /// In conflicts.
 pub const SAT_FIRST_STRETCH: u64 = 500;
 pub const SAT_LONGEST_STRETCH: u64 = 50_000;
+pub const CONFLICTS_PER_RESTART: u64 = 100;
+pub const ACTIVITY_DECAY: f32 = 0.95;
+/// Half of the learnt clauses go when there are so many, and then there may be so many more.
+pub const FIRST_LEARNT_LIMIT: usize = 1000;
+pub const LEARNT_LIMIT_GROWTH: usize = 100;
 /// A guess that latches are equal is dropped if it takes more conflicts to confirm.
 pub const CONFLICTS_PER_GUESS: u64 = 2000;
 /// Guessing goes on until this many simulated rounds in a row have told no latches apart.
 pub const QUIET_ROUNDS: usize = 8;
+/// The same from a state that the solver has found.
+pub const QUIET_ROUNDS_AFTER_MODEL: usize = 2;
 /// Beyond this, IC3 is the better bet.
 pub const DEEPEST_INDUCTION: usize = 6;
-/// A frame's solver is rebuilt after so many passing clauses, which sheds the cones that it no
-/// longer needs.
-pub const SUPPOSITIONS_PER_SOLVER: usize = 500;
+/// A gate of a netlist is cut out of the graph with so many operands at most,
+pub const CUT_SIZE: usize = 4;
+/// from the best few cuts of each operand.
+pub const CUTS_PER_GATE: usize = 3;
+/// A gate takes in another only up to so many literals, and so many more than both had.
+pub const LARGEST_MERGED_GATE: usize = 100;
+pub const GROWTH_OF_MERGED_GATE: usize = 4;
+/// A frame's solver is rebuilt once it has twice the lemmas that it needs, and so many more.
+pub const SPARE_LEMMAS_PER_SOLVER: usize = 100;
 pub const FRAME_SOLVERS_IN_MEMORY: u64 = 8;
-/// How many counterexamples to generalisation are blocked for the sake of dropping one literal.
-pub const CTGS_PER_LITERAL: usize = 3;
-/// IC3 samples reachable states for so many gates in all, or so many rounds.
-pub const SAMPLED_GATES: usize = 1 << 21;
-pub const SAMPLED_ROUNDS: usize = 512;
-/// The runs then start again, since a system may never return to its early states.
-pub const SAMPLED_ROUNDS_PER_RUN: usize = 128;
+/// How many states are blocked for the sake of moving one lemma to the next frame.
+pub const OBSTACLES_PER_PUSH: usize = 3;
+/// A lemma that could have more images under symmetry is only rotated.
+pub const MOST_LEMMA_IMAGES: usize = 1024;
+/// An obligation is as difficult as the most tried of so many successors.
+pub const SUCCESSORS_FOR_DIFFICULTY: usize = 3;
+pub const ATTEMPTS_KEPT_PER_FRAME: f32 = 0.6;
+
+/// How many counterexamples to generalisation are blocked for the sake of dropping one literal, and
+/// how many cubes are tried for each, after so many vain attempts at an obligation.
+pub fn ctgs_and_cubes(attempts: f32) -> (usize, usize) {
+    match attempts {
+        ..10.0 => (0, 0),
+        ..40.0 => (1 + attempts as usize / 10, 1),
+        _ => (5, 5 + (2.0 * (attempts - 40.0).powf(0.3)) as usize),
+    }
+}
+
 /// The gates that may be simulated to take needless inputs out of a run.
 pub const QUIETENING_GATES: usize = 1 << 23;
 const SHORTEST_RANDOM_RUN: usize = 16;

@@ -39,8 +39,13 @@ impl TaskTree {
     pub fn rank(&self, id: TaskId) -> Rank {
         let race = self[id].parent.filter(|&race| self[race].junction == Junction::Any);
         let is_behind = |&rival: &TaskId| rival == id || self[rival].depth < self[id].depth;
+        let is_far_ahead =
+            |&rival: &TaskId| self[rival].depth / tuning::LAGGING_FACTOR > self[id].depth;
         match race.map(|race| &self[race].children) {
             Some(all) if all.len() > 1 && all.iter().all(is_behind) => Rank::Deepest,
+            Some(all) if self[id].account.share.must_keep_up && all.iter().any(is_far_ahead) => {
+                Rank::Lagging
+            }
             _ => Rank::Other,
         }
     }

@@ -2,19 +2,32 @@
 
 use crate::sat::aig::Lit;
 use crate::sat::circuit::Cube;
+use crate::schedule::tuning;
 
-/// What to do about a counterexample to generalisation: a state that keeps a cube from being
+/// What may be spent on counterexamples to generalisation: states that keep a cube from being
 /// inductive.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ctgs {
-    Block,
-    Accept,
+#[derive(Clone, Copy)]
+pub struct CtgBudget {
+    /// How many are blocked for the sake of dropping one literal.
+    pub ctgs: usize,
+    /// How many cubes are tried for each: itself, and its predecessors.
+    pub cubes: usize,
+}
+
+impl CtgBudget {
+    pub const NONE: Self = Self { ctgs: 0, cubes: 0 };
+
+    /// For the predecessor of an obligation that has been tried so often in vain.
+    pub fn at(attempts: f32) -> Self {
+        let (ctgs, cubes) = tuning::ctgs_and_cubes(attempts);
+        Self { ctgs, cubes }
+    }
 }
 
 /// How often each latch has been in a lemma lately.
 pub struct Activity {
     scores: Vec<f64>,
-    pub(super) reward: f64,
+    reward: f64,
 }
 
 impl Activity {
@@ -30,7 +43,7 @@ impl Activity {
         cube
     }
 
-    pub(super) fn reward(&mut self, cube: &[Lit]) {
+    pub fn reward(&mut self, cube: &[Lit]) {
         cube.iter().for_each(|lit| self.scores[lit.node()] += self.reward);
         self.reward *= 1.01;
         if self.reward > 1e100 {

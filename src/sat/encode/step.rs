@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::overlap::Overlap;
 use super::source::{Builder, Source};
 use super::wires::Wires;
-use crate::sat::aig::Lit;
+use crate::sat::aig::{Aig, Lit};
 use crate::schedule::Stop;
 use crate::system::blast::Blaster;
 use crate::system::step::{BranchKind, Rest, Step};
@@ -70,8 +70,50 @@ fn taken_commands(wires: &mut Wires, step: &Step) -> Result<Taken, Stop> {
     for (at, &guard) in guards.iter().enumerate().rev() {
         enabled_from[at] = aig.or(guard, enabled_from[at + 1]);
     }
-    let mut taken = Vec::new();
-    let mut undecided = awake;
+    let whens = match may_sleep {
+        Lit::TRUE => by_selector(aig, awake, &guards, &overlap),
+        _ => by_priority(aig, awake, &guards, &enabled_from, &overlap),
+    };
+    let mut taken: Vec<(usize, Lit)> = positions.into_iter().zip(whens).collect();
+    let default = step.branches.iter().position(|branch| branch.kind == BranchKind::Default);
+    if let Some(default) = default.filter(|_| overlap.has_gap) {
+        taken.push((default, aig.and(awake, !enabled_from[0])));
+    }
+    let is_total = awake == Lit::TRUE && (default.is_some() || !overlap.has_gap);
+    Ok(Taken { commands: taken, is_total })
+}
+
+/// When each command is taken, if inputs name one and the atom sleeps unless that is enabled. No
+/// command then depends on another's guard, which keeps cones and lemmas small.
+fn by_selector(aig: &mut Aig, awake: Lit, guards: &[Lit], overlap: &Overlap) -> Vec<Lit> {
+    // A command that excludes all later ones shares its name with the next.
+    let count = 1 + overlap.with_later.iter().filter(|&&overlaps| overlaps).count();
+    let mut names = vec![awake];
+    while names.len() < count {
+        let bit = aig.leaf();
+        for at in 0..names.len().min(count - names.len()) {
+            names.push(aig.and(names[at], bit));
+            names[at] = aig.and(names[at], !bit);
+        }
+    }
+    let mut name = 0;
+    let when = |(&guard, &overlaps): (&Lit, &bool)| {
+        let when = aig.and(guard, names[name]);
+        name += usize::from(overlaps);
+        when
+    };
+    guards.iter().zip(&overlap.with_later).map(when).collect()
+}
+
+/// The same, if it is the first enabled one that no input makes pass. The last cannot pass.
+fn by_priority(
+    aig: &mut Aig,
+    awake: Lit,
+    guards: &[Lit],
+    enabled_from: &[Lit],
+    overlap: &Overlap,
+) -> Vec<Lit> {
+    let (mut whens, mut undecided) = (Vec::new(), awake);
     for (at, &guard) in guards.iter().enumerate() {
         let mut when = aig.and(guard, undecided);
         if overlap.with_later[at] {
@@ -80,14 +122,9 @@ fn taken_commands(wires: &mut Wires, step: &Step) -> Result<Taken, Stop> {
             when = aig.and(when, !passes);
             undecided = aig.and(undecided, !when);
         }
-        taken.push((positions[at], when));
+        whens.push(when);
     }
-    let default = step.branches.iter().position(|branch| branch.kind == BranchKind::Default);
-    if let Some(default) = default.filter(|_| overlap.has_gap) {
-        taken.push((default, aig.and(awake, !enabled_from[0])));
-    }
-    let is_total = awake == Lit::TRUE && (default.is_some() || !overlap.has_gap);
-    Ok(Taken { commands: taken, is_total })
+    whens
 }
 
 /// The new value of a scalar, from the commands that assign it.
