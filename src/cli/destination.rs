@@ -14,6 +14,8 @@ use crate::traces::RunFormat;
 
 /// The endings of what people write by hand.
 const SOURCES: [&str; 2] = [".rm", ".spec"];
+/// How a file with a variable order starts, before the version of its format.
+pub const ORDER_HEADING: &str = "refine order";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -22,6 +24,7 @@ pub enum Kind {
     Svg,
     Smv,
     Aiger,
+    Order,
     Run(RunFormat),
 }
 
@@ -33,6 +36,7 @@ impl Kind {
             Self::Svg => &[".svg"],
             Self::Smv => &[".smv"],
             Self::Aiger => &[".aig", ".aiger"],
+            Self::Order => &[".order"],
             Self::Run(RunFormat::Log) => &[".jsonl"],
             Self::Run(RunFormat::Vcd) => &[".vcd"],
             Self::Run(RunFormat::Itf) => &[".itf.json"],
@@ -50,6 +54,7 @@ impl Kind {
             _ if head.is_empty() => true,
             Self::Smv => head.starts_with(b"-- Written by refine"),
             Self::Aiger => head.starts_with(b"aig "),
+            Self::Order => head.starts_with(ORDER_HEADING.as_bytes()),
             // Any program's output may end so.
             Self::Run(RunFormat::Log) => ends_in(path, ".log") && head.starts_with(b"{"),
             _ => false,

@@ -12,6 +12,7 @@ mod leftovers;
 mod literal;
 mod memory;
 mod options;
+mod order;
 mod output;
 mod pair;
 mod panics;

@@ -2,8 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use crate::compose::check;
+use crate::differential::agreement::{agrees, judge};
 use crate::engine::reachable_alone;
 use crate::mdd::Direction;
+use crate::refinement::{Decompose, Ladder, Options, Relation};
 use crate::schedule::tuning::Tuning;
 use crate::schedule::{Limits, Monitor};
 use crate::symbolic::{ActionMoves, Relations, Rounds};
@@ -12,7 +15,7 @@ use fastrand::Rng;
 use refine_lang::model::{Module, Time, VarId};
 
 use crate::differential::generator::{any_pair, network_pair};
-use crate::differential::harness::{Fault, Tally, ensure, for_all_pairs, load, seeds};
+use crate::differential::harness::{Fault, Subject, Tally, ensure, for_all_pairs, load, seeds};
 use crate::differential::reference::graph::StateGraph;
 use crate::differential::schedules::SPLITTING;
 
@@ -27,7 +30,7 @@ fn examine(graph: &StateGraph, tuning: Tuning) -> Result<&'static str, Fault> {
     let count = states.count(system.space.levels_of_all(&latched, Time::Old)).unwrap();
     ensure!(count == graph.state_count().into(), "{count} states, not {}", graph.state_count());
     let Some(actions) = ActionMoves::new(&system).unwrap() else { return Ok("none") };
-    for (action, step) in ActionMoves::by_action(&system) {
+    for (step, action) in ActionMoves::by_action(&system) {
         for level in step.relation.support().into_iter().filter(|it| it.time() == Time::Old) {
             let var = system.space.var_at(level);
             let is_listed = action.reads.contains(&var) || action.writes.contains(&var);
@@ -35,7 +38,7 @@ fn examine(graph: &StateGraph, tuning: Tuning) -> Result<&'static str, Fault> {
         }
     }
     let groups: Option<BTreeSet<usize>> =
-        actions.exhaustive.map(|all| all.iter().map(|it| it.0).collect());
+        actions.exhaustive.map(|all| all.iter().map(|it| it.group).collect());
     let rounds = Rounds::new(&system).unwrap();
     for state in graph.states().iter().step_by(graph.states().len().div_ceil(12)) {
         let state =
@@ -76,6 +79,64 @@ fn the_actions_of_any_module_are_its_rounds() {
     for kind in ["none", "interleaved", "concurrent", "partial"] {
         tally.expect(kind, 5);
     }
+}
+
+/// Both close sets under Spec's silent actions, and here they start again in every better order.
+#[test]
+fn simulation_and_subsets_by_actions_agree_with_the_reference() {
+    for generate in [any_pair, network_pair] {
+        for_all_pairs(generate, |subject| {
+            [Ladder::Simulation, Ladder::Subset].into_iter().try_for_each(|ladder| {
+                let options = Options {
+                    relation: Some(Relation::Stutter),
+                    ladder,
+                    decompose: Decompose::Never,
+                    ..Options::default()
+                };
+                let monitor = Monitor::tuned(Limits::default(), SPLITTING);
+                let checked = check(&subject.imp, &subject.spec, &options, &monitor);
+                judge(subject, &options, &checked.map_err(|it| it.to_string())?.outcome)
+            })
+        });
+    }
+}
+
+/// First `a` and `b` can both rise only at once. Then `b` follows `a`, but `x` shows that it does.
+#[test]
+fn silent_actions_are_silent_and_may_have_to_coincide() {
+    for (rises, x, holds) in [("~a", "false", true), ("a", "a & ~b", false)] {
+        let text = format!(
+            "module Impl interface x, done : bool
+               lazy atom controls x, done reads x, done
+                 init [] true -> x' := false; done' := false update [] true -> done' := true endatom
+             endmodule
+             module Spec interface x, done : bool private a, b : bool
+               lazy atom controls a reads a, b
+                 init [] true -> a' := false update [] ~b -> a' := true endatom
+               lazy atom controls b reads a, b
+                 init [] true -> b' := false update [] {rises} -> b' := true endatom
+               lazy atom controls done reads done, a, b
+                 init [] true -> done' := false update [] a & b -> done' := true endatom
+               atom controls x reads a, b
+                 init [] true -> x' := false update [] true -> x' := {x} endatom
+             endmodule"
+        );
+        let subject = Subject::new(text, 0).unwrap();
+        assert_eq!(subject.answers.stutter_fails_in.is_none(), holds);
+        let (relation, ladder) = (Some(Relation::Stutter), Ladder::Simulation);
+        agrees(&subject, &Options { relation, ladder, ..Options::default() }).unwrap();
+    }
+}
+
+#[test]
+fn two_actions_that_meet_at_an_atom_may_do_what_neither_does() {
+    let text = "module M interface e, f : event; both : bool
+      lazy atom controls e reads e update [] true -> e! endatom
+      lazy atom controls f reads f update [] true -> f! endatom
+      atom controls both reads both awaits e, f
+        init [] true -> both' := false update [] e? & f? -> both' := true endatom
+      endmodule";
+    examine_both_ways(&StateGraph::explore(&load(text, "M").unwrap())).unwrap();
 }
 
 /// Three processes that take turns, with now and then one that does not wait for its own.

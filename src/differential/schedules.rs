@@ -14,8 +14,16 @@ use crate::differential::agreement::judge;
 use crate::differential::generator::{any_pair, network_pair};
 use crate::differential::harness::{Fault, Subject, Tally, ensure, for_all_pairs};
 
-/// Even the smallest atom has an action for each command.
-pub const SPLITTING: Tuning = Tuning { unsplit_bits: 0, split_gain: 1, ..Tuning::DEFAULT };
+/// Even the smallest atom has an action for each command, and any gain is worth another order.
+pub const SPLITTING: Tuning = Tuning {
+    unsplit_bits: 0,
+    split_gain: 1,
+    most_tied: 0,
+    first_sifting: 32,
+    thin_diagrams: 0,
+    reordering_below: 1.0,
+    ..Tuning::DEFAULT
+};
 
 fn drawn_limits(rng: &mut Rng) -> Limits {
     let jobs = NonZero::new([1, 1, 2, 3, 16][rng.usize(..5)]).unwrap();

@@ -7,6 +7,7 @@ use refine_lang::model::{Phase, Time};
 use rustc_hash::FxHashMap;
 
 use super::product::{ByPhase, ProductDiagrams};
+use super::subsumption::Subsumption;
 use super::{Answer, Invariant, Product, Variant};
 use crate::error::Abort;
 use crate::interpret::Partial;
@@ -34,14 +35,16 @@ struct Antichains<'a> {
     /// Of the observables, what is not part of the new state.
     passing: Levels,
     nodes: Vec<Node>,
-    /// For each set of Spec's, the states of Impl that were seen with it.
-    seen: FxHashMap<Mdd, Mdd>,
+    seen: Subsumption<'a>,
 }
 
 /// A failure is a shortest run of Impl that Spec cannot follow.
 pub fn search(product: &Product, variant: Variant, monitor: &Monitor) -> Result<Answer, Abort> {
-    let arena = ProductDiagrams::new(product, variant, monitor)?;
-    let mut search = Antichains::new(&arena)?;
+    product.on_diagrams(variant, monitor, |arena| by_layers(arena, monitor))
+}
+
+fn by_layers(arena: &ProductDiagrams, monitor: &Monitor) -> Result<Answer, Stop> {
+    let mut search = Antichains::new(arena)?;
     let mut layer = 0..1;
     for round in 1.. {
         let mut next = FxHashMap::default();
@@ -57,7 +60,7 @@ pub fn search(product: &Product, variant: Variant, monitor: &Monitor) -> Result<
         }
         monitor.note_safe_rounds(round);
     }
-    let sets = search.seen.iter().flat_map(|(spec, imp)| [imp, spec]);
+    let sets = search.seen.pairs().flat_map(|(spec, imp)| [imp, spec]);
     Ok(Answer::Holds(Invariant::Antichain(Diagram::of(&arena.space, sets)?)))
 }
 
@@ -83,7 +86,7 @@ impl<'a> Antichains<'a> {
                 .levels(space.levels_of_all(&imp.state, Time::New).filter(is_unobserved))?,
             passing: space.levels(forgotten().filter(|level| !is_unobserved(level)))?,
             nodes: vec![root],
-            seen: FxHashMap::default(),
+            seen: Subsumption::new(space, &arena.product.spec_state),
         })
     }
 
@@ -108,13 +111,14 @@ impl<'a> Antichains<'a> {
         if !unmatched.is_empty() {
             return Ok(Some(unmatched));
         }
-        while !observations.is_empty() {
-            let point = observations.pick(|_, _| 0);
-            let after = answers.given(|var, time| {
-                arena.product.is_observed(var).then(|| point.value(var, time))
-            })?;
-            let alike = observations.minus(&answers.xor(&after)?.exists(&arena.new_spec_state)?)?;
-            observations = observations.minus(&alike)?;
+        let is_observed = |level| arena.product.is_observed(arena.space.var_at(level));
+        let (mut classes, private) = (Vec::new(), arena.new_spec_state.list());
+        for (alike, after) in answers.and(&observations)?.cofactors(is_observed)? {
+            classes.push((after.count(private.iter().copied())?, alike, after));
+        }
+        // A small set that comes first spares the larger ones around it.
+        classes.sort_by(|a, b| a.0.cmp(&b.0));
+        for (_, alike, after) in classes {
             self.add(at, &rounds, alike, after.unprimed()?, next)?;
         }
         Ok(None)
@@ -129,21 +133,12 @@ impl<'a> Antichains<'a> {
         spec: Mdd,
         next: &mut FxHashMap<Mdd, usize>,
     ) -> Result<(), Stop> {
-        let nothing = self.arena.space.constant(false);
-        let known = self.seen.get(&spec).unwrap_or(&nothing).clone();
-        let mut fresh = rounds.and_exists_unprimed(&observations, &self.passing)?.minus(&known)?;
-        // Single states are the common case, and have no smaller sets to look for.
-        if !fresh.is_empty() && self.has_several_states(&spec)? {
-            for (smaller, states) in &self.seen {
-                if smaller.is_within(&spec)? {
-                    fresh = fresh.minus(states)?;
-                }
-            }
-        }
+        let states = rounds.and_exists_unprimed(&observations, &self.passing)?;
+        let fresh = self.seen.insert(&spec, states)?;
         if fresh.is_empty() {
             return Ok(());
         }
-        self.seen.insert(spec.clone(), known.or(&fresh)?);
+        let nothing = self.arena.space.constant(false);
         let at = *next.entry(spec.clone()).or_insert(self.nodes.len());
         if at == self.nodes.len() {
             self.nodes.push(Node { imp: nothing, spec, origins: Vec::new() });
@@ -151,11 +146,6 @@ impl<'a> Antichains<'a> {
         self.nodes[at].imp = self.nodes[at].imp.or(&fresh)?;
         self.nodes[at].origins.push((origin, observations));
         Ok(())
-    }
-
-    fn has_several_states(&self, spec: &Mdd) -> Result<bool, Stop> {
-        Ok(spec.count(self.arena.space.levels_of_all(&self.arena.product.spec_state, Time::Old))?
-            > 1_u8.into())
     }
 
     /// A run through a node that ends by showing one of the `unmatched` observations.

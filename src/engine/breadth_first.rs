@@ -2,7 +2,7 @@
 
 use super::{Answer, Invariant, Problem, Variant};
 use crate::error::Abort;
-use crate::mdd::{Diagram, Direction, Mdd};
+use crate::mdd::{Diagram, Direction, Mdd, Sifting};
 use crate::schedule::{Monitor, Stop};
 use crate::symbolic::{BadStates, Layers, Rounds};
 
@@ -20,9 +20,10 @@ fn search(
     direction: Direction,
     monitor: &Monitor,
 ) -> Result<Answer, Abort> {
-    let system = problem.relations(variant, monitor)?;
-    problem.with_bad_states(&system, monitor, |bad| {
-        by_layers(problem, &Rounds::new(&system)?, bad, direction, monitor)
+    problem.on_diagrams(variant, Sifting::Late, monitor, |system| {
+        problem.with_bad_states(system, monitor, |bad| {
+            by_layers(problem, &Rounds::new(system)?, bad, direction, monitor)
+        })
     })
 }
 

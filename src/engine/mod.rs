@@ -22,6 +22,7 @@ mod saturation;
 pub mod simulation;
 mod strategy;
 mod subsets;
+mod subsumption;
 
 pub use answer::{Answer, Invariant};
 pub use breakdown::{BrokenRun, find_breakdown};

@@ -8,7 +8,7 @@ use refine_lang::model::{Phase, Symmetry};
 
 use super::{Answer, Invariant};
 use crate::error::Abort;
-use crate::mdd::{Bit, Diagram};
+use crate::mdd::{Bit, Diagram, Sifting, Space};
 use crate::sat::aig::Lit;
 use crate::sat::certify::{Induction, certify, disagreements};
 use crate::sat::circuit::{Circuit, Cube, Stimulus};
@@ -106,12 +106,19 @@ impl Problem {
         self.orders[variant.0 as usize].get_or_build(monitor, build).cloned()
     }
 
-    pub(super) fn relations(
+    /// Calls `search` with the system as diagrams, and anew whenever they call for another order.
+    pub(super) fn on_diagrams<T>(
         &self,
         variant: Variant,
+        sifting: Sifting,
         monitor: &Monitor,
-    ) -> Result<Rc<Relations>, Stop> {
-        Relations::in_order(&self.system, self.order(variant, monitor)?, monitor)
+        search: impl Fn(&Rc<Relations>) -> Result<T, Abort>,
+    ) -> Result<T, Abort> {
+        let module = &self.system.module;
+        let space = Space::new(module, self.order(variant, monitor)?, monitor)?;
+        order::with_reordering(module, space, sifting, |space| {
+            search(&Relations::new(space.clone(), self.system.clone()))
+        })
     }
 
     /// Calls `search` with the bad states, unless round 0 or the lack of any settles the question.

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use refine_lang::model::{Atom, Expr, Module, Phase, Time, VarId};
 
 use crate::classes::sorted;
-use crate::mdd::{Bit, Direction, Level, Levels, Mdd, Move, Space};
+use crate::error::Abort;
+use crate::mdd::{Bit, Direction, Level, Levels, Mdd, Move, Moves, Sifting, Space};
 use crate::schedule::{Monitor, Shared, Stop, tuning};
-use crate::symbolic::Relations;
 use crate::symbolic::image::{Schedule, cluster, product};
 use crate::symbolic::order::{self, Variant};
+use crate::symbolic::serial::plainly_go_one_by_one;
+use crate::symbolic::{ActionMoves, Relations};
 use crate::system::{System, Watched, cone_of_influence, step};
 
 /// The question whether Spec can match Impl, over one table of scalars.
@@ -82,12 +84,21 @@ impl Product {
         self.observed.binary_search(&var).is_ok()
     }
 
-    fn space(&self, variant: Variant, monitor: &Monitor) -> Result<Space, Stop> {
+    /// Calls `search` with the product as diagrams, and anew whenever they call for another order.
+    pub(super) fn on_diagrams<T>(
+        &self,
+        variant: Variant,
+        monitor: &Monitor,
+        search: impl Fn(&ProductDiagrams) -> Result<T, Stop>,
+    ) -> Result<T, Abort> {
         let (module, spec) = (&self.imp.module, &self.spec.module);
         let atoms = module.atoms.iter().chain(&spec.atoms);
         let choose = || order::choose(module, atoms, [], &self.observed, variant, monitor);
         let order = self.orders[variant.0 as usize].get_or_build(monitor, choose)?;
-        Space::new(module, order.clone(), monitor)
+        let space = Space::new(module, order.clone(), monitor)?;
+        order::with_reordering(module, space, Sifting::Late, |space| {
+            Ok(search(&ProductDiagrams::new(self, space.clone(), monitor)?)?)
+        })
     }
 }
 
@@ -114,17 +125,47 @@ impl<T> ByPhase<T> {
 pub struct Silence {
     /// The rounds in which no observable changes or occurs.
     pub rounds: Mdd,
-    /// Spec's silent rounds, which write its private state only.
-    spec_moves: Move,
+    /// Spec's silent actions, which write its private state only.
+    actions: Moves,
+    /// All of those rounds, unless each is some of the actions one after another.
+    whole: Option<Move>,
 }
 
 impl Silence {
+    /// `spec_rounds` are the parts of all of Spec's rounds.
+    fn new(of: &Product, spec: &Relations, spec_rounds: &[Mdd]) -> Result<Self, Stop> {
+        let space = &spec.space;
+        let rounds = space.satisfying(&step::silent(&spec.module, of.observed.iter().copied()))?;
+        // An action knows only of the state and the events that they stay as they are.
+        let mut watched = spec.watched.clone();
+        watched.old.extend(of.observed.iter().filter(|&&var| !spec.is_event(var)));
+        watched.new.extend(&of.observed);
+        let seen = Arc::new(System::new(spec.module.clone(), watched, &space.monitor())?);
+        let seen = Relations::new(space.clone(), seen);
+        let actions = ActionMoves::among(&seen, &rounds, &of.spec_state)?;
+        let exhaustive = actions.as_ref().and_then(|it| it.exhaustive.as_deref());
+        let whole = match exhaustive {
+            Some(moves) if plainly_go_one_by_one(moves, &space.constant(true))? => None,
+            _ => {
+                let parts = spec_rounds.iter().map(|part| part.and(&rounds));
+                let is_private = |it: Level| of.spec_state.binary_search(&space.var_at(it)).is_ok();
+                let is_gone = |level: Level| level.time() == Time::New && !is_private(level);
+                let relation = product(space, parts.collect::<Result<Vec<_>, _>>()?, is_gone)?;
+                let written = space.levels(space.levels_of_all(&of.spec_state, Time::Old))?;
+                Some(Move { relation, written })
+            }
+        };
+        Ok(Self { rounds, actions: space.moves(actions.map_or(Vec::new(), |it| it.moves)), whole })
+    }
+
     /// Closes a set under Spec's silent rounds.
-    pub fn closure(&self, mut set: Mdd, direction: Direction) -> Result<Mdd, Stop> {
+    pub fn closure(&self, set: Mdd, direction: Direction) -> Result<Mdd, Stop> {
+        let mut set = set.saturated(&self.actions, direction)?;
         let mut fresh = set.clone();
-        while !fresh.is_empty() {
-            fresh = fresh.step(&self.spec_moves, direction)?.minus(&set)?;
-            set = set.or(&fresh)?;
+        while let Some(whole) = self.whole.as_ref().filter(|_| !fresh.is_empty()) {
+            let larger = fresh.step(whole, direction)?.or(&set)?;
+            let closed = larger.saturated(&self.actions, direction)?;
+            (fresh, set) = (closed.minus(&set)?, closed);
         }
         Ok(set)
     }
@@ -148,9 +189,8 @@ pub struct ProductDiagrams<'a> {
 }
 
 impl<'a> ProductDiagrams<'a> {
-    pub fn new(of: &'a Product, variant: Variant, monitor: &Monitor) -> Result<Self, Stop> {
+    fn new(of: &'a Product, space: Space, monitor: &Monitor) -> Result<Self, Stop> {
         let Product { observed, spec_state, spec_wires, .. } = of;
-        let space = of.space(variant, monitor)?;
         let [imp, spec] = [&of.imp, &of.spec].map(|it| Relations::new(space.clone(), it.clone()));
         let is_among =
             |vars: &[VarId], level: Level| vars.binary_search(&space.var_at(level)).is_ok();
@@ -166,15 +206,7 @@ impl<'a> ProductDiagrams<'a> {
             let is_wire = |level| is_among(spec_wires, level);
             cluster(spec_parts.get(phase).clone(), is_wire, tuning::CLUSTER_NODES)
         })?;
-        let silence = of.stutters.then(|| {
-            let rounds = space.satisfying(&step::silent(&imp.module, observed.iter().copied()))?;
-            let parts = spec_rounds.update.iter().map(|part| part.and(&rounds));
-            let parts = parts.collect::<Result<Vec<_>, _>>()?;
-            let relation =
-                product(&space, parts, |l| l.time() == Time::New && !is_among(spec_state, l))?;
-            let written = space.levels(space.levels_of_all(spec_state, Time::Old))?;
-            Ok(Silence { rounds, spec_moves: Move { relation, written } })
-        });
+        let silence = of.stutters.then(|| Silence::new(of, &spec, &spec_rounds.update));
         monitor.note_progress();
         Ok(Self {
             product: of,

@@ -8,7 +8,7 @@ use refine_lang::model::{Module, Time};
 
 use super::{Problem, Variant, breadth_first, enumeration, saturation};
 use crate::error::Abort;
-use crate::mdd::{Diagram, Mdd};
+use crate::mdd::{Diagram, Mdd, Sifting};
 use crate::schedule::{Contender, Monitor, Stop, tuning};
 use crate::symbolic::{ActionMoves, Relations, Rounds};
 use crate::system::{System, Watched, cone_of_influence};
@@ -71,6 +71,14 @@ pub fn count_states_where(
             inside.iter().try_fold(states, |all, it| all.and(&system.space.satisfying(it)?))?;
         Ok(Some(states.count(system.space.levels_of_all(&system.state, Time::Old))?))
     };
+    let saturate = |system: &Rc<Relations>| {
+        let Some(actions) = ActionMoves::new(system)? else { return Ok(None) };
+        let nowhere = system.space.constant(false);
+        count(system, saturation::closure(&Rounds::new(system)?, &actions, &nowhere)?)
+    };
+    let forward = |system: &Rc<Relations>| {
+        count(system, breadth_first::closure(&Rounds::new(system)?, monitor)?)
+    };
     let listing = || enumeration::count(&problem.system, inside.as_slice(), symmetries, monitor);
     let mut contenders = Vec::new();
     for variant in Variant::all(monitor.limits().jobs.get().div_ceil(2).max(2)) {
@@ -78,20 +86,12 @@ pub fn count_states_where(
         contenders.push(Contender::new(
             variant.name("saturation"),
             share(tuning::SATURATION),
-            move || {
-                let system = problem.relations(variant, monitor)?;
-                let Some(actions) = ActionMoves::new(&system)? else { return Ok(None) };
-                let nowhere = system.space.constant(false);
-                count(&system, saturation::closure(&Rounds::new(&system)?, &actions, &nowhere)?)
-            },
+            move || problem.on_diagrams(variant, Sifting::Early, monitor, saturate),
         ));
         contenders.push(Contender::new(
             variant.name("forward"),
             share(tuning::REACH_FORWARD),
-            move || {
-                let system = problem.relations(variant, monitor)?;
-                count(&system, breadth_first::closure(&Rounds::new(&system)?, monitor)?)
-            },
+            move || problem.on_diagrams(variant, Sifting::Late, monitor, forward),
         ));
     }
     contenders.insert(1, Contender::new("explicit", tuning::EXPLICIT, listing));

@@ -17,7 +17,10 @@ use crate::system::Violation;
 /// A failure is a play that Impl wins as fast as it can. Each of its rounds but the last also has
 /// the private values of Spec's best answer.
 pub fn search(product: &Product, variant: Variant, monitor: &Monitor) -> Result<Answer, Abort> {
-    let arena = &ProductDiagrams::new(product, variant, monitor)?;
+    product.on_diagrams(variant, monitor, |arena| solve(arena, monitor))
+}
+
+fn solve(arena: &ProductDiagrams, monitor: &Monitor) -> Result<Answer, Stop> {
     let game =
         Game { arena, replies: ByPhase::new(|phase| arena.spec_schedule(phase, Time::New))? };
     let reachable = reachable(&arena.imp, monitor)?;

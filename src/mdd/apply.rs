@@ -93,14 +93,36 @@ impl Kernel<'_, '_> {
         if f <= TRUE || f == g {
             return Ok(f.min(TRUE));
         }
-        let key = Key::new(Op::Meets, f, g, 0);
+        self.search(Op::Meets, (f, g), Self::meets)
+    }
+
+    /// Whether `f ∧ ¬g` is satisfiable, as a terminal.
+    pub fn exceeds(&mut self, f: Node, g: Node) -> Applied {
+        if f == FALSE || g == TRUE || f == g {
+            Ok(FALSE)
+        } else if f == TRUE || g == FALSE {
+            Ok(TRUE)
+        } else {
+            self.search(Op::Exceeds, (f, g), Self::exceeds)
+        }
+    }
+
+    /// One step of a recursion that ends at the first cofactors that pass `test`.
+    #[inline(always)]
+    fn search(
+        &mut self,
+        op: Op,
+        (f, g): (Node, Node),
+        test: impl Fn(&mut Self, Node, Node) -> Applied,
+    ) -> Applied {
+        let key = Key::new(op, f, g, 0);
         if let Some(known) = self.workspace.cache.get(key) {
             return Ok(known);
         }
         self.tick()?;
         let top = self.level(f).min(self.level(g));
         let ((f0, f1), (g0, g1)) = (self.split(f, top), self.split(g, top));
-        let result = if self.meets(f0, g0)? == TRUE { TRUE } else { self.meets(f1, g1)? };
+        let result = if test(self, f0, g0)? == TRUE { TRUE } else { test(self, f1, g1)? };
         self.workspace.cache.put(key, result);
         Ok(result)
     }
@@ -163,6 +185,29 @@ impl Kernel<'_, '_> {
             let high = self.and_exists::<UNPRIME>(f1, g1, cube)?;
             self.or(low, high)?
         };
+        self.workspace.cache.put(key, result);
+        Ok(result)
+    }
+
+    /// `(∃ old. f ∧ g) ∧ ¬known[old := new]`. What is known is never built, so this costs no node
+    /// if nothing is left.
+    pub fn escapes(&mut self, f: Node, g: Node, known: Node) -> Applied {
+        if f == FALSE || g == FALSE || known == TRUE {
+            return Ok(FALSE);
+        } else if (f, g, known) == (TRUE, TRUE, FALSE) {
+            return Ok(TRUE);
+        }
+        let key = Key::new(Op::Escapes, f, g, known);
+        if let Some(known) = self.workspace.cache.get(key) {
+            return Ok(known);
+        }
+        self.tick()?;
+        let top = self.level(f).min(self.level(g)).min(self.level(known) | 1);
+        let ((f0, f1), (g0, g1)) = (self.split(f, top), self.split(g, top));
+        let is_new = top & 1 == 1;
+        let (known0, known1) = if is_new { self.split(known, top - 1) } else { (known, known) };
+        let (low, high) = (self.escapes(f0, g0, known0)?, self.escapes(f1, g1, known1)?);
+        let result = if is_new { self.make(top, low, high)? } else { self.or(low, high)? };
         self.workspace.cache.put(key, result);
         Ok(result)
     }

@@ -17,6 +17,8 @@ pub enum Op {
     AndExistsUnprimed,
     Prime,
     Meets,
+    Exceeds,
+    Escapes,
     Forward,
     Backward,
 }
@@ -49,6 +51,8 @@ pub struct Cache {
     shift: u32,
     /// Insertions until the table grows.
     patience: usize,
+    /// Insertions for each entry before it does.
+    load: usize,
     max_entries: usize,
 }
 
@@ -59,18 +63,20 @@ impl Cache {
 
     pub fn new(max_bytes: u64) -> Self {
         let max_entries = (max_bytes as usize / size_of::<Entry>()).min(1 << 25);
-        Self::with_entries(Self::FIRST_ENTRIES, max_entries)
+        Self::with_entries(Self::FIRST_ENTRIES, Self::PATIENCE, max_entries)
     }
 
-    fn with_entries(entries: usize, max_entries: usize) -> Self {
+    /// One that grows sooner, for results that are dearer to find again.
+    pub fn eager(max_bytes: u64) -> Self {
+        Self::with_entries(Self::FIRST_ENTRIES, 1, Self::new(max_bytes).max_entries)
+    }
+
+    fn with_entries(entries: usize, load: usize, max_entries: usize) -> Self {
         Self {
             entries: vec![Entry::default(); entries],
             shift: u64::BITS - entries.ilog2(),
-            patience: if entries * 4 <= max_entries {
-                entries * Self::PATIENCE
-            } else {
-                usize::MAX
-            },
+            patience: if entries * 4 <= max_entries { entries * load } else { usize::MAX },
+            load,
             max_entries,
         }
     }
@@ -92,7 +98,7 @@ impl Cache {
 
     #[cold]
     fn grow(&mut self) {
-        let mut larger = Self::with_entries(self.entries.len() * 4, self.max_entries);
+        let mut larger = Self::with_entries(self.entries.len() * 4, self.load, self.max_entries);
         for entry in self.entries.iter().filter(|entry| entry.0 != Key::default()) {
             larger.entries[(entry.0.hash() >> larger.shift) as usize] = *entry;
         }

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
-use super::layout::Layout;
+use super::layout::{Bit, Layout};
 use super::store::{self, MAX_NODES, Node, Store};
 use crate::schedule::{Lease, Monitor, Stop, tuning};
 
@@ -28,6 +28,11 @@ pub struct Scratch {
     pub steps: u64,
     pub step_limit: u64,
     pub node_limit: usize,
+    /// The step from which the next operation begins with sifting.
+    pub next_sifting: u64,
+    /// The nodes that sifting may look at for each step so far.
+    pub sifted_per_step: u64,
+    pub better_order: Option<Vec<Bit>>,
     lease: Lease,
     /// Address space that counts as memory.
     reserved: u64,
@@ -61,6 +66,9 @@ impl Scratch {
             steps: 0,
             step_limit: u64::MAX,
             node_limit,
+            next_sifting: u64::MAX,
+            sifted_per_step: 0,
+            better_order: None,
             lease,
             reserved,
             reported_steps: 0,
@@ -94,6 +102,9 @@ pub struct Kernel<'a, 'id: 'a> {
 
 impl Kernel<'_, '_> {
     pub fn begin_operation(&mut self) -> Result<(), Stop> {
+        if self.workspace.steps >= self.workspace.next_sifting {
+            self.sift()?;
+        }
         self.workspace.report_work()
     }
 
@@ -111,11 +122,22 @@ impl Kernel<'_, '_> {
         }
     }
 
+    /// Accounts for work that is as much as so many steps.
+    pub fn take_steps(&mut self, steps: u64) -> Result<(), Stop> {
+        self.workspace.steps += steps;
+        self.tick()?;
+        self.report()
+    }
+
     #[cold]
     fn report(&mut self) -> Result<(), Stop> {
         if self.workspace.nodes >= self.workspace.next_profile {
             self.workspace.next_profile = self.workspace.nodes + self.workspace.nodes / 2;
             self.profile();
+        }
+        // One operation may never end.
+        if self.workspace.steps / 2 >= self.workspace.next_sifting {
+            self.sift()?;
         }
         self.workspace.book_memory()?;
         self.workspace.report_work()

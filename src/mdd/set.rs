@@ -58,7 +58,7 @@ impl Mdd {
 
     /// `self ⊆ other`
     pub fn is_within(&self, other: &Mdd) -> Result<bool, Stop> {
-        Ok(self.minus(other)?.is_empty())
+        Ok(self.space().build(|kernel| kernel.exceeds(self.node(), other.node()))?.is_empty())
     }
 
     /// `∃ levels. self`
@@ -76,6 +76,11 @@ impl Mdd {
     pub fn and_exists_unprimed(&self, other: &Mdd, levels: &Levels) -> Result<Mdd, Stop> {
         let (f, g, cube) = (self.node(), other.node(), levels.0.node());
         self.space().build(|kernel| kernel.and_exists::<true>(f, g, cube))
+    }
+
+    /// `(∃ old. self ∧ other) ∧ ¬known[old := new]`, where `known` has only old values.
+    pub fn escapes(&self, other: &Mdd, known: &Mdd) -> Result<Mdd, Stop> {
+        self.space().build(|kernel| kernel.escapes(self.node(), other.node(), known.node()))
     }
 
     /// `self[new := old]`. No bit may occur in both of its times.

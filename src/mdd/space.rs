@@ -149,27 +149,53 @@ impl Space {
 
     /// Runs an operation, and once more after a collection if the store fills up.
     pub(super) fn build(&self, work: impl Fn(&mut Kernel) -> Applied) -> Result<Mdd, Stop> {
+        self.build_at_once(|kernel| kernel.begin_operation().and_then(|()| work(kernel)))
+    }
+
+    /// The same, but sifting that is due waits for the result.
+    pub(super) fn build_at_once(&self, work: impl Fn(&mut Kernel) -> Applied) -> Result<Mdd, Stop> {
+        self.operate(work, |kernel, node| self.handle(kernel, node))
+    }
+
+    /// An operation with many results.
+    pub(super) fn build_all(
+        &self,
+        work: impl Fn(&mut Kernel) -> Result<Vec<Node>, Stop>,
+    ) -> Result<Vec<Mdd>, Stop> {
+        self.operate(
+            |kernel| kernel.begin_operation().and_then(|()| work(kernel)),
+            |kernel, nodes| nodes.into_iter().map(|node| self.handle(kernel, node)).collect(),
+        )
+    }
+
+    fn operate<N, T>(
+        &self,
+        work: impl Fn(&mut Kernel) -> Result<N, Stop>,
+        keep: impl FnOnce(&Kernel, N) -> T,
+    ) -> Result<T, Stop> {
         self.inspect(|kernel| {
             let attempt = |kernel: &mut Kernel| {
-                let result = kernel.begin_operation().and_then(|()| work(kernel));
+                let result = work(kernel);
                 kernel.workspace.pinned.clear();
                 result
             };
             let mut result = attempt(kernel);
-            if result == Err(Stop::Memory) && kernel.workspace.monitor.check().is_ok() {
+            if matches!(result, Err(Stop::Memory)) && kernel.workspace.monitor.check().is_ok() {
                 kernel.collect();
                 result = attempt(kernel);
             }
-            let handle = result.map(|node| {
-                let anchor = (node > TRUE).then(|| {
-                    *self.0.roots.borrow_mut().entry(node).or_default() += 1;
-                    kernel.store.anchor(node)
-                });
-                Mdd(Rc::new(Root { node, anchor, space: self.clone() }))
-            });
+            let kept = result.map(|nodes| keep(kernel, nodes));
             kernel.tidy();
-            handle
+            kept
         })
+    }
+
+    fn handle(&self, kernel: &Kernel, node: Node) -> Mdd {
+        let anchor = (node > TRUE).then(|| {
+            *self.0.roots.borrow_mut().entry(node).or_default() += 1;
+            kernel.store.anchor(node)
+        });
+        Mdd(Rc::new(Root { node, anchor, space: self.clone() }))
     }
 
     /// Everything, or nothing.

@@ -8,6 +8,7 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 
 use super::clock::Clock;
+use super::orders::Orders;
 use super::pool::Pool;
 use super::share::Share;
 use super::statistics::{RowId, Tally};
@@ -31,6 +32,7 @@ pub(super) struct Books {
     pub clock: Clock,
     pub pool: Pool,
     pub tally: Tally,
+    pub orders: Orders,
     /// For each shared value under construction, by its address: its builder, and who waits for it.
     pub building: FxHashMap<usize, (TaskId, Vec<TaskId>)>,
     running: usize,
@@ -63,6 +65,7 @@ impl Scheduler {
             clock: Clock::default(),
             pool: Pool::default(),
             tally: Tally::default(),
+            orders: Orders::default(),
             building: FxHashMap::default(),
             running: 0,
             idle_workers: Vec::new(),

@@ -26,6 +26,14 @@ pub struct Tuning {
     pub tree_bytes: usize,
     /// With fewer permutations, finding representatives costs more than it saves.
     pub least_group_order: u64,
+    /// Larger sets of components that awaits tie together are not worth an action of their own.
+    pub most_tied: usize,
+    /// The steps on diagrams after which saturation is first sifted.
+    pub first_sifting: u64,
+    /// Diagrams with fewer nodes than this for each bit are not sifted.
+    pub thin_diagrams: usize,
+    /// It starts again if that leaves less than this part of the nodes.
+    pub reordering_below: f64,
     /// A seed by which to draw the order and the weights of contenders.
     pub shuffle: Option<u64>,
 }
@@ -42,6 +50,10 @@ impl Tuning {
         nodes_per_worker: 4096,
         tree_bytes: 48 << 20,
         least_group_order: 4,
+        most_tied: 12,
+        first_sifting: 1 << 17,
+        thin_diagrams: 64,
+        reordering_below: 0.7,
         shuffle: None,
     };
 
@@ -142,7 +154,7 @@ const TRUST_IN_WITNESS: Fuel = Fuel::millis(600);
 pub const BY_WITNESS: Share = Share::of(1.0, Role::Decider);
 /// The Eager witness beside one that the user gave.
 pub const BY_SECOND_WITNESS: Share = Share::of(0.25, Role::Decider);
-pub const BY_SIMULATION: Share = Share::of(0.08, Role::Decider).after(TRUST_IN_WITNESS);
+pub const BY_SIMULATION: Share = Share::of(0.2, Role::Decider).after(TRUST_IN_WITNESS);
 pub const BY_SUBSETS: Share = Share::of(0.08, Role::Decider).after(TRUST_IN_WITNESS);
 pub const BY_RANDOM_RUNS: Share = Share::of(0.1, Role::Sampler).after(TRUST_IN_WITNESS);
 /// Listing single states, beside the other methods and beside counting by diagrams.
@@ -178,6 +190,9 @@ pub const PARTITION_PER_PROCESS: Fuel = Fuel::micros(100);
 pub const BDD_PER_STEP: Fuel = Fuel::nanos(40);
 pub const BDD_PER_OPERATION: Fuel = Fuel::nanos(200);
 pub const BDD_PER_LEVEL: Fuel = Fuel::nanos(100);
+/// For each variable of a single state that is taken out of a diagram.
+pub const PICKING_PER_VARIABLE: Fuel = Fuel::nanos(100);
+pub const SIFTING_PER_NODE: Fuel = Fuel::nanos(4);
 pub const LISTING_PER_INSTRUCTION: Fuel = Fuel::nanos(4);
 pub const LISTING_PER_CHOICE: Fuel = Fuel::nanos(25);
 pub const PERMUTING_PER_FIELD: Fuel = Fuel::nanos(1);
@@ -198,8 +213,6 @@ pub const SAT_PER_DECISION: Fuel = Fuel::nanos(150);
 pub const MOST_SELECTOR_VALUES: u64 = 4096;
 /// At least one guard in so many must test a selector.
 pub const GUARDS_PER_SELECTOR_TEST: usize = 4;
-/// Larger sets of components that awaits tie together are not worth an action of their own.
-pub const MOST_TIED: usize = 12;
 /// How many components of one action may be split by their commands.
 pub const MOST_SPLITS: usize = 2;
 /// Beyond this nothing more is split.
@@ -245,8 +258,23 @@ pub const CACHES_IN_MEMORY: u64 = 8;
 pub const FIRST_PROFILE: usize = 1 << 14;
 /// A store with more nodes and levels is not worth emptying for the next search.
 pub const LARGEST_SPARE_STORE: usize = 1 << 13;
+/// Neighbouring variables with no more bits than this between them are one level of a forest.
+pub const SHARED_DIGIT_BITS: usize = 4;
+/// The multi-valued edges that take as long as a step on binary nodes.
+pub const EDGES_PER_STEP: u64 = 4;
+/// For each digit, how many sets of events may be closed under because of the values above it.
+pub const MOST_CONTEXTS: usize = 256;
+/// A forest is first rid of its garbage at this size, or at this part of the memory.
+pub const FIRST_FOREST_BYTES: u64 = 1 << 30;
+pub const FORESTS_IN_MEMORY: u64 = 4;
+/// Saturation first looks for bad states after so many steps, and then after each multiple of that.
+pub const FIRST_STRETCH: u64 = 1 << 17;
+pub const STRETCH_GROWTH: u64 = 4;
 /// Parts are merged up to this many nodes. Each part costs a pass over the set whose image is taken.
 pub const CLUSTER_NODES: usize = 10_000;
+/// To see that a set is closed, they are merged up to this many times its size, but no further than that.
+pub const CLUSTER_NODES_PER_STATE_NODE: usize = 12;
+pub const MOST_CLUSTER_NODES: usize = 1 << 21;
 /// What an attempt to spare the simultaneous image may take: these steps, and more for each node.
 pub const ONE_BY_ONE_STEPS: u64 = 1 << 15;
 pub const ONE_BY_ONE_STEPS_PER_NODE: u64 = 64;
@@ -340,6 +368,20 @@ pub const OVERLAP_WORK: u64 = 1 << 20;
 
 /// Larger edges say nothing about which two of their pins belong together.
 pub const MOST_TIE_PINS: usize = 32;
+/// An edge with more pins weighs less.
+pub const WIDE_EDGE: usize = 8;
+/// A hub has edges of so many times the usual weight.
+pub const HUB_DEGREE: f64 = 3.0;
+/// A part of a command is rare if it is in at most this many times as many commands as the rarest.
+pub const RARE_PART: usize = 3;
+/// How much of a command's weight goes to its rare parts alone.
+pub const RARE_WEIGHT: f64 = 0.7;
+/// How closely the elements at one index of arrays that exchange data are tied.
+pub const PARALLEL_WEIGHT: f64 = 3.0;
+/// A range with no more bits is kept whole, and may steer others.
+pub const SMALL_NUMBER_BITS: usize = 4;
+/// No more observers than these go to the bottom, since the diagrams must remember each till there.
+pub const FEW_OBSERVERS: usize = 4;
 /// How far a vertex is moved at most at one level.
 pub const ARRANGING_REACH: usize = 12;
 pub const ARRANGING_PASSES: usize = 3;
@@ -352,6 +394,26 @@ pub const HARMLESS_BITS: usize = 8;
 pub const FEW_SELECTED: usize = 3;
 /// How closely a watched condition ties its variables, where an atom's list of them has 1.
 pub const CONDITION_WEIGHT: f64 = 0.25;
+
+// Sifting.
+
+/// Other searches than saturation wait this many times as long for it.
+pub const LATE_SIFTING: u64 = 16;
+/// The nodes that it may look at for each step that the search has taken.
+pub const SIFTED_PER_STEP_EARLY: u64 = 12;
+pub const SIFTED_PER_STEP_LATE: u64 = 2;
+/// It is not begun unless that is enough to look at each node so often, or the diagrams are tiny.
+pub const LEAST_SIFTED_PER_NODE: u64 = 32;
+pub const LEAST_SIFTED: u64 = 1 << 16;
+/// After an attempt in vain, the search goes on for this many times its steps so far.
+pub const SIFTING_PAUSE: u64 = 2;
+/// A variable moves no further once the diagrams have grown by this factor.
+pub const SIFTING_GROWTH: f64 = 1.2;
+
+/// How many times its budget sifting may take, once it has got from one size to another.
+pub fn sifting_earns(first: usize, now: usize) -> f64 {
+    (first as f64 / now.max(1) as f64).powi(5).min(12.0)
+}
 
 // Vacuity.
 

@@ -4,6 +4,7 @@ use refine_lang::model::{Phase, Time, VarId};
 
 use super::image::product;
 use super::{Relations, conjuncts};
+use crate::classes::sorted;
 use crate::interpret::Partial;
 use crate::mdd::Mdd;
 use crate::schedule::Stop;
@@ -36,9 +37,10 @@ impl BadStates {
             let kept = product(space, parts, |l| hidden.binary_search(&space.var_at(l)).is_ok())?;
             let broken = kept.complement()?;
             let new_levels = broken.support().into_iter().filter(|level| level.time() == Time::New);
-            let cone =
-                system.sources(new_levels.map(|level| space.var_at(level)).collect(), |_| true);
-            let mut parts = system.parts(cone.iter().copied(), phase)?;
+            let mut seen: Vec<VarId> = new_levels.map(|level| space.var_at(level)).collect();
+            let cone = system.sources(seen.clone(), |_| true);
+            seen.extend(cone.iter().flat_map(|&at| &system.components[at].awaits));
+            let mut parts = system.projected_parts(&cone, phase, &sorted(seen))?;
             parts.push(broken.clone());
             let states = product(space, parts, |level| level.time() == Time::New)?;
             if !states.is_empty() {

@@ -132,13 +132,18 @@ impl Schedule {
         self.run(set, Mdd::and_exists_unprimed)
     }
 
-    fn run(&self, input: &Mdd, last_stage: Stage) -> Result<Mdd, Stop> {
-        let mut stages = self.stages.iter().enumerate();
-        stages.try_fold(input.clone(), |so_far, (at, (cluster, due))| {
-            let stage = if at + 1 == self.stages.len() { last_stage } else { Mdd::and_exists };
-            stage(&so_far, cluster, due)
-        })
+    /// What of that is not in `set` itself. All old values must be quantified.
+    pub fn escapes(&self, set: &Mdd) -> Result<Mdd, Stop> {
+        self.run(set, |so_far, cluster, due| so_far.escapes(cluster, set)?.exists(due)?.unprimed())
+    }
+
+    fn run(
+        &self,
+        input: &Mdd,
+        last_stage: impl Fn(&Mdd, &Mdd, &Levels) -> Result<Mdd, Stop>,
+    ) -> Result<Mdd, Stop> {
+        let ((cluster, due), earlier) = self.stages.split_last().expect("there is a stage");
+        let stage = |so_far: Mdd, (cluster, due): &(Mdd, Levels)| so_far.and_exists(cluster, due);
+        last_stage(&earlier.iter().try_fold(input.clone(), stage)?, cluster, due)
     }
 }
-
-type Stage = fn(&Mdd, &Mdd, &Levels) -> Result<Mdd, Stop>;

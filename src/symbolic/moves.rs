@@ -3,6 +3,7 @@
 use refine_lang::model::{Phase, Time, VarId};
 
 use super::image::product;
+use super::serial::GroupedMove;
 use super::{Relations, conjuncts, step_parts};
 use crate::classes::sorted;
 use crate::mdd::{Level, Mdd, Move};
@@ -12,8 +13,8 @@ use crate::system::{Action, Actions, Step};
 /// Each move is made of true rounds, so a search by moves finds only reachable states.
 pub struct ActionMoves {
     pub moves: Vec<Move>,
-    /// If known: some of them with their groups, such that every round is at most one of each group.
-    pub exhaustive: Option<Vec<(usize, Move)>>,
+    /// If known: those of which every round is made up.
+    pub exhaustive: Option<Vec<GroupedMove>>,
 }
 
 impl ActionMoves {
@@ -23,11 +24,35 @@ impl ActionMoves {
     }
 
     pub fn of(system: &Relations, actions: &Actions) -> Result<Self, Stop> {
+        Self::by(system, actions, |action| as_move(system, action, &action.writes, None))
+    }
+
+    /// Only what is among `rounds`, in which no other state changes than the sorted `free`.
+    pub fn among(system: &Relations, rounds: &Mdd, free: &[VarId]) -> Result<Option<Self>, Stop> {
+        let restricted = |action: &Action| {
+            let writes = action.writes.iter().copied().filter(|it| free.binary_search(it).is_ok());
+            as_move(system, action, &Vec::from_iter(writes), Some(rounds))
+        };
+        let Some(mut actions) = actions(system)? else { return Ok(None) };
+        // Two actions that are not among the rounds may be so together.
+        actions.are_exhaustive &= actions.list.iter().all(|action| action.contested.is_empty());
+        Self::by(system, &actions, restricted).map(Some)
+    }
+
+    fn by(
+        system: &Relations,
+        actions: &Actions,
+        as_move: impl Fn(&Action) -> Result<Move, Stop>,
+    ) -> Result<Self, Stop> {
         let (mut moves, mut grouped) = (Vec::new(), Vec::new());
         for action in &actions.list {
-            let step = as_move(system, action)?;
-            grouped.extend(action.group.zip(step.clone()));
-            moves.extend(step);
+            let whole = as_move(action)?;
+            let step = changing(system, &whole)?;
+            moves.extend((!step.relation.is_empty()).then(|| step.clone()));
+            grouped.extend(action.group.map(|group| {
+                let contested = action.contested.clone();
+                GroupedMove { group, step, rounds: whole.relation, contested }
+            }));
         }
         system.space.monitor().note_progress();
         Ok(Self { moves, exhaustive: actions.are_exhaustive.then_some(grouped) })
@@ -36,10 +61,10 @@ impl ActionMoves {
 
 #[cfg(test)]
 impl ActionMoves {
-    /// Each action that changes the state, with its move.
-    pub fn by_action(system: &Relations) -> Vec<(Action, Move)> {
+    /// Each action after its rounds.
+    pub fn by_action(system: &Relations) -> Vec<(Move, Action)> {
         let list = actions(system).unwrap().into_iter().flat_map(|actions| actions.list);
-        list.filter_map(|action| as_move(system, &action).unwrap().map(|it| (action, it))).collect()
+        list.map(|it| (as_move(system, &it, &it.writes, None).unwrap(), it)).collect()
     }
 }
 
@@ -84,18 +109,28 @@ fn can_stay(system: &Relations, at: usize, step: &Step) -> Result<bool, Stop> {
     possible.and(&after(Phase::Init)?.or(&after(Phase::Update)?)?.unprimed()?)?.is_within(&stays)
 }
 
-/// The rounds of an action that change the state, if there are any.
-fn as_move(system: &Relations, action: &Action) -> Result<Option<Move>, Stop> {
-    let (space, mut parts) = (&system.space, Vec::new());
+/// The rounds of an action, or those `among` some, in which no other state changes than `writes`.
+fn as_move(
+    system: &Relations,
+    action: &Action,
+    writes: &[VarId],
+    among: Option<&Mdd>,
+) -> Result<Move, Stop> {
+    let (space, mut parts) = (&system.space, Vec::from_iter(among.cloned()));
     for step in &action.steps {
         parts.extend(step_parts(space, &system.module, step)?);
     }
     for condition in &action.conditions {
         parts.extend(conjuncts(space, condition)?);
     }
-    let is_written = |level: Level| action.writes.binary_search(&space.var_at(level)).is_ok();
+    let is_written = |level: Level| writes.binary_search(&space.var_at(level)).is_ok();
     let relation = product(space, parts, |level| level.time() == Time::New && !is_written(level))?;
-    let relation = relation.minus(&still(system, action.writes.iter().copied())?)?;
-    let written = space.levels(space.levels_of_all(&action.writes, Time::Old))?;
-    Ok((!relation.is_empty()).then_some(Move { relation, written }))
+    Ok(Move { relation, written: space.levels(space.levels_of_all(writes, Time::Old))? })
+}
+
+/// Those rounds of a move that change the state.
+fn changing(system: &Relations, step: &Move) -> Result<Move, Stop> {
+    let written = step.written.list().into_iter().map(|level| system.space.var_at(level));
+    let relation = step.relation.minus(&still(system, sorted(written.collect()))?)?;
+    Ok(Move { relation, written: step.written.clone() })
 }

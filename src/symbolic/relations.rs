@@ -87,6 +87,27 @@ impl Relations {
         Ok(all)
     }
 
+    /// The same, of no other new values than those of the sorted `seen`. That spares the relation
+    /// of a whole atom with many commands, of which few do anything to those.
+    pub fn projected_parts(
+        &self,
+        components: &[usize],
+        phase: Phase,
+        seen: &[VarId],
+    ) -> Result<Vec<Mdd>, Stop> {
+        let (is_seen, mut all) = (|var: VarId| seen.binary_search(&var).is_ok(), Vec::new());
+        for &at in components {
+            let Component { controls, .. } = &self.components[at];
+            all.extend(if controls.iter().all(|&var| is_seen(var)) {
+                self.parts([at], phase)?
+            } else {
+                let step = self.components[at].step(phase).projected(is_seen);
+                step_parts(&self.space, &self.module, &step)?
+            });
+        }
+        Ok(all)
+    }
+
     pub fn all_parts(&self, phase: Phase) -> Result<Vec<Mdd>, Stop> {
         self.parts(0..self.components.len(), phase)
     }

@@ -1,6 +1,6 @@
 //! Whole rounds, in which all components step at once, from state to state.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use refine_lang::model::{Phase, Time};
@@ -8,7 +8,7 @@ use refine_lang::model::{Phase, Time};
 use super::Relations;
 use super::image::{Schedule, cluster, product};
 use crate::interpret::Partial;
-use crate::mdd::{Direction, Level, Mdd};
+use crate::mdd::{Direction, Mdd};
 use crate::schedule::{Stop, tuning};
 
 pub struct Rounds {
@@ -16,29 +16,50 @@ pub struct Rounds {
     pub initial: Mdd,
     /// Forward and backward. Saturation often needs neither.
     schedules: OnceCell<[Schedule; 2]>,
+    /// For [`Rounds::escapes`], with the limit on its parts.
+    coarse: RefCell<Option<(usize, Schedule)>>,
 }
 
 impl Rounds {
     pub fn new(system: &Rc<Relations>) -> Result<Self, Stop> {
         let first =
             product(&system.space, system.all_parts(Phase::Init)?, |it| system.is_wire(it))?;
-        Ok(Self { system: system.clone(), initial: first.unprimed()?, schedules: OnceCell::new() })
+        let (schedules, coarse) = Default::default();
+        Ok(Self { system: system.clone(), initial: first.unprimed()?, schedules, coarse })
     }
 
     fn schedules(&self) -> Result<&[Schedule; 2], Stop> {
         if let Some(schedules) = self.schedules.get() {
             return Ok(schedules);
         }
-        let (system, space) = (&self.system, &self.system.space);
-        let is_wire = |level: Level| system.is_wire(level);
-        let clusters = cluster(system.all_parts(Phase::Update)?, is_wire, tuning::CLUSTER_NODES)?;
-        let vars = system.vars();
-        let forgetting = |time: Time| {
-            let wires = space.levels_of_all(&vars, Time::New).filter(|&level| is_wire(level));
-            Schedule::new(space, &clusters, space.levels_of_all(&system.state, time).chain(wires))
-        };
-        let schedules = [forgetting(Time::Old)?, forgetting(Time::New)?];
+        let clusters = self.clusters(tuning::CLUSTER_NODES)?;
+        let schedules =
+            [self.schedule(&clusters, Time::Old)?, self.schedule(&clusters, Time::New)?];
         Ok(self.schedules.get_or_init(|| schedules))
+    }
+
+    fn clusters(&self, limit: usize) -> Result<Vec<Mdd>, Stop> {
+        cluster(self.system.all_parts(Phase::Update)?, |level| self.system.is_wire(level), limit)
+    }
+
+    fn schedule(&self, clusters: &[Mdd], forgotten: Time) -> Result<Schedule, Stop> {
+        let (system, space, vars) = (&self.system, &self.system.space, self.system.vars());
+        let wires = space.levels_of_all(&vars, Time::New).filter(|&level| system.is_wire(level));
+        Schedule::new(space, clusters, space.levels_of_all(&system.state, forgotten).chain(wires))
+    }
+
+    /// The successors of a set that are not in it, for when few are expected. Each part of the
+    /// relation but the last builds a large set on the way, so the parts may be larger here.
+    pub fn escapes(&self, states: &Mdd) -> Result<Mdd, Stop> {
+        let limit = (states.size() * tuning::CLUSTER_NODES_PER_STATE_NODE)
+            .clamp(tuning::CLUSTER_NODES, tuning::MOST_CLUSTER_NODES);
+        let mut coarse = self.coarse.borrow_mut();
+        if let Some((_, schedule)) = coarse.as_ref().filter(|(built_for, _)| limit < 4 * built_for)
+        {
+            return schedule.escapes(states);
+        }
+        let schedule = self.schedule(&self.clusters(limit)?, Time::Old)?;
+        coarse.insert((limit, schedule)).1.escapes(states)
     }
 
     /// The successors or predecessors of a set of states.

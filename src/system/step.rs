@@ -7,6 +7,8 @@ use refine_lang::model::{
 use refine_lang::source::Span;
 use rustc_hash::FxHashSet;
 
+use crate::classes::sorted;
+
 /// One round of an atom or an input: it takes any one branch whose guard is true, and some is.
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -94,9 +96,25 @@ impl Step {
     /// True of exactly the old and new values that it allows.
     pub fn relation(&self, module: &Module) -> Expr {
         let effects = self.effects(module, |_| true);
-        Expr::any(
-            self.branches.iter().map(|it| Expr::all([it.guard.clone(), effects.of(&it.assigns)])),
-        )
+        let (choice, assigned) = effects.choice(&self.branches);
+        Expr::all([choice, effects.resting(self.controls.iter().map(|it| it.0), &assigned)])
+    }
+
+    /// The step as far as it concerns the wanted variables. No assignment blocks, so that is all
+    /// that its relation says of them.
+    pub fn projected(&self, wanted: impl Fn(VarId) -> bool) -> Self {
+        let project = |branch: &Branch| Branch {
+            guard: branch.guard.clone(),
+            assigns: branch.assigns.iter().flat_map(|it| restricted(it, &wanted)).collect(),
+            ..*branch
+        };
+        let mut branches: Vec<Branch> = self.branches.iter().map(project).collect();
+        let rests = |it: &Branch| it.assigns.is_empty() && it.guard.value() == Some(1);
+        if branches.iter().any(rests) {
+            branches.retain(|it| rests(it) || !it.assigns.is_empty());
+        }
+        let controls = self.controls.iter().copied().filter(|it| wanted(it.0)).collect();
+        Self { controls, branches, may_sleep: self.may_sleep.clone() }
     }
 
     /// What its branches do to the variables that are `watched`.
@@ -158,17 +176,21 @@ pub fn relation(module: &Module, atom: &Atom, phase: Phase) -> Expr {
 pub struct Effects<'a> {
     module: &'a Module,
     watched: FxHashSet<VarId>,
-    /// What holds of a variable if a branch does not assign it.
+    /// What holds of a variable if a branch does not assign it. Sorted.
     unassigned: Vec<(VarId, Expr)>,
 }
 
 impl Effects<'_> {
     /// True when the new values of the watched variables agree with a branch's assignments.
     pub fn of(&self, assigns: &[Assign]) -> Expr {
-        let mut assigned = FxHashSet::default();
+        let assigned = sorted(assigns.iter().flat_map(|it| &it.targets).copied().collect());
+        let all = self.unassigned.iter().map(|it| it.0);
+        Expr::all([self.equations(assigns), self.resting(all, &assigned)])
+    }
+
+    fn equations(&self, assigns: &[Assign]) -> Expr {
         let mut terms = Vec::new();
         for assign in assigns {
-            assigned.extend(assign.targets.iter().copied());
             for part in restricted(assign, |var| self.watched.contains(&var)) {
                 if let Rhs::Expr(value) = part.value {
                     let target = target(self.module, &part.targets, value.sort(), Time::New);
@@ -176,8 +198,37 @@ impl Effects<'_> {
                 }
             }
         }
-        let rest = self.unassigned.iter().filter(|(var, _)| !assigned.contains(var));
-        Expr::all(terms.into_iter().chain(rest.map(|(_, stays)| stays.clone())))
+        Expr::all(terms)
+    }
+
+    /// What holds of those `vars` that are not among the sorted `assigned`.
+    fn resting(&self, vars: impl Iterator<Item = VarId>, assigned: &[VarId]) -> Expr {
+        let others = vars.filter(|var| assigned.binary_search(var).is_err());
+        let places =
+            others.filter_map(|var| self.unassigned.binary_search_by_key(&var, |it| it.0).ok());
+        Expr::all(places.map(|at| self.unassigned[at].1.clone()))
+    }
+
+    /// That one of the branches is taken, as far as the variables go that any of them assigns; and
+    /// those variables. Each half says only once what rests in it, so that many branches over many
+    /// variables do not cost their product.
+    fn choice(&self, branches: &[Branch]) -> (Expr, Vec<VarId>) {
+        match branches {
+            [] => (Expr::truth(false), Vec::new()),
+            [only] => (
+                Expr::all([only.guard.clone(), self.equations(&only.assigns)]),
+                sorted(only.targets().collect()),
+            ),
+            _ => {
+                let (first, second) = branches.split_at(branches.len() / 2);
+                let halves = [self.choice(first), self.choice(second)];
+                let assigned = sorted([&halves[0].1[..], &halves[1].1].concat());
+                let widened = |(half, own): (Expr, Vec<VarId>)| {
+                    Expr::all([half, self.resting(assigned.iter().copied(), &own)])
+                };
+                (Expr::any(halves.map(widened)), assigned)
+            }
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use super::observed::has_new_values;
 use crate::classes::sorted;
 use crate::mdd::{Direction, Mdd, Move};
 use crate::schedule::Stop;
+use crate::system::Component;
 use crate::system::fairness::{Conditions, conditions};
 
 /// A set of rounds, with parts of it that need no whole pre-image.
@@ -18,9 +19,10 @@ pub struct Edges {
     /// The states that can stay as they are by one of these rounds.
     staying: Mdd,
     moves: Vec<Move>,
-    /// The variables whose old values matter, and those whose new values do. Sorted.
+    /// The variables whose old values matter. Sorted.
     pub reads: Vec<VarId>,
-    pub writes: Vec<VarId>,
+    /// Those whose new values matter, and those of the atoms that await one of them.
+    pub affects: Vec<VarId>,
 }
 
 /// A fair run that is in `trigger` again and again takes `edges` again and again.
@@ -80,7 +82,12 @@ impl Edges {
             sorted(levels.map(|&level| space.var_at(level)).collect())
         };
         let (reads, writes) = (vars_at(Time::Old), vars_at(Time::New));
-        let mut edges = Self { rounds, staying: arena.nothing(), moves: Vec::new(), reads, writes };
+        let awaits_one =
+            |it: &&Component| writes.iter().any(|var| it.awaits.binary_search(var).is_ok());
+        let followers = system.components.iter().filter(awaits_one);
+        let affects = followers.flat_map(|it| &it.controls).chain(&writes).copied().collect();
+        let mut edges =
+            Self { rounds, staying: arena.nothing(), moves: Vec::new(), reads, affects };
         let solo_moves = arena.moves()?.as_slice();
         if solo_moves.is_empty() {
             return Ok(edges);
@@ -89,7 +96,7 @@ impl Edges {
         let wires = support.iter().copied().filter(|&level| system.is_wire(level));
         let sure = edges.rounds.complement()?.exists(&space.levels(wires)?)?.complement()?;
         let written: Vec<VarId> =
-            edges.writes.iter().copied().filter(|&var| system.is_state(var)).collect();
+            writes.iter().copied().filter(|&var| system.is_state(var)).collect();
         edges.staying = keeping(&sure, &written)?;
         let writers = arena.writers()?;
         let writes = |at: usize, var: VarId| writers[var.index()].binary_search(&at).is_ok();

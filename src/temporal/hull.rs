@@ -72,7 +72,7 @@ pub fn hull(
             streett_pairs[other]
                 .passage
                 .edges
-                .writes
+                .affects
                 .iter()
                 .any(|var| reads.binary_search(var).is_ok())
         };

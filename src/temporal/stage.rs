@@ -12,8 +12,8 @@ use super::lazy::get_or_build;
 use super::observed::Observed;
 use crate::engine::reachable;
 use crate::error::Abort;
-use crate::mdd::Space;
-use crate::schedule::{Monitor, Stop};
+use crate::mdd::{Bit, Sifting, Space};
+use crate::schedule::{Monitor, Stop, tuning};
 use crate::symbolic::Relations;
 use crate::symbolic::order::{self, Variant};
 use crate::system::System;
@@ -46,12 +46,34 @@ impl Stage {
         let Observed { module, watched, .. } = &observed;
         let conditions = properties.iter().flat_map(|property| property.formula.conditions());
         let others = [&watched.old[..], &watched.new].concat();
-        let order =
+        let mut order =
             order::choose(module, &module.atoms, conditions, &others, Variant::default(), monitor)?;
+        // Every action resets the observers, and costs saturation as much as its highest level does.
+        let is_observer = |bit: &Bit| observed.is_observer(bit.var);
+        if order.iter().filter(|bit| is_observer(bit)).count() <= tuning::FEW_OBSERVERS {
+            order.sort_by_key(is_observer);
+        }
         let system = Arc::new(System::new(module.clone(), watched.clone(), monitor)?);
-        let system = Relations::in_order(&system, order, monitor)?;
-        let (space, monitor) = (system.space.clone(), monitor.clone());
-        Ok(Self { space, monitor, system, observed: observed.into(), arena: OnceCell::new() })
+        Ok(Self::on(Relations::in_order(&system, order, monitor)?, observed.into()))
+    }
+
+    fn on(system: Rc<Relations>, observed: Rc<Observed>) -> Self {
+        let (space, monitor) = (system.space.clone(), system.space.monitor());
+        Self { space, monitor, system, observed, arena: OnceCell::new() }
+    }
+
+    /// Calls `work`, and anew whenever the diagrams call for another order. This then has that order.
+    pub fn with_reordering<T>(
+        &mut self,
+        work: impl Fn(&Self) -> Result<T, Abort>,
+    ) -> Result<T, Abort> {
+        let (system, observed) = (self.system.system.clone(), self.observed.clone());
+        order::with_reordering(&system.module, self.space.clone(), Sifting::Late, |space| {
+            if space.order() != self.space.order() {
+                *self = Self::on(Relations::new(space.clone(), system.clone()), observed.clone());
+            }
+            work(self)
+        })
     }
 
     pub fn arena(&self) -> Result<&Arena, Stop> {

@@ -136,6 +136,16 @@ impl Job<'_> {
     }
 }
 
+fn evaluating<T>(
+    stage: &Stage,
+    property: &Property,
+    work: impl FnOnce(&mut DiagramValuation<'_>) -> Result<T, Abort>,
+) -> Result<T, Abort> {
+    let arena = stage.arena()?;
+    let demands = Demands::new(arena, &property.fairness)?;
+    work(&mut DiagramValuation::new(arena, &demands.expect("the arena was made for this property")))
+}
+
 fn unknown(stop: Option<Stop>) -> PropertyAnswer {
     PropertyAnswer::new(
         PropertyVerdict::Unknown(stop.expect("only a limit leaves a property open")),
@@ -186,6 +196,20 @@ impl Job<'_> {
 
     /// A property that no finite run settles.
     fn decide(&mut self, at: usize) -> Result<PropertyAnswer, Abort> {
+        // The diagrams may replace it with one in a better order.
+        let mut stage = std::mem::take(&mut self.stage);
+        let found = self.race(at, &mut stage);
+        self.stage = stage;
+        let answer;
+        (answer, self.costs[at]) = found?;
+        Ok(answer)
+    }
+
+    fn race(
+        &self,
+        at: usize,
+        stage: &mut OnceCell<Stage>,
+    ) -> Result<(PropertyAnswer, Cost), Abort> {
         let Self { module, properties, monitor, ref listing, .. } = *self;
         let (property, strategy) = (&properties[at], self.options.strategy);
         monitor.check()?;
@@ -205,51 +229,42 @@ impl Job<'_> {
             let set_up = tuning::SET_UP_PER_ATOM * module.atoms.len();
             monitor.race_beside(
                 ("", Share::WHOLE),
-                || self.by_diagrams(at).map(Some),
+                || self.by_diagrams(at, stage).map(Some),
                 &explicit,
                 set_up,
             )?
         };
-        let (answer, cost) = found.map_or_else(|| self.by_diagrams(at), Ok)?;
-        self.costs[at] = cost;
-        Ok(answer)
+        found.map_or_else(|| self.by_diagrams(at, stage), Ok)
     }
 
-    fn by_diagrams(&self, at: usize) -> Result<(PropertyAnswer, Cost), Abort> {
-        let (module, monitor, property) = (self.module, self.monitor, &self.properties[at]);
-        let (grace, stage) = (monitor.grace(tuning::GRACE), self.stage()?);
-        if property.logic == Logic::NeverStuck {
-            let (mut answer, grace) = (None, Some(&grace).filter(|_| !self.options.shortest));
-            invariants::decide_all(stage, module, &[(at, property)], grace, |_, it| {
-                answer = Some(it)
-            })?;
-            return answer
-                .map(|it| (it, Cost::Steps(0)))
-                .ok_or_else(|| Abort::fault("a property got no answer"));
-        }
-        if property.logic.is_temporal() {
-            stage.arena()?;
-        }
-        let before = stage.space.steps();
-        let answer = match property.logic {
-            Logic::Inductive => induction::decide(&stage.system, module, property)?,
-            _ => self
-                .evaluating(property, |evaluator| infinite::decide(evaluator, module, property))?,
-        };
-        Ok((answer, Cost::Steps(stage.space.steps() - before)))
-    }
-
-    fn evaluating<T>(
+    fn by_diagrams(
         &self,
-        property: &Property,
-        work: impl FnOnce(&mut DiagramValuation<'_>) -> Result<T, Abort>,
-    ) -> Result<T, Abort> {
-        let arena = self.stage()?.arena()?;
-        let demands = Demands::new(arena, &property.fairness)?;
-        work(&mut DiagramValuation::new(
-            arena,
-            &demands.expect("the arena was made for this property"),
-        ))
+        at: usize,
+        stage: &mut OnceCell<Stage>,
+    ) -> Result<(PropertyAnswer, Cost), Abort> {
+        let (module, monitor, property) = (self.module, self.monitor, &self.properties[at]);
+        let grace = monitor.grace(tuning::GRACE);
+        get_or_build(stage, || Stage::new(module, self.properties, monitor))?;
+        stage.get_mut().expect("it has just been built").with_reordering(|stage| {
+            if property.logic == Logic::NeverStuck {
+                let (mut answer, grace) = (None, Some(&grace).filter(|_| !self.options.shortest));
+                invariants::decide_all(stage, module, &[(at, property)], grace, |_, it| {
+                    answer = Some(it)
+                })?;
+                return answer
+                    .map(|it| (it, Cost::Steps(0)))
+                    .ok_or_else(|| Abort::fault("a property got no answer"));
+            }
+            if property.logic.is_temporal() {
+                stage.arena()?;
+            }
+            let before = stage.space.steps();
+            let answer = match property.logic {
+                Logic::Inductive => induction::decide(&stage.system, module, property)?,
+                _ => evaluating(stage, property, |it| infinite::decide(it, module, property))?,
+            };
+            Ok((answer, Cost::Steps(stage.space.steps() - before)))
+        })
     }
 
     fn advise(
@@ -289,16 +304,16 @@ impl Job<'_> {
             let found = match listing {
                 Some(it) => self
                     .optional(budget, || witness(&mut listed(it), self.module, property).map(Some)),
-                None => self.attempt(budget.times(2), |_| {
-                    self.evaluating(property, |it| witness(it, self.module, property))
+                None => self.attempt(budget.times(2), |stage| {
+                    evaluating(stage, property, |it| witness(it, self.module, property))
                 }),
             };
             answer.evidence = found?.flatten();
         }
         for advice in &mut answer.advice {
             if let Advice::CutOff(run) = advice {
-                *run = self.attempt(budget.times(2), |_| {
-                    self.evaluating(property, |fair| infinite::run_to_cut_off(fair, self.module))
+                *run = self.attempt(budget.times(2), |stage| {
+                    evaluating(stage, property, |fair| infinite::run_to_cut_off(fair, self.module))
                 })?;
             }
         }
@@ -320,8 +335,9 @@ impl Job<'_> {
                     formula,
                     advice,
                 ),
-                _ => self
-                    .evaluating(property, |evaluator| vacuity::examine(evaluator, formula, advice)),
+                _ => evaluating(stage, property, |evaluator| {
+                    vacuity::examine(evaluator, formula, advice)
+                }),
             }),
         };
         advice.extend(finished?.is_none().then_some(Advice::VacuityUnchecked));

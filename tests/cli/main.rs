@@ -21,6 +21,7 @@ mod manuals;
 #[path = "../support/needs.rs"]
 mod needs;
 mod networks;
+mod orders;
 mod outputs;
 mod partition;
 mod past_faults;

@@ -6,6 +6,7 @@ use refine_lang::model::Module;
 
 use crate::cli::html::{Gallery, HtmlArgs};
 use crate::cli::options::CommonArgs;
+use crate::cli::order::OrderArgs;
 use crate::cli::pair::PairArgs;
 use crate::cli::reference::Reference;
 use crate::cli::runs::SaveArgs;
@@ -45,6 +46,8 @@ pub struct CheckArgs {
     decompose: DecomposeArg,
     #[command(flatten)]
     strategy: StrategyArgs,
+    #[command(flatten)]
+    order: OrderArgs,
     #[command(flatten)]
     vacuity: VacuityArgs,
     #[command(flatten)]
@@ -135,7 +138,9 @@ impl CheckArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
         let (html, common) = (self.html.clone(), self.common.clone());
-        html.run(common, detail, move |session, gallery| self.check(session, gallery))
+        html.run(common, detail, move |session, gallery| {
+            self.order.around(session, || self.check(session, gallery))
+        })
     }
 
     fn check(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {

@@ -7,6 +7,7 @@ use refine_lang::proof::Lemma;
 
 use crate::cli::html::{Gallery, HtmlArgs};
 use crate::cli::options::CommonArgs;
+use crate::cli::order::OrderArgs;
 use crate::cli::session::Session;
 use crate::cli::strategy::StrategyArgs;
 use crate::compose;
@@ -27,6 +28,8 @@ pub struct ProveArgs {
     only: Vec<String>,
     #[command(flatten)]
     strategy: StrategyArgs,
+    #[command(flatten)]
+    order: OrderArgs,
     /// Show every round and every change of a counterexample
     #[arg(long)]
     full: bool,
@@ -40,7 +43,9 @@ impl ProveArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
         let (html, common) = (self.html.clone(), self.common.clone());
-        html.run(common, detail, move |session, gallery| self.prove(session, gallery))
+        html.run(common, detail, move |session, gallery| {
+            self.order.around(session, || self.prove(session, gallery))
+        })
     }
 
     fn prove(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {

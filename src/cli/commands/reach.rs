@@ -3,6 +3,7 @@
 use crate::Error;
 use crate::cli::html::{Gallery, HtmlArgs};
 use crate::cli::options::CommonArgs;
+use crate::cli::order::OrderArgs;
 use crate::cli::reference::Reference;
 use crate::cli::runs::SaveArgs;
 use crate::cli::session::Session;
@@ -17,6 +18,8 @@ pub struct ReachArgs {
     /// FILE or FILE:MODULE
     #[arg(value_parser = Reference::parser())]
     module: Reference,
+    #[command(flatten)]
+    order: OrderArgs,
     #[command(flatten)]
     within: WithinArgs,
     #[command(flatten)]
@@ -36,7 +39,9 @@ impl ReachArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
         let (html, common) = (self.html.clone(), self.common.clone());
-        html.run(common, detail, move |session, gallery| self.count(session, gallery))
+        html.run(common, detail, move |session, gallery| {
+            self.order.around(session, || self.count(session, gallery))
+        })
     }
 
     fn count(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {

@@ -6,6 +6,7 @@ use clap::ValueEnum;
 
 use crate::cli::html::{Gallery, HtmlArgs};
 use crate::cli::options::CommonArgs;
+use crate::cli::order::OrderArgs;
 use crate::cli::properties;
 use crate::cli::reference::Reference;
 use crate::cli::runs::SaveArgs;
@@ -33,6 +34,8 @@ pub struct VerifyArgs {
     advice: AdviceArg,
     #[command(flatten)]
     strategy: StrategyArgs,
+    #[command(flatten)]
+    order: OrderArgs,
     #[command(flatten)]
     within: WithinArgs,
     #[command(flatten)]
@@ -62,7 +65,9 @@ impl VerifyArgs {
     pub fn run(self) -> Status {
         let detail = if self.full { Detail::Full } else { Detail::Folded };
         let (html, common) = (self.html.clone(), self.common.clone());
-        html.run(common, detail, move |session, gallery| self.verify(session, gallery))
+        html.run(common, detail, move |session, gallery| {
+            self.order.around(session, || self.verify(session, gallery))
+        })
     }
 
     fn verify(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {

@@ -1,11 +1,15 @@
 //! What the text of a model says about which variables belong together.
 
+use std::collections::BTreeMap;
+
 use refine_lang::model::{
-    Atom, BinaryOp, Command, DeclId, Expr, ExprKind, Guard, Module, Rhs, Sort, Type, VarId,
+    Atom, BinaryOp, Command, DeclId, Expr, ExprKind, Module, Rhs, Sort, Type, VarId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arrange::Hyperedge;
+use super::frequencies::{Frequencies, Part, conjuncts};
+use crate::classes::{classes, sorted};
 use crate::mdd::Bit;
 use crate::schedule::tuning;
 
@@ -15,7 +19,7 @@ pub struct Unit {
     pub bits: Vec<Bit>,
     /// Whether it holds a number, whose bits line up with those of other numbers.
     pub is_number: bool,
-    /// Its position in its array.
+    /// Its position in its array, or among the like cells of its collection.
     pub element: Option<usize>,
     /// The units that it chooses among, as an index or a condition on data.
     pub selects: FxHashSet<usize>,
@@ -27,25 +31,36 @@ pub struct DependencyGraph<'a> {
     module: &'a Module,
     pub units: Vec<Unit>,
     unit_of: Vec<Option<usize>>,
-    /// For an innermost element of a variable, where each cell starts among its scalars.
-    layouts: FxHashMap<DeclId, Vec<(usize, Sort)>>,
+    /// The cells of an innermost element of a variable.
+    layouts: FxHashMap<DeclId, Vec<CellPlace>>,
     weights: FxHashMap<Vec<usize>, f64>,
+    /// Units of which one is copied to the other, or compared with it.
+    flows: Vec<(usize, usize)>,
     visited: FxHashSet<usize>,
     /// Terms gone through since [`DependencyGraph::take_work`].
     work: usize,
 }
 
-/// The weight of each command: a scalar has 1 to share among those that assign it, and a command
-/// gets the most that any of its own has for it.
-fn shares(atom: &Atom) -> Vec<f64> {
-    let targets =
-        |command: &'_ Command| Vec::from_iter(command.assigns.iter().map(|it| it.targets[0]));
-    let mut writers: FxHashMap<VarId, usize> = FxHashMap::default();
-    for var in atom.update.iter().flat_map(targets) {
-        *writers.entry(var).or_default() += 1;
+struct CellPlace {
+    /// Among the scalars.
+    start: usize,
+    sort: Sort,
+    /// Its position among the cells of its sort, if those are many, as the members of a set are.
+    among_like: Option<usize>,
+}
+
+fn places(ty: &Type) -> Vec<CellPlace> {
+    let (mut places, mut start) = (Vec::new(), 0);
+    let mut counts: FxHashMap<Sort, usize> = FxHashMap::default();
+    for sort in ty.cells() {
+        let (count, width) = (counts.entry(sort.clone()).or_default(), sort.width());
+        places.push(CellPlace { start, sort, among_like: Some(*count) });
+        (start, *count) = (start + width, *count + 1);
     }
-    let rivals = |command: &Command| targets(command).iter().map(|var| writers[var]).min();
-    atom.update.iter().map(|it| 1.0 / rivals(it).unwrap_or(atom.update.len()) as f64).collect()
+    for place in places.iter_mut().filter(|it| counts[&it.sort] <= tuning::FEW_SELECTED) {
+        place.among_like = None;
+    }
+    places
 }
 
 impl<'a> DependencyGraph<'a> {
@@ -56,6 +71,7 @@ impl<'a> DependencyGraph<'a> {
             unit_of: vec![None; module.vars.len()],
             layouts: FxHashMap::default(),
             weights: FxHashMap::default(),
+            flows: Vec::new(),
             visited: FxHashSet::default(),
             work: 0,
         }
@@ -75,11 +91,12 @@ impl<'a> DependencyGraph<'a> {
         for var in atom.triggers() {
             pins.push(self.unit(var));
         }
-        for (command, share) in atom.update.iter().zip(shares(atom)) {
-            pins.extend(self.add_command(command, share));
+        let frequencies = Frequencies::of(&atom.update);
+        for command in &atom.update {
+            pins.extend(self.add_command(command, &frequencies));
         }
         for command in &atom.init {
-            pins.extend(self.add_command(command, 0.0));
+            pins.extend(self.add_command(command, &Frequencies::default()));
         }
         for &var in &atom.reads {
             self.unit(var);
@@ -93,13 +110,21 @@ impl<'a> DependencyGraph<'a> {
         self.connect(pins, tuning::CONDITION_WEIGHT);
     }
 
-    fn add_command(&mut self, command: &Command, weight: f64) -> Vec<usize> {
-        let mut pins = Vec::new();
-        if let Guard::When(guard) = &command.guard {
-            self.inspect(guard, weight);
-            pins = self.units_in(guard);
+    /// Its strongest ties are those of its rare parts, which tell it from the other commands.
+    fn add_command<'c>(
+        &mut self,
+        command: &'c Command,
+        frequencies: &Frequencies<'c>,
+    ) -> Vec<usize> {
+        let (weight, is_rare) = (frequencies.weight(command), frequencies.rarity(command));
+        let (mut pins, mut core, mut written) = (Vec::new(), Vec::new(), Vec::new());
+        for conjunct in conjuncts(command) {
+            self.inspect(conjunct, weight);
+            let own = self.units_in(conjunct);
+            core.extend(own.iter().filter(|_| is_rare(Part::Test(conjunct))));
+            pins.extend(own);
         }
-        let conditions = pins.clone();
+        let conditions = sorted(pins.clone());
         for assign in &command.assigns {
             let target = self.unit(assign.targets[0]);
             let mut related = vec![target];
@@ -112,9 +137,15 @@ impl<'a> DependencyGraph<'a> {
             }
             self.note_selection(&conditions, &[target]);
             pins.extend(&related);
-            self.connect(related, weight);
+            if is_rare(Part::of(assign)) {
+                core.extend(&related);
+                written.push(target);
+            }
+            self.connect(related, frequencies.share(assign));
         }
-        self.connect(pins.clone(), weight);
+        self.connect(written, weight);
+        self.connect(core, weight * tuning::RARE_WEIGHT);
+        self.connect(pins.clone(), weight * (1.0 - tuning::RARE_WEIGHT));
         pins
     }
 
@@ -181,7 +212,30 @@ impl<'a> DependencyGraph<'a> {
         }
     }
 
+    /// Two arrays of one length that exchange data are often copies of each other, even where no
+    /// command mentions both. So their elements are tied index by index. Three or more are likelier
+    /// to be the channels of a network, which have little to do with each other.
+    pub fn tie_parallel_arrays(&mut self) {
+        for class in classes(self.units.len(), self.flows.iter().copied()) {
+            let mut arrays: BTreeMap<DeclId, BTreeMap<VarId, usize>> = BTreeMap::new();
+            for unit in class {
+                if let Some(&Bit { var, .. }) = self.units[unit].bits.first() {
+                    arrays.entry(self.module[var].decl).or_default().insert(var, unit);
+                }
+            }
+            let mut arrays = Vec::from_iter(arrays.into_values().filter(|it| it.len() > 2));
+            arrays.sort_by_key(BTreeMap::len);
+            for alike in arrays.chunk_by(|a, b| a.len() == b.len()) {
+                let [first, second] = alike else { continue };
+                for (&a, &b) in first.values().zip(second.values()) {
+                    self.connect(vec![a, b], tuning::PARALLEL_WEIGHT);
+                }
+            }
+        }
+    }
+
     fn pair(&mut self, data: &[usize]) {
+        self.flows.extend(data.windows(2).map(|pair| (pair[0], pair[1])));
         let numbers: Vec<usize> =
             data.iter().copied().filter(|&u| self.units[u].is_number).collect();
         let Some((&first, others)) = numbers.split_first() else { return };
@@ -196,7 +250,7 @@ impl<'a> DependencyGraph<'a> {
         pins.dedup();
         if pins.len() > 1 {
             // What only `init` relates is a tie-breaker.
-            *self.weights.entry(pins).or_default() += weight.max(0.01);
+            *self.weights.entry(pins).or_default() += weight.max(0.003);
         }
     }
 
@@ -217,16 +271,11 @@ impl<'a> DependencyGraph<'a> {
         let is_element = matches!(decl.ty, Type::Array { .. });
         let element =
             is_element.then(|| unit[0].index().abs_diff(decl.vars[0].index()) / unit.len());
-        let layout = self.layouts.entry(self.module[var].decl).or_insert_with(|| {
-            let mut start = 0;
-            let place = |sort: Sort| {
-                start += sort.width();
-                (start - sort.width(), sort)
-            };
-            decl.ty.unit().cells().into_iter().map(place).collect()
-        });
+        let layout =
+            self.layouts.entry(self.module[var].decl).or_insert_with(|| places(decl.ty.unit()));
         let at = unit.binary_search(&var).ok().or_else(|| unit.iter().position(|&it| it == var));
-        let (start, sort) = &layout[layout.partition_point(|(start, _)| Some(*start) <= at) - 1];
+        let CellPlace { start, sort, among_like } =
+            &layout[layout.partition_point(|it| Some(it.start) <= at) - 1];
         let mut bits = Vec::new();
         for &var in &unit[*start..][..sort.width()] {
             self.unit_of[var.index()] = Some(self.units.len());
@@ -235,10 +284,10 @@ impl<'a> DependencyGraph<'a> {
         self.units.push(Unit {
             is_number: match sort.of_expr() {
                 Sort::Word { width } => width > 1,
-                other => bits.len() > 2 && other.wraps(),
+                other => bits.len() > tuning::SMALL_NUMBER_BITS && other.wraps(),
             },
             bits,
-            element,
+            element: element.or(*among_like),
             selects: FxHashSet::default(),
             partners: FxHashSet::default(),
         });

@@ -1,20 +1,27 @@
-//! The order of the variables, from the structure of the model.
+//! The order of the variables, from the structure of the model and then from sifting.
 //!
 //! Variables that one command, assignment or comparison relates are placed close together. Then
 //! array indices move above their arrays, and words that exchange data are interleaved bit by bit.
 
 mod arrange;
+mod frequencies;
 mod graph;
+mod hubs;
+mod named;
+mod reordering;
 mod variant;
 mod words;
 
 use refine_lang::model::{Atom, Expr, Module, VarId};
 
+pub use named::note;
+pub use reordering::with_reordering;
 pub use variant::Variant;
 
 use self::graph::DependencyGraph;
+use self::hubs::Hubs;
 use crate::mdd::Bit;
-use crate::schedule::{Monitor, Stop, tuning};
+use crate::schedule::{Merit, Monitor, Stop, tuning};
 use crate::system::System;
 
 /// The bits of every variable that the atoms or the conditions mention, and of `others`, from the top down.
@@ -38,12 +45,25 @@ pub fn choose<'a>(
     for &var in others {
         graph.unit(var);
     }
+    graph.tie_parallel_arrays();
     let sizes = graph.units.iter().map(|unit| unit.bits.len() as i64).collect();
-    let mut row = arrange::arrange(sizes, graph.edges(), variant.0, monitor)?;
+    let mut edges = graph.edges();
+    hubs::discount_wide(&mut edges);
+    let hubs = Hubs::new(graph.units.len(), &edges);
+    let mut row = arrange::arrange(sizes, hubs.loosened(edges), variant.0, monitor)?;
+    // The direction means nothing to the lengths of the edges, but much to saturation.
     if variant.0 % 2 == 1 {
         row.reverse();
     }
-    Ok(words::lay_out(&graph, &raise_selectors(&graph, row), variant))
+    let row = raise_selectors(&graph, row);
+    let mut order = words::lay_out(&graph, &row, variant);
+    if variant == Variant::default() {
+        if let Some(given) = monitor.given_order() {
+            order = named::arranged_as(&given, module, order);
+        }
+        note(module, &order, Merit::Guessed, monitor);
+    }
+    Ok(order)
 }
 
 /// An order for all that a system has.

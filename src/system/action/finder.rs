@@ -39,6 +39,8 @@ enum Temper {
 struct Cause {
     leader: Option<usize>,
     group: Option<usize>,
+    /// Whether another group may set off the same components.
+    is_contested: bool,
 }
 
 impl<'a> Finder<'a> {
@@ -86,7 +88,7 @@ impl<'a> Finder<'a> {
             return Ok(None);
         }
         let are_exhaustive = match restless.is_empty() {
-            true => self.by_ties(&leaders)?,
+            true => self.by_ties(&leaders).map(|()| true)?,
             false => self.around_the_restless(tempers, None)?,
         };
         Ok(Some(Actions { list: self.found, are_exhaustive }))
@@ -104,15 +106,16 @@ impl<'a> Finder<'a> {
             let due: Vec<usize> = restless.iter().copied().chain(leader).collect();
             self.explore(
                 Trial::new(self.system, selection, &due),
-                Cause { leader, group: Some(0) },
+                Cause { leader, group: Some(0), is_contested: false },
             )?;
         }
         Ok(leaders.len() <= 1)
     }
 
     /// Components that no chain of awaits ties together act independently, so each such class is a
-    /// group. One with several leaders needs an action in which all of them may move.
-    fn by_ties(&mut self, leaders: &[usize]) -> Result<bool, Stop> {
+    /// group. One with several leaders needs an action in which all of them may move. If it is too
+    /// large for that, each leader is a group, and they contest the components.
+    fn by_ties(&mut self, leaders: &[usize]) -> Result<(), Stop> {
         let system = self.system;
         let awaits = system.components.iter().enumerate();
         let ties =
@@ -123,23 +126,20 @@ impl<'a> Finder<'a> {
         };
         let tied: Vec<_> =
             classes(system.components.len(), ties).into_iter().map(leading).collect();
-        let is_small =
-            |(size, leaders): &(usize, Vec<usize>)| leaders.len() < 2 || *size <= tuning::MOST_TIED;
-        let are_exhaustive = tied.iter().all(is_small);
-        for (group, (_, leaders)) in tied.iter().enumerate() {
+        for (size, leaders) in &tied {
+            let is_joint = leaders.len() > 1 && *size <= self.monitor.tuning().most_tied;
+            let is_contested = leaders.len() > 1 && !is_joint;
             for &leader in leaders {
-                let cause =
-                    Cause { leader: Some(leader), group: (leaders.len() == 1).then_some(group) };
+                let group = (!is_joint).then_some(leader);
+                let cause = Cause { leader: Some(leader), group, is_contested };
                 self.explore(Trial::new(system, None, &[leader]), cause)?;
             }
-            if are_exhaustive && leaders.len() > 1 {
-                self.explore(
-                    Trial::new(system, None, leaders),
-                    Cause { leader: None, group: Some(group) },
-                )?;
+            if is_joint {
+                let cause = Cause { leader: None, group: Some(leaders[0]), is_contested };
+                self.explore(Trial::new(system, None, leaders), cause)?;
             }
         }
-        Ok(are_exhaustive)
+        Ok(())
     }
 
     fn with_followers(&self, components: &[usize]) -> Vec<bool> {
@@ -190,7 +190,11 @@ impl<'a> Finder<'a> {
             }
             let may_split =
                 trial.splits < tuning::MOST_SPLITS && self.found.len() < tuning::MOST_ACTIONS;
-            if may_split && self.is_worth_splitting(at, &branches) {
+            // The fewer components an action sets off, the fewer it contests.
+            let narrows = cause.is_contested
+                && cause.leader == Some(at)
+                && self.have_different_followers(at, &branches);
+            if may_split && (narrows || self.is_worth_splitting(at, &branches)) {
                 trial.splits += 1;
                 let (acting, idle): (Vec<_>, Vec<_>) =
                     branches.into_iter().partition(|it| self.acts(at, it));
@@ -207,9 +211,11 @@ impl<'a> Finder<'a> {
                 trial.take(step, &self.followers);
             }
         }
+        let contested = sorted(trial.seen.iter().copied().filter(|_| cause.is_contested).collect());
         self.add_sources(&mut trial)?;
-        let action = trial.into_action(cause.group);
-        self.found.extend((!action.writes.is_empty()).then_some(action));
+        let action = trial.into_action(cause.group, contested);
+        // Two actions that each write nothing may do so together.
+        self.found.extend((cause.is_contested || !action.writes.is_empty()).then_some(action));
         Ok(())
     }
 
@@ -253,6 +259,13 @@ impl<'a> Finder<'a> {
         let controls =
             touched.into_iter().filter_map(|var| Some((var, whole.rest(var)?))).collect();
         Step { controls, branches, may_sleep: whole.may_sleep.clone() }
+    }
+
+    fn have_different_followers(&self, at: usize, branches: &[Branch]) -> bool {
+        let followers = |branch: &Branch| {
+            sorted(self.touched(at, branch).flat_map(|var| &self.followers[var.index()]).collect())
+        };
+        branches.windows(2).any(|pair| followers(&pair[0]) != followers(&pair[1]))
     }
 
     /// Whether the branches touch much between them, and each far less than that.

@@ -17,13 +17,17 @@ pub struct Action {
     )]
     pub reads: Vec<VarId>,
     pub writes: Vec<VarId>,
-    /// Actions of different groups write different variables, and neither awaits the other.
+    /// Actions of different groups write different variables, and neither awaits the other, unless
+    /// they have one of the `contested` in common.
     pub group: Option<usize>,
+    /// Its components, sorted, if actions of other groups may set them off too.
+    pub contested: Vec<usize>,
 }
 
 pub struct Actions {
     pub list: Vec<Action>,
-    /// Whether every round is, as far as the state tells, at most one action of each group.
+    /// Whether every round is, as far as the state tells, at most one action of each group. That
+    /// is not said of a state in which actions of two groups can both set off one component.
     pub are_exhaustive: bool,
 }
 
@@ -32,6 +36,7 @@ impl Actions {
     pub fn locality(&self) -> f64 {
         let written = || self.list.iter().flat_map(|action| &action.writes);
         let distinct = written().collect::<FxHashSet<_>>().len();
-        (distinct * self.list.len()) as f64 / written().count().max(1) as f64
+        let writing = self.list.iter().filter(|action| !action.writes.is_empty());
+        (distinct * writing.count()) as f64 / written().count().max(1) as f64
     }
 }

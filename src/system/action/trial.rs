@@ -83,7 +83,7 @@ impl<'a> Trial<'a> {
         sorted(wires)
     }
 
-    pub fn into_action(self, group: Option<usize>) -> Action {
+    pub fn into_action(self, group: Option<usize>, contested: Vec<usize>) -> Action {
         let (system, module) = (self.system, &self.system.module);
         let mut new: Vec<VarId> =
             self.steps.iter().flat_map(|it| &it.controls).map(|it| it.0).collect();
@@ -115,6 +115,7 @@ impl<'a> Trial<'a> {
             ),
             steps: self.steps,
             group,
+            contested,
         }
     }
 }
