@@ -3,7 +3,7 @@
 
 use super::scheduler::Books;
 use super::statistics::RowId;
-use super::tree::{Junction, TaskId, TaskState, TaskTree};
+use super::tree::TaskId;
 use super::{Monitor, Stop};
 
 /// Memory that something holds, until this is dropped.
@@ -37,7 +37,7 @@ impl Lease {
         let scheduler = &self.monitor.0;
         let (current, books) = (scheduler.current(), &mut *scheduler.lock());
         let (holder, row) = *self.holder.get_or_insert_with(|| match current {
-            Some(task) => (contender(&books.tree, task), books.tree[task].row),
+            Some(task) => (books.tree.contender(task), books.tree[task].row),
             None => (None, RowId::TOP),
         });
         let (before, had_nodes) = (self.bytes, self.nodes);
@@ -57,17 +57,6 @@ impl Drop for Lease {
             self.hold_nodes(0, 0).expect("giving memory back cannot fail");
         }
     }
-}
-
-/// The nearest child of a race that the task works for.
-pub(super) fn contender(tree: &TaskTree, task: TaskId) -> Option<TaskId> {
-    let is_race = |id: TaskId| {
-        let node = &tree[id];
-        node.parent.is_some()
-            && matches!(node.state, TaskState::Group)
-            && node.junction == Junction::Any
-    };
-    tree.path(task).find(|&at| tree[at].parent.is_some_and(is_race))
 }
 
 impl Books {

@@ -5,7 +5,6 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::memory::contender;
 use super::scheduler::Scheduler;
 use super::tree::ROOT;
 use super::tuning::{self, Tuning};
@@ -140,7 +139,7 @@ impl Monitor {
     pub(crate) fn reweigh(&self, promise: f64) {
         if let Some(task) = self.0.current() {
             let tree = &mut self.0.lock().tree;
-            let contender = contender(tree, task).unwrap_or(task);
+            let contender = tree.contender(task).unwrap_or(task);
             tree[contender].account.reweigh(promise);
         }
     }

@@ -36,6 +36,17 @@ impl TaskTree {
         if is_due { waiting.or(admitted) } else { admitted.or(waiting) }
     }
 
+    /// The nearest child of a race that the task works for.
+    pub fn contender(&self, task: TaskId) -> Option<TaskId> {
+        let is_race = |id: TaskId| {
+            let node = &self[id];
+            node.parent.is_some()
+                && matches!(node.state, TaskState::Group)
+                && node.junction == Junction::Any
+        };
+        self.path(task).find(|&at| self[at].parent.is_some_and(is_race))
+    }
+
     pub fn rank(&self, id: TaskId) -> Rank {
         let race = self[id].parent.filter(|&race| self[race].junction == Junction::Any);
         let is_behind = |&rival: &TaskId| rival == id || self[rival].depth < self[id].depth;

@@ -116,7 +116,18 @@ pub fn for_all_networks(mut check: impl FnMut(&Case) -> Result<(), Fault>) {
         let result = attempt(&fs::read_to_string(&path).unwrap(), 0, &mut check);
         assert_eq!(result, Some(Ok(())), "{}", path.display());
     }
-    for_all_texts(network_pair, check);
+    for_all_texts(often_failing, check);
+}
+
+/// Most changes at one site show in no run, so some seeds draw until one does.
+fn often_failing(seed: u64) -> String {
+    let fails = |text: &String| {
+        Case::new(text, 0).is_ok_and(|it| {
+            it.answers.stutter_fails_in.is_some() && it.reference.imp.breaks_down_in().is_none()
+        })
+    };
+    let draws = if seed.is_multiple_of(5) { 1..10 } else { 0..0 };
+    draws.map(|draw| network_pair(seed ^ draw)).find(fails).unwrap_or_else(|| network_pair(seed))
 }
 
 /// Runs `check` on one text for each of the [`seeds`].

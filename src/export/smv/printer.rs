@@ -80,10 +80,12 @@ impl Printer {
                         let [zero, one, ones] =
                             [0, 1, sort.max()].map(|it| self.slots.constant(sort, it));
                         let by_zero = if *op == BinaryOp::Div { &ones } else { &a };
-                        format!(
-                            "({b} = {zero} ? {by_zero} : {a} {} ({b} = {zero} ? {one} : {b}))",
-                            symbol(*op)
-                        )
+                        // NuSMV takes a constant 0 before the operator for a division by zero.
+                        let otherwise = match a == zero {
+                            true => a.clone(),
+                            false => format!("{a} {} ({b} = {zero} ? {one} : {b})", symbol(*op)),
+                        };
+                        format!("({b} = {zero} ? {by_zero} : {otherwise})")
                     }
                     (BinaryOp::Eq, _) if b == "TRUE" => a,
                     (BinaryOp::Eq, _) if b == "FALSE" => format!("!{a}"),

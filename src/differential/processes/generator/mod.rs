@@ -27,10 +27,10 @@ pub fn network_pair(seed: u64) -> String {
         (all.collect::<Vec<_>>(), dice.sites)
     };
     let site = dice.below(write(Variation::None, false).1.max(1));
-    let (imp, spec) = match dice.below(10) {
+    let (imp, spec) = match dice.below(20) {
         0 => (Variation::None, Variation::None),
         1..3 => (Variation::None, Variation::Loosen(site)),
-        3..5 => (Variation::Loosen(site), Variation::None),
+        3..8 => (Variation::Loosen(site), Variation::None),
         _ => (Variation::None, Variation::Redraw(site)),
     };
     let (imp, mut spec) = (write(imp, is_fair).0, write(spec, false).0);
