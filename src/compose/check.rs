@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use refine_lang::Constraint;
 use refine_lang::model::{Module, VarId};
 
-use super::assume_guarantee::{by_parts, state_bits};
+use super::assume_guarantee::by_parts;
 use super::tree::Proof;
 use super::within::{confined_pair, of_original};
 use crate::classes::blocks;
@@ -14,7 +14,7 @@ use crate::refinement::Provenance;
 use crate::refinement::liveness::{self, Liveness};
 use crate::refinement::{
     Decompose, Inquiry, Ladder, Method, Options, Outcome, Pair, Proved, Refutation, Semantics,
-    Undecided, Verdict, aligned, is_inert, witnessed,
+    Undecided, Verdict, aligned, is_inert, state_bits, witnessed,
 };
 use crate::schedule::{Contender, Grace, Monitor, Stop, tuning};
 use crate::traces::Trace;

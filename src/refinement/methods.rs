@@ -8,7 +8,7 @@ use super::direct::question;
 use super::eager::eager;
 use super::follow::Explicit;
 use super::inquiry::{Inquiry, Proved};
-use super::pair::Joint;
+use super::pair::{Joint, state_bits};
 use super::symmetry::{Provenance, common_symmetries};
 use super::witness::witnessed;
 use super::{
@@ -130,14 +130,14 @@ impl Inquiry<'_> {
         let bits: usize = imp.vars.iter().chain(&spec.vars).map(|var| var.sort.bits()).sum();
         match imp.network.has_processes() && self.options.witness.is_none() {
             // Processes take turns, so each state has few rounds.
-            true => (0, tuning::EXPLICIT),
+            true if state_bits(imp) <= tuning::SMALL_NETWORK_BITS => (0, tuning::EXPLICIT),
             // Any method is done at once, and the others leave evidence.
             false if commands + bits <= tuning::TINY_PAIR => {
                 (others, tuning::EXPLICIT_ON_A_TINY_PAIR)
             }
             // A table of transitions has few states for its size.
-            false if commands > tuning::COMMANDS_PER_BIT_OF_A_TABLE * bits => (0, tuning::EXPLICIT),
-            false => (others.min(1), tuning::EXPLICIT),
+            false if commands > tuning::COMMANDS_PER_BIT_OF_A_TABLE * bits => (0, Share::WHOLE),
+            _ => (others.min(1), tuning::EXPLICIT),
         }
     }
 

@@ -30,7 +30,7 @@ pub use outcome::{
     RelationChoice, Undecided, Verdict,
 };
 pub use pair::Pair;
-pub(crate) use pair::{Joint, renamed_atoms, type_mismatch};
+pub(crate) use pair::{Joint, renamed_atoms, state_bits, type_mismatch};
 pub use symmetry::Provenance;
 pub use tracker::{Impasse, Macrostate, Tracker};
 pub(crate) use witness::witnessed;

@@ -220,3 +220,9 @@ pub(crate) fn renamed_atoms(guest: &Module, numbers: &[VarId]) -> Vec<Atom> {
         |atom: &Atom| Atom { node: NodeId::new(0), ..atom.map_vars(&|var| numbers[var.index()]) };
     guest.atoms.iter().map(rename).collect()
 }
+
+/// The bits of the latched variables.
+pub fn state_bits(module: &Module) -> usize {
+    let latched = module.vars.iter().zip(module.latched()).filter(|(_, is_latched)| *is_latched);
+    latched.map(|(var, _)| var.sort.bits()).sum()
+}

@@ -97,13 +97,13 @@ pub const STACKS_IN_MEMORY: u64 = 3;
 // The engines of a safety question.
 
 pub const SATURATION: Share = Share::of(1.0, Role::Decider);
-pub const FORWARD: Share = Share::of(0.7, Role::Decider);
+pub const FORWARD: Share = Share::of(0.4, Role::Decider);
 pub const BACKWARD: Share = Share::of(0.2, Role::Decider);
 pub const NEXT: Share = Share::of(0.1, Role::Decider);
 pub const NEXT_ON_REQUEST: Share = Share::of(6.0, Role::Decider);
-pub const BOUNDED: Share = Share::of(0.9, Role::Refuter);
+pub const BOUNDED: Share = Share::of(0.6, Role::Refuter);
 pub const INDUCTION: Share = Share::of(0.15, Role::Decider);
-pub const IC3: Share = Share::of(0.45, Role::Decider);
+pub const IC3: Share = Share::of(0.9, Role::Decider);
 pub const RANDOM: Share = Share::of(0.8, Role::Sampler);
 /// Once there is a run, bounded search is the likeliest to find a shortest.
 pub const PROMISE_OF_SHORTENING: f64 = 6.0;
@@ -124,7 +124,7 @@ pub const FEW_BITS: usize = 16;
 
 /// Saturation gains by as much as its actions leave the rest of the state alone.
 pub fn promise_of_saturation(locality: f64) -> f64 {
-    (locality / 2.0).powi(2).clamp(0.25, 1.8)
+    (locality / 1.6).powi(2).clamp(0.25, 5.0)
 }
 
 /// A second variant is insurance against a bad order. Further ones only fill idle cores.
@@ -158,7 +158,9 @@ pub const BY_SIMULATION: Share = Share::of(0.2, Role::Decider).after(TRUST_IN_WI
 pub const BY_SUBSETS: Share = Share::of(0.08, Role::Decider).after(TRUST_IN_WITNESS);
 pub const BY_RANDOM_RUNS: Share = Share::of(0.1, Role::Sampler).after(TRUST_IN_WITNESS);
 /// Listing single states, beside the other methods and beside counting by diagrams.
-pub const EXPLICIT: Share = Share::of(1.0, Role::Decider);
+pub const EXPLICIT: Share = Share::of(0.5, Role::Decider);
+/// A network of processes with no more bits of state is most likely listed in no time.
+pub const SMALL_NETWORK_BITS: usize = 48;
 pub const EXPLICIT_ON_A_TINY_PAIR: Share = EXPLICIT.after(TRUST_IN_WITNESS);
 /// In commands and bits.
 pub const TINY_PAIR: usize = 64;

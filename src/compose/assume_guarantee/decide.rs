@@ -9,10 +9,10 @@ use super::cut::Modules;
 use super::departure::Lead;
 use crate::compose::tree::Subproof;
 use crate::error::Abort;
-use crate::refinement::Provenance;
 use crate::refinement::{
     Inquiry, Options, Pair, Relation, Semantics, Undecided, Verdict, restless_atom,
 };
+use crate::refinement::{Provenance, state_bits};
 use crate::schedule::{Monitor, Shared, tuning};
 
 pub enum PremiseResult {
@@ -68,12 +68,6 @@ pub fn decide(
     };
     let lead = Lead { causes: causes(premise, &run), run };
     Ok(PremiseResult::Fails { lead, safe_rounds: outcome.safe_rounds })
-}
-
-/// The bits of the latched variables.
-pub fn state_bits(module: &Module) -> usize {
-    let latched = module.vars.iter().zip(module.latched()).filter(|(_, is_latched)| *is_latched);
-    latched.map(|(var, _)| var.sort.bits()).sum()
 }
 
 fn private_bits(module: &Module) -> usize {

@@ -10,8 +10,6 @@ mod plan;
 mod prover;
 mod scope;
 
-pub use decide::state_bits;
-
 use super::split::Split;
 use super::tree::Proof;
 use crate::error::Abort;
