@@ -25,6 +25,8 @@ pub struct Subsets<'a> {
     monitor: &'a Monitor,
     lister: Lister<'a>,
     stutters: bool,
+    /// It gives up if silent rounds lead to more states.
+    largest_set: usize,
     /// How Spec's states are permuted along with Impl's, unless they stay as they are.
     pub group: Option<PermutationGroup<'a>>,
     states: StateTable,
@@ -64,6 +66,7 @@ impl<'a> Subsets<'a> {
             monitor,
             lister: Lister::new(spec, most_tries, monitor),
             stutters,
+            largest_set: most_tries,
             group: None,
             states: StateTable::new(spec.state_words()),
             labels: StateTable::new(spec.label_words()),
@@ -157,6 +160,9 @@ impl<'a> Subsets<'a> {
             let rounds = self.silent_rounds(state)?;
             self.reach(&rounds, &mut reached);
             closed += 1;
+            if closed > self.largest_set {
+                return Err(Unlisted::TooWide);
+            }
         }
         reached.iter().for_each(|&state| self.is_reached[state as usize] = false);
         self.monitor.spend(tuning::LISTING_PER_CHOICE * (starts.len() + reached.len()))?;

@@ -128,16 +128,18 @@ impl Inquiry<'_> {
         let commands: usize =
             imp.atoms.iter().chain(&spec.atoms).map(|atom| atom.update.len()).sum();
         let bits: usize = imp.vars.iter().chain(&spec.vars).map(|var| var.sort.bits()).sum();
+        let is_small = state_bits(imp) <= tuning::FEW_BITS_TO_LIST;
         match imp.network.has_processes() && self.options.witness.is_none() {
             // Processes take turns, so each state has few rounds.
-            true if state_bits(imp) <= tuning::SMALL_NETWORK_BITS => (0, tuning::EXPLICIT),
+            true if is_small => (0, tuning::EXPLICIT),
             // Any method is done at once, and the others leave evidence.
             false if commands + bits <= tuning::TINY_PAIR => {
                 (others, tuning::EXPLICIT_ON_A_TINY_PAIR)
             }
             // A table of transitions has few states for its size.
             false if commands > tuning::COMMANDS_PER_BIT_OF_A_TABLE * bits => (0, Share::WHOLE),
-            _ => (others.min(1), tuning::EXPLICIT),
+            _ if is_small => (others.min(1), tuning::EXPLICIT),
+            _ => (others.min(1), tuning::EXPLICIT_ON_A_LARGE_PAIR),
         }
     }
 

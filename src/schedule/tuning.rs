@@ -156,11 +156,13 @@ pub const BY_WITNESS: Share = Share::of(1.0, Role::Decider);
 pub const BY_SECOND_WITNESS: Share = Share::of(0.25, Role::Decider);
 pub const BY_SIMULATION: Share = Share::of(0.2, Role::Decider).after(TRUST_IN_WITNESS);
 pub const BY_SUBSETS: Share = Share::of(0.08, Role::Decider).after(TRUST_IN_WITNESS);
-pub const BY_RANDOM_RUNS: Share = Share::of(0.1, Role::Sampler).after(TRUST_IN_WITNESS);
+pub const BY_RANDOM_RUNS: Share = Share::of(0.05, Role::Sampler).after(TRUST_IN_WITNESS);
 /// Listing single states, beside the other methods and beside counting by diagrams.
-pub const EXPLICIT: Share = Share::of(0.5, Role::Decider);
-/// A network of processes with no more bits of state is most likely listed in no time.
-pub const SMALL_NETWORK_BITS: usize = 48;
+pub const EXPLICIT: Share = Share::of(0.8, Role::Decider);
+/// Where a large model suits the diagrams or the solver, they are mostly done by then.
+pub const EXPLICIT_ON_A_LARGE_PAIR: Share = EXPLICIT.after(Fuel::millis(400));
+/// A module with no more bits of state is most likely listed soon.
+pub const FEW_BITS_TO_LIST: usize = 48;
 pub const EXPLICIT_ON_A_TINY_PAIR: Share = EXPLICIT.after(TRUST_IN_WITNESS);
 /// In commands and bits.
 pub const TINY_PAIR: usize = 64;
