@@ -76,16 +76,7 @@ impl Printer {
                         format!("(({a} + {size} - {b}) mod {size})", size = max + 1)
                     }
                     (BinaryOp::Div | BinaryOp::Rem, sort) => {
-                        let (a, b) = (self.named_if_long(a), self.named_if_long(b));
-                        let [zero, one, ones] =
-                            [0, 1, sort.max()].map(|it| self.slots.constant(sort, it));
-                        let by_zero = if *op == BinaryOp::Div { &ones } else { &a };
-                        // NuSMV takes a constant 0 before the operator for a division by zero.
-                        let otherwise = match a == zero {
-                            true => a.clone(),
-                            false => format!("{a} {} ({b} = {zero} ? {one} : {b})", symbol(*op)),
-                        };
-                        format!("({b} = {zero} ? {by_zero} : {otherwise})")
+                        self.divided(*op, [a, b], right.value(), sort)
                     }
                     (BinaryOp::Eq, _) if b == "TRUE" => a,
                     (BinaryOp::Eq, _) if b == "FALSE" => format!("!{a}"),
@@ -97,6 +88,36 @@ impl Printer {
                 format!("({c} ? {a} : {b})")
             }
             ExprKind::Select { index, options } => self.select(index, options, phase),
+        }
+    }
+
+    /// NuSMV 2.5 can refuse a divisor that only a condition keeps from 0, so narrow ones go case by case.
+    fn divided(
+        &mut self,
+        op: BinaryOp,
+        operands: [String; 2],
+        divisor: Option<u64>,
+        sort: &Sort,
+    ) -> String {
+        const MOST_CASES: u64 = 255;
+        let [a, b] = operands.map(|it| self.named_if_long(it));
+        let (constant, symbol) = (|value: u64| self.slots.constant(sort, value), symbol(op));
+        let (zero, by_zero) =
+            (constant(0), if op == BinaryOp::Div { constant(sort.max()) } else { a.clone() });
+        match divisor {
+            Some(0) => by_zero,
+            Some(_) => format!("({a} {symbol} {b})"),
+            None if sort.max() <= MOST_CASES => {
+                let case = |it: String| format!("{b} = {it} : {a} {symbol} {it}; ");
+                format!(
+                    "case {}TRUE : {by_zero}; esac",
+                    String::from_iter((1..=sort.max()).map(constant).map(case))
+                )
+            }
+            None => format!(
+                "({b} = {zero} ? {by_zero} : {a} {symbol} ({b} = {zero} ? {} : {b}))",
+                constant(1)
+            ),
         }
     }
 
