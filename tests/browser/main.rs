@@ -12,7 +12,7 @@ use std::process::Command;
 use chromium::Browser;
 use serde_json::{Value, json};
 
-const PPP: &str = "check examples/ppp/Impl-2.4.0.rm examples/ppp/Spec.rm --method witness";
+const PPP: &str = "check examples/ppp/Impl-2.4.0.rm examples/ppp/Spec.rm --engine bdd";
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))

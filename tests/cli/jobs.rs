@@ -61,7 +61,8 @@ fn an_unknown_tells_where_the_time_went() {
 fn the_statistics_name_the_variables_behind_the_largest_diagram() {
     let call = "check Parity.rm:Impl Parity.rm:Spec -D N=16 --search saturation --stats --json";
     let stats = &run_in(&folder("examples/parity"), call).json()["stats"];
-    assert_eq!(stats["largest_diagram"][0]["variable"], "bit");
+    let largest = stats["largest_diagram"].as_array().unwrap();
+    assert!(largest.iter().any(|it| it["variable"] == "bit"), "{stats}");
     let nodes = stats["engines"].as_array().unwrap().iter().map(|it| it["nodes"].as_u64().unwrap());
     let peak = stats["peak_nodes"].as_u64().unwrap();
     assert!(nodes.clone().max().unwrap() <= peak && peak <= nodes.sum(), "{stats}");

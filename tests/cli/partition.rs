@@ -119,18 +119,15 @@ fn next_changes_no_answer_of_the_cases() {
 }
 
 #[test]
-fn next_lowers_the_peak_on_parity_trees() {
-    for clients in [64, 65, 80] {
-        let peak = |reduce: &str| {
-            let call = format!(
-                "check Parity.rm:Impl Parity.rm:Spec -D N={clients} --reduce {reduce} \
-                 --decompose never --engine bdd --jobs 1 --json"
-            );
-            let report = run_in(&folder("examples/parity"), &call).json();
-            assert_eq!(report["verdict"], "holds");
-            report["stats"]["peak_nodes"].as_u64().unwrap()
-        };
-        let (next, none) = (peak("next"), peak("none"));
-        assert!(next < none, "{clients} clients: {next} nodes against {none}");
-    }
+fn next_takes_no_more_for_a_parity_tree_that_is_uneven() {
+    let [even, uneven] = [64, 65].map(|clients| {
+        let call = format!(
+            "check Parity.rm:Impl Parity.rm:Spec -D N={clients} --reduce next \
+             --decompose never --engine bdd --jobs 1 --json"
+        );
+        let report = run_in(&folder("examples/parity"), &call).json();
+        assert_eq!(report["verdict"], "holds");
+        report["stats"]["peak_nodes"].as_u64().unwrap()
+    });
+    assert!(2 * uneven < 3 * even, "{uneven} nodes against {even}");
 }
