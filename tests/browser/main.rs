@@ -75,7 +75,7 @@ fn a_counterexample_is_stepped_through_by_mouse_and_keyboard() {
 
         page.click("#filter");
         page.call("Input.insertText", json!({"text": "state"}));
-        let states = "InitialStartingReqSentAckSentOpened";
+        let states = "InitialStartingReqSentAckRcvdOpened";
         assert_eq!(page.texts("#waveform .signal"), [states]);
     });
     on_page(&mut browser, root(), PPP, |page| {
