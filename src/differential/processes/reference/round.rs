@@ -184,7 +184,8 @@ impl<'a> Network<'a> {
         let mut worlds = vec![World::new(start)];
         for (at, Slot { port, is_of_process, is_input, .. }) in self.slots.iter().enumerate() {
             let is_free = match &port.ty {
-                Type::Event(_) | Type::Timer if old.is_empty() => false,
+                Type::Event(_) if old.is_empty() => false,
+                Type::Timer if old.is_empty() => !port.is_controlled,
                 _ => !port.is_controlled && !is_input || old.is_empty() && *is_of_process,
             };
             if is_free {
