@@ -6,7 +6,6 @@ use super::blocks::in_canonical_order;
 use super::pattern::Writer;
 use crate::classes::blocks;
 use crate::refinement::Joint;
-use crate::refinement::renamed_atoms;
 
 /// A position in [`Split::blocks`].
 pub type BlockId = usize;
@@ -32,9 +31,7 @@ pub struct Split<'a> {
 impl<'a> Split<'a> {
     /// Variables that a witness in `joint` defines count as observables.
     pub fn new(joint: Joint, spec: &'a Module) -> Self {
-        let Joint { module: system, of_spec, .. } = joint;
-        // Those of `joint` may be fewer, and so have other numbers than in `spec`.
-        let spec_atoms = renamed_atoms(spec, &of_spec);
+        let (spec_atoms, system) = (joint.atoms_of(spec), joint.module);
         let mut spec_controllers = vec![None; system.vars.len()];
         for (at, atom) in spec_atoms.iter().enumerate() {
             for var in &atom.controls {

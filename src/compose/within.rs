@@ -13,6 +13,7 @@ use crate::refinement::{
     Counterexample, Inquiry, Options, Outcome, Pair, Refutation, Semantics, Undecided, Verdict,
 };
 use crate::schedule::Monitor;
+use crate::system::Watched;
 
 /// No name that a user writes has a `#`.
 const OUTSIDE: &str = "outside#";
@@ -42,8 +43,8 @@ pub fn confined_pair(
     };
     let (own, theirs, span) =
         (declare(&mut imp, Class::Interface), declare(&mut spec, Class::External), imp.span());
-    let (outside, mut reads) = (constraint.at(Time::Old).negated(), Vec::new());
-    outside.for_each_var(&mut |var, _| reads.push(var));
+    let outside = constraint.at(Time::Old).negated();
+    let reads = Watched::of(std::slice::from_ref(&outside)).old;
     let becomes = |value: Expr| {
         vec![Command::new(Guard::When(Expr::truth(true)), vec![Assign::new(&[own], value)], span)]
     };

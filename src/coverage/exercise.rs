@@ -3,7 +3,7 @@
 //! This searches the product of the two, in which both constrain the observables. Unlike a module it
 //! can block, so it is searched by whole rounds only.
 
-use refine_lang::model::{Atom, Module, NodeId, Phase, Time, VarId};
+use refine_lang::model::{Module, Phase, Time, VarId};
 
 use super::{Firing, Site, firings, latched, sites};
 use crate::mdd::{Level, Mdd, Space};
@@ -18,14 +18,7 @@ pub fn unexercised(pair: &Pair, relation: Relation, monitor: &Monitor) -> Result
     let joint = Joint::new(pair);
     let imp = cone_of_influence(&joint.module, joint.observed.clone());
     let rename = |var: VarId| joint.of_spec[var.index()];
-    // The joint's own atoms lack the records that tell which block runs.
-    let atoms = match pair.spec.is_plain() {
-        true => joint.spec_atoms.clone(),
-        false => (pair.spec.atoms.iter())
-            .map(|atom| Atom { node: NodeId::new(0), ..atom.map_vars(&rename) })
-            .collect(),
-    };
-    let spec = Module { atoms, ..imp.clone() };
+    let spec = Module { atoms: joint.atoms_of(pair.spec), ..imp.clone() };
     let product = Lockstep::new(&imp, &spec, &joint, relation, monitor)?;
     let sites = sites(pair.spec);
     let (first, mut waiting): (Vec<Firing>, Vec<Firing>) =

@@ -32,9 +32,10 @@ fn listing_gives_the_verdict_the_length_and_the_count_of_the_reference() {
         for (stutters, fails_in) in
             [(false, answers.trace_fails_in), (true, answers.stutter_fails_in)]
         {
-            let Joint { module, spec_atoms, observed, .. } =
-                Joint::new(&Pair::new(imp, &subject.spec).unwrap());
-            let product = Product::new(&module, spec_atoms, observed, stutters, monitor).unwrap();
+            let joint = Joint::new(&Pair::new(imp, &subject.spec).unwrap());
+            let spec_atoms = joint.essential_atoms_of(&subject.spec);
+            let product =
+                Product::new(&joint.module, spec_atoms, joint.observed, stutters, monitor).unwrap();
             let found = match enumeration::search_pair(&product, &[], monitor).unwrap() {
                 Answer::GaveUp => continue,
                 Answer::Holds(_) => None,

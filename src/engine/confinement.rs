@@ -9,7 +9,7 @@ use super::{Answer, Strategy, find_violation};
 use crate::classes::sorted;
 use crate::error::{Abort, Error};
 use crate::schedule::Monitor;
-use crate::system::{Claim, Safety};
+use crate::system::{Claim, Safety, Watched};
 
 /// It has the same scalars, atoms and commands, and so every run within the constraint is one of both.
 pub fn confined(
@@ -31,8 +31,8 @@ pub fn confined(
         )
         .into());
     }
-    let (inside, mut named) = (constraint.at(Time::Old), Vec::new());
-    inside.for_each_var(&mut |var, _| named.push(var));
+    let inside = constraint.at(Time::Old);
+    let named = Watched::of(std::slice::from_ref(&inside)).old;
     let mut confined = Module { symmetries: Default::default(), ..module.clone() };
     for atom in &mut confined.atoms {
         // What nothing reads would otherwise take every value.

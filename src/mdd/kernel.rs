@@ -37,6 +37,7 @@ pub struct Scratch {
     /// Address space that counts as memory.
     reserved: u64,
     reported_steps: u64,
+    reported_nodes: usize,
     /// Live nodes and garbage.
     nodes: usize,
     next_live_count: usize,
@@ -72,6 +73,7 @@ impl Scratch {
             lease,
             reserved,
             reported_steps: 0,
+            reported_nodes: 0,
             nodes: 0,
             next_live_count: tuning::FIRST_COLLECTION.min(node_limit / tuning::GARBAGE_IN_MEMORY),
             next_profile: tuning::FIRST_PROFILE,
@@ -88,7 +90,10 @@ impl Scratch {
 
     fn report_work(&mut self) -> Result<(), Stop> {
         let steps = self.steps - std::mem::replace(&mut self.reported_steps, self.steps);
-        self.monitor.spend(tuning::BDD_PER_STEP * steps as usize + tuning::BDD_PER_OPERATION)
+        let before = std::mem::replace(&mut self.reported_nodes, self.nodes);
+        let uncached = self.nodes.saturating_sub(before.max(tuning::CACHED_NODES));
+        let work = tuning::BDD_PER_STEP * steps as usize + tuning::BDD_PER_UNCACHED_NODE * uncached;
+        self.monitor.spend(work + tuning::BDD_PER_OPERATION)
     }
 }
 

@@ -10,8 +10,8 @@ use crate::system::{Claim, Safety, step};
 
 /// The question whether each round of the joint module is one of Spec. Those of Spec's private
 /// variables that no atom there controls must be unlatched, and are quantified away.
-pub(super) fn question(joint: Joint, semantics: Semantics) -> Safety {
-    let Joint { module, spec_atoms, observed, private, .. } = joint;
+pub(super) fn question(joint: Joint, spec_atoms: &[Atom], semantics: Semantics) -> Safety {
+    let Joint { module, observed, private, .. } = joint;
     let controllers = module.controllers();
     let (defined, hidden): (Vec<VarId>, Vec<VarId>) =
         private.iter().partition(|var| controllers[var.index()].is_some());
@@ -23,7 +23,7 @@ pub(super) fn question(joint: Joint, semantics: Semantics) -> Safety {
     };
     // A silent round is one of Spec if that can idle, and then no old values need be kept to tell.
     let claims = match semantics.excuses_silence {
-        false => blocks(&spec_atoms, |var| hidden.binary_search(&var).is_ok())
+        false => blocks(spec_atoms, |var| hidden.binary_search(&var).is_ok())
             .into_iter()
             .map(|block| claim(block.iter().map(|id| &spec_atoms[id.index()]).collect()))
             .collect(),

@@ -27,20 +27,35 @@ pub(super) fn eager(spec: &Module) -> Module {
     for var in &mut witness.vars {
         var.class = if var.is_observable() { Class::External } else { Class::Interface };
     }
-    let (spec, mut shown) = (&*essential(spec), None);
-    let define = |atom: &Atom| match atom.purpose {
-        Purpose::Nondet | Purpose::Picks => {
-            Some(guessing(atom, shown.get_or_insert_with(|| shown_values(spec))))
-        }
-        _ => eager_atom(spec, atom),
-    };
+    let spec = &*essential(spec);
+    let guesses = Guesses::new(spec, &spec.atoms);
+    let define =
+        |atom: &Atom| guesses.instead_of(atom).or_else(|| eager_atom(spec, atom, |_| false));
     witness.atoms = spec.atoms.iter().filter_map(define).collect();
     witness
 }
 
 /// For a cell of scratch that an observable is set to, by its first scalar: the cell, and that observable.
-fn shown_values(spec: &Module) -> FxHashMap<VarId, Assign> {
-    let commands = spec.atoms.iter().flat_map(|atom| atom.init.iter().chain(&atom.update));
+pub(super) struct Guesses(FxHashMap<VarId, Assign>);
+
+impl Guesses {
+    /// `spec` has the scalars of the `atoms`.
+    pub fn new(spec: &Module, atoms: &[Atom]) -> Self {
+        Self(if atoms.iter().any(picks) { shown_values(spec, atoms) } else { FxHashMap::default() })
+    }
+
+    /// For an atom that leaves scratch to chance, one that reads it off the observables where it can.
+    pub fn instead_of(&self, atom: &Atom) -> Option<Atom> {
+        picks(atom).then(|| guessing(atom, &self.0))
+    }
+}
+
+fn picks(atom: &Atom) -> bool {
+    matches!(atom.purpose, Purpose::Nondet | Purpose::Picks)
+}
+
+fn shown_values(spec: &Module, atoms: &[Atom]) -> FxHashMap<VarId, Assign> {
+    let commands = atoms.iter().flat_map(|atom| atom.init.iter().chain(&atom.update));
     let (mut shown, mut seen) = (FxHashMap::default(), FxHashSet::default());
     for assign in
         commands.flat_map(|it| &it.assigns).filter(|it| spec[it.targets[0]].is_observable())
@@ -67,7 +82,6 @@ fn shown_values(spec: &Module) -> FxHashMap<VarId, Assign> {
     shown
 }
 
-/// An atom that leaves scratch to chance, as one that reads it off the observables where it can.
 fn guessing(atom: &Atom, shown: &FxHashMap<VarId, Assign>) -> Atom {
     let assigns: Vec<Assign> =
         atom.controls.iter().filter_map(|var| shown.get(var)).cloned().collect();
@@ -83,8 +97,12 @@ fn guessing(atom: &Atom, shown: &FxHashMap<VarId, Assign>) -> Atom {
 }
 
 /// Takes a command that agrees with the new values of the observables, and one that changes a
-/// private variable if there is any.
-fn eager_atom(spec: &Module, atom: &Atom) -> Option<Atom> {
+/// private variable if there is any. To assign payload counts as a change, whatever its value.
+pub(super) fn eager_atom(
+    spec: &Module,
+    atom: &Atom,
+    is_payload: impl Fn(VarId) -> bool,
+) -> Option<Atom> {
     let is_flag = |var: VarId| spec[spec[var].decl].role == Role::Breakdown;
     let is_private = |var: VarId| !spec[var].is_observable() && !is_flag(var);
     let (private, observed): (Vec<VarId>, Vec<VarId>) =
@@ -109,7 +127,10 @@ fn eager_atom(spec: &Module, atom: &Atom) -> Option<Atom> {
                     .iter()
                     .filter(|&&v| !atom.reads(v) && assigned.binary_search(&v).is_err());
                 let open: Vec<VarId> = open.copied().collect();
-                guard.push(Expr::any(assigns.iter().map(|assign| changes(spec, assign))));
+                guard.push(Expr::any(assigns.iter().map(|assign| {
+                    let moves_payload = assign.targets.iter().any(|&var| is_payload(var));
+                    if moves_payload { Expr::truth(true) } else { changes(spec, assign) }
+                })));
                 assigns.extend(
                     open.into_iter().map(|var| Assign { targets: vec![var], value: Rhs::Nondet }),
                 );

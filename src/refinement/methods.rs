@@ -7,6 +7,7 @@ use refine_lang::model::VarId;
 use super::direct::question;
 use super::eager::eager;
 use super::follow::Explicit;
+use super::independence::one_token_question;
 use super::inquiry::{Inquiry, Proved};
 use super::pair::{Joint, state_bits};
 use super::symmetry::{Provenance, common_symmetries};
@@ -20,7 +21,7 @@ use crate::error::Abort;
 use crate::interpret::{self, State, Walk, complete_rounds};
 use crate::schedule::{Contender, Monitor, Share, Shared, tuning};
 use crate::symbolic::order::Variant;
-use crate::system::{Safety, System, Violation};
+use crate::system::{Payload, Safety, System, Violation};
 
 /// The methods that the options allow, the cheapest first.
 fn methods(pair: &Pair, options: &Options) -> Vec<Method> {
@@ -74,7 +75,8 @@ fn safety_question(
         (Method::Eager, _) => witnessed(pair, &eager(pair.spec))?,
         _ => Joint::new(pair),
     };
-    Ok(question(joint, semantics))
+    let spec_atoms = joint.essential_atoms_of(pair.spec);
+    Ok(question(joint, &spec_atoms, semantics))
 }
 
 /// A [`Product`], with the number there of each scalar of Spec.
@@ -86,7 +88,11 @@ impl Inquiry<'_> {
         let mut contenders = Vec::new();
         let is_listed = self.is_listed(provenance);
         let is_only_listed = is_listed && self.options.engine == Engine::Explicit;
-        for method in methods(self.pair, self.options).into_iter().filter(|_| !is_only_listed) {
+        let mut methods = methods(self.pair, self.options);
+        if self.may_have_payload() {
+            methods.insert(0, Method::DataIndependence);
+        }
+        for method in methods.into_iter().filter(|_| !is_only_listed) {
             let share = match method {
                 Method::Eager if self.options.witness.is_some() => tuning::BY_SECOND_WITNESS,
                 Method::Simulation => tuning::BY_SIMULATION,
@@ -105,7 +111,8 @@ impl Inquiry<'_> {
                     Method::Simulation => self.by_simulation(product),
                     Method::Subset => self.by_subsets(product),
                     Method::Random => self.by_random_runs(),
-                    _ => self.by_safety_question(method),
+                    Method::DataIndependence => self.by_data_independence(),
+                    _ => self.by_witness(method),
                 };
                 if matches!(ending, Err(Abort::Stopped(_))) {
                     self.note_attempt(method, AttemptResult::Stopped);
@@ -128,19 +135,43 @@ impl Inquiry<'_> {
         let commands: usize =
             imp.atoms.iter().chain(&spec.atoms).map(|atom| atom.update.len()).sum();
         let bits: usize = imp.vars.iter().chain(&spec.vars).map(|var| var.sort.bits()).sum();
-        let is_small = state_bits(imp) <= tuning::FEW_BITS_TO_LIST;
         match imp.network.has_processes() && self.options.witness.is_none() {
             // Processes take turns, so each state has few rounds.
-            true if is_small => (0, tuning::EXPLICIT),
+            true if state_bits(imp) <= tuning::FEW_BITS_TO_LIST => (0, tuning::EXPLICIT),
             // Any method is done at once, and the others leave evidence.
             false if commands + bits <= tuning::TINY_PAIR => {
                 (others, tuning::EXPLICIT_ON_A_TINY_PAIR)
             }
-            // A table of transitions has few states for its size.
-            false if commands > tuning::COMMANDS_PER_BIT_OF_A_TABLE * bits => (0, Share::WHOLE),
-            _ if is_small => (others.min(1), tuning::EXPLICIT),
-            _ => (others.min(1), tuning::EXPLICIT_ON_A_LARGE_PAIR),
+            _ => (others.min(1), tuning::EXPLICIT),
         }
+    }
+
+    /// As far as Impl alone tells.
+    fn may_have_payload(&self) -> bool {
+        let (imp, least) = (self.pair.imp, self.monitor.tuning().least_payload_bits);
+        self.options.ladder == Ladder::Auto
+            && state_bits(imp) >= least
+            && Payload::of(imp, &[], []).state_bits(imp) >= least
+    }
+
+    fn by_data_independence(&self) -> Result<Option<Proved>, Abort> {
+        self.spend_on_copies()?;
+        let least = self.monitor.tuning().least_payload_bits;
+        let Some(safety) = one_token_question(self.pair, self.semantics, least) else {
+            return Ok(None);
+        };
+        self.monitor.reweigh(tuning::PROMISE_OF_ONE_TOKEN);
+        let mut problem = Problem::new(&safety, self.monitor)?;
+        problem.is_worth_listing = true;
+        let proved = self.by_safety_question(Method::DataIndependence, &problem)?;
+        // Its invariant speaks only of the runs with one token.
+        Ok(proved.map(|it| Proved { evidence: None, ..it }))
+    }
+
+    fn by_witness(&self, method: Method) -> Result<Option<Proved>, Abort> {
+        self.spend_on_copies()?;
+        let safety = safety_question(self.pair, method, self.semantics, self.options)?;
+        self.by_safety_question(method, &Problem::new(&safety, self.monitor)?)
     }
 
     fn is_listed(&self, provenance: Provenance) -> bool {
@@ -178,17 +209,12 @@ impl Inquiry<'_> {
         Ok(None)
     }
 
-    fn by_safety_question(&self, method: Method) -> Result<Option<Proved>, Abort> {
-        self.spend_on_copies()?;
+    fn by_safety_question(&self, method: Method, problem: &Problem) -> Result<Option<Proved>, Abort> {
         let monitor = self.monitor;
-        let problem = Problem::new(
-            &safety_question(self.pair, method, self.semantics, self.options)?,
-            monitor,
-        )?;
         let (grace, spurious) =
             (monitor.grace(tuning::GUIDING_GRACE), Mutex::new(None::<Vec<State>>));
         let ending = monitor.scope(|scope| {
-            engine::decide(&problem, self.options.strategy(), monitor, |answer| {
+            engine::decide(problem, self.options.strategy(), monitor, |answer| {
                 let violation = match answer {
                     Answer::Holds(invariant) => return Ok(Some(Some(invariant))),
                     Answer::Fails(violation) => violation,
@@ -240,7 +266,9 @@ impl Inquiry<'_> {
         let monitor = self.monitor;
         shared.get_or_build(monitor, || {
             self.spend_on_copies()?;
-            let Joint { module, of_spec, spec_atoms, observed, .. } = Joint::new(self.pair);
+            let joint = Joint::new(self.pair);
+            let spec_atoms = joint.essential_atoms_of(self.pair.spec);
+            let Joint { module, of_spec, observed, .. } = joint;
             let stutters = self.semantics.relation() == Relation::Stutter;
             Ok::<_, Abort>((
                 Product::new(&module, spec_atoms, observed, stutters, monitor)?,

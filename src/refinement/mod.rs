@@ -5,6 +5,7 @@ mod direct;
 mod eager;
 mod follow;
 mod idle;
+mod independence;
 mod inert;
 mod inquiry;
 pub mod liveness;
@@ -30,7 +31,7 @@ pub use outcome::{
     RelationChoice, Undecided, Verdict,
 };
 pub use pair::Pair;
-pub(crate) use pair::{Joint, renamed_atoms, state_bits, type_mismatch};
+pub(crate) use pair::{Joint, state_bits, type_mismatch};
 pub use symmetry::Provenance;
 pub use tracker::{Impasse, Macrostate, Tracker};
 pub(crate) use witness::witnessed;

@@ -12,6 +12,8 @@ use crate::schedule::Stop;
 pub enum Method {
     Direct,
     Eager,
+    /// The Eager witness, with one token for all payload.
+    DataIndependence,
     Witness,
     Simulation,
     Subset,
@@ -26,6 +28,7 @@ impl Method {
         match self {
             Self::Direct => "direct",
             Self::Eager => "eager",
+            Self::DataIndependence => "data-independence",
             Self::Witness => "witness",
             Self::Simulation => "simulation",
             Self::Subset => "subset",

@@ -167,7 +167,6 @@ pub(crate) struct Joint {
     pub module: Module,
     /// For each scalar of Spec, its number here.
     pub of_spec: Vec<VarId>,
-    pub spec_atoms: Vec<Atom>,
     pub observed: Vec<VarId>,
     /// Spec's private variables.
     pub private: Vec<VarId>,
@@ -177,9 +176,18 @@ impl Joint {
     pub fn new(pair: &Pair) -> Self {
         let mut module = pair.imp.clone();
         let of_spec = adopt(&mut module, pair.spec, &pair.observables);
-        let spec_atoms = renamed_atoms(&essential(pair.spec), &of_spec);
         let private = module.var_ids().skip(pair.imp.vars.len()).collect();
-        Self { module, of_spec, spec_atoms, observed: pair.observed(), private }
+        Self { module, of_spec, observed: pair.observed(), private }
+    }
+
+    /// All the atoms of Spec, over these scalars.
+    pub fn atoms_of(&self, spec: &Module) -> Vec<Atom> {
+        renamed_atoms(spec, &self.of_spec)
+    }
+
+    /// Only what decides which rounds Spec allows.
+    pub fn essential_atoms_of(&self, spec: &Module) -> Vec<Atom> {
+        self.atoms_of(&essential(spec))
     }
 }
 
@@ -215,7 +223,7 @@ pub(super) fn adopt(host: &mut Module, guest: &Module, shared: &[Option<VarId>])
 }
 
 /// The atoms of `guest` over the scalars of a host, at the root of its hierarchy.
-pub(crate) fn renamed_atoms(guest: &Module, numbers: &[VarId]) -> Vec<Atom> {
+pub(super) fn renamed_atoms(guest: &Module, numbers: &[VarId]) -> Vec<Atom> {
     let rename =
         |atom: &Atom| Atom { node: NodeId::new(0), ..atom.map_vars(&|var| numbers[var.index()]) };
     guest.atoms.iter().map(rename).collect()
@@ -223,6 +231,5 @@ pub(crate) fn renamed_atoms(guest: &Module, numbers: &[VarId]) -> Vec<Atom> {
 
 /// The bits of the latched variables.
 pub fn state_bits(module: &Module) -> usize {
-    let latched = module.vars.iter().zip(module.latched()).filter(|(_, is_latched)| *is_latched);
-    latched.map(|(var, _)| var.sort.bits()).sum()
+    module.bits_of_latched(|_| true)
 }

@@ -34,6 +34,8 @@ pub struct Tuning {
     pub thin_diagrams: usize,
     /// It starts again if that leaves less than this part of the nodes.
     pub reordering_below: f64,
+    /// With less payload in the state, to track one token through it saves nothing.
+    pub least_payload_bits: usize,
     /// A seed by which to draw the order and the weights of contenders.
     pub shuffle: Option<u64>,
 }
@@ -54,6 +56,7 @@ impl Tuning {
         first_sifting: 1 << 17,
         thin_diagrams: 64,
         reordering_below: 0.7,
+        least_payload_bits: 6,
         shuffle: None,
     };
 
@@ -154,19 +157,18 @@ const TRUST_IN_WITNESS: Fuel = Fuel::millis(600);
 pub const BY_WITNESS: Share = Share::of(1.0, Role::Decider);
 /// The Eager witness beside one that the user gave.
 pub const BY_SECOND_WITNESS: Share = Share::of(0.25, Role::Decider);
+/// Where one token can stand for the payload, that question is the easiest by far.
+pub const PROMISE_OF_ONE_TOKEN: f64 = 6.0;
 pub const BY_SIMULATION: Share = Share::of(0.2, Role::Decider).after(TRUST_IN_WITNESS);
 pub const BY_SUBSETS: Share = Share::of(0.08, Role::Decider).after(TRUST_IN_WITNESS);
 pub const BY_RANDOM_RUNS: Share = Share::of(0.05, Role::Sampler).after(TRUST_IN_WITNESS);
 /// Listing single states, beside the other methods and beside counting by diagrams.
 pub const EXPLICIT: Share = Share::of(0.8, Role::Decider);
-/// Where a large model suits the diagrams or the solver, they are mostly done by then.
-pub const EXPLICIT_ON_A_LARGE_PAIR: Share = EXPLICIT.after(Fuel::millis(400));
 /// A module with no more bits of state is most likely listed soon.
 pub const FEW_BITS_TO_LIST: usize = 48;
 pub const EXPLICIT_ON_A_TINY_PAIR: Share = EXPLICIT.after(TRUST_IN_WITNESS);
 /// In commands and bits.
 pub const TINY_PAIR: usize = 64;
-pub const COMMANDS_PER_BIT_OF_A_TABLE: usize = 8;
 pub const LIKELIER_WAY: Share = Share::of(1.0, Role::Decider);
 pub const OTHER_WAY: Share = Share::of(0.3, Role::Decider);
 /// An implementation with no more bits of state is most likely searched whole in no time.
@@ -192,6 +194,9 @@ pub const ORDER_PER_TERM: Fuel = Fuel::nanos(300);
 pub const ORDER_PER_PIN: Fuel = Fuel::nanos(100);
 pub const PARTITION_PER_PROCESS: Fuel = Fuel::micros(100);
 pub const BDD_PER_STEP: Fuel = Fuel::nanos(40);
+/// For a new node in a store that has outgrown the processor's caches, at so many nodes.
+pub const BDD_PER_UNCACHED_NODE: Fuel = Fuel::nanos(250);
+pub const CACHED_NODES: usize = 1 << 17;
 pub const BDD_PER_OPERATION: Fuel = Fuel::nanos(200);
 pub const BDD_PER_LEVEL: Fuel = Fuel::nanos(100);
 /// For each variable of a single state that is taken out of a diagram.

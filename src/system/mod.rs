@@ -8,13 +8,16 @@ pub mod blast;
 mod cone;
 pub mod fairness;
 mod lowering;
+mod payload;
 mod safety;
 mod selector;
 pub mod step;
 mod terms;
+mod token;
 
 pub use action::{Action, Actions};
 pub use cone::cone_of_influence;
 pub use lowering::{Component, System, Watched};
+pub use payload::Payload;
 pub use safety::{Claim, Safety, Violation};
 pub use step::Step;

@@ -8,9 +8,13 @@ use super::confirm::Cycle;
 use super::edges::Demands;
 use super::evaluate::DiagramValuation;
 use super::infinite::decide;
+use super::listed::{ListedValuation, Listing};
 use super::outcome::{FairnessUnit, Missing, PropertyAnswer, PropertyEvidence, PropertyVerdict};
 use super::stage::{Stage, budgeted};
+use super::valuation::Valuation;
 use crate::error::{Abort, Error};
+use crate::explicit::Unlisted;
+use crate::schedule::Monitor;
 
 impl Missing {
     /// None for an action that has too many instances.
@@ -51,11 +55,16 @@ pub fn neglected(module: &Module, answer: &PropertyAnswer) -> Vec<Missing> {
 }
 
 pub struct Suggester<'a> {
-    pub stage: &'a Stage,
     pub module: &'a Module,
     pub property: &'a Property,
-    /// The steps that are left.
-    pub steps: u64,
+    pub back_end: BackEnd<'a>,
+}
+
+/// What decides the property under more fairness: the same that decided it without.
+pub enum BackEnd<'a> {
+    /// With the steps that are left.
+    Diagrams(&'a Stage, u64),
+    SingleStates(&'a Monitor),
 }
 
 /// How far the search for missing fairness got.
@@ -105,34 +114,49 @@ impl Suggester<'_> {
         });
         let fairness = self.property.fairness.iter().cloned().chain(added).collect();
         let property = Property { fairness, ..self.property.clone() };
-        match self.answer_on(self.stage, &property)? {
-            Some(None) => {
-                let own = Stage::new(module, std::slice::from_ref(&property), &self.stage.monitor)?;
-                Ok(self.answer_on(&own, &property)?.flatten())
+        let alone = std::slice::from_ref(&property);
+        match &mut self.back_end {
+            BackEnd::SingleStates(monitor) => {
+                let listing = Unlisted::unless_too_wide(Listing::new(module, alone, monitor))?;
+                let valuation = |it| ListedValuation::new(it, &property.fairness, monitor);
+                listing.as_ref().map(|it| answer(&mut valuation(it), module, &property)).transpose()
             }
-            answer => Ok(answer.flatten()),
+            BackEnd::Diagrams(stage, steps) => match answer_on(stage, steps, module, &property)? {
+                Some(None) => {
+                    let own = Stage::new(module, alone, &stage.monitor)?;
+                    Ok(answer_on(&own, steps, module, &property)?.flatten())
+                }
+                answer => Ok(answer.flatten()),
+            },
         }
     }
+}
 
-    /// The inner option is empty if the stage lacks an observer.
-    fn answer_on(
-        &mut self,
-        stage: &Stage,
-        property: &Property,
-    ) -> Result<Option<Option<PropertyAnswer>>, Abort> {
-        let before = stage.space.steps();
-        let answer = budgeted(&stage.space, self.steps, || {
-            let arena = stage.arena()?;
-            let Some(demands) = Demands::new(arena, &property.fairness)? else { return Ok(None) };
-            match decide(&mut DiagramValuation::new(arena, &demands), self.module, property) {
-                // Fairness that leaves no run is no cure.
-                Err(Abort::Failed(Error::Input(_))) => {
-                    Ok(Some(PropertyAnswer::new(PropertyVerdict::Fails, None)))
-                }
-                answer => answer.map(Some),
-            }
-        });
-        self.steps = self.steps.saturating_sub(stage.space.steps() - before);
-        answer
+/// The inner option is empty if the stage lacks an observer.
+fn answer_on(
+    stage: &Stage,
+    steps: &mut u64,
+    module: &Module,
+    property: &Property,
+) -> Result<Option<Option<PropertyAnswer>>, Abort> {
+    let before = stage.space.steps();
+    let found = budgeted(&stage.space, *steps, || {
+        let arena = stage.arena()?;
+        let Some(demands) = Demands::new(arena, &property.fairness)? else { return Ok(None) };
+        answer(&mut DiagramValuation::new(arena, &demands), module, property).map(Some)
+    });
+    *steps = steps.saturating_sub(stage.space.steps() - before);
+    found
+}
+
+fn answer(
+    valuation: &mut impl Valuation,
+    module: &Module,
+    property: &Property,
+) -> Result<PropertyAnswer, Abort> {
+    match decide(valuation, module, property) {
+        // Fairness that leaves no run is no cure.
+        Err(Abort::Failed(Error::Input(_))) => Ok(PropertyAnswer::new(PropertyVerdict::Fails, None)),
+        answer => answer,
     }
 }

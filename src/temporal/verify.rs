@@ -15,7 +15,7 @@ use super::listed::{ListedValuation, Listing, can_be_listed};
 use super::options::{Effort, VerifyOptions};
 use super::outcome::{Advice, PropertyAnswer, PropertyVerdict, Verified};
 use super::stage::{Stage, budgeted};
-use super::suggest::{Suggester, Suggestion, neglected};
+use super::suggest::{BackEnd, Suggester, Suggestion, neglected};
 use super::vacuity::{self, InvariantJudge};
 use super::{induction, infinite, invariants};
 use crate::engine::{BrokenRun, Engine, confined, find_breakdown};
@@ -285,7 +285,7 @@ impl Job<'_> {
         }
         match answer.verdict {
             PropertyVerdict::Holds => self.examine(property, answer, listing, budget),
-            PropertyVerdict::Fails => self.suggest(property, answer, budget),
+            PropertyVerdict::Fails => self.suggest(property, answer, self.costs[at], budget),
             PropertyVerdict::Unknown(_) => Ok(()),
         }
     }
@@ -348,6 +348,7 @@ impl Job<'_> {
         &self,
         property: &Property,
         answer: &mut PropertyAnswer,
+        cost: Cost,
         budget: Budget,
     ) -> Result<(), Error> {
         let module = self.module;
@@ -358,9 +359,16 @@ impl Job<'_> {
         }
         let steps = budget.times(4).steps;
         let complete =
-            |stage: &Stage| Suggester { stage, module, property, steps }.complete(missing.clone());
+            |back_end: BackEnd| Suggester { module, property, back_end }.complete(missing.clone());
+        let suggestion = self.optional(budget, || {
+            complete(match cost {
+                Cost::Listing => BackEnd::SingleStates(self.monitor),
+                Cost::Steps(_) => BackEnd::Diagrams(self.stage()?, steps),
+            })
+            .map(Some)
+        });
         answer.advice.extend(
-            match self.attempt(Budget { steps: u64::MAX, ..budget }, complete)? {
+            match suggestion? {
                 Some(Suggestion::Suffices(missing)) => {
                     Some(Advice::Fairness { missing, suffices: true })
                 }

@@ -59,6 +59,11 @@ fn integers(left: &Term, right: &Term) -> Option<(i128, i128)> {
     }
 }
 
+/// Whether it only chooses among numbers, so that nothing in it could wrap.
+fn is_only_numbers(term: &Term) -> bool {
+    term.branches().iter().all(|it| it.number().is_some())
+}
+
 /// When the next operand of a run is evaluated, which is asked only if it can break down.
 struct Needed {
     operator: Operator,
@@ -278,7 +283,9 @@ impl Checker<'_> {
             Some(sort) => sort,
             None if op.is_comparison() => match Term::default_sort(&[&left, &right]) {
                 Some(sort) => sort,
-                None if self.is_in_process() => return self.on_integers(op, left, right),
+                None if self.is_in_process() || [&left, &right].into_iter().all(is_only_numbers) => {
+                    return self.on_integers(op, left, right);
+                }
                 None => return Err(no_sort(span)),
             },
             None => return self.without_sort(op, left, right, env),

@@ -276,6 +276,13 @@ impl Module {
         latched
     }
 
+    /// The bits of those latched scalars that count.
+    pub fn bits_of_latched(&self, counts: impl Fn(VarId) -> bool) -> usize {
+        let is_latched = self.latched();
+        let counted = self.var_ids().filter(|&var| is_latched[var.index()] && counts(var));
+        counted.map(|var| self[var].sort.bits()).sum()
+    }
+
     /// The labels of the instances from the root down to `node`, as in `Impl/Gates.2`.
     pub fn path(&self, node: NodeId) -> String {
         let mut labels: Vec<&str> = std::iter::successors(Some(node), |&at| self[at].parent)

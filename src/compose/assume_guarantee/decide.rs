@@ -2,8 +2,6 @@
 
 use std::time::Instant;
 
-use refine_lang::model::Module;
-
 use super::cause::causes;
 use super::cut::Modules;
 use super::departure::Lead;
@@ -56,7 +54,7 @@ pub fn decide(
     let run = match (outcome.method(), outcome.verdict) {
         (Some(method), Verdict::Holds) => {
             let atoms = environment.atoms.len() + block.atoms.len();
-            let state_bits = state_bits(environment) + private_bits(block);
+            let state_bits = state_bits(environment) + block.bits_of_latched(|var| !block[var].is_observable());
             let (time, evidence) = (start.elapsed(), outcome.evidence);
             return Ok(PremiseResult::Holds(
                 Subproof { method, atoms, state_bits, time, evidence }.into(),
@@ -68,9 +66,4 @@ pub fn decide(
     };
     let lead = Lead { causes: causes(premise, &run), run };
     Ok(PremiseResult::Fails { lead, safe_rounds: outcome.safe_rounds })
-}
-
-fn private_bits(module: &Module) -> usize {
-    let latched = module.vars.iter().zip(module.latched()).filter(|(_, is_latched)| *is_latched);
-    latched.filter(|(var, _)| !var.is_observable()).map(|(var, _)| var.sort.bits()).sum()
 }

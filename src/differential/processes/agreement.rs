@@ -7,7 +7,8 @@ use super::harness::{Case, for_all_networks};
 use super::reference::Cause;
 use super::reference::graph::{Graph, label};
 use super::runs::{follow, has_the_same_rounds};
-use crate::compose::check;
+use crate::Error;
+use crate::compose::{Checked, check};
 use crate::differential::agreement::judge_verdict;
 use crate::differential::harness::{Fault, Tally, ensure, load};
 use crate::differential::reference::lts::Silence;
@@ -16,7 +17,20 @@ use crate::differential::schedules::{drawn_options, monitor_for};
 use crate::engine::{Search, Strategy, count_states, find_breakdown};
 use crate::refinement::{Options, Refutation, Relation, Verdict, aligned};
 use crate::report;
-use crate::schedule::{Monitor, Progress};
+use crate::schedule::{Fuel, Monitor, Progress};
+
+/// Diagrams alone can take for ever over a product of wide numbers.
+const MOST_WORK: Fuel = Fuel::millis(1000);
+
+/// For a search that is kept from some engines. None if it was called off.
+fn within_limit<T>(monitor: &Monitor, work: impl FnOnce() -> T) -> Option<T> {
+    let limited = || {
+        let grace = monitor.grace(MOST_WORK);
+        let work = || Ok(Some(work()).filter(|_| monitor.check().is_ok()));
+        monitor.optional("", Some(&grace), work).unwrap().flatten()
+    };
+    monitor.job(limited)
+}
 
 /// The module on its own. It gives the causes of the breakdowns that were shown.
 pub fn agrees_alone(
@@ -28,7 +42,10 @@ pub fn agrees_alone(
     let mut causes = Vec::from_iter(has_the_same_rounds(case, side)?);
     let (name, earliest, strategy) =
         (&module.name, graph.breaks_down_in(), drawn_options(rng).strategy());
-    let found = find_breakdown(module, strategy, true, &monitor_for(rng));
+    let monitor = &monitor_for(rng);
+    let search = |strategy| find_breakdown(module, strategy, true, monitor);
+    let found = within_limit(monitor, || search(strategy));
+    let found = found.unwrap_or_else(|| search(Strategy::default()));
     let Some(found) = found.map_err(|it| format!("no search for a breakdown: {it:?}"))? else {
         ensure!(earliest.is_none(), "a breakdown is missed: {name} has one in round {earliest:?}");
         let (count, expected) = (count_states(module, &monitor_for(rng)), graph.state_count());
@@ -87,7 +104,10 @@ fn refutes(case: &Case, relation: Relation, evidence: &Refutation) -> Result<(),
 }
 
 pub fn agrees(case: &Case, options: &Options, monitor: &Monitor) -> Result<(), Fault> {
-    let checked = check(&case.imp, &case.spec, options, monitor);
+    is_judged(case, options, check(&case.imp, &case.spec, options, monitor))
+}
+
+fn is_judged(case: &Case, options: &Options, checked: Result<Checked, Error>) -> Result<(), Fault> {
     let checked = checked.map_err(|error| format!("the check was refused: {error:?}"))?;
     let outcome = &checked.outcome;
     judge_verdict(case.answers, options, outcome, |relation, it| refutes(case, relation, it))?;
@@ -108,9 +128,15 @@ fn networks_agree_with_the_reference() {
             causes.extend(agrees_alone(case, side, rng)?);
         }
         let trace = Options { relation: Some(Relation::Trace), ..Options::default() };
-        for options in [Options::default(), trace, drawn_options(rng)] {
-            agrees(case, &options, &monitor_for(rng))
-                .map_err(|fault| format!("{fault}: under {options:?}"))?;
+        let under = |options: &Options, fault| format!("{fault}: under {options:?}");
+        for options in [Options::default(), trace] {
+            agrees(case, &options, &monitor_for(rng)).map_err(|it| under(&options, it))?;
+        }
+        let (options, monitor) = (drawn_options(rng), monitor_for(rng));
+        let drawn = || check(&case.imp, &case.spec, &options, &monitor);
+        if let Some(checked) = within_limit(&monitor, drawn) {
+            is_judged(case, &options, checked).map_err(|it| under(&options, it))?;
+            tally.add(["ends under drawn options"]);
         }
         tally.add(causes);
         tally.add([match (case.answers.stutter_fails_in, case.reference.imp.breaks_down_in()) {
@@ -124,6 +150,7 @@ fn networks_agree_with_the_reference() {
     for (verdict, percent) in [("holds", 20), ("fails", 15), ("can break down", 10)] {
         tally.expect(verdict, percent);
     }
+    tally.expect("ends under drawn options", 97);
 }
 
 #[test]

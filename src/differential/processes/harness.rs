@@ -25,7 +25,8 @@ const MOST_STEPS: usize = 60_000;
 const LONGEST_TEXT: usize = 20_000;
 
 /// The errors that the generator does not try to avoid. Any other is a fault.
-const EXPECTED_ERRORS: [&str; 2] = ["lang::assigned-twice", "lang::out-of-range"];
+const EXPECTED_ERRORS: [&str; 3] =
+    ["lang::arithmetic", "lang::assigned-twice", "lang::out-of-range"];
 
 /// A pair, and what the reference says about it.
 pub struct Case {
@@ -92,7 +93,7 @@ fn attempt(
         Err(Unfit::Refused(error)) if !EXPECTED_ERRORS.contains(&error.code) => {
             let place =
                 error.labels.first().map(|it| &text[it.0.start as usize..it.0.end as usize]);
-            Some(Err(format!("{}: refused at {place:?}, since {}", error.code, error.message)))
+            Some(Err(format!("refused, since {}: {} at {place:?}", error.message, error.code)))
         }
         Err(_) => None,
     };

@@ -58,7 +58,8 @@ pub struct Question {
 impl Question {
     pub fn new(pair: &Pair, stutters: bool, monitor: &Monitor) -> Result<Self, Abort> {
         let promises = [Promise::all_of(pair.imp)?, Promise::all_of(pair.spec)?];
-        let Joint { module, of_spec, observed, .. } = Joint::new(pair);
+        let joint = Joint::new(pair);
+        let (spec_atoms, Joint { module, of_spec, observed, .. }) = (joint.atoms_of(pair.spec), joint);
         let to_joint = &|var: VarId| of_spec[var.index()];
         let own: Vec<Expr> = promises[0].iter().flat_map(Promise::conditions).collect();
         let theirs: Vec<Expr> = promises[1]
@@ -66,7 +67,6 @@ impl Question {
             .flat_map(Promise::conditions)
             .map(|it| it.map_vars(to_joint))
             .collect();
-        let spec_atoms = pair.spec.atoms.iter().map(|atom| atom.map_vars(to_joint)).collect();
         let product =
             Product::whole(module, spec_atoms, observed, stutters, [&own, &theirs], monitor)?;
         Ok(Self { machines: product.machines([&own, &theirs], monitor)?, promises, stutters })

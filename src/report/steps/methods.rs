@@ -79,6 +79,14 @@ impl Teller<'_> {
                      observables, and changes a private variable whenever it can."
                 ),
             ),
+            Method::DataIndependence => (
+                "Data independence",
+                format!(
+                    "{imp} and {spec} copy some values around without looking at them. If one came \
+                     out wrong, it would do so in a run where all of them but one are 0. Only those \
+                     runs are searched, with the Eager witness."
+                ),
+            ),
             Method::Simulation => (
                 "Simulation",
                 format!(
@@ -141,7 +149,7 @@ impl Teller<'_> {
             AttemptResult::Inconclusive { .. } => "That does not suffice",
             AttemptResult::Stopped => "That did not finish",
         };
-        let is_witness = matches!(method, Method::Eager | Method::Witness);
+        let is_witness = matches!(method, Method::Eager | Method::DataIndependence | Method::Witness);
         let run = self.spurious_runs.iter().find(|(by, _)| *by == method && is_witness);
         let is_shown = matches!(result, AttemptResult::Inconclusive { .. });
         let listing = run.filter(|_| is_shown).map_or(Vec::new(), |(_, run)| self.rounds(run));

@@ -54,6 +54,7 @@ fn premise(
     text += match proof.searches[*search].method {
         Method::Direct | Method::AssumeGuarantee | Method::Random => " A direct search shows it.",
         Method::Eager => " The Eager witness shows it.",
+        Method::DataIndependence => " The Eager witness shows it, with one token for all payload.",
         Method::Witness => " The given witness shows it.",
         Method::Simulation => " A simulation shows it.",
         Method::Subset => " The subset construction shows it.",

@@ -98,6 +98,7 @@ fn attempted(method: Method) -> &'static str {
     match method {
         Method::Direct => "the direct search",
         Method::Eager => "the Eager witness",
+        Method::DataIndependence => "data independence",
         Method::Witness => "the given witness",
         Method::Simulation => "simulation",
         Method::Subset => "the subset construction",

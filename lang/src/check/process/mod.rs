@@ -200,7 +200,7 @@ fn example_of(ty: &Type) -> String {
 }
 
 impl Run<'_> {
-    /// Nothing if a parameter has no value to take.
+    /// Nothing if a parameter has no value to take, and no domain can break down before that shows.
     fn action(mut self, written: &ast::ProcessAction, env: Env<'_>) -> Checked<Option<Action>> {
         distinct(written.parameters.iter().map(|binder| &binder.name))?;
         let (mut parameters, mut conditions, mut timer) = (Vec::new(), Vec::new(), None);
@@ -236,7 +236,7 @@ impl Run<'_> {
             .iter()
             .rfold(Expr::truth(true), |rest, (holds, breaks)| breaks.or(&holds.and(&rest)));
         let (name, fairness, span) = (written.name.text.clone(), written.fairness, written.heading);
-        let is_possible = is_possible?;
+        let is_possible = is_possible? || !enabled.is_false();
         let body = self.finish(span)?;
         Ok(is_possible.then_some(Action { name, fairness, parameters, timer, enabled, body, span }))
     }
@@ -254,8 +254,10 @@ impl Run<'_> {
             return rest(self, conditions, env).map(|()| true);
         };
         let first_mark = self.checker.marks.len();
-        let Some((value, exists)) = self.pick(binder, None, env)? else { return Ok(false) };
-        conditions.push((exists, Mark::any_breakdown(&self.checker.marks[first_mark..])));
+        let (value, exists) = self.pick(binder, None, env)?.unzip();
+        let breaks = Mark::any_breakdown(&self.checker.marks[first_mark..]);
+        conditions.push((exists.unwrap_or(Expr::truth(false)), breaks));
+        let Some(value) = value else { return Ok(false) };
         parameters.push((binder.name.text.clone(), self.shown(&value, env)?));
         let bindings = [(&*binder.name.text, Binding::Value(value))];
         let frame = Frame { bindings: &bindings, outer: env.frame };

@@ -50,6 +50,9 @@ impl<'a> Frame<'_> {
         // What does not fit a type is equal to nothing that does.
         let wide = ty.filter(|_| compares).map(Type::unbounded);
         let ty = wide.as_ref().or(ty);
+        // These take only whole numbers, so it is their result that wraps.
+        let result_type = ty;
+        let ty = ty.filter(|it| !matches!(operator, Mul | Div | Rem) || it.modulus().is_none());
         let a = left(ty)?;
         let b = match (operator, &a) {
             (And, Value::Truth(false)) | (Or, Value::Truth(true)) => return Ok(a),
@@ -74,7 +77,7 @@ impl<'a> Frame<'_> {
                 if let Value::Truth(_) = a {
                     Value::Truth(result & 1 == 1)
                 } else {
-                    wrapped(result, ty)
+                    wrapped(result, result_type)
                 }
             }
         })
