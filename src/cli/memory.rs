@@ -24,9 +24,9 @@ pub fn limits(wanted: Option<u64>) -> Limits {
     Limits { memory: memory.max(LEAST), address_space, ..Limits::default() }
 }
 
-/// What `ulimit -v` and `ulimit -d` allow, if either sets a limit.
+/// What `ulimit -v` and `ulimit -d` allow, if either sets a limit. It allocates nothing.
 #[cfg(unix)]
-fn address_space() -> Option<u64> {
+pub fn address_space() -> Option<u64> {
     use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
     let limits = [Resource::RLIMIT_AS, Resource::RLIMIT_DATA].into_iter().flat_map(getrlimit);
     let limit = limits.map(|(soft, _)| soft).filter(|&soft| soft != RLIM_INFINITY).min()?;
@@ -40,7 +40,7 @@ fn address_space() -> Option<u64> {
 }
 
 #[cfg(not(unix))]
-fn address_space() -> Option<u64> {
+pub fn address_space() -> Option<u64> {
     None
 }
 

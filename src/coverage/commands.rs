@@ -1,7 +1,6 @@
 //! The commands and blocks of a module, and the rounds in which they fire.
 
-use refine_lang::model::{Atom, AtomId, Command, Expr, Module, Phase, Purpose, Time};
-use rustc_hash::FxHashSet;
+use refine_lang::model::{Atom, AtomId, Command, Expr, Module, Phase, Purpose, Time, VarId};
 
 use super::blocks::{WrittenBlock, blocks};
 use crate::mdd::{Mdd, Space};
@@ -63,7 +62,6 @@ pub struct Firing {
     pub guard: Mdd,
     /// The guard and then the effects, as conjuncts. It fires in the rounds that satisfy them all.
     pub parts: Vec<Mdd>,
-    is_block: bool,
 }
 
 /// A round that breaks down fires nothing. `place` takes a condition to the scalars of the space.
@@ -88,13 +86,13 @@ pub fn firings(
                 let guard = rounds(&branch.guard)?;
                 let mut parts = vec![guard.clone()];
                 parts.extend(conjuncts(space, &place(effects.of(&branch.assigns)))?);
-                firings.push(Firing { site, phase, guard, parts, is_block: false });
+                firings.push(Firing { site, phase, guard, parts });
             }
         }
     }
     for (site, (_, runs)) in (numbered.len()..).zip(blocks(module)) {
         let (guard, phase) = (rounds(&runs)?, Phase::Update);
-        firings.push(Firing { site, phase, parts: vec![guard.clone()], guard, is_block: true });
+        firings.push(Firing { site, phase, parts: vec![guard.clone()], guard });
     }
     Ok(firings)
 }
@@ -110,8 +108,8 @@ impl Firing {
 /// the condition awaits.
 pub fn enabling(system: &Relations, condition: &Mdd, phase: Phase) -> Result<Mdd, Stop> {
     let awaited = condition.support().into_iter().filter(|level| level.time() == Time::New);
-    let awaited = awaited.map(|level| system.space.var_at(level)).collect();
-    let mut parts = system.parts(system.sources(awaited, |_| true), phase)?;
+    let awaited: Vec<VarId> = awaited.map(|level| system.space.var_at(level)).collect();
+    let mut parts = system.deciding_parts(&awaited, Some(condition), phase)?;
     parts.push(condition.clone());
     product(&system.space, parts, |level| level.time() == Time::New)
 }
@@ -123,22 +121,10 @@ pub fn can_fire(
     firings: &[Firing],
     sites: usize,
 ) -> Result<Vec<bool>, Stop> {
-    let (blocks, commands): (Vec<&Firing>, Vec<&Firing>) =
-        firings.iter().partition(|firing| firing.is_block);
-    let enabling = commands.iter().map(|it| it.enabling(system)).collect::<Result<Vec<_>, _>>()?;
+    let enabling = firings.iter().map(|it| it.enabling(system)).collect::<Result<Vec<_>, _>>()?;
     let mut live = vec![false; sites];
-    for (firing, fires) in commands.iter().zip(states.meets_each(&enabling)?) {
+    for (firing, fires) in firings.iter().zip(states.meets_each(&enabling)?) {
         live[firing.site] |= fires;
-    }
-    if blocks.is_empty() {
-        return Ok(live);
-    }
-    // All blocks depend on the one atom of the processes, so they share one product with it.
-    let tested: FxHashSet<_> = blocks.iter().flat_map(|it| it.guard.support()).collect();
-    let parts = [system.all_parts(Phase::Update)?, vec![states.clone()]].concat();
-    let rounds = product(&system.space, parts, |level| !tested.contains(&level))?;
-    for firing in blocks {
-        live[firing.site] = rounds.meets(&firing.guard)?;
     }
     Ok(live)
 }

@@ -7,7 +7,6 @@ use refine_lang::model::{
 };
 use rustc_hash::FxHashSet;
 
-use super::commands::enabling;
 use crate::mdd::{Level, Mdd, Space};
 use crate::schedule::Stop;
 use crate::symbolic::Relations;
@@ -72,13 +71,14 @@ fn taken(
         scalars.into_iter().partition(|&var| module[var].sort.max() < FEW_VALUES);
     let values = |var: VarId| (0..=module[var].sort.max()).map(move |value| (var, value));
     let mut conditions = Vec::new();
-    for (var, value) in few.iter().copied().flat_map(values) {
-        conditions.push(if system.is_state(var) {
-            space.having(Time::Old, [(var, value)])?
-        } else {
-            let is = space.having(Time::New, [(var, value)])?;
-            enabling(system, &is, Phase::Init)?.or(&enabling(system, &is, Phase::Update)?)?
-        });
+    for &var in &few {
+        let rounds = (!system.is_state(var)).then(|| rounds_of(&[var], system)).transpose()?;
+        for (_, value) in values(var) {
+            conditions.push(match &rounds {
+                None => space.having(Time::Old, [(var, value)])?,
+                Some(rounds) => rounds.given(|_, time| (time == Time::New).then_some(value))?,
+            });
+        }
     }
     let mut met = states.meets_each(&conditions)?.into_iter();
     let mut taken = Vec::new();
@@ -100,10 +100,15 @@ fn new_values(vars: &[VarId], system: &Relations, states: &Mdd) -> Result<Mdd, S
     if vars.iter().all(|&var| system.is_state(var)) {
         return product(space, vec![states.clone()], is_other)?.primed();
     }
-    let sources = system.sources(vars.to_vec(), |_| true);
-    let of = |parts| product(space, parts, |level| level.time() == Time::Old || is_other(level));
-    let later = [system.parts(sources.clone(), Phase::Update)?, vec![states.clone()]].concat();
-    of(system.parts(sources, Phase::Init)?)?.or(&of(later)?)
+    product(space, [rounds_of(vars, system)?, states.clone()], |level| level.time() == Time::Old)
+}
+
+/// Each state with the new values that some scalars can have after it, or in round 0.
+fn rounds_of(vars: &[VarId], system: &Relations) -> Result<Mdd, Stop> {
+    let (space, own): (_, FxHashSet<VarId>) = (&system.space, vars.iter().copied().collect());
+    let is_other = |level: Level| level.time() == Time::New && !own.contains(&space.var_at(level));
+    let of = |phase: Phase| product(space, system.deciding_parts(vars, None, phase)?, is_other);
+    of(Phase::Init)?.or(&of(Phase::Update)?)
 }
 
 struct GapFinder<'a> {

@@ -20,6 +20,7 @@ mod liveness;
 mod logs;
 #[path = "../../tests/support/needs.rs"]
 mod needs;
+mod payload;
 mod peers;
 mod ppp_tables;
 mod processes;

@@ -41,6 +41,7 @@ fn drawn_tuning(rng: &mut Rng) -> Tuning {
         nodes_per_worker: 2,
         tree_bytes: 1 << 12,
         least_group_order: 2,
+        least_payload_bits: 1,
         shuffle: (rng.u8(..4) > 0).then(|| rng.u64(..)),
         ..if rng.bool() { SPLITTING } else { Tuning::DEFAULT }
     }

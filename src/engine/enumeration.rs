@@ -13,6 +13,7 @@ use super::{Answer, Invariant, Problem, Product, Variant};
 use crate::error::Abort;
 use crate::explicit::{Explored, Interest, Machine, PermutationGroup, Unwanted, explore};
 use crate::interpret::{Partial, eval};
+use crate::mdd::{Bit, Diagram, Space};
 use crate::schedule::{Monitor, tuning};
 use crate::system::{Claim, System, Violation};
 
@@ -31,10 +32,32 @@ pub fn count(
             symmetries,
             monitor,
         )? {
-            Some(Explored::All(count)) => Some(count),
+            Some(Explored::All(count, _)) => Some(count),
             _ => None,
         },
     )
+}
+
+/// The reachable states as a diagram in this order, unless they cannot be listed.
+pub fn states(
+    system: &Arc<System>,
+    order: &[Bit],
+    monitor: &Monitor,
+) -> Result<Option<Diagram>, Abort> {
+    let machine = Machine::new(system, &Interest::default(), monitor)?;
+    let Some(Explored::All(_, rows)) = explore(&machine, None, &mut Unwanted::Skipped, monitor)?
+    else {
+        return Ok(None);
+    };
+    let mut lease = monitor.lease();
+    lease.hold(rows.bytes())?;
+    let space = Space::new(&system.module, order.to_vec(), monitor)?;
+    let states = space.of_states(
+        rows.count() as u32,
+        |Bit { var, bit }| machine.place_of(var, bit),
+        |state, (word, mask)| rows.get(state)[word] & mask != 0,
+    )?;
+    Ok(Some(Diagram::of(&space, [&states])?))
 }
 
 fn alone(
@@ -72,7 +95,7 @@ pub fn search(problem: &Problem, _: Variant, monitor: &Monitor) -> Result<Answer
     let wanted = Interest { probes: [&init, &update], conditions, ..Interest::default() };
     Ok(match alone(system, &wanted, Unwanted::Sought, &problem.symmetries, monitor)? {
         None => Answer::GaveUp,
-        Some(Explored::All(_)) => Answer::Holds(Invariant::Listed),
+        Some(Explored::All(..)) => Answer::Holds(Invariant::Listed),
         Some(Explored::Found(rounds)) => {
             let claim = broken_claim(system, &rounds)
                 .ok_or_else(|| Abort::fault("a run breaks no claim"))?;
@@ -113,7 +136,7 @@ pub fn search_pair(
     let group = imp.state_group(&own).filter(|_| !own.is_empty());
     Ok(match explore(imp, group.as_ref(), &mut subsets, monitor)? {
         None => Answer::GaveUp,
-        Some(Explored::All(_)) => Answer::Holds(Invariant::Listed),
+        Some(Explored::All(..)) => Answer::Holds(Invariant::Listed),
         Some(Explored::Found(rounds)) => {
             Answer::Fails(Violation { rounds, claim: 0, shortest: true })
         }

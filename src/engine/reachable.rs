@@ -10,7 +10,7 @@ use super::{Problem, Variant, breadth_first, enumeration, saturation};
 use crate::error::Abort;
 use crate::mdd::{Diagram, Mdd, Sifting};
 use crate::schedule::{Contender, Monitor, Stop, tuning};
-use crate::symbolic::{ActionMoves, Relations, Rounds};
+use crate::symbolic::{ActionMoves, Relations, Rounds, actions};
 use crate::system::{System, Watched, cone_of_influence};
 
 /// By saturation, unless the system is synchronous. The work is the same on every run.
@@ -22,12 +22,11 @@ pub fn reachable_alone(system: &Rc<Relations>, monitor: &Monitor) -> Result<Mdd,
     }
 }
 
-/// By the faster of the two. Breadth-first search has a store of its own, from which the result is
-/// copied.
+/// By the fastest of those two and listing. The rivals of saturation have stores of their own, from
+/// which the result is copied.
 pub fn reachable(system: &Rc<Relations>, monitor: &Monitor) -> Result<Mdd, Stop> {
-    let rounds = Rounds::new(system)?;
-    let Some(actions) = ActionMoves::new(system)? else {
-        return monitor.named("forward", || breadth_first::closure(&rounds, monitor));
+    let Some(actions) = actions(system)? else {
+        return monitor.named("forward", || breadth_first::closure(&Rounds::new(system)?, monitor));
     };
     let (lowered, order) = (&system.system, system.space.order());
     let forward = Contender::new("forward", tuning::REACH_FORWARD, || {
@@ -35,14 +34,17 @@ pub fn reachable(system: &Rc<Relations>, monitor: &Monitor) -> Result<Mdd, Stop>
         let states = breadth_first::closure(&Rounds::new(&own)?, monitor)?;
         Ok(Some(Some(Diagram::of(&own.space, [&states])?)))
     });
+    let listing = || Ok(enumeration::states(lowered, order, monitor)?.map(Some));
+    let rivals = [Contender::new("explicit", tuning::REACH_EXPLICIT, listing), forward];
     let mut saturated = None;
     let saturate = || {
+        let (rounds, actions) = (Rounds::new(system)?, ActionMoves::of(system, &actions)?);
         saturated = Some(saturation::closure(&rounds, &actions, &system.space.constant(false))?);
         Ok(Some(None))
     };
     let (leader, set_up) =
         (("saturation", tuning::SATURATION), tuning::SET_UP_PER_TERM * system.size);
-    match answered(monitor.race_beside(leader, saturate, &[forward], set_up))? {
+    match answered(monitor.race_beside(leader, saturate, &rivals, set_up))? {
         Some(diagram) => diagram.first_in(&system.space),
         None => Ok(saturated.expect("saturation won")),
     }

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::DiGraph;
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::colours::Colours;
+use super::components::strong_components;
 use super::table::Numbering;
 use crate::schedule::{Monitor, Stop, tuning};
 
@@ -19,23 +19,25 @@ pub struct Arrow<T> {
     pub data: T,
 }
 
-/// The edges within each strongly connected component that has any.
-fn components<T: Copy>(edges: &[Arrow<T>]) -> Vec<Vec<Arrow<T>>> {
-    let mut nodes = Numbering::default();
-    let ends: Vec<(u32, u32)> =
-        edges.iter().map(|edge| (nodes.number(&edge.from), nodes.number(&edge.to))).collect();
-    let components = kosaraju_scc(&DiGraph::<(), ()>::from_edges(&ends));
-    let mut component_of = vec![0; nodes.all.len()];
-    for (at, component) in components.iter().enumerate() {
-        component.iter().for_each(|node| component_of[node.index()] = at);
-    }
-    let mut within = vec![Vec::new(); components.len()];
-    for (edge, (from, to)) in edges.iter().zip(ends) {
-        if component_of[from as usize] == component_of[to as usize] {
-            within[component_of[from as usize]].push(*edge);
+/// Drops the edges between strongly connected components, and gives the others by component.
+fn by_component<T: Copy>(edges: Vec<Arrow<T>>) -> Vec<(u32, Arrow<T>)> {
+    let ends = edges.iter().map(|edge| [edge.from, edge.to]);
+    // Numbers that lie far apart would need large tables.
+    let ends: Vec<[u32; 2]> = match ends.clone().flatten().all(|it| it as usize <= 2 * edges.len())
+    {
+        true => ends.collect(),
+        false => {
+            let mut nodes = Numbering::default();
+            ends.map(|ends| ends.map(|it| nodes.number(&it))).collect()
         }
-    }
-    within.retain(|edges| !edges.is_empty());
+    };
+    let component_of = strong_components(&ends);
+    let within = ends.iter().zip(edges).filter_map(|(ends, edge)| {
+        let [from, to] = ends.map(|it| component_of[it as usize]);
+        (from == to).then_some((from, edge))
+    });
+    let mut within = Vec::from_iter(within);
+    within.sort_by_key(|(component, _)| *component);
     within
 }
 
@@ -52,13 +54,24 @@ pub fn fair_components<T: Copy>(
     palette: &[Colours],
     monitor: &Monitor,
 ) -> Result<Vec<Vec<Arrow<T>>>, Stop> {
-    let (mut pending, mut fair) = (vec![edges], Vec::new());
-    while let Some(edges) = pending.pop() {
-        monitor.spend(tuning::FAIRNESS_PER_EDGE * edges.len())?;
-        for mut component in components(&edges) {
-            let unmet = colours_of(&component, palette).unmet();
-            component.retain(|edge| palette[edge.colours as usize].demands.is_disjoint(&unmet));
-            if unmet.is_clear() { &mut fair } else { &mut pending }.push(component);
+    let (mut pending, mut fair) = (edges, Vec::new());
+    let (mut unmet, mut supplied) = (FixedBitSet::new(), FixedBitSet::new());
+    while !pending.is_empty() {
+        monitor.spend(tuning::FAIRNESS_PER_EDGE * pending.len())?;
+        for component in by_component(std::mem::take(&mut pending)).chunk_by(|a, b| a.0 == b.0) {
+            let edges = component.iter().map(|(_, edge)| *edge);
+            let colours = |edge: &Arrow<T>| &palette[edge.colours as usize];
+            unmet.clear();
+            supplied.clear();
+            for edge in edges.clone() {
+                unmet.union_with(&colours(&edge).demands);
+                supplied.union_with(&colours(&edge).supplies);
+            }
+            unmet.difference_with(&supplied);
+            match unmet.is_clear() {
+                true => fair.push(edges.collect()),
+                false => pending.extend(edges.filter(|it| colours(it).demands.is_disjoint(&unmet))),
+            }
         }
     }
     Ok(fair)

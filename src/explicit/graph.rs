@@ -37,7 +37,7 @@ pub struct StateGraph {
 
 impl Labelling<'_> {
     fn is_seen(&self, from: u32, round: &Successor<'_>) -> bool {
-        from == ROOT || self.sees_silence || round.label != round.silence
+        from == ROOT || self.sees_silence || !round.is_silent()
     }
 }
 
@@ -54,6 +54,7 @@ impl StateGraph {
         let (mut transitions, mut lease, mut bytes) = (Vec::new(), monitor.lease(), 0);
         let mut numbers = FxHashMap::<Vec<u64>, u32>::default();
         let (mut prospects, mut rounds) = (Prospects::default(), 0);
+        let mut layer_end = 0;
         while transitions.len() <= states.count() {
             let from = (transitions.len() as u32).wrapping_sub(1);
             let (old, mut found) = ((from != ROOT).then(|| states.get(from).to_vec()), Vec::new());
@@ -69,6 +70,10 @@ impl StateGraph {
             lease.hold((bytes + palette.all.len() * (256 + by.pairs)) as u64 + states.bytes())?;
             monitor.spend(tuning::LISTING_PER_CHOICE * (2 * found.len()))?;
             rounds += found.len();
+            if transitions.len() == layer_end {
+                prospects.note_layer(states.count() - layer_end, states.count());
+                layer_end = states.count();
+            }
             prospects.note(states.count(), (rounds, transitions.len() + 1), monitor);
             let transition = |(data, to, colours)| Transition { from, to, colours, data };
             transitions.push(sorted(found).into_iter().map(transition).collect());

@@ -120,6 +120,11 @@ impl Machine {
         self.label.words
     }
 
+    /// The word of a state that has this bit of a scalar, and the mask for it there.
+    pub fn place_of(&self, var: VarId, bit: usize) -> Option<(usize, u64)> {
+        self.code.homes[var.index()].map(|it| (it.word as usize, 1 << (it.shift as usize + bit)))
+    }
+
     /// The state after a round.
     pub fn packed(&self, round: &Partial) -> Vec<u64> {
         let mut state = vec![0; self.state.words];

@@ -3,6 +3,7 @@
 mod code;
 mod colours;
 mod compiler;
+mod components;
 mod cycles;
 mod graph;
 mod index;
@@ -12,14 +13,17 @@ mod observer;
 mod orbits;
 mod packing;
 mod prospects;
+mod representative;
 mod retrace;
 mod rounds;
 mod search;
+mod signatures;
 mod table;
 mod tree;
 mod unlisted;
 
 pub use colours::Colours;
+pub use components::by_source;
 pub use cycles::{Arrow, fair_components, fair_cycle};
 pub use graph::{Labelling, ROOT, StateGraph, Transition};
 pub use machine::{Interest, Machine};

@@ -38,7 +38,7 @@ pub trait Observer: Sync {
 
     /// Whether it gets to see the label of a round after round 0.
     fn sees(&self, round: &Successor<'_>) -> bool {
-        self.sees_silence() || !round.label.iter().eq(round.silence)
+        self.sees_silence() || !round.is_silent()
     }
 
     /// The tag after a round, if that takes no new work.

@@ -2,7 +2,8 @@
 
 use super::machine::Machine;
 use super::observer::{Observer, Sighting, Tag};
-use super::orbits::{Permutation, PermutationGroup, Representer};
+use super::orbits::{Permutation, PermutationGroup};
+use super::representative::Representer;
 use super::rounds::{Lister, Successor};
 use super::unlisted::Unlisted;
 use crate::interpret::Partial;

@@ -22,9 +22,16 @@ pub struct Successor<'a> {
     /// Whether the first of them is true, if there is any.
     pub keeps_probes: bool,
     /// The label of a silent round in its place.
-    pub silence: &'a [u64],
+    silence: &'a [u64],
     /// Only if it comes from the code.
     values: &'a [Value],
+}
+
+impl Successor<'_> {
+    #[inline]
+    pub fn is_silent(&self) -> bool {
+        self.label.iter().eq(self.silence)
+    }
 }
 
 /// The positions of the probes that are true.

@@ -10,8 +10,9 @@ use dashu_int::UBig;
 use super::graph::ROOT;
 use super::machine::Machine;
 use super::observer::{Observer, Sighting, Tag, Unwanted};
-use super::orbits::{Permutation, PermutationGroup, Representer};
+use super::orbits::{Permutation, PermutationGroup};
 use super::prospects::Prospects;
+use super::representative::Representer;
 use super::retrace::Retracer;
 use super::rounds::{Lister, Successor};
 use super::table::{StateTable, hash_of};
@@ -21,8 +22,8 @@ use crate::interpret::Partial;
 use crate::schedule::{Monitor, tuning};
 
 pub enum Explored {
-    /// So many nodes were met, each counted with all its permutations.
-    All(UBig),
+    /// So many nodes were met, each counted with all its permutations. Each row starts with a state.
+    All(UBig, StateTable),
     /// A shortest run.
     Found(Vec<Partial>),
 }
@@ -132,12 +133,15 @@ impl Worker<'_> {
                 self.sift(known);
             }
         }
-        let work = self.representer.as_mut().map_or(0, |it| std::mem::take(&mut it.work));
+        let work = self.representer.as_mut().map_or(0, Representer::take_work);
         Ok(self.monitor.spend(tuning::PERMUTING_PER_FIELD * work)?)
     }
 
     fn list(&mut self, known: &Known<'_, impl Observer>, from: u32) -> Result<(), Unlisted> {
         let (old, before, mut halt) = (known.state(from), known.tag(from), Ok(()));
+        if let Some((representer, old)) = self.representer.as_mut().zip(old) {
+            representer.signer.move_to(old);
+        }
         let Batch { words, hashes, notes } = &mut self.listed;
         self.lister.list(old, &[], &mut |round| {
             let (is_seen, is_kept) = (known.is_seen(from, round), round.keeps_probes);
@@ -215,7 +219,9 @@ pub fn explore(
     let known = Known { machine, observer, nodes: StateTable::new(machine.state_words() + 1) };
     let mut search = Search { known, group, workers: Vec::new(), monitor, count: 0 };
     let Some(found) = Unlisted::unless_too_wide(search.run())? else { return Ok(None) };
-    let Some(last) = found else { return Ok(Some(Explored::All(search.count.into()))) };
+    let Some(last) = found else {
+        return Ok(Some(Explored::All(search.count.into(), search.known.nodes)));
+    };
     let mut rows = vec![last];
     while let parent = Annex::of(&rows[rows.len() - 1]).parent()
         && parent != ROOT
@@ -256,7 +262,7 @@ impl<O: Observer> Search<'_, O> {
                 )?;
             }
             (layer, rounds) = (start as u64..self.known.nodes.count() as u64, rounds + 1);
-            prospects.note_layer(self.known.nodes.count() - start);
+            prospects.note_layer(self.known.nodes.count() - start, self.known.nodes.count());
             monitor.note_safe_rounds(rounds);
         }
         Ok(None)
@@ -265,9 +271,9 @@ impl<O: Observer> Search<'_, O> {
     /// Takes some nodes off the layer, and gives the number of workers that have expanded them.
     fn expand(&mut self, layer: &mut Range<u64>) -> Result<usize, Unlisted> {
         let (known, monitor) = (&self.known, self.monitor);
-        let stretch = monitor.tuning().nodes_per_worker;
-        let count =
-            (((layer.end - layer.start) / stretch) as usize).clamp(1, monitor.limits().jobs.get());
+        let (least, width) = (monitor.tuning().nodes_per_worker, layer.end - layer.start);
+        let count = ((width / least) as usize).clamp(1, monitor.limits().jobs.get());
+        let stretch = width.div_ceil(count as u64).min(least * tuning::LONGEST_STRETCH_OF_NODES);
         while self.workers.len() < count {
             let (listed, fresh) = Default::default();
             let (lister, representer) = (
@@ -283,7 +289,7 @@ impl<O: Observer> Search<'_, O> {
         };
         if count == 1 {
             // What it looks at is then still in the processor's cache when it is added.
-            return self.workers[0].expand(known, take(stretch.div_ceil(64))).map(|()| 1);
+            return self.workers[0].expand(known, take(least.div_ceil(16))).map(|()| 1);
         }
         monitor.conjunction(|all| {
             for worker in &mut self.workers[..count] {

@@ -16,6 +16,7 @@ mod layout;
 mod multi;
 mod profile;
 mod reorder;
+mod rows;
 mod set;
 mod sift;
 mod space;

@@ -6,20 +6,16 @@
 use refine_lang::model::{Assign, Atom, Command, Expr, Guard, Module, Rhs, Time, VarId};
 use rustc_hash::FxHashMap;
 
+use super::Semantics;
 use super::direct::question;
 use super::eager::{Guesses, eager_atom};
 use super::pair::{Joint, Pair, adopt};
-use super::Semantics;
 use crate::system::step::restricted;
 use crate::system::{Payload, Safety};
 
 /// A question whose claims imply the refinement, under any relation. None if Spec leaves less than
 /// `least_bits` of Impl's state to payload.
-pub(super) fn one_token_question(
-    pair: &Pair,
-    semantics: Semantics,
-    least_bits: usize,
-) -> Option<Safety> {
+pub fn one_token_question(pair: &Pair, semantics: Semantics, least_bits: usize) -> Option<Safety> {
     let mut joint = Joint::new(pair);
     let atoms = joint.essential_atoms_of(pair.spec);
     let guesses = Guesses::new(&joint.module, &atoms);
@@ -79,7 +75,8 @@ fn copying_open_outputs(
     let shadows = Vec::from_iter(witness.controls.iter().filter(|it| originals.contains_key(it)));
     for command in &mut witness.init {
         let is_assigned = |var: &VarId| command.assigns.iter().any(|it| it.targets.contains(var));
-        let open = Vec::from_iter(shadows.iter().filter(|it| !is_assigned(it)).map(|&&it| copy(it)));
+        let open =
+            Vec::from_iter(shadows.iter().filter(|it| !is_assigned(it)).map(|&&it| copy(it)));
         command.assigns.extend(open);
     }
     for Command { assigns, .. } in witness.init.iter_mut().chain(&mut witness.update) {
@@ -89,7 +86,8 @@ fn copying_open_outputs(
         };
         *assigns = std::mem::take(assigns).into_iter().flat_map(settled).collect();
     }
-    let open = Vec::from_iter(shadows.iter().filter(|it| !of_spec.reads(***it)).map(|&&it| copy(it)));
+    let open =
+        Vec::from_iter(shadows.iter().filter(|it| !of_spec.reads(***it)).map(|&&it| copy(it)));
     if !open.is_empty() {
         witness.update.push(Command::new(Guard::Default, open, witness.span));
     }
@@ -103,7 +101,8 @@ fn without(atom: &Atom, payload: &Payload) -> Atom {
     let mut atom = atom.clone();
     atom.controls.retain(|&var| !payload.is_in(var));
     for Command { assigns, .. } in atom.init.iter_mut().chain(&mut atom.update) {
-        *assigns = assigns.iter().flat_map(|it| restricted(it, |var| !payload.is_in(var))).collect();
+        *assigns =
+            assigns.iter().flat_map(|it| restricted(it, |var| !payload.is_in(var))).collect();
     }
     atom
 }

@@ -7,7 +7,7 @@ use crate::engine::{Answer, Strategy, find_violation};
 use crate::error::Abort;
 use crate::interpret::{Round, Walk, is_quiet};
 use crate::schedule::{Contender, Monitor, Share, tuning};
-use crate::system::{Claim, Safety, cone_of_influence, step};
+use crate::system::{Claim, Safety, step};
 
 /// Whether, after round 0, no interface variable of Spec changes or occurs in any run of Impl. That
 /// is false if Spec has none.
@@ -20,15 +20,15 @@ pub fn is_inert(pair: &Pair, strategy: Strategy, monitor: &Monitor) -> Result<bo
     if outputs.is_empty() {
         return Ok(false);
     }
-    let module = cone_of_influence(pair.imp, outputs.clone());
+    let module = pair.imp;
     let search = || {
-        let unchanged = |&var: &VarId| Claim::of_steps(step::unchanged(&module, var));
+        let unchanged = |&var: &VarId| Claim::of_steps(step::unchanged(module, var));
         let safety =
             Safety { module: module.clone(), claims: outputs.iter().map(unchanged).collect() };
         let answer = find_violation(&safety, strategy.for_side_questions(), monitor)?;
         Ok(Some(matches!(answer, Answer::Holds(_))))
     };
-    let watch = || await_a_change(&module, &outputs, monitor).map(|()| Some(false));
+    let watch = || await_a_change(module, &outputs, monitor).map(|()| Some(false));
     let ways = [
         Contender::new("random", tuning::WATCHING, watch),
         Contender::new("", Share::WHOLE, search),

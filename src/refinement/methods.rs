@@ -79,6 +79,14 @@ fn safety_question(
     Ok(question(joint, &spec_atoms, semantics))
 }
 
+/// Where listing single states stands in the line of the methods.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ListingTurn {
+    First,
+    Second,
+    Last,
+}
+
 /// A [`Product`], with the number there of each scalar of Spec.
 type SharedProduct = Shared<(Product, Vec<VarId>)>;
 
@@ -89,12 +97,15 @@ impl Inquiry<'_> {
         let is_listed = self.is_listed(provenance);
         let is_only_listed = is_listed && self.options.engine == Engine::Explicit;
         let mut methods = methods(self.pair, self.options);
-        if self.may_have_payload() {
-            methods.insert(0, Method::DataIndependence);
+        // What is cut out of a system has many inputs that only look like payload.
+        if provenance == Provenance::Elaborated && self.may_have_payload() {
+            methods.insert(1, Method::DataIndependence);
         }
+        let turn = is_listed.then(|| self.turn_of_listing());
         for method in methods.into_iter().filter(|_| !is_only_listed) {
             let share = match method {
                 Method::Eager if self.options.witness.is_some() => tuning::BY_SECOND_WITNESS,
+                Method::DataIndependence => tuning::BY_ONE_TOKEN,
                 Method::Simulation => tuning::BY_SIMULATION,
                 Method::Subset => tuning::BY_SUBSETS,
                 Method::Random => tuning::BY_RANDOM_RUNS,
@@ -119,30 +130,45 @@ impl Inquiry<'_> {
                 }
                 ending
             };
+            let share = if turn == Some(ListingTurn::First) { share.patient() } else { share };
             contenders.push(Contender::new(method.name(), share, attempt));
         }
-        if is_listed {
-            let (place, share) = self.turn_of_listing(contenders.len());
+        if let Some(turn) = turn {
+            let (place, share) = match turn {
+                ListingTurn::First => (0, tuning::EXPLICIT),
+                ListingTurn::Second => (contenders.len().min(1), tuning::EXPLICIT),
+                ListingTurn::Last => (contenders.len(), tuning::EXPLICIT_ON_A_TINY_PAIR),
+            };
             let listing = move || self.by_listing(product, provenance);
             contenders.insert(place, Contender::new("explicit", share, listing));
         }
-        monitor.race(&contenders, tuning::SET_UP_PER_ATOM * self.pair.imp.atoms.len())
+        let mut set_up = tuning::SET_UP_PER_ATOM * self.pair.imp.atoms.len();
+        if turn == Some(ListingTurn::First) {
+            set_up += tuning::SET_UP_PER_COMMAND * self.commands();
+        }
+        monitor.race(&contenders, set_up)
     }
 
-    /// Its place in a line of so many, and its share.
-    fn turn_of_listing(&self, others: usize) -> (usize, Share) {
-        let (imp, spec) = (self.pair.imp, self.pair.spec);
-        let commands: usize =
-            imp.atoms.iter().chain(&spec.atoms).map(|atom| atom.update.len()).sum();
+    fn commands(&self) -> usize {
+        self.pair.imp.atoms.iter().chain(&self.pair.spec.atoms).map(|atom| atom.update.len()).sum()
+    }
+
+    fn turn_of_listing(&self) -> ListingTurn {
+        let (imp, spec, commands) = (self.pair.imp, self.pair.spec, self.commands());
+        let most_states = 2_usize.saturating_pow(state_bits(imp) as u32);
         let bits: usize = imp.vars.iter().chain(&spec.vars).map(|var| var.sort.bits()).sum();
         match imp.network.has_processes() && self.options.witness.is_none() {
             // Processes take turns, so each state has few rounds.
-            true if state_bits(imp) <= tuning::FEW_BITS_TO_LIST => (0, tuning::EXPLICIT),
+            true if state_bits(imp) <= tuning::FEW_BITS_TO_LIST => ListingTurn::First,
             // Any method is done at once, and the others leave evidence.
-            false if commands + bits <= tuning::TINY_PAIR => {
-                (others, tuning::EXPLICIT_ON_A_TINY_PAIR)
+            false if commands + bits <= tuning::TINY_PAIR => ListingTurn::Last,
+            // It can be through all states before another method is set up.
+            _ if tuning::LISTING_PER_STATE * most_states
+                <= tuning::SET_UP_PER_COMMAND * commands =>
+            {
+                ListingTurn::First
             }
-            _ => (others.min(1), tuning::EXPLICIT),
+            _ => ListingTurn::Second,
         }
     }
 
@@ -160,7 +186,6 @@ impl Inquiry<'_> {
         let Some(safety) = one_token_question(self.pair, self.semantics, least) else {
             return Ok(None);
         };
-        self.monitor.reweigh(tuning::PROMISE_OF_ONE_TOKEN);
         let mut problem = Problem::new(&safety, self.monitor)?;
         problem.is_worth_listing = true;
         let proved = self.by_safety_question(Method::DataIndependence, &problem)?;
@@ -171,6 +196,7 @@ impl Inquiry<'_> {
     fn by_witness(&self, method: Method) -> Result<Option<Proved>, Abort> {
         self.spend_on_copies()?;
         let safety = safety_question(self.pair, method, self.semantics, self.options)?;
+        self.monitor.check()?;
         self.by_safety_question(method, &Problem::new(&safety, self.monitor)?)
     }
 
@@ -209,7 +235,11 @@ impl Inquiry<'_> {
         Ok(None)
     }
 
-    fn by_safety_question(&self, method: Method, problem: &Problem) -> Result<Option<Proved>, Abort> {
+    fn by_safety_question(
+        &self,
+        method: Method,
+        problem: &Problem,
+    ) -> Result<Option<Proved>, Abort> {
         let monitor = self.monitor;
         let (grace, spurious) =
             (monitor.grace(tuning::GUIDING_GRACE), Mutex::new(None::<Vec<State>>));

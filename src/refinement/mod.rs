@@ -21,6 +21,8 @@ pub use align::aligned;
 pub use eager::eager_witness;
 pub use follow::{Followed, Follower, follow};
 pub use idle::{Semantics, choose_relation, restless_atom};
+#[cfg(test)]
+pub use independence::one_token_question;
 pub use inert::is_inert;
 pub use inquiry::{Inquiry, Proved};
 pub use liveness::{ActionRef, Blame, Conduct, Starvation};

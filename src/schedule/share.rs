@@ -24,17 +24,30 @@ pub struct Share {
     pub must_keep_up: bool,
     /// It starts once a rival of weight 1 has run this long, or a core is free.
     pub delay: Fuel,
+    /// Whether it leaves a free core alone until then, as one does that is slow to set up and to stop.
+    pub is_patient: bool,
 }
 
 impl Share {
     pub const WHOLE: Self = Self::of(1.0, Role::Decider);
 
     pub const fn of(weight: f64, role: Role) -> Self {
-        Self { weight, role, is_spare: false, must_keep_up: false, delay: Fuel::ZERO }
+        Self {
+            weight,
+            role,
+            is_spare: false,
+            must_keep_up: false,
+            delay: Fuel::ZERO,
+            is_patient: false,
+        }
     }
 
     pub const fn after(self, delay: Fuel) -> Self {
         Self { delay, ..self }
+    }
+
+    pub const fn patient(self) -> Self {
+        Self { is_patient: true, ..self }
     }
 
     pub const fn keeping_up(self) -> Self {

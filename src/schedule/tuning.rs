@@ -20,7 +20,7 @@ pub struct Tuning {
     pub unsplit_bits: usize,
     /// A larger one has an action for each command if those touch this many times fewer bits.
     pub split_gain: usize,
-    /// The search over single states gives a worker so many at a time.
+    /// The search over single states gives a worker at least so many at a time.
     pub nodes_per_worker: u64,
     /// The decision tree of each worker is emptied at this size.
     pub tree_bytes: usize,
@@ -49,7 +49,7 @@ impl Tuning {
         memory_grain: 256 << 10,
         unsplit_bits: 12,
         split_gain: 2,
-        nodes_per_worker: 4096,
+        nodes_per_worker: 1024,
         tree_bytes: 48 << 20,
         least_group_order: 4,
         most_tied: 12,
@@ -120,6 +120,7 @@ pub const IC3_IN_LOCKSTEP: Share = Share::of(2.7, Role::Decider);
 pub const LEAST_LOCALITY: f64 = 2.5;
 /// Breadth-first search beside saturation, where only the reachable states are wanted.
 pub const REACH_FORWARD: Share = Share::of(0.3, Role::Decider);
+pub const REACH_EXPLICIT: Share = Share::of(0.3, Role::Decider);
 /// Variable orders, or seeds.
 pub const MOST_VARIANTS: usize = 16;
 /// A system with more bits than this, all of which move in every round, goes to the solver first.
@@ -130,9 +131,15 @@ pub fn promise_of_saturation(locality: f64) -> f64 {
     (locality / 1.6).powi(2).clamp(0.25, 5.0)
 }
 
+/// Internal steps multiply the states that `next` leaves out, so its gain grows with their number.
+pub fn promise_of_next(internal: usize, others: usize) -> f64 {
+    let share = internal as f64 / (internal + others) as f64;
+    ((internal as f64 / 64.0).powi(2) * share).clamp(1.0, 60.0)
+}
+
 /// A second variant is insurance against a bad order. Further ones only fill idle cores.
 pub fn share_of_variant(first: Share, variant: u64) -> Share {
-    let insurance = Share { weight: first.weight / 6.0, ..first }.after(Fuel::millis(100));
+    let insurance = Share { weight: first.weight / 12.0, ..first }.after(Fuel::millis(100));
     match variant {
         0 => first,
         1 if first.role == Role::Decider => insurance,
@@ -154,17 +161,17 @@ pub fn length_of_random_run(number: u64) -> usize {
 
 /// The other methods wait this long for a witness that has not broken down.
 const TRUST_IN_WITNESS: Fuel = Fuel::millis(600);
-pub const BY_WITNESS: Share = Share::of(1.0, Role::Decider);
+pub const BY_WITNESS: Share = Share::of(2.0, Role::Decider);
 /// The Eager witness beside one that the user gave.
-pub const BY_SECOND_WITNESS: Share = Share::of(0.25, Role::Decider);
-/// Where one token can stand for the payload, that question is the easiest by far.
-pub const PROMISE_OF_ONE_TOKEN: f64 = 6.0;
+pub const BY_SECOND_WITNESS: Share = Share::of(0.5, Role::Decider);
+/// With one token a question is either far easier, or about as hard as without.
+pub const BY_ONE_TOKEN: Share = Share::of(0.5, Role::Decider).after(Fuel::millis(5));
 pub const BY_SIMULATION: Share = Share::of(0.2, Role::Decider).after(TRUST_IN_WITNESS);
 pub const BY_SUBSETS: Share = Share::of(0.08, Role::Decider).after(TRUST_IN_WITNESS);
 pub const BY_RANDOM_RUNS: Share = Share::of(0.05, Role::Sampler).after(TRUST_IN_WITNESS);
 /// Listing single states, beside the other methods and beside counting by diagrams.
 pub const EXPLICIT: Share = Share::of(0.8, Role::Decider);
-/// A module with no more bits of state is most likely listed soon.
+/// Processes with no more bits of state are most likely listed soon.
 pub const FEW_BITS_TO_LIST: usize = 48;
 pub const EXPLICIT_ON_A_TINY_PAIR: Share = EXPLICIT.after(TRUST_IN_WITNESS);
 /// In commands and bits.
@@ -186,6 +193,9 @@ pub const CHECK: Fuel = Fuel::nanos(20);
 /// What an engine spends on each term of a system before it gets anywhere.
 pub const SET_UP_PER_TERM: Fuel = Fuel::micros(2);
 pub const SET_UP_PER_ATOM: Fuel = Fuel::micros(50);
+pub const SET_UP_PER_COMMAND: Fuel = Fuel::micros(20);
+/// About what a single state takes, with all the rounds after it.
+pub const LISTING_PER_STATE: Fuel = Fuel::nanos(300);
 pub const LOWERING_PER_TERM: Fuel = Fuel::nanos(150);
 /// For each variable of a module that is copied.
 pub const COPYING_PER_VARIABLE: Fuel = Fuel::micros(1);
@@ -204,7 +214,7 @@ pub const PICKING_PER_VARIABLE: Fuel = Fuel::nanos(100);
 pub const SIFTING_PER_NODE: Fuel = Fuel::nanos(4);
 pub const LISTING_PER_INSTRUCTION: Fuel = Fuel::nanos(4);
 pub const LISTING_PER_CHOICE: Fuel = Fuel::nanos(25);
-pub const PERMUTING_PER_FIELD: Fuel = Fuel::nanos(1);
+pub const PERMUTING_PER_FIELD: Fuel = Fuel::nanos(2);
 pub const PERMUTING_PER_STATE: Fuel = Fuel::nanos(300);
 pub const FAIRNESS_PER_EDGE: Fuel = Fuel::nanos(150);
 pub const PER_GATE_BUILT: Fuel = Fuel::nanos(40);
@@ -247,12 +257,20 @@ pub const OVERLAPPING_LOOKUPS: usize = 64;
 /// Symmetry gives way if one state has more orders of values that look alike.
 pub const MOST_ORDERS: u64 = 5040;
 
-/// The more states a search has met, the less likely it is to see the last of them, unless its layers
-/// already get narrower. Many rounds for each state mean free inputs, or atoms that move at once.
-pub fn promise_of_listing(states: usize, rounds_per_state: usize, is_narrowing: bool) -> f64 {
+/// A worker takes up to this many times its least number of states.
+pub const LONGEST_STRETCH_OF_NODES: u64 = 8;
+/// The widths of the layers are forecast for so many quarters of the depth.
+pub const FORECAST_SPANS: usize = 12;
+
+/// A search is worth the more, the fewer times its work so far it `expects` to take in all, though
+/// early forecasts are too gloomy. Many rounds for each state mean free inputs, or atoms that move at
+/// once, which suit diagrams better.
+pub fn promise_of_listing(states: usize, rounds_per_state: usize, expects: Option<f64>) -> f64 {
     let doublings = |count: usize, from: u32| count.max(1).ilog2().saturating_sub(from) as i32;
-    let by_size = if is_narrowing { 2.0 } else { 0.9_f64.powi(doublings(states, 15)) };
-    by_size * 0.5_f64.powi(doublings(rounds_per_state, 3)).max(0.1)
+    let by_forecast = expects.map_or(0.0, |it| 6.0 * 0.7_f64.powi(doublings(it as usize, 1)));
+    let by_youth = 4.0 * 0.7_f64.powi(doublings(states, 13));
+    let by_rounds = 0.5_f64.powi(doublings(rounds_per_state, 4));
+    (by_forecast.max(by_youth) * by_rounds * 0.9_f64.powi(doublings(states, 17))).max(0.1)
 }
 
 // Diagrams.
@@ -353,16 +371,19 @@ pub const ADVICE_STEPS: u64 = 1 << 22;
 
 // Assume-guarantee.
 
-/// A premise with more than this part of all scalars is hardly easier than the whole,
+/// A premise with more than this part of all scalars is hardly easier than the whole.
 pub const LARGEST_PROMISING_PREMISE: f64 = 0.6;
-/// so the weight of the proof by parts is then multiplied by this.
-pub const PROMISE_OF_A_LARGE_PREMISE: f64 = 0.08;
 /// A premise that has failed this often is given all that is next to it, and each time more, so
 /// that the number of retries grows only with the logarithm of the size that it needs.
 pub const CAREFUL_RETRIES: usize = 16;
 /// The most atoms that come along with one that is asked for. Hidden logic is seldom any use in
 /// part, but it may also span the whole system.
 pub const MOST_FOLLOWERS: usize = 128;
+
+/// A proof by parts that has a large premise must earn its weight by proving the others.
+pub fn promise_with_a_large_premise(proved: usize, premises: usize) -> f64 {
+    (2.0 * proved as f64 / premises as f64).clamp(0.08, 1.0)
+}
 
 // Circuits.
 
@@ -421,7 +442,7 @@ pub const SIFTING_GROWTH: f64 = 1.2;
 
 /// How many times its budget sifting may take, once it has got from one size to another.
 pub fn sifting_earns(first: usize, now: usize) -> f64 {
-    (first as f64 / now.max(1) as f64).powi(5).min(12.0)
+    (0.25 * (first as f64 / now.max(1) as f64).powi(14)).min(12.0)
 }
 
 // Vacuity.

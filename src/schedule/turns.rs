@@ -32,7 +32,12 @@ impl TaskTree {
         let waiting = task.queue.front().copied().filter(|&it| !self[it].is_cancelled());
         let admission = (tuning::ADMISSION * children.len()).as_f64();
         let is_due = children.len() < jobs || children.iter().all(|&it| pass(it) >= admission);
-        let admitted = children.into_iter().find_map(|it| self.best_below(it, jobs, spares));
+        let first = children.iter().copied().find(|&it| !self[it].is_finished());
+        let holds_back = |&it: &TaskId| {
+            self[it].account.share.is_patient && self[it].is_pending() && Some(it) != first
+        };
+        let mut willing = children.iter().copied().filter(|it| !holds_back(it));
+        let admitted = willing.find_map(|it| self.best_below(it, jobs, spares));
         if is_due { waiting.or(admitted) } else { admitted.or(waiting) }
     }
 

@@ -4,7 +4,6 @@ use refine_lang::model::{Phase, Time, VarId};
 
 use super::image::product;
 use super::{Relations, conjuncts};
-use crate::classes::sorted;
 use crate::interpret::Partial;
 use crate::mdd::Mdd;
 use crate::schedule::Stop;
@@ -37,14 +36,17 @@ impl BadStates {
             let kept = product(space, parts, |l| hidden.binary_search(&space.var_at(l)).is_ok())?;
             let broken = kept.complement()?;
             let new_levels = broken.support().into_iter().filter(|level| level.time() == Time::New);
-            let mut seen: Vec<VarId> = new_levels.map(|level| space.var_at(level)).collect();
-            let cone = system.sources(seen.clone(), |_| true);
-            seen.extend(cone.iter().flat_map(|&at| &system.components[at].awaits));
-            let mut parts = system.projected_parts(&cone, phase, &sorted(seen))?;
+            let seen: Vec<VarId> = new_levels.map(|level| space.var_at(level)).collect();
+            let mut parts = system.deciding_parts(&seen, None, phase)?;
             parts.push(broken.clone());
             let states = product(space, parts, |level| level.time() == Time::New)?;
             if !states.is_empty() {
-                each.push(Break { claim: at, broken, cone, states });
+                each.push(Break {
+                    claim: at,
+                    broken,
+                    cone: system.sources(seen, |_| true),
+                    states,
+                });
             }
         }
         Ok(Self { states: space.any(each.iter().map(|way| way.states.clone()))?, each })

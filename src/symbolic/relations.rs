@@ -8,10 +8,12 @@ use std::sync::Arc;
 use refine_lang::model::{BinaryOp, Expr, Module, Phase, Time, VarId};
 
 use super::order::{self, Variant};
+use crate::classes::sorted;
 use crate::interpret::Partial;
 use crate::mdd::{Bit, Level, Mdd, Space};
 use crate::schedule::{Monitor, Stop};
 use crate::system::blast::Blaster;
+use crate::system::step::Branch;
 use crate::system::{Component, Step, System, Watched};
 
 pub struct Relations {
@@ -42,6 +44,17 @@ pub fn step_parts(space: &Space, module: &Module, step: &Step) -> Result<Vec<Mdd
     parts.push(space.valid(&controls, Time::New)?);
     parts.retain(|part| !part.is_full());
     Ok(parts)
+}
+
+/// Without those whose constants keep them out of these rounds.
+fn branches_among(step: &Step, rounds: &Mdd) -> Result<Vec<Branch>, Stop> {
+    let mut possible = Vec::new();
+    for branch in &step.branches {
+        let known =
+            |var: VarId, time: Time| step.constant(branch, var).filter(|_| time == Time::New);
+        possible.extend((!rounds.given(known)?.is_empty()).then(|| branch.clone()));
+    }
+    Ok(possible)
 }
 
 impl Relations {
@@ -87,21 +100,28 @@ impl Relations {
         Ok(all)
     }
 
-    /// The same, of no other new values than those of the sorted `seen`. That spares the relation
-    /// of a whole atom with many commands, of which few do anything to those.
-    pub fn projected_parts(
+    /// All that the relation says of the new values of `vars`, since no component blocks. That spares
+    /// the relation of a whole atom with many commands, of which few do anything to those. It may
+    /// leave out rounds that are not `among` these.
+    pub fn deciding_parts(
         &self,
-        components: &[usize],
+        vars: &[VarId],
+        among: Option<&Mdd>,
         phase: Phase,
-        seen: &[VarId],
     ) -> Result<Vec<Mdd>, Stop> {
+        let cone = self.sources(vars.to_vec(), |_| true);
+        let awaited = cone.iter().flat_map(|&at| &self.components[at].awaits);
+        let seen = sorted(awaited.chain(vars).copied().collect());
         let (is_seen, mut all) = (|var: VarId| seen.binary_search(&var).is_ok(), Vec::new());
-        for &at in components {
+        for at in cone {
             let Component { controls, .. } = &self.components[at];
             all.extend(if controls.iter().all(|&var| is_seen(var)) {
                 self.parts([at], phase)?
             } else {
-                let step = self.components[at].step(phase).projected(is_seen);
+                let mut step = self.components[at].step(phase).projected(is_seen);
+                if let Some(rounds) = among {
+                    step.branches = branches_among(&step, rounds)?;
+                }
                 step_parts(&self.space, &self.module, &step)?
             });
         }

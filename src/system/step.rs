@@ -2,7 +2,7 @@
 
 use refine_lang::model::{
     Assign, Atom, AtomKind, BinaryOp, Command, Expr, ExprKind, Guard, Module, Phase, Rhs, Sort,
-    Time, VarId,
+    Time, Value, VarId,
 };
 use refine_lang::source::Span;
 use rustc_hash::FxHashSet;
@@ -138,6 +138,14 @@ impl Step {
             });
             std::iter::once(&branch.guard).chain(values)
         })
+    }
+
+    /// The new value that one of its branches gives a variable, if the text tells.
+    pub fn constant(&self, branch: &Branch, var: VarId) -> Option<Value> {
+        match branch.assigns.iter().find(|it| it.targets.contains(&var)) {
+            Some(assign) => assign.expr()?.value().filter(|_| assign.targets.len() == 1),
+            None => (self.rest(var)? == Rest::Absent).then_some(0),
+        }
     }
 
     pub fn rest(&self, var: VarId) -> Option<Rest> {

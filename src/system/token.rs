@@ -46,7 +46,8 @@ impl Token {
     fn declare(module: &mut Module, sources: Vec<VarId>) -> Self {
         let mut declare = |name: &str, sort: Sort| {
             let span = module.span();
-            let decl = module.declare_as(Role::Nondet, name, Type::Plain(sort), Class::Private, span);
+            let decl =
+                module.declare_as(Role::Nondet, name, Type::Plain(sort), Class::Private, span);
             module[decl].vars[0]
         };
         let is_out = declare("#token", Sort::Bool);
@@ -101,7 +102,8 @@ impl Token {
     }
 
     fn confine_choices(&self, module: &Module, atom: &mut Atom) {
-        for (phase, commands) in [(Phase::Init, &mut atom.init), (Phase::Update, &mut atom.update)] {
+        for (phase, commands) in [(Phase::Init, &mut atom.init), (Phase::Update, &mut atom.update)]
+        {
             let confined = |assign: Assign| match assign.value {
                 Rhs::Expr(_) => vec![assign],
                 Rhs::Nondet => (assign.targets.iter())

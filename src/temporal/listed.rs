@@ -18,7 +18,7 @@ use crate::classes::sorted;
 use crate::error::Abort;
 use crate::explicit::{
     Arrow, Colours, Interest, Labelling, Lister, Machine, Numbering, ROOT, StateGraph, StateTable,
-    Transition, Unlisted, fair_components, fair_cycle,
+    Transition, Unlisted, by_source, fair_components, fair_cycle,
 };
 use crate::interpret::Partial;
 use crate::schedule::{Lease, Monitor, Stop, tuning};
@@ -38,8 +38,8 @@ pub struct Listing {
     fairness: Numbering<(Strength, Subject)>,
     /// The states in which each condition is true.
     truths: FxHashMap<Expr, FixedBitSet>,
-    /// For each state, those that lead to it.
-    sources: Vec<Vec<u32>>,
+    /// The states that lead to each state, and where those of each start.
+    sources: (Vec<u32>, Vec<u32>),
     _lease: Lease,
 }
 
@@ -76,20 +76,21 @@ impl Listing {
         };
         let graph = StateGraph::new(&machine, by, tuning::MOST_TRIES, monitor)?;
         let (count, mut lister) = (graph.states.count(), Lister::new(&machine, 0, monitor));
-        let (mut truths, mut sources) =
-            (vec![FixedBitSet::with_capacity(count); conditions.len()], vec![Vec::new(); count]);
+        let (mut truths, mut backward) =
+            (vec![FixedBitSet::with_capacity(count); conditions.len()], Vec::new());
         let (mut lease, mut bytes) = (monitor.lease(), count * (24 + conditions.len() / 8));
         for state in 0..count as u32 {
             let each = lister.conditions(graph.states.get(state)).zip(&mut truths);
             each.for_each(|(truth, states)| states.set(state as usize, truth));
-            graph.after(state).iter().for_each(|it| sources[it.to as usize].push(state));
-            bytes += 8 * graph.after(state).len();
+            backward.extend(graph.after(state).iter().map(|it| [it.to, state]));
+            bytes += 12 * graph.after(state).len();
             lease.hold(bytes as u64)?;
             monitor.spend(
                 tuning::LISTING_PER_CHOICE * (conditions.len() + graph.after(state).len()),
             )?;
         }
         drop(lister);
+        let sources = by_source(&backward, count);
         let truths = leaves.all.into_iter().zip(truths).collect();
         Ok(Self { machine, graph, fairness, truths, sources, _lease: lease })
     }
@@ -190,8 +191,8 @@ impl<'a> ListedValuation<'a> {
         let inner = edges.filter(|edge| component.contains(&edge.to));
         let untils: Vec<PathId> =
             sorted(inner.flat_map(|edge| edge.label.prompt.keys().copied()).collect());
-        let (first, mut steps, mut kinds) =
-            (self.listing.fairness.all.len(), Vec::new(), Numbering::default());
+        let (first, mut steps) = (self.listing.fairness.all.len(), Vec::new());
+        let palette = &self.listing.graph.palette.all;
         let (mut services, mut lease) = (Numbering::<FixedBitSet>::default(), self.monitor.lease());
         for (&location, state) in
             component.iter().flat_map(|it| (0..self.count()).map(move |state| (it, state)))
@@ -205,26 +206,23 @@ impl<'a> ListedValuation<'a> {
                     let work_out = || {
                         (step.data.1, services.number(&(0..untils.len()).filter(serves).collect()))
                     };
-                    steps.push(ProductStep {
-                        colours: kinds
-                            .number(&(step.colours, served.get_or_insert_with(work_out).1)),
-                        ..step
-                    });
+                    let service = served.get_or_insert_with(work_out).1;
+                    let colours = service * palette.len() as u32 + step.colours;
+                    steps.push(ProductStep { colours, ..step });
                 }
             }
             self.monitor.spend(tuning::LISTING_PER_CHOICE * (1 + steps.len() - before))?;
             lease.hold(tuning::BYTES_PER_FAIR_EDGE * steps.len() as u64)?;
         }
-        let colours = |&(own, served): &(u32, u32)| {
-            let (own, mut all) =
-                (&self.listing.graph.palette[own], Colours::none(first + untils.len()));
+        let colours = |own: &Colours, served: &FixedBitSet| {
+            let mut all = Colours::none(first + untils.len());
             all.demands
                 .extend(own.demands.intersection(&self.pairs).chain(first..first + untils.len()));
-            all.supplies
-                .extend(own.supplies.ones().chain(services[served].ones().map(|at| first + at)));
+            all.supplies.extend(own.supplies.ones().chain(served.ones().map(|at| first + at)));
             all
         };
-        Ok((steps, kinds.all.iter().map(colours).collect()))
+        let all = services.all.iter().flat_map(|it| palette.iter().map(|own| colours(own, it)));
+        Ok((steps, all.collect()))
     }
 
     fn solve(&mut self, component: &[Location]) -> Result<(), Stop> {
@@ -252,7 +250,9 @@ impl<'a> ListedValuation<'a> {
             if self.winning[location].put(state as usize) {
                 continue;
             }
-            let sources = &self.listing.sources[state as usize];
+            let (starts, all) = &self.listing.sources;
+            let sources =
+                &all[starts[state as usize] as usize..starts[state as usize + 1] as usize];
             self.monitor.spend(tuning::LISTING_PER_CHOICE * (component.len() * sources.len()))?;
             for &from in component {
                 for edge in self.automaton.edges[from].iter().filter(|edge| edge.to == location) {

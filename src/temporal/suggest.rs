@@ -156,7 +156,9 @@ fn answer(
 ) -> Result<PropertyAnswer, Abort> {
     match decide(valuation, module, property) {
         // Fairness that leaves no run is no cure.
-        Err(Abort::Failed(Error::Input(_))) => Ok(PropertyAnswer::new(PropertyVerdict::Fails, None)),
+        Err(Abort::Failed(Error::Input(_))) => {
+            Ok(PropertyAnswer::new(PropertyVerdict::Fails, None))
+        }
         answer => answer,
     }
 }

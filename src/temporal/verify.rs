@@ -367,17 +367,15 @@ impl Job<'_> {
             })
             .map(Some)
         });
-        answer.advice.extend(
-            match suggestion? {
-                Some(Suggestion::Suffices(missing)) => {
-                    Some(Advice::Fairness { missing, suffices: true })
-                }
-                Some(Suggestion::Hopeless) => None,
-                Some(Suggestion::TooCostly) | None => {
-                    Some(Advice::Fairness { missing, suffices: false })
-                }
-            },
-        );
+        answer.advice.extend(match suggestion? {
+            Some(Suggestion::Suffices(missing)) => {
+                Some(Advice::Fairness { missing, suffices: true })
+            }
+            Some(Suggestion::Hopeless) => None,
+            Some(Suggestion::TooCostly) | None => {
+                Some(Advice::Fairness { missing, suffices: false })
+            }
+        });
         Ok(())
     }
 

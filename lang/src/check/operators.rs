@@ -283,7 +283,9 @@ impl Checker<'_> {
             Some(sort) => sort,
             None if op.is_comparison() => match Term::default_sort(&[&left, &right]) {
                 Some(sort) => sort,
-                None if self.is_in_process() || [&left, &right].into_iter().all(is_only_numbers) => {
+                None if self.is_in_process()
+                    || [&left, &right].into_iter().all(is_only_numbers) =>
+                {
                     return self.on_integers(op, left, right);
                 }
                 None => return Err(no_sort(span)),

@@ -29,7 +29,7 @@ pub use module::{AwaitCycle, Class, Decl, Module, Node, NodeKind, Role, Var};
 pub use process::{Action, Body, Handler, Network, Pick, PickKind, Process, Strength};
 pub(crate) use scratch::Scratch;
 pub use sort::{Duration, Sort, Value};
-pub use symmetry::{Bag, Reference, Symmetry};
+pub use symmetry::{Bag, Reference, Scalars, Symmetry};
 pub use traverse::{Substitution, for_each_new_var, for_each_var, renaming};
 pub use types::{Collection, CollectionKind, Field, Slot, Type, Variants};
 

@@ -53,10 +53,25 @@ impl Type {
 }
 
 impl Reference {
-    pub fn is_in_use(&self, values: &[Value]) -> bool {
-        self.when
-            .iter()
-            .all(|(var, ranges)| ranges.iter().any(|it| it.contains(&values[var.index()])))
+    #[inline]
+    pub fn is_in_use(&self, value: impl Fn(VarId) -> Value) -> bool {
+        self.when.iter().all(|(var, ranges)| ranges.iter().any(|it| it.contains(&value(*var))))
+    }
+}
+
+/// A value for each scalar, however they are stored.
+pub trait Scalars {
+    fn get(&self, var: VarId) -> Value;
+    fn set(&mut self, var: VarId, value: Value);
+}
+
+impl Scalars for &mut [Value] {
+    fn get(&self, var: VarId) -> Value {
+        self[var.index()]
+    }
+
+    fn set(&mut self, var: VarId, value: Value) {
+        self[var.index()] = value;
     }
 }
 
@@ -83,25 +98,32 @@ impl Symmetry {
     }
 
     /// Exchanges the value `low` with the next, in the values of all scalars.
-    pub fn exchange(&self, low: usize, values: &mut [Value]) {
+    pub fn exchange(&self, low: usize, mut values: &mut [Value]) {
         self.swaps[low].iter().for_each(|(a, b)| values.swap(a.index(), b.index()));
+        self.redirect(low, &mut values);
+    }
+
+    /// What is left of that once the `swaps` are done.
+    #[inline]
+    pub fn redirect(&self, low: usize, values: &mut impl Scalars) {
         for reference in &self.references {
-            let offset = values[reference.var.index()].wrapping_sub(low as Value);
-            if offset < 2 && reference.is_in_use(values) {
-                values[reference.var.index()] = low as Value + 1 - offset;
+            let offset = values.get(reference.var).wrapping_sub(low as Value);
+            if offset < 2 && reference.is_in_use(|var| values.get(var)) {
+                values.set(reference.var, low as Value + 1 - offset);
             }
         }
         for Bag { size, places } in &self.bags {
-            for last in 1..values[size.index()] as usize {
+            for last in 1..values.get(*size) as usize {
                 for at in (1..=last).rev() {
-                    let place = |at: usize| places[at].iter().map(|var| values[var.index()]);
+                    let place = |at: usize| places[at].iter().map(|&var| values.get(var));
                     if place(at - 1).le(place(at)) {
                         break;
                     }
-                    places[at - 1]
-                        .iter()
-                        .zip(&places[at])
-                        .for_each(|(a, b)| values.swap(a.index(), b.index()));
+                    for (&a, &b) in places[at - 1].iter().zip(&places[at]) {
+                        let (first, second) = (values.get(a), values.get(b));
+                        values.set(a, second);
+                        values.set(b, first);
+                    }
                 }
             }
         }

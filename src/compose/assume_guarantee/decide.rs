@@ -54,7 +54,8 @@ pub fn decide(
     let run = match (outcome.method(), outcome.verdict) {
         (Some(method), Verdict::Holds) => {
             let atoms = environment.atoms.len() + block.atoms.len();
-            let state_bits = state_bits(environment) + block.bits_of_latched(|var| !block[var].is_observable());
+            let state_bits =
+                state_bits(environment) + block.bits_of_latched(|var| !block[var].is_observable());
             let (time, evidence) = (start.elapsed(), outcome.evidence);
             return Ok(PremiseResult::Holds(
                 Subproof { method, atoms, state_bits, time, evidence }.into(),

@@ -40,7 +40,8 @@ pub struct Prover<'a> {
     scopes: Vec<PremiseScope>,
     /// Positions in `results`.
     known: FxHashMap<(Relation, Shape), usize>,
-    has_large_premise: bool,
+    /// Once a premise is large: what the weight of the proof has been multiplied by.
+    promise: Option<f64>,
     /// None for a search that has not ended, or that was called off.
     results: Vec<Option<PremiseResult>>,
 }
@@ -71,7 +72,7 @@ impl<'a> Prover<'a> {
             scopes,
             known: FxHashMap::default(),
             results: Vec::new(),
-            has_large_premise: false,
+            promise: None,
         }
     }
 
@@ -108,10 +109,9 @@ impl<'a> Prover<'a> {
                     let (cut, shape) = Cut::new(plan, &self.scopes[block]);
                     monitor.spend(tuning::COPYING_PER_VARIABLE * cut.vars.len())?;
                     let share = cut.vars.len() as f64 / plan.split.system.vars.len() as f64;
-                    if share > tuning::LARGEST_PROMISING_PREMISE
-                        && !std::mem::replace(&mut self.has_large_premise, true)
-                    {
-                        monitor.reweigh(tuning::PROMISE_OF_A_LARGE_PREMISE);
+                    if share > tuning::LARGEST_PROMISING_PREMISE {
+                        self.promise.get_or_insert(1.0);
+                        self.reweigh(agenda);
                     }
                     let (cut, at) = (
                         Arc::new(cut),
@@ -152,6 +152,12 @@ impl<'a> Prover<'a> {
         })
     }
 
+    fn reweigh(&mut self, agenda: &Agenda) {
+        let Some(promise) = &mut self.promise else { return };
+        let now = tuning::promise_with_a_large_premise(agenda.proved.len(), self.scopes.len());
+        self.monitor.reweigh(now / std::mem::replace(promise, now));
+    }
+
     fn act_on(
         &mut self,
         (cut, at): Decided,
@@ -160,6 +166,7 @@ impl<'a> Prover<'a> {
         let lead = match &self.results[at] {
             Some(PremiseResult::Holds(_)) => {
                 agenda.proved.push((cut, at));
+                self.reweigh(agenda);
                 return Ok(None);
             }
             Some(PremiseResult::Fails { safe_rounds, .. })

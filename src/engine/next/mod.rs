@@ -33,6 +33,7 @@ pub fn search(problem: &Problem, variant: Variant, monitor: &Monitor) -> Result<
     if !reduced.nest.reduces() {
         return Ok(Answer::GaveUp);
     }
+    monitor.reweigh(reduced.nest.promise());
     problem.with_bad_states(&system, monitor, |bad| {
         Ok(match reduced.closure(&Rounds::new(&system)?, &bad.states, monitor)? {
             Some(stored) => {

@@ -14,8 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::internal::{InputTrust, MovePart, Scopes, mentioned, written};
 use crate::mdd::{Direction, Mdd, Move, Moves, Space};
-use crate::schedule::Stop;
-use crate::schedule::tuning;
+use crate::schedule::{Stop, tuning};
 use crate::symbolic::serial::spoiled_in;
 
 /// A *block* is a largest subtree with internal steps. Those of different blocks never interfere.
@@ -80,6 +79,10 @@ impl Nest {
 
     pub fn reduces(&self) -> bool {
         !self.internal.is_empty()
+    }
+
+    pub fn promise(&self) -> f64 {
+        tuning::promise_of_next(self.internal.len(), self.moves.as_slice().len())
     }
 
     /// The stored states with what the large blocks can make of them.

@@ -59,7 +59,8 @@ impl Question {
     pub fn new(pair: &Pair, stutters: bool, monitor: &Monitor) -> Result<Self, Abort> {
         let promises = [Promise::all_of(pair.imp)?, Promise::all_of(pair.spec)?];
         let joint = Joint::new(pair);
-        let (spec_atoms, Joint { module, of_spec, observed, .. }) = (joint.atoms_of(pair.spec), joint);
+        let (spec_atoms, Joint { module, of_spec, observed, .. }) =
+            (joint.atoms_of(pair.spec), joint);
         let to_joint = &|var: VarId| of_spec[var.index()];
         let own: Vec<Expr> = promises[0].iter().flat_map(Promise::conditions).collect();
         let theirs: Vec<Expr> = promises[1]

@@ -149,7 +149,8 @@ impl Teller<'_> {
             AttemptResult::Inconclusive { .. } => "That does not suffice",
             AttemptResult::Stopped => "That did not finish",
         };
-        let is_witness = matches!(method, Method::Eager | Method::DataIndependence | Method::Witness);
+        let is_witness =
+            matches!(method, Method::Eager | Method::DataIndependence | Method::Witness);
         let run = self.spurious_runs.iter().find(|(by, _)| *by == method && is_witness);
         let is_shown = matches!(result, AttemptResult::Inconclusive { .. });
         let listing = run.filter(|_| is_shown).map_or(Vec::new(), |(_, run)| self.rounds(run));
