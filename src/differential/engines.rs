@@ -54,7 +54,7 @@ fn judge(
     let mut answered = Vec::new();
     for (name, run, can_prove) in engine::all() {
         // What would search for ever gets a moment in which to claim a fault wrongly.
-        let may_not_end = name == "random" || !can_prove && broken_in.is_none();
+        let may_not_end = ["random", "walks"].contains(&name) || !can_prove && broken_in.is_none();
         let time =
             Some(if may_not_end { Duration::from_micros(300) } else { Duration::from_secs(60) });
         let monitor = Monitor::tuned(Limits { time, ..Limits::default() }, SPLITTING);
@@ -66,7 +66,7 @@ fn judge(
         match answer {
             Err(Abort::Stopped(Stop::Timeout)) if may_not_end => continue,
             Ok(Answer::GaveUp)
-                if ["saturation", "next", "induction", "explicit"].contains(&name) =>
+                if ["saturation", "next", "induction", "explicit", "walks"].contains(&name) =>
             {
                 continue;
             }

@@ -8,11 +8,12 @@ use refine_lang::model::Module;
 
 use crate::Monitor;
 use crate::differential::generator::any_pair;
-use crate::differential::harness::{Tally, ensure, for_all_pairs};
+use crate::differential::harness::{Tally, ensure, for_all_pairs, load};
 use crate::differential::schedules::drawn_monitor;
 use crate::engine::{Answer, Product, enumeration};
 use crate::interpret::{complete_rounds, replay};
 use crate::refinement::{Joint, Pair};
+use crate::symbolic::order::{self, Variant};
 use crate::system::{System, Watched};
 
 pub fn count(module: &Module, monitor: &Monitor) -> Option<UBig> {
@@ -20,6 +21,19 @@ pub fn count(module: &Module, monitor: &Monitor) -> Option<UBig> {
         module.var_ids().zip(module.latched()).filter_map(|(var, is)| is.then_some(var)).collect();
     let system = System::new(module.clone(), Watched { old, new: Vec::new() }, monitor).unwrap();
     enumeration::count(&Arc::new(system), &[], &module.symmetries, monitor).unwrap()
+}
+
+#[test]
+fn listing_the_reachable_states_shows_no_run_to_be_safe() {
+    let text =
+        "process M interface x : int(0..5) = 0 action up when x < 5 { x := x + 1 } endprocess";
+    let (module, monitor) = (load(text, "M").unwrap(), &Monitor::default());
+    let system = Arc::new(System::new(module, Watched::default(), monitor).unwrap());
+    let order = order::of_system(&system, Variant::default(), monitor).unwrap();
+    monitor.scope(|scope| {
+        assert!(enumeration::states(&system, &order, monitor).unwrap().is_some());
+        assert_eq!(scope.depth(), 0);
+    });
 }
 
 #[test]
@@ -50,6 +64,15 @@ fn listing_gives_the_verdict_the_length_and_the_count_of_the_reference() {
                 "with stutter {stutters}: fails in {found:?}, not in {fails_in:?}"
             );
             verdicts.push(found.is_none());
+            if let Some(earliest) = fails_in {
+                let Answer::Fails(walk) = enumeration::sample_pair(&product, monitor).unwrap()
+                else {
+                    continue;
+                };
+                let states = complete_rounds(imp, &walk.rounds).map_err(|it| it.to_string())?;
+                let last = replay(imp, states).map_err(|it| it.to_string())?.rounds.len() - 1;
+                ensure!(last >= earliest, "a walk fails in round {last}, before {earliest}");
+            }
         }
         tally.add(verdicts);
         let (count, expected) =

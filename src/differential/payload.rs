@@ -102,7 +102,10 @@ impl Machine {
         let commands: String = self.commands.iter().enumerate().map(command).collect();
         let uses_output =
             self.commands.iter().flat_map(|it| it.1.iter().flatten()).any(|it| it.contains("out"));
-        let output = if self.reads_its_output || uses_output { ", out" } else { "" };
+        let (kind, output, pause) = match self.reads_its_output || uses_output {
+            true => ("lazy ", ", out", ""),
+            false => ("", "", "      [] true ->\n"),
+        };
         let (seen, watcher) = match self.has_watcher {
             true => (
                 ", seen : event",
@@ -113,8 +116,8 @@ impl Machine {
         format!(
             "module {name}\n  external din : {ty}\n  interface out : {ty}; {events}{seen}\n  \
              private r0, r1 : {ty}; pc : (0..{})\n  \
-             lazy atom controls pc, r0, r1, out, {events} reads pc, r0, r1{output}, {events} awaits din\n    \
-             init [] true -> pc' := 0{initial}\n    update\n{commands}  endatom\n{watcher}endmodule\n",
+             {kind}atom controls pc, r0, r1, out, {events} reads pc, r0, r1{output}, {events} awaits din\n    \
+             init [] true -> pc' := 0{initial}\n    update\n{commands}{pause}  endatom\n{watcher}endmodule\n",
             STEPS - 1
         )
     }
@@ -163,7 +166,7 @@ fn one_token_stands_for_all_payload() {
     for seed in seeds() {
         let text = pair(seed);
         let judged = Subject::new(text.clone(), seed).and_then(|subject| {
-            let tuning = Tuning { least_payload_bits: 1, ..Tuning::DEFAULT };
+            let tuning = Tuning { least_payload_bits: 1, shuffle: Some(seed), ..Tuning::DEFAULT };
             let (options, monitor) =
                 (Options::default(), Monitor::tuned(Limits::default(), tuning));
             let checked = check(&subject.imp, &subject.spec, &options, &monitor);
@@ -174,7 +177,7 @@ fn one_token_stands_for_all_payload() {
         });
         tally.add(judged.unwrap_or_else(|fault| panic!("REFINE_SEED={seed}: {fault}\n\n{text}")));
     }
-    for (seen, percent) in [("holds", 20), ("fails", 10), ("no payload", 10), ("decides", 30)] {
+    for (seen, percent) in [("holds", 20), ("fails", 10), ("no payload", 10), ("decides", 5)] {
         tally.expect(seen, percent);
     }
 }

@@ -139,6 +139,7 @@ fn any_schedule_gives_the_verdict_of_the_reference() {
         "IC3",
         "random",
         "explicit",
+        "walks",
     ] {
         tally.expect(engine, 20);
     }

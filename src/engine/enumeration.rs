@@ -11,10 +11,10 @@ use refine_lang::model::{Expr, Phase, Symmetry, Time, Value};
 use super::subsets::Subsets;
 use super::{Answer, Invariant, Problem, Product, Variant};
 use crate::error::Abort;
-use crate::explicit::{Explored, Interest, Machine, PermutationGroup, Unwanted, explore};
+use crate::explicit::{Explored, Interest, Machine, PermutationGroup, Unwanted, explore, wander};
 use crate::interpret::{Partial, eval};
 use crate::mdd::{Bit, Diagram, Space};
-use crate::schedule::{Monitor, tuning};
+use crate::schedule::{Monitor, Stop, tuning};
 use crate::system::{Claim, System, Violation};
 
 /// The number of states that can be reached through those that meet the conditions, and meet them too.
@@ -24,18 +24,11 @@ pub fn count(
     symmetries: &[Symmetry],
     monitor: &Monitor,
 ) -> Result<Option<UBig>, Abort> {
-    Ok(
-        match alone(
-            system,
-            &Interest { conditions, ..Interest::default() },
-            Unwanted::Skipped,
-            symmetries,
-            monitor,
-        )? {
-            Some(Explored::All(count, _)) => Some(count),
-            _ => None,
-        },
-    )
+    let machine = Machine::new(system, &Interest { conditions, ..Interest::default() }, monitor)?;
+    Ok(match alone(&machine, Unwanted::Skipped, symmetries, monitor)? {
+        Some(Explored::All(count, _)) => Some(count),
+        _ => None,
+    })
 }
 
 /// The reachable states as a diagram in this order, unless they cannot be listed.
@@ -45,10 +38,10 @@ pub fn states(
     monitor: &Monitor,
 ) -> Result<Option<Diagram>, Abort> {
     let machine = Machine::new(system, &Interest::default(), monitor)?;
-    let Some(Explored::All(_, rows)) = explore(&machine, None, &mut Unwanted::Skipped, monitor)?
-    else {
-        return Ok(None);
-    };
+    // It looks for no fault, so its depth must not count as one without any.
+    let explored =
+        monitor.aside("", || explore(&machine, None, &mut Unwanted::Skipped, monitor))?;
+    let Some(Explored::All(_, rows)) = explored else { return Ok(None) };
     let mut lease = monitor.lease();
     lease.hold(rows.bytes())?;
     let space = Space::new(&system.module, order.to_vec(), monitor)?;
@@ -61,24 +54,45 @@ pub fn states(
 }
 
 fn alone(
-    system: &Arc<System>,
-    wanted: &Interest<'_>,
+    machine: &Machine,
     mut unwanted: Unwanted,
     symmetries: &[Symmetry],
     monitor: &Monitor,
 ) -> Result<Option<Explored>, Abort> {
-    let machine = Machine::new(system, wanted, monitor)?;
     let usable =
         PermutationGroup::most_of(symmetries, monitor, |some| machine.state_group(some).is_some());
     let usable: Vec<Symmetry> = usable.into_iter().map(|at| symmetries[at].clone()).collect();
     let group = machine.state_group(&usable).filter(|_| !usable.is_empty());
-    explore(&machine, group.as_ref(), &mut unwanted, monitor)
+    explore(machine, group.as_ref(), &mut unwanted, monitor)
 }
 
 pub fn search(problem: &Problem, _: Variant, monitor: &Monitor) -> Result<Answer, Abort> {
-    let system = &problem.system;
+    let Some(machine) = problem.machine(monitor)? else { return Ok(Answer::GaveUp) };
+    Ok(match alone(machine, Unwanted::Sought, &problem.symmetries, monitor)? {
+        None => Answer::GaveUp,
+        Some(Explored::All(..)) => Answer::Holds(Invariant::Listed),
+        Some(Explored::Found(rounds)) => {
+            Answer::Fails(Violation { shortest: true, ..violation(&problem.system, rounds)? })
+        }
+    })
+}
+
+/// By random walks. It never ends if it finds no fault.
+pub fn sample(problem: &Problem, variant: Variant, monitor: &Monitor) -> Result<Answer, Abort> {
+    let Some(machine) = problem.machine(monitor)? else { return Ok(Answer::GaveUp) };
+    Ok(match wander(machine, &mut Unwanted::Sought, variant.0, monitor)? {
+        None => Answer::GaveUp,
+        Some(rounds) => Answer::Fails(violation(&problem.system, rounds)?),
+    })
+}
+
+/// The system with its claims as what is sought. None if one has hidden scalars.
+pub(super) fn machine_for_claims(
+    system: &Arc<System>,
+    monitor: &Monitor,
+) -> Result<Option<Machine>, Stop> {
     if system.claims.iter().any(|claim| !claim.hidden.is_empty()) {
-        return Ok(Answer::GaveUp);
+        return Ok(None);
     }
     // What speaks of the state alone is tested once for each, and not in every round that leads there.
     let (of_states, of_rounds): (Vec<&Claim>, _) = system.claims.iter().partition(|claim| {
@@ -93,15 +107,13 @@ pub fn search(problem: &Problem, _: Variant, monitor: &Monitor) -> Result<Answer
     let (init, update) = (all(&of_rounds, Phase::Init), all(&of_rounds, Phase::Update));
     let conditions = &all(&of_states, Phase::Init)[..of_states.len().min(1)];
     let wanted = Interest { probes: [&init, &update], conditions, ..Interest::default() };
-    Ok(match alone(system, &wanted, Unwanted::Sought, &problem.symmetries, monitor)? {
-        None => Answer::GaveUp,
-        Some(Explored::All(..)) => Answer::Holds(Invariant::Listed),
-        Some(Explored::Found(rounds)) => {
-            let claim = broken_claim(system, &rounds)
-                .ok_or_else(|| Abort::fault("a run breaks no claim"))?;
-            Answer::Fails(Violation { rounds, claim, shortest: true })
-        }
-    })
+    Machine::new(system, &wanted, monitor).map(Some)
+}
+
+fn violation(system: &System, rounds: Vec<Partial>) -> Result<Violation, Abort> {
+    let claim =
+        broken_claim(system, &rounds).ok_or_else(|| Abort::fault("a run breaks no claim"))?;
+    Ok(Violation { rounds, claim, shortest: false })
 }
 
 fn broken_claim(system: &System, rounds: &[Partial]) -> Option<usize> {
@@ -121,7 +133,7 @@ pub fn search_pair(
     symmetries: &[[Symmetry; 2]],
     monitor: &Monitor,
 ) -> Result<Answer, Abort> {
-    let [imp, spec] = &product.machines([&[], &[]], monitor)?;
+    let [imp, spec] = product.plain_machines(monitor)?;
     let fitting =
         symmetries.iter().filter(|[_, it]| spec.state_group(std::slice::from_ref(it)).is_some());
     let (own, theirs): (Vec<Symmetry>, Vec<Symmetry>) =
@@ -140,5 +152,15 @@ pub fn search_pair(
         Some(Explored::Found(rounds)) => {
             Answer::Fails(Violation { rounds, claim: 0, shortest: true })
         }
+    })
+}
+
+/// A run that Spec cannot follow, by random walks. It never ends if it finds none.
+pub fn sample_pair(product: &Product, monitor: &Monitor) -> Result<Answer, Abort> {
+    let [imp, spec] = product.plain_machines(monitor)?;
+    let mut subsets = Subsets::new(spec, product.stutters, tuning::MOST_TRIES_IN_A_WALK, monitor);
+    Ok(match wander(imp, &mut subsets, 0, monitor)? {
+        None => Answer::GaveUp,
+        Some(rounds) => Answer::Fails(Violation { rounds, claim: 0, shortest: false }),
     })
 }

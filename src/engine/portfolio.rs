@@ -42,12 +42,15 @@ const RANDOM: Entry =
 
 const EXPLICIT: Entry =
     Entry { name: "explicit", run: enumeration::search, share: tuning::EXPLICIT, varies: false };
+const WALKS: Entry =
+    Entry { name: "walks", run: enumeration::sample, share: tuning::WALKS, varies: false };
 
 /// Each engine by its name, and whether it ends on a problem that holds.
 #[cfg(test)]
 pub fn all() -> impl Iterator<Item = (&'static str, EngineFn, bool)> {
-    let all = [SATURATION, FORWARD, BACKWARD, NEXT, BOUNDED, INDUCTION, IC3, RANDOM, EXPLICIT]
-        .into_iter();
+    let all =
+        [SATURATION, FORWARD, BACKWARD, NEXT, BOUNDED, INDUCTION, IC3, RANDOM, EXPLICIT, WALKS]
+            .into_iter();
     all.map(|entry| (entry.name, entry.run, entry.share.role == crate::schedule::Role::Decider))
 }
 
@@ -117,6 +120,7 @@ pub fn decide<T: Send>(
     if strategy.engine == Engine::Explicit || strategy.allows_listing() && problem.is_worth_listing
     {
         entries.insert(entries.len().min(1), EXPLICIT);
+        entries.push(WALKS);
     }
     // There are enough variants for every core to have one.
     let varied = entries.iter().filter(|entry| entry.varies).count().max(1);

@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use refine_lang::model::{Phase, Symmetry};
 
-use super::{Answer, Invariant};
+use super::{Answer, Invariant, enumeration};
 use crate::error::Abort;
+use crate::explicit::Machine;
 use crate::mdd::{Bit, Diagram, Sifting, Space};
 use crate::sat::aig::Lit;
 use crate::sat::certify::{Induction, certify, disagreements};
@@ -30,6 +31,7 @@ pub struct Problem {
     /// None if the hidden scalars of a claim cannot be eliminated at a reasonable size.
     circuits: Shared<Option<Circuits>>,
     merged: Shared<Reduction>,
+    machine: Shared<Option<Machine>>,
     safe_rounds: AtomicUsize,
     /// Whether some engine has found a run, so that the others can only find a shorter one.
     is_refuted: AtomicBool,
@@ -68,7 +70,7 @@ impl Problem {
     }
 
     pub(super) fn on(system: System) -> Self {
-        let (circuits, merged, safe_rounds, is_refuted) = Default::default();
+        let (circuits, merged, machine, safe_rounds, is_refuted) = Default::default();
         let orders = std::array::from_fn(|_| Shared::default());
         let (symmetries, is_worth_listing) = Default::default();
         Self {
@@ -78,6 +80,7 @@ impl Problem {
             orders,
             circuits,
             merged,
+            machine,
             safe_rounds,
             is_refuted,
         }
@@ -140,6 +143,12 @@ impl Problem {
         }
         monitor.note_progress();
         Ok(search(&bad)?)
+    }
+
+    /// The system compiled to list single states, if its claims allow that.
+    pub(super) fn machine(&self, monitor: &Monitor) -> Result<Option<&Machine>, Stop> {
+        let build = || enumeration::machine_for_claims(&self.system, monitor);
+        self.machine.get_or_build(monitor, build).map(Option::as_ref)
     }
 
     fn circuits(&self, monitor: &Monitor) -> Result<Option<&Circuits>, Stop> {

@@ -7,6 +7,7 @@ use refine_lang::model::{Atom, Expr, Module, Phase, Time, VarId};
 
 use crate::classes::sorted;
 use crate::error::Abort;
+use crate::explicit::Machine;
 use crate::mdd::{Bit, Direction, Level, Levels, Mdd, Move, Moves, Sifting, Space};
 use crate::schedule::{Monitor, Shared, Stop, tuning};
 use crate::symbolic::image::{Schedule, cluster, product};
@@ -25,6 +26,7 @@ pub struct Product {
     pub(super) observed: Vec<VarId>,
     pub(super) spec_state: Vec<VarId>,
     pub(super) spec_wires: Vec<VarId>,
+    pub(super) machines: Shared<[Machine; 2]>,
     orders: [Shared<Vec<Bit>>; tuning::MOST_VARIANTS],
 }
 
@@ -77,7 +79,8 @@ impl Product {
         own.new.extend(&observed);
         let imp = Arc::new(System::new(imp, own, monitor)?);
         let orders = std::array::from_fn(|_| Shared::default());
-        Ok(Self { imp, spec: Arc::new(spec), stutters, observed, spec_state, spec_wires, orders })
+        let (spec, machines) = (Arc::new(spec), Shared::default());
+        Ok(Self { imp, spec, stutters, observed, spec_state, spec_wires, machines, orders })
     }
 
     pub(super) fn is_observed(&self, var: VarId) -> bool {

@@ -57,6 +57,11 @@ impl Product {
         let spec = Interest { probes: [&[], probes[1]], kept, is_label_given: true, ..imp };
         Ok([Machine::new(&self.imp, &imp, monitor)?, Machine::new(&self.spec, &spec, monitor)?])
     }
+
+    /// The same without probes, built once.
+    pub(super) fn plain_machines(&self, monitor: &Monitor) -> Result<&[Machine; 2], Stop> {
+        self.machines.get_or_build(monitor, || self.machines([&[], &[]], monitor))
+    }
 }
 
 impl<'a> Subsets<'a> {

@@ -18,9 +18,11 @@ mod retrace;
 mod rounds;
 mod search;
 mod signatures;
+mod stepper;
 mod table;
 mod tree;
 mod unlisted;
+mod walks;
 
 pub use colours::Colours;
 pub use components::by_source;
@@ -33,3 +35,4 @@ pub use rounds::Lister;
 pub use search::{Explored, explore};
 pub use table::{Numbering, StateTable};
 pub use unlisted::Unlisted;
+pub use walks::wander;

@@ -13,7 +13,7 @@ use super::observer::{Observer, Sighting, Tag, Unwanted};
 use super::orbits::{Permutation, PermutationGroup};
 use super::prospects::Prospects;
 use super::representative::Representer;
-use super::retrace::Retracer;
+use super::retrace::retrace;
 use super::rounds::{Lister, Successor};
 use super::table::{StateTable, hash_of};
 use super::unlisted::Unlisted;
@@ -228,12 +228,9 @@ pub fn explore(
     {
         rows.push(search.known.nodes.get(parent).to_vec());
     }
-    let nodes = rows[1..].iter().rev().map(|row| (&row[..row.len() - 1], Annex::of(row).tag()));
-    let retraced = Retracer::new(machine, group, search.known.observer, monitor).run(nodes);
-    let Some(rounds) = Unlisted::unless_too_wide(retraced)? else { return Ok(None) };
-    rounds
-        .map(|it| Some(Explored::Found(it)))
-        .ok_or_else(|| Abort::fault("a run cannot be retraced"))
+    let position = |row: &Vec<u64>| (row[..row.len() - 1].to_vec(), Annex::of(row).tag());
+    let nodes = rows[1..].iter().rev().map(position);
+    Ok(retrace(machine, group, search.known.observer, nodes, monitor)?.map(Explored::Found))
 }
 
 impl<O: Observer> Search<'_, O> {

@@ -141,6 +141,7 @@ impl Inquiry<'_> {
             };
             let listing = move || self.by_listing(product, provenance);
             contenders.insert(place, Contender::new("explicit", share, listing));
+            contenders.push(Contender::new("walks", tuning::WALKS, || self.by_walks(product)));
         }
         let mut set_up = tuning::SET_UP_PER_ATOM * self.pair.imp.atoms.len();
         if turn == Some(ListingTurn::First) {
@@ -235,6 +236,14 @@ impl Inquiry<'_> {
         Ok(None)
     }
 
+    fn by_walks(&self, shared: &SharedProduct) -> Result<Option<Proved>, Abort> {
+        let (product, _) = self.product(shared)?;
+        if let Answer::Fails(found) = enumeration::sample_pair(product, self.monitor)? {
+            self.unless_spurious(Method::Random, &found)?;
+        }
+        Ok(None)
+    }
+
     fn by_safety_question(
         &self,
         method: Method,
@@ -285,7 +294,7 @@ impl Inquiry<'_> {
         let run = complete_rounds(self.pair.imp, &violation.rounds)?;
         match (self.refute(method, &run)?, method) {
             (true, _) => Ok(None),
-            (false, Method::Direct | Method::Subset) => Err(Abort::fault(
+            (false, Method::Direct | Method::Subset | Method::Random) => Err(Abort::fault(
                 "the specification can follow a run that an exact search rejected",
             )),
             (false, _) => Ok(Some(run)),

@@ -9,6 +9,8 @@ use super::{Fuel, tuning};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Rank {
     Deepest,
+    /// The deepest once there is a run, when nothing else counts.
+    NearestToShortest,
     Other,
     /// It should have kept up with a rival, and is far behind.
     Lagging,
@@ -42,6 +44,7 @@ impl Account {
     pub fn charge(&mut self, amount: Fuel, rank: Rank) {
         let lead = match rank {
             Rank::Deepest => tuning::LEAD,
+            Rank::NearestToShortest => tuning::LEAD_IN_SHORTENING,
             Rank::Other => 1.0,
             Rank::Lagging => tuning::LAG,
         };

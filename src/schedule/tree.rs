@@ -222,13 +222,17 @@ impl TaskTree {
         }
     }
 
+    /// Whether a counterexample is known, so that the task can only find a shorter one.
+    pub fn is_shortening(&self, id: TaskId) -> bool {
+        self.path(id).any(|at| self[at].enough_depth.is_some())
+    }
+
     /// Whether some contender that is left would not search for ever in vain.
     fn can_end_by_itself(&self, race: TaskId) -> bool {
-        let fault_is_known = self.path(race).any(|at| self[at].enough_depth.is_some());
         let mut left = self[race].children.iter().filter(|&&child| !self[child].is_finished());
         left.any(|&child| match self[child].account.share.role {
             Role::Decider => true,
-            Role::Refuter => fault_is_known,
+            Role::Refuter => self.is_shortening(race),
             Role::Sampler => false,
         })
     }

@@ -80,8 +80,10 @@ pub const LONGEST_TURN_FACTOR: usize = 16;
 pub const PATIENCE: Fuel = Fuel::millis(100);
 /// and never falls below this part of it.
 pub const LEAST_MOMENTUM: f64 = 0.45;
-/// The weight of the deepest contender in a race is multiplied by this.
+/// The weight of the deepest contender in a race is multiplied by this,
 pub const LEAD: f64 = 1.8;
+/// or by this once there is a run.
+pub const LEAD_IN_SHORTENING: f64 = 6.0;
 /// That of one that must keep up is multiplied by this,
 pub const LAG: f64 = 0.2;
 /// while a rival has searched so many times as deep.
@@ -134,7 +136,7 @@ pub fn promise_of_saturation(locality: f64) -> f64 {
 /// Internal steps multiply the states that `next` leaves out, so its gain grows with their number.
 pub fn promise_of_next(internal: usize, others: usize) -> f64 {
     let share = internal as f64 / (internal + others) as f64;
-    ((internal as f64 / 64.0).powi(2) * share).clamp(1.0, 60.0)
+    ((internal as f64 / 32.0).powi(2) * share).clamp(1.0, 60.0)
 }
 
 /// A second variant is insurance against a bad order. Further ones only fill idle cores.
@@ -171,6 +173,8 @@ pub const BY_SUBSETS: Share = Share::of(0.08, Role::Decider).after(TRUST_IN_WITN
 pub const BY_RANDOM_RUNS: Share = Share::of(0.05, Role::Sampler).after(TRUST_IN_WITNESS);
 /// Listing single states, beside the other methods and beside counting by diagrams.
 pub const EXPLICIT: Share = Share::of(0.8, Role::Decider);
+/// They wait, so that a fault that listing soon gets to is shown by a shortest run.
+pub const WALKS: Share = Share::of(1.0, Role::Sampler).after(Fuel::millis(60)).patient();
 /// Processes with no more bits of state are most likely listed soon.
 pub const FEW_BITS_TO_LIST: usize = 48;
 pub const EXPLICIT_ON_A_TINY_PAIR: Share = EXPLICIT.after(TRUST_IN_WITNESS);
@@ -214,6 +218,7 @@ pub const PICKING_PER_VARIABLE: Fuel = Fuel::nanos(100);
 pub const SIFTING_PER_NODE: Fuel = Fuel::nanos(4);
 pub const LISTING_PER_INSTRUCTION: Fuel = Fuel::nanos(4);
 pub const LISTING_PER_CHOICE: Fuel = Fuel::nanos(25);
+pub const WALKING_PER_ROUND: Fuel = Fuel::nanos(80);
 pub const PERMUTING_PER_FIELD: Fuel = Fuel::nanos(2);
 pub const PERMUTING_PER_STATE: Fuel = Fuel::nanos(300);
 pub const FAIRNESS_PER_EDGE: Fuel = Fuel::nanos(150);
@@ -271,6 +276,19 @@ pub fn promise_of_listing(states: usize, rounds_per_state: usize, expects: Optio
     let by_youth = 4.0 * 0.7_f64.powi(doublings(states, 13));
     let by_rounds = 0.5_f64.powi(doublings(rounds_per_state, 4));
     (by_forecast.max(by_youth) * by_rounds * 0.9_f64.powi(doublings(states, 17))).max(0.1)
+}
+
+/// A walk lists all rounds to take one, so it gives way sooner.
+pub const MOST_TRIES_IN_A_WALK: usize = 1 << 11;
+pub const STATES_THAT_WALKS_REMEMBER: usize = 1 << 22;
+/// The part of its steps in which a biased walk heeds its bias.
+pub const BIASED_STEPS: f64 = 0.9;
+/// It stops once so many have brought no shorter run.
+pub const STEPS_TO_SHORTEN_A_WALK: usize = 4096;
+
+/// A fault that the first steps miss is likely to be rare.
+pub fn promise_of_walks(steps: usize) -> f64 {
+    0.5_f64.powi(steps.max(1).ilog2().saturating_sub(13).min(3) as i32)
 }
 
 // Diagrams.

@@ -1,6 +1,7 @@
 //! Whose turn it is: the walk down the tree to the task that is furthest behind.
 
 use super::policy::Rank;
+use super::share::Role;
 use super::tree::{Junction, ROOT, TaskId, TaskState, TaskTree};
 use super::tuning;
 
@@ -57,11 +58,15 @@ impl TaskTree {
         let is_behind = |&rival: &TaskId| rival == id || self[rival].depth < self[id].depth;
         let is_far_ahead =
             |&rival: &TaskId| self[rival].depth / tuning::LAGGING_FACTOR > self[id].depth;
+        let (share, is_shortening) = (self[id].account.share, self.is_shortening(id));
+        // Bounded search starts at the depth of its rivals, so its own says little.
+        let must_keep_up = share.must_keep_up || is_shortening && share.role != Role::Refuter;
         match race.map(|race| &self[race].children) {
-            Some(all) if all.len() > 1 && all.iter().all(is_behind) => Rank::Deepest,
-            Some(all) if self[id].account.share.must_keep_up && all.iter().any(is_far_ahead) => {
-                Rank::Lagging
-            }
+            Some(all) if all.len() > 1 && all.iter().all(is_behind) => match is_shortening {
+                true => Rank::NearestToShortest,
+                false => Rank::Deepest,
+            },
+            Some(all) if must_keep_up && all.iter().any(is_far_ahead) => Rank::Lagging,
             _ => Rank::Other,
         }
     }

@@ -58,7 +58,7 @@ impl Listing {
                 .for_each(|it| _ = fairness.number(&(it.strength, it.subject.clone())));
             property.formula.conditions().for_each(|it| _ = leaves.number(it));
         }
-        let observed = Observed::new(module, &properties);
+        let observed = Observed::for_listing(module, &properties);
         let pair = |(strength, subject): &(Strength, Subject)| {
             conditions(module, subject).as_pair(*strength)
         };

@@ -78,7 +78,21 @@ pub fn compound_decls(module: &Module) -> impl Iterator<Item = &Decl> {
 }
 
 impl Observed {
+    /// Sets of states cannot speak of rounds, so it also observes what enables strong fairness.
     pub fn new(module: &Module, properties: &[Property]) -> Self {
+        let mut observed = Self::for_listing(module, properties);
+        let all = properties.iter().flat_map(|property| property.fairness.iter());
+        for fairness in all.filter(|it| it.strength == Strength::Strong) {
+            let enabled = conditions(module, &fairness.subject).enabled;
+            if has_new_values(&enabled) {
+                observed.observe(&enabled);
+            }
+        }
+        observed.watched.old.sort_unstable();
+        observed
+    }
+
+    pub fn for_listing(module: &Module, properties: &[Property]) -> Self {
         let mut observed = Self {
             module: module.clone(),
             watched: Watched::default(),
@@ -133,9 +147,6 @@ impl Observed {
             let conditions = conditions(module, &fairness.subject);
             self.watch(&conditions.enabled);
             self.watch(&conditions.taken);
-            if fairness.strength == Strength::Strong && has_new_values(&conditions.enabled) {
-                self.observe(&conditions.enabled);
-            }
         }
     }
 

@@ -29,7 +29,7 @@ fn remove_times(value: &mut Value) {
 fn one_job_does_the_same_on_every_run() {
     for call in [
         "check ppp/Impl-2.4.0.rm ppp/Spec.rm",
-        "check dme/Impl.rm dme/Spec.rm -D N=6 --decompose never",
+        "check dme/Impl.rm dme/Spec.rm -D N=12 --decompose never",
         "check parity/Parity.rm:Impl parity/Parity.rm:Spec -D N=16 -D Early=true",
     ] {
         let run = || {

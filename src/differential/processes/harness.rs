@@ -4,6 +4,7 @@ use std::fs;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use refine_lang::lower::at_level;
@@ -24,9 +25,17 @@ const MOST_STEPS: usize = 60_000;
 /// Nested types now and then make the generator write pages for one value.
 const LONGEST_TEXT: usize = 20_000;
 
+const LONGEST_SHRINKING: Duration = Duration::from_secs(30);
+
 /// The errors that the generator does not try to avoid. Any other is a fault.
 const EXPECTED_ERRORS: [&str; 3] =
     ["lang::arithmetic", "lang::assigned-twice", "lang::out-of-range"];
+
+/// A constant condition can also drop the only branch of an `if` that has a type.
+fn is_expected(error: &Diagnostic) -> bool {
+    EXPECTED_ERRORS.contains(&error.code)
+        || error.message.starts_with("nothing here tells the type")
+}
 
 /// A pair, and what the reference says about it.
 pub struct Case {
@@ -90,10 +99,10 @@ fn attempt(
 ) -> Option<Result<(), Fault>> {
     let run = || match Case::new(text, seed) {
         Ok(case) => Some(check(&case)),
-        Err(Unfit::Refused(error)) if !EXPECTED_ERRORS.contains(&error.code) => {
-            let place =
-                error.labels.first().map(|it| &text[it.0.start as usize..it.0.end as usize]);
-            Some(Err(format!("refused, since {}: {} at {place:?}", error.message, error.code)))
+        Err(Unfit::Refused(error)) if !is_expected(&error) => {
+            let before = error.labels.first().map_or("", |it| &text[..it.0.end as usize]);
+            let place = before.lines().last();
+            Some(Err(format!("refused, since {}: {} after {place:?}", error.message, error.code)))
         }
         Err(_) => None,
     };
@@ -143,7 +152,11 @@ pub fn for_all_texts(
             texts.find_map(|it| Some((attempt(&it, seed, &mut check)?, it))).unwrap();
         let Err(mut fault) = result else { continue };
         eprintln!("shrinking the network of seed {seed}: {fault}");
-        let smallest = shrink(text, |candidate| match attempt(candidate, seed, &mut check) {
+        let start = Instant::now();
+        let mut attempt = |text: &str| {
+            (start.elapsed() < LONGEST_SHRINKING).then(|| attempt(text, seed, &mut check)).flatten()
+        };
+        let smallest = shrink(text, |candidate| match attempt(candidate) {
             Some(Err(found)) if kind_of(&found) == kind_of(&fault) => {
                 fault = found;
                 true
