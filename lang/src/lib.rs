@@ -16,6 +16,7 @@ pub mod limits;
 mod load;
 pub mod lower;
 pub mod model;
+pub mod pair;
 pub mod print;
 pub mod proof;
 pub mod property;
@@ -28,7 +29,7 @@ pub use diagnostic::{Diagnostic, Severity, suggest, visible};
 pub use dialect::Dialect;
 pub use elaborate::compose;
 pub use load::{
-    Constraint, Files, Loader, Namespace, Settings, Shown, Survey, Written, module_from_text,
-    module_in_dialect,
+    Files, Loader, Namespace, Settings, Shown, Survey, Written, module_from_text, module_in_dialect,
 };
+pub use model::Constraint;
 pub use standard::StandardFile;

@@ -2,6 +2,7 @@
 
 use refine_lang::Constraint;
 use refine_lang::model::{Class, Decl, Module};
+use refine_lang::proof::Mapping;
 use refine_lang::{Diagnostic, Loader};
 use rustc_hash::FxHashSet;
 
@@ -56,17 +57,23 @@ impl PairArgs {
         pair: &PairModules,
         show: &ShowArgs,
         within: &WithinArgs,
+        maps: &[String],
         loader: &mut Loader,
-    ) -> Option<(Vec<Column>, Option<Constraint>)> {
-        let environment =
-            pair.environment.as_ref().filter(|_| !show.is_empty() || within.is_given());
+    ) -> Option<(Vec<Column>, Option<Constraint>, Vec<Mapping>)> {
+        let environment = pair
+            .environment
+            .as_ref()
+            .filter(|_| !show.is_empty() || within.is_given() || !maps.is_empty());
         // If they cannot be composed, to assemble them tells of that.
         let Ok(composed) = environment.map(|it| refine_lang::compose(&pair.imp, it)).transpose()
         else {
-            return Some((Vec::new(), None));
+            return Some(Default::default());
         };
         let module = composed.as_ref().unwrap_or(&pair.imp);
-        show.load(loader, &self.imp, module).zip(within.load(loader, &self.imp, module))
+        let (columns, constraint) =
+            (show.load(loader, &self.imp, module), within.load(loader, &self.imp, module));
+        let mappings = loader.mappings(maps, &self.imp.path, [module, &pair.spec]);
+        Some((columns?, constraint?, mappings?))
     }
 }
 

@@ -7,7 +7,7 @@ use refine_lang::model::{Module, VarId};
 
 use super::assume_guarantee::by_parts;
 use super::tree::Proof;
-use super::within::{confined_pair, of_original};
+use super::within::{confined_pair, of_original, refuse_fairness};
 use crate::classes::blocks;
 use crate::error::{Abort, Error};
 use crate::refinement::Provenance;
@@ -55,15 +55,20 @@ pub fn check(
         let grace = monitor.grace(tuning::GRACE);
         monitor.begin(format!("deciding whether {} refines {}", imp.name, spec.name));
         let checked = match &options.within {
-            Some(constraint) => decide_within(&pair, constraint, options, &grace, monitor)?,
+            Some(constraint) => {
+                refuse_fairness(&spec)?;
+                decide_within(&pair, constraint, options, &grace, monitor)?
+            }
             None => decide(&pair, Provenance::Elaborated, None, options, &grace, monitor)?,
         };
+        let checked = with_fairness(checked, &pair, options, monitor)?;
         let advice = || is_inert(&pair, options.strategy(), monitor);
         Ok(Checked { is_inert: monitor.optional("inertia", Some(&grace), advice)?, ..checked })
     })
 }
 
-fn decide_within(
+/// The same for the runs within a constraint.
+pub(super) fn decide_within(
     pair: &Pair,
     constraint: &Constraint,
     options: &Options,
@@ -95,7 +100,30 @@ fn decide_within(
     Ok(Checked { outcome, within: Some(constraint.text.clone()), ..checked })
 }
 
-/// The same without advice, under `semantics` if that is known already.
+/// Goes on from a verdict on the finite runs to one on the fair runs, if Spec has fairness.
+pub(super) fn with_fairness(
+    mut checked: Checked,
+    pair: &Pair,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<Checked, Error> {
+    let outcome = &mut checked.outcome;
+    if let (Verdict::Holds, Some(choice), Some(_)) =
+        (&outcome.verdict, outcome.relation, pair.spec.network.fair_action())
+    {
+        let witness = options.witness.as_ref();
+        outcome.verdict = match liveness::check(pair, choice.relation(), witness, monitor) {
+            Ok(Liveness::Kept) => Verdict::Holds,
+            Ok(Liveness::Broken(starvation)) => Verdict::Fails(Refutation::Lasso(starvation)),
+            Ok(Liveness::Open) => Verdict::Unknown(Undecided::Liveness(None)),
+            Err(Abort::Stopped(stop)) => Verdict::Unknown(Undecided::Liveness(Some(stop))),
+            Err(Abort::Failed(error)) => return Err(error),
+        };
+    }
+    Ok(checked)
+}
+
+/// Decides the finite runs, under `semantics` if that is known already.
 pub(super) fn decide(
     pair: &Pair,
     provenance: Provenance,
@@ -114,22 +142,13 @@ pub(super) fn decide(
         Err(Abort::Stopped(stop)) => return Ok(Checked::stopped(pair, stop)),
     };
     let (proof, grace) = (OnceLock::new(), Some(grace).filter(|_| !options.shortest));
-    let mut outcome = Inquiry::conduct(pair, semantics, options, grace, monitor, |inquiry| {
+    let outcome = Inquiry::conduct(pair, semantics, options, grace, monitor, |inquiry| {
         let parts = || {
             let found = by_parts(inquiry)?.map(|found| proof.get_or_init(|| found));
             Ok(found.map(|_| Proved { method: Method::AssumeGuarantee, evidence: None }))
         };
         race(inquiry, provenance, parts)
     })?;
-    if matches!(outcome.verdict, Verdict::Holds) && pair.spec.network.fair_action().is_some() {
-        outcome.verdict = match liveness::check(pair, semantics.relation(), monitor) {
-            Ok(Liveness::Kept) => Verdict::Holds,
-            Ok(Liveness::Broken(starvation)) => Verdict::Fails(Refutation::Lasso(starvation)),
-            Ok(Liveness::Open) => Verdict::Unknown(Undecided::Liveness(None)),
-            Err(Abort::Stopped(stop)) => Verdict::Unknown(Undecided::Liveness(Some(stop))),
-            Err(Abort::Failed(error)) => return Err(error),
-        };
-    }
     let proof = proof.into_inner().filter(|_| outcome.method() == Some(Method::AssumeGuarantee));
     if outcome.method() == Some(Method::AssumeGuarantee) {
         monitor.note_not_decomposed(None);
@@ -169,7 +188,8 @@ fn race(
 
 /// Why assume-guarantee is not even tried, if so.
 fn obstacle(pair: &Pair, options: &Options) -> Option<String> {
-    let spec = pair.spec;
+    let (spec, processes) = (pair.spec, pair.spec.network.processes.len());
+    let atoms = spec.atoms.iter().filter(|atom| !atom.purpose.is_lowered()).count();
     // A witness defines the private variables, which then tie no atoms together.
     let is_private = |var: VarId| options.witness.is_none() && !spec[var].is_observable();
     match (options.decompose, options.ladder) {
@@ -177,12 +197,12 @@ fn obstacle(pair: &Pair, options: &Options) -> Option<String> {
         (Decompose::Auto, ladder) if ladder != Ladder::Auto => {
             Some("one method was asked for".to_owned())
         }
-        _ if spec.network.has_processes() => {
-            Some(format!("the processes of {} are one block", spec.name))
-        }
-        _ if spec.atoms.iter().filter(|atom| !atom.purpose.is_lowered()).count() < 2 => {
-            Some(format!("{} has only one atom", spec.name))
-        }
+        _ if processes + atoms < 2 => Some(format!(
+            "{} has only one {}",
+            spec.name,
+            if atoms == 0 { "process" } else { "atom" }
+        )),
+        _ if processes > 0 => None,
         _ if blocks(&spec.atoms, is_private).len() > 1 => None,
         _ => {
             let foreign = spec.atoms.iter().flat_map(|atom| {

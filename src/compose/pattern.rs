@@ -134,14 +134,30 @@ impl<'a> Writer<'a> {
     fn list(&mut self, vars: &[VarId]) {
         self.put(vars.len());
         for &var in vars {
-            let fresh = self.pattern.vars.len();
-            let number = *self.numbers.entry(var).or_insert(fresh);
-            self.put(number);
-            if number == fresh {
-                self.pattern.vars.push(var);
-                self.put(self.module[var].is_event().into());
-                self.sort(&self.module[var].sort);
+            let is_new = !self.numbers.contains_key(&var);
+            self.put(is_new.into());
+            if is_new {
+                self.introduce(var);
             }
+            self.put(self.numbers[&var]);
+        }
+    }
+
+    /// A value with parts comes as a whole, since not all of its cells spell one.
+    fn introduce(&mut self, var: VarId) {
+        let module = self.module;
+        let ty = module[module[var].decl].ty.unit();
+        let (vars, spelt) = match ty.leaf() {
+            Some(_) => (std::slice::from_ref(&var), String::new()),
+            None => (module.unit_of(var), ty.to_string()),
+        };
+        self.put(spelt.len());
+        self.pattern.shape.0.extend(spelt.bytes().map(u64::from));
+        for &var in vars {
+            self.numbers.insert(var, self.pattern.vars.len());
+            self.pattern.vars.push(var);
+            self.put(module[var].is_event().into());
+            self.sort(&module[var].sort);
         }
     }
 

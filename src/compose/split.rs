@@ -4,7 +4,7 @@ use refine_lang::model::{Atom, AtomId, Module, NodeId, VarId};
 
 use super::blocks::in_canonical_order;
 use super::pattern::Writer;
-use crate::classes::blocks;
+use crate::classes::{blocks, distinct};
 use crate::refinement::Joint;
 
 /// A position in [`Split::blocks`].
@@ -140,13 +140,14 @@ impl<'a> Split<'a> {
         format!("the block of `{component}` that controls {controlled}")
     }
 
-    /// The names of some scalars. An array or a bitvector that is all there is named once.
+    /// The names of some scalars, without scratch. A variable that is all there is named once.
     pub fn names(&self, mut vars: Vec<VarId>) -> Vec<String> {
         let system = &self.system;
+        vars.retain(|&var| !system.is_scratch(var));
         vars.sort_unstable_by_key(|&var| (system[var].decl, var));
         let names = |vars: &[VarId]| match &system[system[vars[0]].decl] {
             whole if whole.vars.len() == vars.len() => vec![whole.name.clone()],
-            _ => vars.iter().map(|&var| system[var].name.clone()).collect(),
+            _ => distinct(vars.iter().map(|&var| system.name_in_text(var).to_owned())),
         };
         vars.chunk_by(|&a, &b| system[a].decl == system[b].decl).flat_map(names).collect()
     }

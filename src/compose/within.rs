@@ -18,24 +18,21 @@ use crate::system::Watched;
 /// No name that a user writes has a `#`.
 const OUTSIDE: &str = "outside#";
 
+pub fn refuse_fairness(spec: &Module) -> Result<(), Diagnostic> {
+    let Some(action) = spec.network.fair_action() else { return Ok(()) };
+    let message =
+        format!("--within cuts runs short, so it cannot judge the fairness of `{}`", spec.name);
+    Err(Diagnostic::error("check::constraint", message)
+        .label(action.span, "a fair action")
+        .help("leave out --within, or check a specification without `fair`"))
+}
+
 /// Impl stops, and says so by one more observable. Spec then allows anything.
 pub fn confined_pair(
     pair: &Pair,
     constraint: &Constraint,
     monitor: &Monitor,
 ) -> Result<[Module; 2], Abort> {
-    if let Some(action) = pair.spec.network.fair_action() {
-        let message = format!(
-            "--within cuts runs short, so it cannot judge the fairness of `{}`",
-            pair.spec.name
-        );
-        let error =
-            Diagnostic::error("check::constraint", message).label(action.span, "a fair action");
-        return Err(Error::from(
-            error.help("leave out --within, or check a specification without `fair`"),
-        )
-        .into());
-    }
     let (mut imp, mut spec) = (confined(pair.imp, constraint, monitor)?, pair.spec.clone());
     let declare = |module: &mut Module, class: Class| {
         let decl = module.declare(OUTSIDE, Type::BOOL, class, module.span());

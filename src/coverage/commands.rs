@@ -8,7 +8,7 @@ use crate::schedule::Stop;
 use crate::symbolic::Relations;
 use crate::symbolic::conjuncts;
 use crate::symbolic::image::product;
-use crate::system::{Step, step};
+use crate::system::Step;
 
 /// A piece of text that a round may or may not run.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -70,7 +70,7 @@ pub fn firings(
     space: &Space,
     place: impl Fn(Expr) -> Expr,
 ) -> Result<Vec<Firing>, Stop> {
-    let intact = step::silent(module, module.breakdown_flags());
+    let intact = module.silent(module.breakdown_flags());
     let rounds =
         |condition: &Expr| space.satisfying(&place(Expr::all([condition.clone(), intact.clone()])));
     let numbered: Vec<(usize, WrittenCommand)> = commands(module).into_iter().enumerate().collect();

@@ -11,7 +11,7 @@ use crate::refinement::{Joint, Pair, Relation};
 use crate::schedule::{Monitor, Stop, tuning};
 use crate::symbolic::image::{Schedule, cluster};
 use crate::symbolic::{Relations, conjuncts};
-use crate::system::{Watched, cone_of_influence, step};
+use crate::system::{Watched, cone_of_influence};
 
 pub fn unexercised(pair: &Pair, relation: Relation, monitor: &Monitor) -> Result<Vec<Site>, Stop> {
     monitor.begin(format!("looking for commands of {} that are not exercised", pair.spec.name));
@@ -100,7 +100,7 @@ impl Lockstep {
             let (private, others): (Vec<VarId>, Vec<VarId>) =
                 system.state.iter().partition(|var| joint.private.binary_search(var).is_ok());
             let alone = |moves: &dyn Fn(usize) -> bool, still: Vec<VarId>| {
-                let silent = step::silent(&both, still.into_iter().chain(joint.observed.clone()));
+                let silent = both.silent(still.into_iter().chain(joint.observed.clone()));
                 schedule([parts(moves, Phase::Update)?, conjuncts(&space, &silent)?].concat())
             };
             with_spec.push(alone(&|component| of_spec.contains(&component), others)?);

@@ -14,7 +14,7 @@ use crate::symbolic::image::{Schedule, cluster, product};
 use crate::symbolic::order::{self, Variant};
 use crate::symbolic::serial::plainly_go_one_by_one;
 use crate::symbolic::{ActionMoves, Relations};
-use crate::system::{System, Watched, cone_of_influence, step};
+use crate::system::{System, Watched, cone_of_influence};
 
 /// The question whether Spec can match Impl, over one table of scalars.
 pub struct Product {
@@ -138,7 +138,7 @@ impl Silence {
     /// `spec_rounds` are the parts of all of Spec's rounds.
     fn new(of: &Product, spec: &Relations, spec_rounds: &[Mdd]) -> Result<Self, Stop> {
         let space = &spec.space;
-        let rounds = space.satisfying(&step::silent(&spec.module, of.observed.iter().copied()))?;
+        let rounds = space.satisfying(&spec.module.silent(of.observed.iter().copied()))?;
         // An action knows only of the state and the events that they stay as they are.
         let mut watched = spec.watched.clone();
         watched.old.extend(of.observed.iter().filter(|&&var| !spec.is_event(var)));

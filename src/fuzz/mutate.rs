@@ -8,7 +8,7 @@ use refine_lang::syntax::{Token, lex};
 const NUMBERS: &str = "0 1 2 3 7 63 64 65 255 -1 4294967295 4294967296 9223372036854775807 \
     18446744073709551615 18446744073709551616 170141183460469231731687303715884105727 1/0 0%0 1e9";
 const WORDS: &str = "x a/b.2/c st.x N n i $N $i x_$i_$N $ int wait is lemma refines under by on from \
-    invariant induction witness hiding transitivity assume-guarantee trace inv step ctl ltl atl mu nu \
+    invariant induction witness map satisfies assuming hiding transitivity assume-guarantee trace inv step ctl ltl atl mu nu \
     fair strong with when command AG E X U << >> [[ ]] ~> process endprocess action proc shared after where choose either or let return assert must should may \
     start stop set list bag symmetric timer 1s 60min empty size head tail append min max count running m.n TRUE null \"x\" \" . /* */ -- # \\";
 const CHARACTERS: &str =

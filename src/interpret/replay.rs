@@ -52,7 +52,7 @@ pub fn replay_round(
 
 /// Whether the processes themselves agree with the atoms that they were lowered to.
 fn is_performed(module: &Module, old: &[Value], state: &[Value]) -> bool {
-    if module.atoms.iter().all(|atom| atom.purpose != Purpose::Turn) {
+    if module.network.turn.is_none() {
         return true;
     }
     let (flags, controllers) = (module.breakdown_flags(), module.controllers());
@@ -100,6 +100,9 @@ pub fn atom_name(module: &Module, atom: AtomId) -> String {
     match atom.purpose {
         Purpose::Turn | Purpose::Handlers => return format!("the processes of `{}`", module.name),
         Purpose::Environment => return "the environment".to_owned(),
+        Purpose::NoAction => {
+            return "the turn, which a part has only if its implementation acts,".to_owned();
+        }
         _ => {}
     }
     match (&atom.name, atom.controls.first()) {

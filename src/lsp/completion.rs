@@ -20,7 +20,7 @@ const IN_ATOM: &str = "controls reads awaits init update endatom";
 const TYPES: &str = "bool event bitvector array int set list bag symmetric timer";
 const VALUES: &str = "true false if then else fi forall exists count in is empty size head tail append min max running";
 const MODULES: &str = "hide in endhide for endfor if then else fi next";
-const PROOFS: &str = "refines under trace stutter simulation by check witness composition \
+const PROOFS: &str = "refines satisfies assuming under trace stutter simulation by check witness map composition \
     assume-guarantee transitivity hiding induction on invariant from";
 const PROPERTIES: &str = "inv step inductive reachable never_stuck ctl ltl ctlstar atl mu fair weak \
     strong const type def";

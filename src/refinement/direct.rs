@@ -29,7 +29,7 @@ pub(super) fn question(joint: Joint, spec_atoms: &[Atom], semantics: Semantics) 
             .collect(),
         true => {
             let whole = claim(spec_atoms.iter().collect());
-            let silent = step::silent(&module, observed.into_iter().chain(defined));
+            let silent = module.silent(observed.into_iter().chain(defined));
             vec![Claim { update: Expr::any([silent, whole.update]), ..whole }]
         }
     };

@@ -7,7 +7,7 @@ use crate::engine::{Answer, Strategy, find_violation};
 use crate::error::Abort;
 use crate::interpret::{Round, Walk, is_quiet};
 use crate::schedule::{Contender, Monitor, Share, tuning};
-use crate::system::{Claim, Safety, step};
+use crate::system::{Claim, Safety};
 
 /// Whether, after round 0, no interface variable of Spec changes or occurs in any run of Impl. That
 /// is false if Spec has none.
@@ -22,7 +22,7 @@ pub fn is_inert(pair: &Pair, strategy: Strategy, monitor: &Monitor) -> Result<bo
     }
     let module = pair.imp;
     let search = || {
-        let unchanged = |&var: &VarId| Claim::of_steps(step::unchanged(module, var));
+        let unchanged = |&var: &VarId| Claim::of_steps(module.unchanged(var));
         let safety =
             Safety { module: module.clone(), claims: outputs.iter().map(unchanged).collect() };
         let answer = find_violation(&safety, strategy.for_side_questions(), monitor)?;

@@ -1,6 +1,5 @@
 //! Deciding refinement: the relations, and the methods that race for a verdict.
 
-mod align;
 mod direct;
 mod eager;
 mod follow;
@@ -9,6 +8,7 @@ mod independence;
 mod inert;
 mod inquiry;
 pub mod liveness;
+mod mapping;
 mod methods;
 mod options;
 mod outcome;
@@ -17,7 +17,6 @@ mod symmetry;
 mod tracker;
 mod witness;
 
-pub use align::aligned;
 pub use eager::eager_witness;
 pub use follow::{Followed, Follower, follow};
 pub use idle::{Semantics, choose_relation, restless_atom};
@@ -26,14 +25,15 @@ pub use independence::one_token_question;
 pub use inert::is_inert;
 pub use inquiry::{Inquiry, Proved};
 pub use liveness::{ActionRef, Blame, Conduct, Starvation};
+pub use mapping::mapped_witness;
 pub use methods::first_safety_question;
 pub use options::{Decompose, Ladder, Options, Relation, RequirementLevel};
 pub use outcome::{
     Attempt, AttemptResult, Counterexample, Evidence, LostGame, Method, Outcome, Refutation,
     RelationChoice, Undecided, Verdict,
 };
-pub use pair::Pair;
 pub(crate) use pair::{Joint, state_bits, type_mismatch};
+pub use pair::{Pair, aligned};
 pub use symmetry::Provenance;
 pub use tracker::{Impasse, Macrostate, Tracker};
 pub(crate) use witness::witnessed;

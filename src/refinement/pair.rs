@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use refine_lang::model::{Atom, Class, Decl, DeclId, Module, NodeId, Sort, Type, Var, VarId};
+use refine_lang::pair::{free_inputs, hidden_flags};
 use refine_lang::{Diagnostic, suggest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -20,10 +21,12 @@ pub struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    /// For modules that are [`aligned`](super::aligned), as all are that have only plain atoms.
+    /// For modules that are [`aligned`], as all are that have only plain atoms.
     pub fn new(imp: &'a Module, spec: &'a Module) -> Result<Self, Error> {
         let pair = Self::matched(imp, spec)?;
-        match [pair.free_inputs(), hidden_flags(imp), hidden_flags(spec)].iter().all(Vec::is_empty)
+        match [free_inputs(imp, spec), hidden_flags(imp), hidden_flags(spec)]
+            .iter()
+            .all(Vec::is_empty)
         {
             true => Ok(pair),
             false => Err(Error::Fault(format!("{} and {} were not aligned", imp.name, spec.name))),
@@ -77,15 +80,6 @@ impl<'a> Pair<'a> {
         self.observables.iter().flatten().copied().collect()
     }
 
-    /// The inputs of Spec's processes that are inputs of Impl too, but do not come in turn there.
-    pub(super) fn free_inputs(&self) -> Vec<VarId> {
-        let in_turn =
-            |var: &VarId| self.imp.network.inputs.binary_search_by_key(var, |it| it[0]).is_ok();
-        let inputs =
-            self.spec.network.inputs.iter().filter_map(|event| self.observables[event[0].index()]);
-        inputs.filter(|var| self.imp[*var].class == Class::External && !in_turn(var)).collect()
-    }
-
     pub fn spec_has_private_state(&self) -> bool {
         self.spec
             .latched()
@@ -95,9 +89,13 @@ impl<'a> Pair<'a> {
     }
 }
 
-/// The flags for breakdowns that no specification would see.
-pub(super) fn hidden_flags(module: &Module) -> Vec<VarId> {
-    module.breakdown_flags().into_iter().filter(|&flag| !module[flag].is_observable()).collect()
+/// The two as a check takes them, once they are known to fit.
+pub fn aligned<'a>(
+    imp: &'a Module,
+    spec: &'a Module,
+) -> Result<(Cow<'a, Module>, Cow<'a, Module>), Error> {
+    Pair::matched(imp, spec)?;
+    Ok(refine_lang::pair::aligned(imp, spec)?)
 }
 
 /// Whether the scalars of one name in the two variables mean the same.

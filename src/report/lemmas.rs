@@ -26,6 +26,8 @@ pub struct LemmaResult {
     pub relation: Relation,
     pub no_stutter: Option<FailedCondition>,
     pub standing: Standing,
+    /// Whether it is claimed only of finite runs, with its processes as a part of a larger network.
+    pub is_part: bool,
     pub(crate) search: Option<Check>,
 }
 
@@ -38,11 +40,12 @@ impl Lemmas {
         let result = |(lemma, ruling): (Lemma, Ruling)| {
             let rule = lemma.rule_name();
             let Lemma { name, statement, argument, premises, .. } = lemma;
-            let Ruling { relation, no_stutter, standing, search } = ruling;
+            let Ruling { relation, no_stutter, standing, search, is_part, part } = ruling;
             let search = match (argument, search) {
                 (Argument::Single(claim, _), Some(checked)) => {
                     // A lemma is not asked whether its implementation is inert.
                     let checked = Checked { is_inert: Some(false), ..checked };
+                    let claim = part.unwrap_or(*claim);
                     Some(Check::new(claim.imp, claim.spec, None, checked, progress.clone())?)
                 }
                 _ => None,
@@ -55,6 +58,7 @@ impl Lemmas {
                 relation,
                 no_stutter,
                 standing,
+                is_part,
                 search,
             })
         };
@@ -108,6 +112,7 @@ impl LemmaResult {
 
     pub fn status(&self) -> Status {
         match (&self.search, &self.standing) {
+            (_, Standing::Blocked(_) | Standing::Rejected(_)) => Status::Unknown,
             (Some(search), _) => search.conclusion.status(),
             (None, Standing::Proved | Standing::ProvedInPart) => Status::Holds,
             (None, _) => Status::Unknown,

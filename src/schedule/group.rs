@@ -83,13 +83,14 @@ impl<'env, T: Send + 'env> Group<'env, T> {
         self.spawned - 1
     }
 
-    /// Runs one more child at once, on this thread, so that it can use what no other may.
+    /// Runs the last child of a race at once, on this thread, so that it can use what no other may.
     pub fn run_here<R>(&mut self, name: &str, share: Share, work: impl FnOnce() -> R) -> R {
         let mut books = self.scheduler.lock();
         let above = books.tree[self.id].row;
         let row = books.tally.row_below(above, name);
         books.tally.add_run(row, above);
         let child = books.tree.add(self.id, TaskState::Ready, share, row);
+        books.tree.close_line_up(self.id);
         let _visit = self.scheduler.host(&mut books, self.owner, child);
         drop(books);
         work()

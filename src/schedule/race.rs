@@ -32,6 +32,7 @@ impl Monitor {
     pub(crate) fn race<T: Send>(&self, contenders: &[Contender<'_, T>], set_up: Fuel) -> Tried<T> {
         Group::with(&self.0, Junction::Any, |group| {
             self.line_up(group, contenders, set_up, 0);
+            self.0.lock().tree.close_line_up(group.id);
             Ok(self.await_winner(group, contenders))
         })
         .and_then(|ending| self.conclude(ending))

@@ -65,6 +65,8 @@ pub(super) struct Task {
     /// Children whose results its owner has yet to take.
     pub finished: VecDeque<TaskId>,
     pub junction: Junction,
+    /// Whether all the contenders of a race are there. The first may end before the last is added.
+    is_lined_up: bool,
     pub state: TaskState,
     pub signal: Arc<TaskSignal>,
     pub account: Account,
@@ -97,6 +99,7 @@ impl Task {
             queue: VecDeque::new(),
             finished: VecDeque::new(),
             junction: Junction::Any,
+            is_lined_up: false,
             state,
             signal: Arc::default(),
             account: Account::new(share),
@@ -217,8 +220,20 @@ impl TaskTree {
         self[id].state = TaskState::Finished;
         self[group].finished.push_back(id);
         self.rouse_owner(group);
-        if self[group].junction == Junction::Any && !self.can_end_by_itself(group) {
-            self.cancel(group, Stop::Yield);
+        self.call_off_if_hopeless(group);
+    }
+
+    /// No more contenders will be added to a race.
+    pub fn close_line_up(&mut self, race: TaskId) {
+        self[race].is_lined_up = true;
+        if !self[race].finished.is_empty() {
+            self.call_off_if_hopeless(race);
+        }
+    }
+
+    fn call_off_if_hopeless(&mut self, race: TaskId) {
+        if self[race].is_lined_up && !self.can_end_by_itself(race) {
+            self.cancel(race, Stop::Yield);
         }
     }
 

@@ -180,6 +180,8 @@ pub const FEW_BITS_TO_LIST: usize = 48;
 pub const EXPLICIT_ON_A_TINY_PAIR: Share = EXPLICIT.after(TRUST_IN_WITNESS);
 /// In commands and bits.
 pub const TINY_PAIR: usize = 64;
+pub const LIVENESS_BY_WITNESS: Share =
+    Share::of(1.0, Role::Decider).after(Fuel::millis(20)).patient();
 pub const LIKELIER_WAY: Share = Share::of(1.0, Role::Decider);
 pub const OTHER_WAY: Share = Share::of(0.3, Role::Decider);
 /// An implementation with no more bits of state is most likely searched whole in no time.

@@ -66,7 +66,7 @@ impl Step {
         let may_sleep = match (phase, atom.kind) {
             (Phase::Init, _) | (_, AtomKind::Plain) => Expr::truth(false),
             (Phase::Update, AtomKind::Lazy) => Expr::truth(true),
-            (Phase::Update, AtomKind::Event) => silent(module, atom.triggers()),
+            (Phase::Update, AtomKind::Event) => module.silent(atom.triggers()),
         };
         let has_default = branches.iter().any(|branch| branch.kind == BranchKind::Default);
         let guard =
@@ -124,7 +124,7 @@ impl Step {
         let resting = watched.iter().filter(|(_, rest)| *rest != Rest::Any);
         Effects {
             module,
-            unassigned: resting.map(|&&(var, _)| (var, unchanged(module, var))).collect(),
+            unassigned: resting.map(|&&(var, _)| (var, module.unchanged(var))).collect(),
             watched: watched.iter().map(|(var, _)| *var).collect(),
         }
     }
@@ -262,19 +262,4 @@ pub fn target(module: &Module, targets: &[VarId], sort: &Sort, time: Time) -> Ex
         Sort::Word { .. } => Expr::new(sort.clone(), ExprKind::Word(targets.to_vec(), time)),
         _ => Expr::var(targets[0], &module[targets[0]].sort, time),
     }
-}
-
-/// The variable keeps its value or, if it is an event, does not occur.
-pub fn unchanged(module: &Module, var: VarId) -> Expr {
-    let value = |time| Expr::var(var, &module[var].sort, time);
-    if module[var].is_event() {
-        value(Time::New).with(BinaryOp::Eq, 0)
-    } else {
-        Expr::binary(BinaryOp::Eq, value(Time::New), value(Time::Old))
-    }
-}
-
-/// None of the variables changes or occurs.
-pub fn silent(module: &Module, vars: impl IntoIterator<Item = VarId>) -> Expr {
-    Expr::all(vars.into_iter().map(|var| unchanged(module, var)))
 }

@@ -18,7 +18,6 @@ use crate::error::{Abort, Error};
 use crate::interpret::Run;
 use crate::mdd::Mdd;
 use crate::schedule::Stop;
-use crate::system::step::silent;
 
 /// The verdict, with evidence if the property fails.
 pub fn decide(
@@ -70,7 +69,7 @@ fn no_fair_run(module: &Module, property: &Property) -> Diagnostic {
 
 /// The reachable states after which nothing that the module controls ever changes or occurs.
 pub fn stuck_states(arena: &Arena, module: &Module) -> Result<Mdd, Stop> {
-    let lively = arena.space().satisfying(&silent(module, own_vars(module)).negated())?;
+    let lively = arena.space().satisfying(&module.silent(own_vars(module)).negated())?;
     let everywhere = &arena.reachable;
     let moving = arena.before_by(&lively, &arena.space().constant(true), everywhere)?;
     arena.without(&arena.until(everywhere, &moving)?)

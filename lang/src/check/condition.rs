@@ -4,7 +4,7 @@ use super::variables::Variables;
 use super::{Access, Binding, Checked, Checker, Constant, Context, Env, Frame, Grouping, Scope};
 use crate::Dialect;
 use crate::diagnostic::Log;
-use crate::model::{CollectionKind, Datum, Expr, Sort};
+use crate::model::{CollectionKind, Datum, Expr, Sort, Type};
 use crate::syntax::ast;
 
 impl Variables<'_> {
@@ -40,5 +40,15 @@ impl Checker<'_> {
             let term = it.term(expr, None, env)?;
             it.settle(term, CollectionKind::Set, env)
         })
+    }
+
+    /// The same as a value of a type. Where it does not fit, it has none.
+    pub fn value_to_map(
+        &mut self,
+        expr: &ast::Expr,
+        ty: &Type,
+        env: Env<'_>,
+    ) -> Checked<(Datum, Expr)> {
+        self.noting_breakdowns(|it| it.value_of_type(expr, ty, expr.span, env))
     }
 }

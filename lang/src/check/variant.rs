@@ -150,9 +150,9 @@ impl Checker<'_> {
                 .help("write `m is Data & m.n = 3`, or compare with `=`")
         })?;
         let value = self.made(value, env)?;
-        if let TermKind::Member(own) | TermKind::Construct(own, _) = &value.kind {
+        if let Some(truth) = is_named(&value, &name.text) {
             self.term(&name.as_expr(), None, env)?;
-            return Ok(Term::typed(Expr::truth(*own == name.text), span));
+            return Ok(Term::typed(truth, span));
         }
         let value = self.settle(value, CollectionKind::Set, env)?;
         let tag = match &value.ty {
@@ -196,5 +196,18 @@ impl Checker<'_> {
         self.context.terms.charge(variants.slots.len(), span)?;
         self.breaks_down(&lacks, span, Cause::NoField(name.text.clone()), Some(value.clone()));
         Ok(Step::Field(at))
+    }
+}
+
+/// Whether a term has this name, if it is only names, which may belong to any type.
+fn is_named(term: &Term, name: &str) -> Option<Expr> {
+    match &term.kind {
+        TermKind::Member(own) | TermKind::Construct(own, _) => Some(Expr::truth(&**own == name)),
+        TermKind::If(condition, then, otherwise)
+            if term.branches().iter().all(|it| matches!(it.kind, TermKind::Member(_))) =>
+        {
+            Some(condition.choose(&is_named(then, name)?, &is_named(otherwise, name)?))
+        }
+        _ => None,
     }
 }

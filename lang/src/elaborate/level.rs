@@ -6,10 +6,12 @@ use super::Elaborator;
 use super::outline::Outline;
 use super::ports::Ports;
 use super::recursion::{Outlines, Recursion, Supply};
-use super::stand_in::{check_merges, refuse_protocols};
+use super::stand_in::check_merges;
 use crate::check::Env;
 use crate::diagnostic::{Diagnostic, codes};
+use crate::lower::in_parts;
 use crate::model::{Module, NodeId};
+use crate::pair::sharing_groups;
 use crate::syntax::ast::{Expr, ModuleExpr, Name};
 
 pub struct Level {
@@ -54,8 +56,9 @@ impl Elaborator<'_> {
         let copies = copies.iter().map(|&copy| self.netlist.placed[copy].root).collect();
         let mut outline = Outline::of(&ports, &self.netlist);
         let module = self.flatten(name, ports)?;
-        self.context.log.ok(refuse_protocols(&module))?;
-        outline.trace_awaits(&module);
+        outline.trace_awaits(
+            &self.context.log.ok(in_parts(&module, &sharing_groups(&module)))?.module,
+        );
         Some(Level { module, outline, copies })
     }
 

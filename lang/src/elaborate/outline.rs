@@ -10,13 +10,14 @@ use rustc_hash::FxHashMap;
 
 use super::netlist::Netlist;
 use super::ports::{Ports, Shape};
-use crate::model::{Class, Module, Sort, VarId};
+use crate::model::{Class, Decl, Module, Purpose, Sort, Type, VarId};
 use crate::source::Span;
 
 /// An observable scalar.
 pub(super) struct Port {
     pub name: String,
-    pub sort: Sort,
+    /// That of the scalar, or of the value with parts that it is in.
+    pub unit: Type,
     pub is_controlled: bool,
     /// The external ports that it awaits, directly or not.
     pub awaits: BTreeSet<usize>,
@@ -36,7 +37,7 @@ impl Outline {
         let mut number = |name: &str, wire| {
             ports.push(Port {
                 name: name.to_owned(),
-                sort: netlist.var(wire).sort.clone(),
+                unit: unit_type(netlist.decl(wire)),
                 is_controlled: netlist.is_controlled(wire),
                 awaits: BTreeSet::new(),
                 span: netlist.decl(netlist.driver(wire)).span,
@@ -59,7 +60,7 @@ impl Outline {
                 sources[var.index()].insert(port);
             }
         }
-        for atom in &module.atoms {
+        for atom in module.atoms.iter().filter(|atom| atom.purpose != Purpose::Environment) {
             let awaited: BTreeSet<usize> =
                 atom.awaits.iter().flat_map(|var| &sources[var.index()]).copied().collect();
             atom.controls.iter().for_each(|var| sources[var.index()].clone_from(&awaited));
@@ -72,7 +73,7 @@ impl Outline {
     /// Whether the two differ at most in their awaits.
     pub fn is_wired_like(&self, other: &Self) -> bool {
         let is_alike =
-            |(a, b): (&Port, &Port)| a.sort == b.sort && a.is_controlled == b.is_controlled;
+            |(a, b): (&Port, &Port)| a.unit == b.unit && a.is_controlled == b.is_controlled;
         self.shapes == other.shapes && self.ports.iter().zip(&other.ports).all(is_alike)
     }
 
@@ -84,6 +85,14 @@ impl Outline {
             own.awaits.extend(other.awaits);
         }
         has_grown
+    }
+}
+
+/// The bits of a word are wired one by one.
+pub(super) fn unit_type(decl: &Decl) -> Type {
+    match decl.ty.unit() {
+        Type::Plain(Sort::Word { .. }) => Type::BOOL,
+        unit => unit.clone(),
     }
 }
 

@@ -5,13 +5,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::netlist::Netlist;
-use super::outline::{Outline, Port, observables};
+use super::outline::{Outline, Port, observables, unit_type};
 use super::ports::{Ports, Shape};
 use super::walk::instance_node;
 use crate::diagnostic::{Diagnostic, codes};
-use crate::model::{
-    Atom, AtomKind, Class, Command, Expr, Guard, Module, NodeId, Role, Type, VarId,
-};
+use crate::lower::unlowered;
+use crate::model::{Atom, AtomKind, Class, Command, Expr, Guard, Module, NodeId, VarId};
 use crate::syntax::ast::Name;
 
 pub struct StandIn {
@@ -24,8 +23,9 @@ impl StandIn {
     /// It has the awaits of the network, and any behaviour.
     pub fn bare(network: &Name, outline: &Outline) -> Self {
         let mut module = Module::new(&network.text, network.span);
+        let rest = &mut Vec::new();
         let vars: Vec<VarId> =
-            outline.ports.iter().map(|port| declare(&mut module, port)).collect();
+            outline.ports.iter().map(|port| declare(&mut module, port, rest)).collect();
         for (port, &var) in outline.ports.iter().zip(&vars).filter(|(port, _)| port.is_controlled) {
             set_free(&mut module, var, port.awaits.iter().map(|&awaited| vars[awaited]).collect());
         }
@@ -38,15 +38,16 @@ impl StandIn {
         outline: &Outline,
         invariant: &Module,
     ) -> Result<Self, Diagnostic> {
-        refuse_protocols(invariant)?;
-        let mut module = Module { name: network.text.to_string(), ..invariant.clone() };
+        let mut module = Module { name: network.text.to_string(), ..unlowered(invariant) };
+        let rest = &mut Vec::new();
         let mut unmatched = observables(invariant);
         let mut vars = Vec::with_capacity(outline.ports.len());
         for port in &outline.ports {
-            let var = unmatched.remove(&*port.name).unwrap_or_else(|| declare(&mut module, port));
+            let var = unmatched.remove(&*port.name);
+            let var = var.unwrap_or_else(|| declare(&mut module, port, rest));
             let is_promised = module[var].class == Class::Interface;
-            let clash = if module[var].sort != port.sort {
-                Some(format!("has the type `{}` here", port.sort))
+            let clash = if unit_type(&module[module[var].decl]) != port.unit {
+                Some(format!("has the type `{}` here", port.unit))
             } else {
                 (is_promised && !port.is_controlled).then(|| "is external here".to_owned())
             };
@@ -96,27 +97,15 @@ impl StandIn {
     }
 }
 
-/// A stand-in leaves each scalar to chance on its own, in every round, and never breaks down.
-pub(super) fn refuse_protocols(module: &Module) -> Result<(), Diagnostic> {
-    let process = module.network.processes.first().map(|it| (it.span, "this is a process"));
-    let data = module.decls.iter().find_map(|decl| match decl.role {
-        Role::Breakdown => Some((decl.span, "this can break down")),
-        Role::Written if decl.ty.leaf().is_none() && module[decl.vars[0]].is_observable() => {
-            Some((decl.span, "this has fields or elements, or carries a value"))
-        }
-        _ => None,
-    });
-    process.or(data).map_or(Ok(()), |(span, what)| {
-        Err(Diagnostic::error(codes::INDUCTION, format!("induction cannot cover `{}`", module.name))
-            .label(span, what)
-            .help("it takes atoms that talk through plain variables and events; check each size with `-D`"))
-    })
-}
-
-fn declare(module: &mut Module, port: &Port) -> VarId {
-    let decl =
-        module.declare(&port.name, Type::Plain(port.sort.clone()), Class::External, port.span);
-    module[decl].vars[0]
+/// The scalar for a port. A value with parts is declared at the first of its ports, which `rest`
+/// then has the others of.
+fn declare(module: &mut Module, port: &Port, rest: &mut Vec<VarId>) -> VarId {
+    if rest.is_empty() {
+        let name = port.name.split('#').next().unwrap_or_default();
+        let decl = module.declare(name, port.unit.clone(), Class::External, port.span);
+        rest.extend(module[decl].vars.iter().rev());
+    }
+    rest.pop().expect("a variable has a scalar")
 }
 
 /// Gives an external scalar an atom that lets it take any value.

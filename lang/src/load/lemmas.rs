@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Loader;
 use super::network::Network;
+use super::shown::{Shown, Typing};
 use crate::check::{Context, Env, Scope};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::elaborate::Elaborator;
@@ -32,7 +33,7 @@ const RULES: [(&str, Rule, usize, usize); 4] = [
     ("hiding", Rule::Hiding, 1, 1),
 ];
 
-const STEPS: &str = "write `check`, `witness MODULE`, `induction on SIZE`, or one of `composition`, \
+const STEPS: &str = "write `check`, `witness MODULE`, `map VARIABLE = EXPR`, `induction on SIZE`, or one of `composition`, \
     `assume-guarantee`, `transitivity` and `hiding` with the lemmas that it uses";
 
 impl Loader {
@@ -75,16 +76,31 @@ impl Reader<'_> {
             return Some(position);
         }
         self.ok(limits::LEMMAS.check(self.lemmas.len() + self.open.len() + 1, name.span))?;
-        self.ok(word(&lemma.verb, &[("refines", ())]))?;
+        self.ok(word(&lemma.verb, &[("refines", ()), ("satisfies", ())]))?;
         let relation = lemma.relation.as_ref().map(|name| word(name, &RELATIONS));
         let relation = self.ok(relation.transpose())?;
         let mut statement = self.statement(lemma.imp.span, lemma.spec.span);
         self.open.push(name.clone());
+        let assumed = self.assumed(lemma, scope)?;
         let (argument, premises) = match &lemma.step {
-            Step::Check => (self.single(lemma, Rule::Check, scope)?, Vec::new()),
+            Step::Check => (self.single(lemma, Rule::Check, scope)?, assumed),
+            Step::Map(written) => {
+                let claim = self.claim(lemma, scope)?;
+                let mappings =
+                    self.loader.checked_mappings(written, scope, [&claim.imp, &claim.spec])?;
+                (Argument::Single(claim.into(), Rule::Map(mappings)), assumed)
+            }
+            Step::Invariant(condition) => {
+                statement = format!(
+                    "{} satisfies {}",
+                    self.line(lemma.imp.span),
+                    self.line(condition.span)
+                );
+                (self.invariant(lemma, condition, scope)?, assumed)
+            }
             Step::Witness(witness) => {
                 let witness = self.module(&format!("{}.witness", name.text), witness, scope)?;
-                (self.single(lemma, Rule::Witness(witness.into()), scope)?, Vec::new())
+                (self.single(lemma, Rule::Witness(witness.into()), scope)?, assumed)
             }
             Step::From(rule, cited) => {
                 let rule = self.ok(citing_rule(rule, cited.len()))?;
@@ -111,9 +127,50 @@ impl Reader<'_> {
     }
 
     fn single(&mut self, lemma: &written::Lemma, rule: Rule, scope: &Scope) -> Option<Argument> {
+        Some(Argument::Single(self.claim(lemma, scope)?.into(), rule))
+    }
+
+    fn invariant(
+        &mut self,
+        lemma: &written::Lemma,
+        condition: &written::Expr,
+        scope: &Rc<Scope>,
+    ) -> Option<Argument> {
+        let module = self.module(&format!("{}.impl", lemma.name.text), &lemma.imp, scope)?;
+        let (value, is_undefined) = self.loader.typed(condition, Typing::Own, scope, &module)?;
+        let shown = Shown { text: self.line(condition.span), value, is_undefined };
+        let invariant = self.loader.as_constraint("`satisfies`", shown, &module)?;
+        let claim =
+            self.ok(Claim::of_invariant(&module, &invariant, &lemma.name.text, condition.span))?;
+        Some(Argument::Single(claim.into(), Rule::Invariant(invariant)))
+    }
+
+    /// The invariants that it assumes.
+    fn assumed(&mut self, lemma: &written::Lemma, scope: &Rc<Scope>) -> Option<Vec<usize>> {
+        let assumed = self.citations(&lemma.assumed, scope)?;
+        for (citation, &at) in lemma.assumed.iter().zip(&assumed) {
+            let (message, help) = match (&lemma.step, &self.lemmas[at].argument) {
+                (Step::From(..) | Step::Induction(_), _) => (
+                    "only a search can assume an invariant".to_owned(),
+                    "assume it in the lemmas that this one rests on",
+                ),
+                (_, Argument::Single(_, Rule::Invariant(_))) => continue,
+                _ => (
+                    format!("`{}` is no invariant", citation.name.text),
+                    "state one as `lemma NAME: MODULE satisfies CONDITION`",
+                ),
+            };
+            let error =
+                Diagnostic::error(codes::ARGUMENTS, message).label(citation.span, "assumed here");
+            return self.ok(Err(error.help(help)));
+        }
+        Some(assumed)
+    }
+
+    fn claim(&mut self, lemma: &written::Lemma, scope: &Scope) -> Option<Claim> {
         let imp = self.module(&format!("{}.impl", lemma.name.text), &lemma.imp, scope);
         let spec = self.module(&format!("{}.spec", lemma.name.text), &lemma.spec, scope);
-        Some(Argument::Single(Claim { imp: imp?, spec: spec? }.into(), rule))
+        Some(Claim { imp: imp?, spec: spec? })
     }
 
     pub(super) fn citations(
@@ -188,12 +245,14 @@ impl Reader<'_> {
     }
 
     pub(super) fn statement(&self, imp: Span, spec: Span) -> String {
-        let line = |span: Span| {
-            let text = self.loader.sources.snippet(span);
-            let code = text.lines().map(|line| line.split("--").next().unwrap_or(line));
-            code.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
-        };
-        format!("{} refines {}", line(imp), line(spec))
+        format!("{} refines {}", self.line(imp), self.line(spec))
+    }
+
+    /// Some text on one line, without its comments.
+    fn line(&self, span: Span) -> String {
+        let text = self.loader.sources.snippet(span);
+        let code = text.lines().map(|line| line.split("--").next().unwrap_or(line));
+        code.flat_map(str::split_whitespace).join(" ")
     }
 }
 
@@ -221,7 +280,8 @@ fn word<T: Copy>(found: &Name, known: &[(&str, T)]) -> Result<T, Diagnostic> {
 
 fn citing_rule(name: &Name, cited: usize) -> Result<Rule, Diagnostic> {
     let Some((_, rule, fewest, most)) = RULES.into_iter().find(|rule| rule.0 == &*name.text) else {
-        let all = RULES.map(|rule| rule.0).into_iter().chain(["check", "witness", "induction"]);
+        let all =
+            RULES.map(|rule| rule.0).into_iter().chain(["check", "witness", "map", "induction"]);
         return Err(Diagnostic::error(codes::SYNTAX, format!("`{}` is no whole rule", name.text))
             .label(name.span, "expected a rule")
             .suggesting(&name.text, all, STEPS));

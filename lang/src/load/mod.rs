@@ -5,6 +5,7 @@ mod file;
 mod induction;
 mod instance;
 mod lemmas;
+mod mapping;
 mod namespace;
 mod network;
 mod properties;
@@ -19,7 +20,6 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use constraint::Constraint;
 pub use namespace::Namespace;
 pub use shown::Shown;
 pub use survey::{Survey, Written};

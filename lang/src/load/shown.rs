@@ -1,14 +1,16 @@
 //! Expressions over a module that a user wants to see beside a run.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::Loader;
 use crate::check::{Context, Env, Scope, Variables};
 use crate::diagnostic::{Diagnostic, codes};
-use crate::model::{Datum, Expr, Module, Time};
-use crate::syntax::parser;
+use crate::model::{Datum, Expr, Module, Time, Type};
+use crate::syntax::{ast, parser};
 
 /// An expression of any type. Its old and its new values both mean those of one state.
 #[derive(Clone, Debug)]
@@ -38,20 +40,32 @@ impl Loader {
     ) -> Option<Shown> {
         let text = text.trim().to_owned();
         let model = self.file(model, None)?;
-        let mut scope = Scope { is_of_properties: true, ..Scope::default() };
-        let mut context = Context::new(self.dialect);
-        scope.import(&model.scope, &mut context.log);
-        let mut variables = Variables::new(module);
-        let ambiguous = variables.shorten(|name| {
-            scope.constants.get(name).is_some() || scope.macros.get(name).is_some()
-        });
-        if let Some(decl) = variables.named(&text) {
+        if let Some(decl) = variables_of(module, &model.scope).0.named(&text) {
             let value = Datum::variable(&decl.ty, &decl.vars, Time::New);
             return Some(Shown { text, value, is_undefined: Expr::truth(false) });
         }
         let tokens = self.tokenize(option, text.as_bytes())?;
         let expr = self.logging(|_, log| parser::expr(&tokens, log))?;
-        let checked = context.over(&variables).value_to_show(&expr, Env::of(&scope));
+        let (value, is_undefined) = self.typed(&expr, Typing::Own, &model.scope, module)?;
+        Some(Shown { text, value, is_undefined })
+    }
+
+    /// The value of an expression over a module, and the condition under which it has none.
+    pub(super) fn typed(
+        &mut self,
+        expr: &ast::Expr,
+        typing: Typing<'_>,
+        around: &Rc<Scope>,
+        module: &Module,
+    ) -> Option<(Datum, Expr)> {
+        let mut scope = Scope { is_of_properties: true, ..Scope::default() };
+        let mut context = Context::new(self.dialect);
+        scope.import(around, &mut context.log);
+        let (variables, ambiguous) = variables_of(module, around);
+        let checked = match typing {
+            Typing::Own => context.over(&variables).value_to_show(expr, Env::of(&scope)),
+            Typing::As(ty) => context.over(&variables).value_to_map(expr, ty, Env::of(&scope)),
+        };
         let checked = checked.map_err(|error| {
             let Some(&(span, _)) = error.labels.first() else { return error };
             let name = self.sources.snippet(span);
@@ -71,8 +85,26 @@ impl Loader {
         });
         let shown = context.log.ok(checked);
         self.keep(context.log);
-        shown.map(|(value, is_undefined)| Shown { text, value, is_undefined })
+        shown
     }
+}
+
+/// The type that an expression is to have.
+pub(super) enum Typing<'a> {
+    Own,
+    As(&'a Type),
+}
+
+/// With the ends of paths that several have.
+fn variables_of<'a>(
+    module: &'a Module,
+    scope: &Scope,
+) -> (Variables<'a>, FxHashMap<&'a str, Vec<&'a str>>) {
+    let mut variables = Variables::new(module);
+    let is_taken =
+        |name: &str| scope.constants.get(name).is_some() || scope.macros.get(name).is_some();
+    let ambiguous = variables.shorten(is_taken);
+    (variables, ambiguous)
 }
 
 const MOST_PATHS: usize = 8;

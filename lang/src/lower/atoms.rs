@@ -10,7 +10,7 @@ use crate::limits;
 use crate::model::BinaryOp::{Ge, Le};
 use crate::model::{
     Assign, Atom, AtomKind, Command, Datum, Expr, Guard, Process, Purpose, Role, Sort, Time, Type,
-    Value, VarId, for_each_var,
+    Value, VarId,
 };
 
 impl Lowering<'_> {
@@ -83,25 +83,16 @@ impl Lowering<'_> {
         // Every variable that a process declares counts towards the state.
         let declared =
             self.network.processes.iter().flat_map(|it| &it.declared).filter(|_| tier == 0);
-        let (mut reads, mut awaits) = (controls.clone(), Vec::new());
-        reads.extend(declared.filter(|&&var| !module[var].is_event()));
-        for_each_var(
-            init.iter().chain(&update).flat_map(Command::expressions),
-            &mut |var, time| match time {
-                Time::Old => reads.push(var),
-                Time::New => awaits.push(var),
-            },
-        );
-        for list in [&mut reads, &mut awaits] {
-            list.sort_unstable();
-            list.dedup();
-        }
+        let mut atom = Atom::of_commands(controls, init, update, span);
+        atom.reads.extend(declared.filter(|&&var| !module[var].is_event()));
+        atom.reads.sort_unstable();
+        atom.reads.dedup();
         let (kind, purpose) = if tier == 0 {
             (AtomKind::Lazy, Purpose::Turn)
         } else {
             (AtomKind::Plain, Purpose::Handlers)
         };
-        Atom { kind, purpose, reads, awaits, init, update, ..Atom::new(controls, span) }
+        Atom { kind, purpose, ..atom }
     }
 
     /// The one command of a later tier.

@@ -6,6 +6,7 @@
 
 mod atoms;
 mod fairness;
+mod parts;
 mod passage;
 mod round;
 mod rules;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 pub use fairness::{Instance, instances};
+pub use parts::{Parted, in_parts};
 pub use passage::{Passages, passages};
 
 use crate::check::await_cycle;
@@ -26,6 +28,7 @@ use crate::model::{
     Atom, Class, Command, Datum, DeclId, Expr, Guard, Level, Module, Network, Purpose, Role,
     Scratch, Sort, Time, VarId,
 };
+use crate::source::Span;
 use tiers::Tiers;
 use turn::Lowering;
 
@@ -39,11 +42,7 @@ pub(crate) fn lower(module: &mut Module) -> Result<(), Diagnostic> {
     let mut scratch = Scratch::after(module);
     let mut atoms = environment(module, &network, &mut scratch);
     if network.has_processes() || !network.inputs.is_empty() {
-        let actions = network.processes.iter().enumerate();
-        network.actions =
-            actions.flat_map(|(at, it)| (0..it.actions.len()).map(move |own| (at, own))).collect();
-        let turn = Sort::Range { max: network.actions.len() as u64 };
-        network.turn = Some(scratch.add(Role::Record, &turn.into(), module.span())[0]);
+        number_actions(&mut network, &mut scratch, module.span());
         let tiers = Tiers::new(module, &network)?;
         network.handlers.clone_from(&tiers.handlers);
         atoms.extend(Lowering::new(module, &network, &tiers, &mut scratch).atoms()?);
@@ -52,6 +51,14 @@ pub(crate) fn lower(module: &mut Module) -> Result<(), Diagnostic> {
     scratch.declare_in(module, Purpose::Picks);
     module.network = network.into();
     module.sort_atoms().map_err(|cycle| await_cycle(module, &cycle))
+}
+
+fn number_actions(network: &mut Network, scratch: &mut Scratch, span: Span) {
+    let actions = network.processes.iter().enumerate();
+    network.actions =
+        actions.flat_map(|(at, it)| (0..it.actions.len()).map(move |own| (at, own))).collect();
+    let turn = Sort::Range { max: network.actions.len() as u64 };
+    network.turn = Some(scratch.add(Role::Record, &turn.into(), span)[0]);
 }
 
 /// The module before [`lower`], as composition takes it.
@@ -68,8 +75,16 @@ pub(crate) fn unlowered(module: &Module) -> Module {
 }
 
 fn lowered_again(module: &Module, change: impl FnOnce(&mut Network)) -> Result<Module, Diagnostic> {
+    extended(module, |module| change(Arc::make_mut(&mut module.network)))
+}
+
+/// The module with some more variables and atoms. Its written variables keep their numbers.
+pub(crate) fn extended(
+    module: &Module,
+    add: impl FnOnce(&mut Module),
+) -> Result<Module, Diagnostic> {
     let mut module = unlowered(module);
-    change(Arc::make_mut(&mut module.network));
+    add(&mut module);
     lower(&mut module).map(|()| module)
 }
 

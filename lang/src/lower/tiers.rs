@@ -1,12 +1,13 @@
 //! The order of the handlers within a round, among themselves and among the written atoms.
 
+use itertools::Itertools;
 use petgraph::Direction::Incoming;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Diagnostic, codes};
-use crate::model::{AtomId, MarkKind, Module, Network, VarId};
+use crate::model::{AtomId, Handler, MarkKind, Module, Network, VarId};
 
 pub struct Tiers {
     /// Every handler by its process and its position there, after all that it waits for.
@@ -59,6 +60,36 @@ impl Tiers {
             last: of_processes.map(|(var, at)| (var, tiers[at.index()])).collect(),
         })
     }
+
+    /// For a part whose handlers are in order. Each that waits for anything outside has a tier of its
+    /// own, so that its atoms are the same in any network, and wait for no more than they must.
+    pub fn of_part(module: &Module, network: &Network) -> Self {
+        let controlled = network.processes.iter().flat_map(|it| &it.controls);
+        let mut last: FxHashMap<VarId, usize> = controlled.map(|(var, _)| (*var, 0)).collect();
+        let (mut waits, mut count) = (vec![false; network.processes.len()], 0);
+        let mut tier = |&(process, own): &(usize, usize)| {
+            let handler = &network.processes[process].handlers[own];
+            waits[process] |= last.get(&handler.event[0]) != Some(&0);
+            if !waits[process] {
+                return 0;
+            }
+            count += 1;
+            let firsts = changed_by(handler).map(|var| module.unit_of(var)[0]).unique();
+            last.extend(firsts.flat_map(|var| module.unit_of(var)).map(|&var| (var, count)));
+            count
+        };
+        let of_handlers = network.handlers.iter().map(&mut tier).collect();
+        Self { handlers: network.handlers.clone(), of_handlers, last }
+    }
+}
+
+/// The events that it can issue, and the scalars that it can assign.
+fn changed_by(handler: &Handler) -> impl Iterator<Item = VarId> {
+    let issued = handler.body.marks.iter().filter_map(|mark| match &mark.kind {
+        MarkKind::Issue(event, _) => Some(event[0]),
+        _ => None,
+    });
+    issued.chain(handler.body.writes.iter().flat_map(|write| &write.targets).copied())
 }
 
 /// What comes before what, and for each scalar the station that gives it its new value.
@@ -96,12 +127,7 @@ fn precedence(
                     .chain([sources[&handler.event[0]]])
                     .map(|from| (from, at)),
             );
-            let issued = handler.body.marks.iter().filter_map(|mark| match &mark.kind {
-                MarkKind::Issue(event, _) => Some(event[0]),
-                _ => None,
-            });
-            let written = handler.body.writes.iter().flat_map(|write| &write.targets).copied();
-            edges.extend(issued.chain(written).map(|var| (at, sources[&var])));
+            edges.extend(changed_by(handler).map(|var| (at, sources[&var])));
         }
     }
     edges.sort_unstable();

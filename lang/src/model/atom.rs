@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Expr, Mark, NodeId, VarId, renaming};
+use super::{Expr, Mark, NodeId, Time, VarId, for_each_var, renaming};
 use crate::source::Span;
 
 /// Round 0 runs `init`, and every later round `update`.
@@ -37,6 +37,8 @@ pub enum Purpose {
     Handlers,
     /// In a check, it never raises the flag for a breakdown of the other side.
     NoBreakdown,
+    /// In a check of parts, it tells when they take no action.
+    NoAction,
 }
 
 impl Purpose {
@@ -108,6 +110,26 @@ impl Atom {
             node: NodeId::new(0),
             span,
         }
+    }
+
+    /// A plain one that reads what it controls, and reads and awaits all that its commands mention.
+    pub fn of_commands(
+        controls: Vec<VarId>,
+        init: Vec<Command>,
+        update: Vec<Command>,
+        span: Span,
+    ) -> Self {
+        let (mut reads, mut awaits) = (controls.clone(), Vec::new());
+        let expressions = init.iter().chain(&update).flat_map(Command::expressions);
+        for_each_var(expressions, &mut |var, time| match time {
+            Time::Old => reads.push(var),
+            Time::New => awaits.push(var),
+        });
+        for list in [&mut reads, &mut awaits] {
+            list.sort_unstable();
+            list.dedup();
+        }
+        Self { reads, awaits, init, update, ..Self::new(controls, span) }
     }
 
     pub fn commands(&self, phase: Phase) -> &[Command] {

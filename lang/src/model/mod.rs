@@ -6,6 +6,7 @@
 
 mod atom;
 mod concrete;
+mod constraint;
 mod datum;
 mod expr;
 mod fold;
@@ -22,6 +23,7 @@ mod values;
 
 pub use atom::{Assign, Atom, AtomKind, Command, Guard, Phase, Purpose, Rhs};
 pub use concrete::Concrete;
+pub use constraint::Constraint;
 pub use datum::{Datum, cells_of};
 pub use expr::{BinaryOp, Expr, ExprKind, Time};
 pub use mark::{Cause, Entry, Level, Mark, MarkKind};

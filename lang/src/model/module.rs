@@ -7,8 +7,8 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::{
-    Assign, Atom, AtomId, DeclId, Network, NodeId, Sort, Symmetry, Type, VarId, cells_of,
-    for_each_var,
+    Assign, Atom, AtomId, BinaryOp, DeclId, Expr, Network, NodeId, Sort, Symmetry, Time, Type,
+    VarId, cells_of, for_each_var,
 };
 use crate::source::Span;
 
@@ -241,6 +241,21 @@ impl Module {
     pub fn breakdown_flags(&self) -> Vec<VarId> {
         let flags = self.decls.iter().filter(|decl| decl.role == Role::Breakdown);
         flags.map(|decl| decl.vars[0]).collect()
+    }
+
+    /// The variable keeps its value or, if it is an event, does not occur.
+    pub fn unchanged(&self, var: VarId) -> Expr {
+        let value = |time| Expr::var(var, &self[var].sort, time);
+        if self[var].is_event() {
+            value(Time::New).with(BinaryOp::Eq, 0)
+        } else {
+            Expr::binary(BinaryOp::Eq, value(Time::New), value(Time::Old))
+        }
+    }
+
+    /// None of the variables changes or occurs.
+    pub fn silent(&self, vars: impl IntoIterator<Item = VarId>) -> Expr {
+        Expr::all(vars.into_iter().map(|var| self.unchanged(var)))
     }
 
     /// Where the module is defined.

@@ -95,6 +95,16 @@ impl Expr {
         for_each_var([self], visit);
     }
 
+    /// The same over only old values, or only new ones.
+    pub fn at(&self, time: Time) -> Self {
+        let leaf = |leaf: &Expr| match leaf.kind().clone() {
+            ExprKind::Var(var, _) => Expr::new(leaf.sort().clone(), ExprKind::Var(var, time)),
+            ExprKind::Word(bits, _) => Expr::new(leaf.sort().clone(), ExprKind::Word(bits, time)),
+            _ => leaf.clone(),
+        };
+        Substitution::verbatim(leaf).of(self)
+    }
+
     /// The same expression over other scalars.
     pub fn map_vars(&self, rename: &impl Fn(VarId) -> VarId) -> Self {
         renaming(rename).of(self)

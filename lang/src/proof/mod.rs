@@ -11,7 +11,12 @@ pub(crate) mod sizes;
 pub(crate) mod termination;
 mod value;
 
-use crate::model::{Module, NodeId};
+use crate::diagnostic::Diagnostic;
+use crate::lower::extended;
+use crate::model::{
+    Assign, Atom, Class, Command, Constraint, Datum, DeclId, Expr, Guard, Module, NodeId, Time,
+    Type,
+};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -22,7 +27,7 @@ pub struct Lemma {
     pub statement: String,
     pub relation: Option<Relation>,
     pub argument: Argument,
-    /// Positions of earlier lemmas, in the order cited.
+    /// Positions of earlier lemmas, in the order cited. For a search, the invariants that it assumes.
     pub premises: Vec<usize>,
 }
 
@@ -53,6 +58,9 @@ pub enum Argument {
 pub enum Rule {
     Check,
     Witness(Box<Module>),
+    Map(Vec<Mapping>),
+    /// The claim is that this holds after every round: see [`Claim::of_invariant`].
+    Invariant(Constraint),
     Composition,
     AssumeGuarantee,
     Transitivity,
@@ -60,6 +68,38 @@ pub enum Rule {
     /// The one premise is by induction, and this is its claim for some size. These are the levels
     /// of that network: each must be one of the premise's cases.
     Instance(Vec<Case>),
+}
+
+/// A private variable of Spec, as a value over the new values of Impl.
+#[derive(Clone, Debug)]
+pub struct Mapping {
+    pub target: DeclId,
+    pub value: Datum,
+}
+
+impl Claim {
+    /// The implementation shows the truth of the invariant under `name`, and the specification
+    /// keeps that true.
+    pub fn of_invariant(
+        module: &Module,
+        invariant: &Constraint,
+        name: &str,
+        span: Span,
+    ) -> Result<Self, Diagnostic> {
+        let show = |module: &mut Module, truth: Expr| {
+            let decl = module.declare(&format!("{name}#"), Type::BOOL, Class::Interface, span);
+            let vars = module[decl].vars.clone();
+            let always = vec![Command::new(
+                Guard::When(Expr::truth(true)),
+                vec![Assign::new(&vars, truth)],
+                span,
+            )];
+            module.atoms.push(Atom::of_commands(vars, always.clone(), always, span));
+        };
+        let imp = extended(module, |module| show(module, invariant.at(Time::New)))?;
+        let spec = extended(&Module::new(name, span), |module| show(module, Expr::truth(true)))?;
+        Ok(Self { imp, spec })
+    }
 }
 
 /// One way to build a network, with the invariant on the wires of each smaller network. What such a
@@ -92,7 +132,8 @@ impl Lemma {
     /// As it is written after `by`.
     pub fn rule_name(&self) -> &'static str {
         match &self.argument {
-            Argument::Single(_, Rule::Check) => "check",
+            Argument::Single(_, Rule::Check | Rule::Invariant(_)) => "check",
+            Argument::Single(_, Rule::Map(_)) => "map",
             Argument::Single(_, Rule::Witness(_)) => "witness",
             Argument::Single(_, Rule::Composition) => "composition",
             Argument::Single(_, Rule::AssumeGuarantee) => "assume-guarantee",

@@ -17,7 +17,7 @@ pub(crate) mod syntax;
 
 use std::sync::Arc;
 
-pub use actions::action_subjects;
+pub use actions::{action_subjects, declared_fairness};
 pub(crate) use check::check_properties;
 pub use formula::{Formula, Op, Polarity, Team};
 pub(crate) use parser::parse_file;

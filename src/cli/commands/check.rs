@@ -19,6 +19,7 @@ use crate::compose;
 use crate::engine::Strategy;
 use crate::refinement::{
     Decompose, Ladder, Options, Relation, RelationChoice, RequirementLevel, choose_relation,
+    mapped_witness,
 };
 use crate::report::{Check, Detail, Finding, Status, Vacuity, explain};
 use crate::schedule::Monitor;
@@ -41,6 +42,9 @@ pub struct CheckArgs {
     /// A module that defines the private variables of SPEC from the variables of IMPL
     #[arg(long, value_name = "MODULE", value_parser = Reference::parser())]
     witness: Option<Reference>,
+    /// A private variable of SPEC as an expression over IMPL, in place of a witness; may be repeated
+    #[arg(long, value_name = "VARIABLE = EXPR", conflicts_with = "witness")]
+    map: Vec<String>,
     /// Whether to prove SPEC block by block, by assume-guarantee
     #[arg(long, value_enum, default_value_t = DecomposeArg::Auto)]
     decompose: DecomposeArg,
@@ -144,18 +148,20 @@ impl CheckArgs {
     }
 
     fn check(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {
-        let ((pair, witness), (columns, within)) = session.load(|loader| {
+        let ((pair, witness), (columns, within, mappings)) = session.load(|loader| {
             let pair = self.pair.load(loader);
             let witness = Reference::load_optional(self.witness.as_ref(), loader);
-            let over_impl = pair
-                .as_ref()
-                .and_then(|it| self.pair.over_impl(it, &self.show, &self.within, loader));
+            let over_impl = pair.as_ref().and_then(|it| {
+                self.pair.over_impl(it, &self.show, &self.within, &self.map, loader)
+            });
             pair.zip(witness).zip(over_impl)
         })?;
         let saves = self.save.claim()?;
         let pair = pair.at_level(self.level.into())?.assemble(session)?;
         gallery.add(&pair.imp);
         gallery.add(&pair.spec);
+        let mapped = || mapped_witness(&pair.imp, &pair.spec, &mappings);
+        let witness = witness.or_else(|| (!mappings.is_empty()).then(mapped));
         if witness.is_some() && !matches!(self.method, MethodArg::Auto | MethodArg::Witness) {
             session.warn(
                 Diagnostic::warning("cli::unused-witness", "this --method uses no witness")

@@ -10,31 +10,72 @@ mod plan;
 mod prover;
 mod scope;
 
+use refine_lang::model::{Module, VarId};
+use refine_lang::pair::{Obstacle, SilentRounds, in_classes};
+
 use super::split::Split;
 use super::tree::Proof;
 use crate::error::Abort;
-use crate::refinement::{Inquiry, Joint, Ladder, Method, Relation, witnessed};
+use crate::interpret::{State, complete_rounds};
+use crate::refinement::{Inquiry, Joint, Ladder, Method, Pair, Relation, witnessed};
 use plan::Decomposition;
 use prover::{Prover, ProverResult};
 
 /// Proves the pair from small premises, or reports a counterexample that one of them leads to.
 pub fn by_parts(inquiry: &Inquiry) -> Result<Option<Proof>, Abort> {
     let Inquiry { pair, options, .. } = *inquiry;
+    if pair.imp.network.has_processes() || pair.spec.network.has_processes() {
+        let proof = with_processes_as_parts(inquiry)?;
+        if proof.is_some()
+            || pair.spec.network.has_processes()
+            || inquiry.rounds_to_beat().is_some()
+        {
+            return Ok(proof);
+        }
+    }
     let is_wanted =
         matches!(options.ladder, Ladder::Auto | Ladder::Witness) && pair.spec_has_private_state();
     if let Some(witness) = options.witness.as_ref().filter(|_| is_wanted) {
-        let proof = attempt(inquiry, witnessed(pair, witness)?)?;
+        let proof = attempt(inquiry, witnessed(pair, witness)?, pair.spec)?;
         if proof.is_some() || options.ladder != Ladder::Auto || inquiry.rounds_to_beat().is_some() {
             return Ok(proof.map(|proof| Proof { by_witness: true, ..proof }));
         }
     }
-    attempt(inquiry, Joint::new(pair))
+    attempt(inquiry, Joint::new(pair), pair.spec)
 }
 
-fn attempt(inquiry: &Inquiry, joint: Joint) -> Result<Option<Proof>, Abort> {
-    let Inquiry { pair, options, monitor, .. } = *inquiry;
+fn with_processes_as_parts(inquiry: &Inquiry) -> Result<Option<Proof>, Abort> {
+    let Inquiry { pair: &Pair { imp, spec, .. }, semantics, monitor, .. } = *inquiry;
     inquiry.spend_on_copies()?;
-    let split = Split::new(joint, pair.spec);
+    let can_wait = semantics.relation() == Relation::Stutter && !semantics.excuses_silence;
+    let silence = if can_wait { SilentRounds::Vanish } else { SilentRounds::Count };
+    let why = match in_classes(imp, spec, silence) {
+        Ok([imp, spec]) => return attempt(inquiry, Joint::new(&Pair::new(&imp, &spec)?), &spec),
+        Err(Obstacle::OneClass) => {
+            format!("hidden or shared variables tie the processes of {} together", spec.name)
+        }
+        Err(Obstacle::ControlledInput(input)) => {
+            format!(
+                "{} issues `{}`, an input of the processes of {}",
+                imp.name, spec[input].name, spec.name
+            )
+        }
+        Err(Obstacle::Lowering(error)) => error.message,
+    };
+    monitor.note_not_decomposed(Some(why));
+    Ok(None)
+}
+
+/// `joint` and `spec` are the pair of the inquiry, or that with its processes as parts.
+fn attempt(inquiry: &Inquiry, joint: Joint, spec: &Module) -> Result<Option<Proof>, Abort> {
+    let Inquiry { options, monitor, .. } = *inquiry;
+    inquiry.spend_on_copies()?;
+    let split = Split::new(joint, spec);
+    let refute = |run: Vec<State>| match std::ptr::eq(spec, inquiry.pair.spec) {
+        true => inquiry.refute(Method::AssumeGuarantee, &run),
+        false => in_turn(inquiry.pair.imp, &run)
+            .map_or(Ok(false), |run| inquiry.refute(Method::AssumeGuarantee, &run)),
+    };
     if split.blocks.len() < 2 {
         return Ok(None);
     }
@@ -49,10 +90,10 @@ fn attempt(inquiry: &Inquiry, joint: Joint) -> Result<Option<Proof>, Abort> {
     }
     let why = match ending {
         ProverResult::Proved(proof) => return Ok(Some(proof)),
-        ProverResult::Broken(block, run) => match inquiry.refute(Method::AssumeGuarantee, &run)? {
-            true => return shorten(inquiry, prover).map(|()| None),
+        ProverResult::Broken(block, run) => match refute(run)? {
+            true => return shorten(inquiry, prover, refute).map(|()| None),
             false => format!(
-                "{} fails on a run that the whole of it can follow",
+                "{} fails on a run that is no counterexample to the whole",
                 plan.split.describe(block)
             ),
         },
@@ -65,14 +106,26 @@ fn attempt(inquiry: &Inquiry, joint: Joint) -> Result<Option<Proof>, Abort> {
     Ok(None)
 }
 
+/// The run of `imp` in which its written variables are as in a run of its parts, if that is found.
+fn in_turn(imp: &Module, run: &[State]) -> Option<Vec<State>> {
+    let lowered = imp.network.first_scratch?;
+    let value = |state: &State, var: VarId| (imp[var].decl < lowered).then(|| state[var.index()]);
+    let known = run.iter().map(|state| imp.var_ids().map(|var| value(state, var)).collect());
+    complete_rounds(imp, &Vec::from_iter(known)).ok()
+}
+
 /// A run of Impl that Spec cannot follow breaks some premise under `trace` no later. So it is the
 /// shortest once no such premise fails any sooner.
-fn shorten(inquiry: &Inquiry, mut prover: Prover) -> Result<(), Abort> {
+fn shorten(
+    inquiry: &Inquiry,
+    mut prover: Prover,
+    refute: impl Fn(Vec<State>) -> Result<bool, Abort>,
+) -> Result<(), Abort> {
     let mut longer = None;
     while let Some(rounds) = inquiry.rounds_to_beat().filter(|&it| Some(it) != longer.replace(it)) {
         match prover.run(Relation::Trace, Some(rounds))? {
             ProverResult::SafeWithinBound => inquiry.monitor.note_safe_rounds(rounds - 1),
-            ProverResult::Broken(_, run) => drop(inquiry.refute(Method::AssumeGuarantee, &run)?),
+            ProverResult::Broken(_, run) => drop(refute(run)?),
             ProverResult::Proved(_) | ProverResult::Restless | ProverResult::Undecided(_) => {}
         }
     }

@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use refine_lang::model::{DeclId, VarId};
+use refine_lang::model::{DeclId, Purpose, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cut::Cut;
@@ -237,10 +237,15 @@ impl<'a> Prover<'a> {
                 atoms.into_iter().filter(is_first).map(|id| split.component(side, id)).collect()
             };
             let names = |vars: Vec<_>| split.names(vars);
-            let parts = cut.pieces.iter().filter(|piece| piece.side == Side::Impl);
+            let is_check = |side, id| split.atom(side, id).purpose == Purpose::NoBreakdown;
+            let parts =
+                cut.pieces.iter().filter(|it| it.side == Side::Impl && !is_check(it.side, it.atom));
             let assumed = cut.edges.iter().filter(|edge| edge.is_assumed);
             proof.premises.push(Premise {
-                block: paths(Side::Spec, split.blocks[cut.block].clone()),
+                block: match is_check(Side::Spec, split.blocks[cut.block][0]) {
+                    true => vec!["no breakdown".to_owned()],
+                    false => paths(Side::Spec, split.blocks[cut.block].clone()),
+                },
                 guarantees: names(split.guarantees(cut.block)),
                 uses: paths(Side::Impl, parts.map(|piece| piece.atom).collect()),
                 assumes: names(assumed.map(|edge| edge.var).collect()),

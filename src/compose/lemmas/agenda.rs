@@ -2,11 +2,13 @@
 //!
 //! None of this depends on what the searches find, so separate partial runs agree on it.
 
+use refine_lang::Constraint;
 use refine_lang::proof::{self, Lemma};
 
 use super::FailedCondition;
 use super::idle::Idling;
-use super::rules::{Judgement, claims, judge};
+use super::rules::{Unjustified, claims, judge};
+use super::usage::Usage;
 use crate::Abort;
 use crate::engine::Strategy;
 use crate::refinement::{Pair, Relation, restless_atom};
@@ -21,6 +23,9 @@ pub struct LemmaPlan {
     pub no_stutter: Option<FailedCondition>,
     /// Why it does not follow from its premises.
     pub rejection: Option<FailedCondition>,
+    pub usage: Usage,
+    /// What the invariants that it assumes say of its implementation.
+    pub assumed: Option<Constraint>,
 }
 
 /// Each relation implies those that are weaker.
@@ -52,7 +57,7 @@ pub fn agenda(
     }
     let mut idling = Idling::new(strategy, monitor);
     let mut needs: Vec<Option<(Relation, Option<FailedCondition>)>> = vec![None; lemmas.len()];
-    let mut plans = Vec::with_capacity(lemmas.len());
+    let (mut plans, mut usages) = (Vec::new(), vec![Usage::default(); lemmas.len()]);
     for (at, lemma) in lemmas.iter().enumerate().rev() {
         monitor.check()?;
         monitor.begin(format!("testing the side conditions of `{}`", lemma.name));
@@ -63,11 +68,30 @@ pub fn agenda(
             (None, None) => (automatic_relation(lemma, strategy, monitor)?, None),
         };
         let premises: Vec<&Lemma> = lemma.premises.iter().map(|&at| &lemmas[at]).collect();
-        let (need, mut rejection) = match judge(lemma, &premises, relation, &mut idling)? {
-            Judgement::Valid => ((relation, no_stutter.clone()), None),
-            Judgement::NeedsTrace(obstacle) => ((Relation::Trace, Some(obstacle)), None),
-            Judgement::Rejected(rejection) => ((relation, None), Some(rejection)),
-        };
+        let mut usage = std::mem::take(&mut usages[at]);
+        let mut modules = claims(lemma).into_iter().flat_map(|it| [&it.imp, &it.spec]);
+        if !usage.is_part() || modules.all(|it| !it.network.has_processes()) {
+            usage = Usage::WHOLE;
+        }
+        let (need, mut rejection, assumed) =
+            match judge(lemma, &premises, (relation, &usage), &mut idling) {
+                Ok(step) => {
+                    lemma
+                        .premises
+                        .iter()
+                        .zip(step.usages)
+                        .for_each(|(&at, own)| usages[at].add(own));
+                    let by_trace =
+                        step.needs_trace.map(|obstacle| (Relation::Trace, Some(obstacle)));
+                    (
+                        by_trace.unwrap_or((relation, no_stutter.clone())),
+                        None,
+                        Constraint::all(&step.assumed),
+                    )
+                }
+                Err(Unjustified::Rejected(rejection)) => ((relation, None), Some(rejection), None),
+                Err(Unjustified::Aborted(abort)) => return Err(abort),
+            };
         for &premise in &lemma.premises {
             let is_weaker = |relation: Relation| strength(relation) < strength(need.0);
             if stated_relation(&lemmas[premise]).is_some_and(is_weaker) {
@@ -77,7 +101,7 @@ pub fn agenda(
                 needs[premise] = Some(need.clone());
             }
         }
-        plans.push(LemmaPlan { relation, is_automatic, no_stutter, rejection });
+        plans.push(LemmaPlan { relation, is_automatic, no_stutter, rejection, usage, assumed });
     }
     plans.reverse();
     Ok(plans)

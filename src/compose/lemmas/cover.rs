@@ -1,11 +1,11 @@
 //! The compositional and assume-guarantee rules: each block of Spec needs a lemma that fits it.
 
-use refine_lang::model::{Module, VarId};
-use refine_lang::proof::Claim;
+use refine_lang::model::{AtomId, Module, VarId};
 use rustc_hash::FxHashMap;
 
 use super::FailedCondition;
-use super::embed::{Catalogue, UnmatchedAtom, embed};
+use super::apart::{ClaimApart, can_break_down};
+use super::embed::{Catalogue, Embedding, UnmatchedAtom, embed};
 use crate::Error;
 use crate::compose::awaits::Awaits;
 use crate::compose::pattern::{Pattern, Shape};
@@ -19,65 +19,105 @@ pub enum Assumptions {
     Forbidden,
 }
 
-/// How the blocks of Spec follow from the lemmas.
-pub struct Cover {
-    /// By block, whether some lemma takes it as part of its environment.
-    pub is_assumed: Vec<bool>,
-    /// By lemma, whether some block needs it.
-    pub is_used: Vec<bool>,
+/// How some blocks of Spec follow from one lemma.
+pub struct Application {
+    pub blocks: Vec<BlockId>,
+    /// None if Impl contains the block as it is.
+    pub lemma: Option<usize>,
+    /// For each of `blocks`, the one of the lemma's specification that it is.
+    pub offered: Vec<BlockId>,
+    /// Of the lemma's implementation, or else of the block.
+    pub embedding: Embedding<(Side, usize)>,
+}
+
+impl Application {
+    pub fn assumed(&self, split: &Split) -> impl Iterator<Item = BlockId> {
+        let atoms = self.embedding.atoms.values().filter(|(side, _)| *side == Side::Spec);
+        atoms.map(|&(_, atom)| split.block_of(AtomId::new(atom)))
+    }
+
+    /// Takes in another, if one run of the lemma can serve both.
+    fn absorbs(&mut self, other: &Self, split: &Split) -> bool {
+        let fits = self.lemma.is_some()
+            && self.lemma == other.lemma
+            && !self.offered.contains(&other.offered[0])
+            && self.embedding.agrees_with(&other.embedding)
+            && !self.assumed(split).any(|block| other.blocks.contains(&block))
+            && !other.assumed(split).any(|block| self.blocks.contains(&block));
+        if fits {
+            self.blocks.extend(&other.blocks);
+            self.offered.extend(&other.offered);
+            self.embedding.atoms.extend(&other.embedding.atoms);
+            self.embedding.counterparts.extend(&other.embedding.counterparts);
+        }
+        fits
+    }
 }
 
 /// A lemma that refines a block of some shape.
 struct Offer {
     lemma: usize,
+    block: BlockId,
     /// The variables of that shape, as scalars of the lemma's implementation where they are such.
     vars: Vec<VarId>,
 }
 
 struct Matcher<'a> {
     split: &'a Split<'a>,
-    lemmas: &'a [(&'a str, &'a Claim)],
+    lemmas: &'a [(&'a str, ClaimApart<'a>)],
     environments: Vec<Catalogue>,
     offers: FxHashMap<Shape, Vec<Offer>>,
     imp_atoms: Catalogue,
     spec_atoms: Catalogue,
 }
 
-pub fn split(claim: &Claim) -> Result<Split<'_>, Error> {
-    Ok(Split::new(Joint::new(&Pair::new(&claim.imp, &claim.spec)?), &claim.spec))
+pub fn split<'a>(claim: &'a ClaimApart) -> Result<Split<'a>, Error> {
+    let (imp, spec) = (&claim.imp.module, &claim.spec.module);
+    Ok(Split::new(Joint::new(&Pair::matched(imp, spec)?), spec))
 }
 
 /// Finds for each block a lemma that refines it, up to renaming, from atoms of Impl and perhaps of
 /// the other blocks. A block that Impl contains as it is needs none.
 pub fn cover(
     whole: &Split,
-    lemmas: &[(&str, &Claim)],
+    lemmas: &[(&str, ClaimApart)],
     assumptions: Assumptions,
-) -> Result<Cover, FailedCondition> {
+) -> Result<Vec<Application>, FailedCondition> {
     let mut offers: FxHashMap<Shape, Vec<Offer>> = FxHashMap::default();
     for (lemma, (_, claim)) in lemmas.iter().enumerate() {
         let own = split(claim).map_err(|error| FailedCondition::new(error.to_string()))?;
         for block in 0..own.blocks.len() {
             let Pattern { shape, vars } = own.write_block(block).finish();
-            offers.entry(shape).or_default().push(Offer { lemma, vars });
+            offers.entry(shape).or_default().push(Offer { lemma, block, vars });
         }
     }
     let matcher = Matcher {
         split: whole,
         lemmas,
-        environments: lemmas.iter().map(|(_, claim)| Catalogue::of(&claim.imp)).collect(),
+        environments: lemmas.iter().map(|(_, claim)| Catalogue::of(&claim.imp.module)).collect(),
         offers,
         imp_atoms: Catalogue::of(&whole.system),
         spec_atoms: Catalogue::new(&whole.system, &whole.spec_atoms),
     };
-    let mut cover =
-        Cover { is_assumed: vec![false; whole.blocks.len()], is_used: vec![false; lemmas.len()] };
-    for block in (0..whole.blocks.len()).filter(|&block| !matcher.is_in_impl(block)) {
-        let (lemma, assumed) = matcher.lemma_for(block, assumptions)?;
-        cover.is_used[lemma] = true;
-        assumed.into_iter().flatten().for_each(|other| cover.is_assumed[other] = true);
+    let (mut applications, mut is_assumed) =
+        (Vec::<Application>::new(), vec![false; whole.blocks.len()]);
+    // By an atom that a lemma has, the first application in which it does.
+    let mut users = FxHashMap::default();
+    for block in 0..whole.blocks.len() {
+        let own =
+            matcher.in_impl(block).map_or_else(|| matcher.lemma_for(block, assumptions), Ok)?;
+        own.assumed(whole).for_each(|other| is_assumed[other] = true);
+        let first_user =
+            |atom: &(Side, usize)| *users.entry((own.lemma, *atom)).or_insert(applications.len());
+        let earliest = own.embedding.atoms.values().map(first_user).min();
+        if !earliest
+            .and_then(|at| applications.get_mut(at))
+            .is_some_and(|it| it.absorbs(&own, whole))
+        {
+            applications.push(own);
+        }
     }
-    match Awaits::new(whole, |block| cover.is_assumed[block]).cycle() {
+    match Awaits::new(whole, |block| is_assumed[block]).cycle() {
         Some(links) => {
             let name = |var: VarId| &whole.system[var].name;
             let told = links.iter().map(|link| {
@@ -87,38 +127,49 @@ pub fn cover(
             let told = told.collect::<Vec<_>>().join(", ");
             Err(FailedCondition::new(format!("the awaits form a cycle: {told}")))
         }
-        None => Ok(cover),
+        None => Ok(applications),
     }
 }
 
 impl Matcher<'_> {
-    fn is_in_impl(&self, block: BlockId) -> bool {
+    /// A block that can break down needs a lemma all the same.
+    fn in_impl(&self, block: BlockId) -> Option<Application> {
         let split = self.split;
+        if split.atoms_of(block).any(|atom| can_break_down(&split.system, atom)) {
+            return None;
+        }
         let vars = split.write_block(block).finish().vars.into_iter();
         let seeds: Vec<_> = vars.filter(|&var| !split.is_private(var)).map(|v| (v, v)).collect();
         let own = Catalogue::new(&split.system, split.atoms_of(block));
-        embed(&own, &seeds, |var| self.candidates(var, block, Assumptions::Forbidden)).is_ok()
+        let embedding =
+            embed(&own, &seeds, |var| self.candidates(var, block, Assumptions::Forbidden));
+        Some(Application {
+            blocks: vec![block],
+            lemma: None,
+            offered: Vec::new(),
+            embedding: embedding.ok()?,
+        })
     }
 
-    /// The atoms that a lemma for `block` may have for `var`, each with the block that it is of.
+    /// The atoms that a lemma for `block` may have for `var`.
     fn candidates(
         &self,
         var: VarId,
         block: BlockId,
         assumptions: Assumptions,
-    ) -> Vec<(&Pattern, Option<BlockId>)> {
+    ) -> Vec<(&Pattern, (Side, usize))> {
         let other = self.split.guarantor(var).filter(|&other| other != block);
         let assumed = self.spec_atoms.controller(var).filter(|_| other.is_some());
         let assumed = assumed.filter(|_| assumptions == Assumptions::Allowed);
-        let part = self.imp_atoms.controller(var).map(|atom| (atom, None));
-        part.into_iter().chain(assumed.map(|atom| (atom, other))).collect()
+        let part = self.imp_atoms.controller(var).map(|(atom, at)| (atom, (Side::Impl, at)));
+        part.into_iter().chain(assumed.map(|(atom, at)| (atom, (Side::Spec, at)))).collect()
     }
 
     fn lemma_for(
         &self,
         block: BlockId,
         assumptions: Assumptions,
-    ) -> Result<(usize, Vec<Option<BlockId>>), FailedCondition> {
+    ) -> Result<Application, FailedCondition> {
         let Pattern { shape, vars } = self.split.write_block(block).finish();
         let mut nearest: Option<(usize, UnmatchedAtom)> = None;
         for offer in self.offers.get(&shape).into_iter().flatten() {
@@ -126,7 +177,15 @@ impl Matcher<'_> {
             let seeds: Vec<_> = pairs.filter(|&(_, var)| !self.split.is_private(var)).collect();
             let candidates = |var| self.candidates(var, block, assumptions);
             match embed(&self.environments[offer.lemma], &seeds, candidates) {
-                Ok(assumed) => return Ok((offer.lemma, assumed)),
+                Ok(embedding) => {
+                    let (blocks, offered) = (vec![block], vec![offer.block]);
+                    return Ok(Application {
+                        blocks,
+                        lemma: Some(offer.lemma),
+                        offered,
+                        embedding,
+                    });
+                }
                 Err(mismatch) if nearest.is_none_or(|(_, n)| n.progress < mismatch.progress) => {
                     nearest = Some((offer.lemma, mismatch));
                 }
@@ -148,7 +207,7 @@ impl Matcher<'_> {
             let reason = format!("none of the lemmas has {described} as its specification");
             return FailedCondition { reason, span: Some(split.spec[split.blocks[block][0]].span) };
         };
-        let (name, claim) = self.lemmas[lemma];
+        let (name, known) = (self.lemmas[lemma].0, &*self.lemmas[lemma].1.imp.module);
         let (imp, spec): (&Module, &Module) = (&split.system, split.spec);
         let sources = match assumptions {
             Assumptions::Allowed => {
@@ -159,8 +218,9 @@ impl Matcher<'_> {
         FailedCondition::new(format!(
             "no lemma fits {described}. The nearest is `{name}`, but its atom for `{}` is not the \
              one for `{}` of {sources}",
-            claim.imp[var].name, imp[counterpart].name,
+            known.name_in_text(var),
+            imp.name_in_text(counterpart),
         ))
-        .at_controller(&claim.imp, var)
+        .at_controller(known, var)
     }
 }

@@ -32,8 +32,24 @@ impl Catalogue {
         Self::new(module, &module.atoms)
     }
 
-    pub fn controller(&self, var: VarId) -> Option<&Pattern> {
-        self.controllers.get(&var).map(|&at| &self.patterns[at])
+    /// With its position.
+    pub fn controller(&self, var: VarId) -> Option<(&Pattern, usize)> {
+        self.controllers.get(&var).map(|&at| (&self.patterns[at], at))
+    }
+}
+
+/// What the atoms and the variables of a part are in the whole.
+pub struct Embedding<T> {
+    /// By their positions in the part's catalogue, the tags of their candidates.
+    pub atoms: FxHashMap<usize, T>,
+    pub counterparts: FxHashMap<VarId, VarId>,
+}
+
+impl<T: PartialEq> Embedding<T> {
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        other.atoms.iter().all(|(own, tag)| self.atoms.get(own).is_none_or(|it| it == tag))
+            && (other.counterparts.iter())
+                .all(|(own, var)| self.counterparts.get(own).is_none_or(|it| it == var))
     }
 }
 
@@ -47,12 +63,12 @@ pub struct UnmatchedAtom {
 }
 
 /// Pairs the variables of `part` with counterparts, starting from `seeds`, so that each atom that
-/// the seeds depend on is one of the `candidates` for its counterpart. Gives the tags of those.
+/// the seeds depend on is one of the `candidates` for its counterpart.
 pub fn embed<'a, T: Copy>(
     part: &Catalogue,
     seeds: &[(VarId, VarId)],
     candidates: impl Fn(VarId) -> Vec<(&'a Pattern, T)>,
-) -> Result<Vec<T>, UnmatchedAtom> {
+) -> Result<Embedding<T>, UnmatchedAtom> {
     let mut search = Embedder {
         part,
         candidates,
@@ -63,7 +79,7 @@ pub fn embed<'a, T: Copy>(
         tries: TRIES_PER_ATOM * part.patterns.len(),
     };
     seeds.iter().try_for_each(|&(var, _)| search.find_controller(var))?;
-    Ok(search.found.into_iter().map(|(_, tag)| tag).collect())
+    Ok(Embedding { atoms: search.found.into_iter().collect(), counterparts: search.counterparts })
 }
 
 struct Embedder<'p, T, F> {

@@ -5,6 +5,7 @@ use refine_lang::proof::Case;
 use rustc_hash::FxHashSet;
 
 use super::FailedCondition;
+use super::apart::Apart;
 use crate::Abort;
 use crate::compose::excerpt::Excerpt;
 use crate::compose::pattern::{Shape, Writer};
@@ -60,7 +61,7 @@ impl<'a> Idling<'a> {
         if case.copies.is_empty() {
             return Ok(None);
         }
-        let module = &case.claim.imp;
+        let module = &*Apart::new(&case.claim.imp)?.module;
         // Group 0 is the cell. A node comes after its parent.
         let mut group_of = vec![0; module.nodes.len()];
         (1..).zip(&case.copies).for_each(|(group, node)| group_of[node.index()] = group);

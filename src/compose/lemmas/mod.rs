@@ -1,25 +1,28 @@
 //! Checks written proofs. `docs/proofs.md` gives the rules and their side conditions.
 
 mod agenda;
+mod apart;
 mod condition;
 mod cover;
 mod embed;
 mod entail;
 mod idle;
 mod rules;
+mod search;
+mod turn;
+mod usage;
 
-use refine_lang::proof::{Argument, Claim, Lemma, Rule};
+use refine_lang::proof::{Claim, Lemma};
 
 pub use condition::FailedCondition;
 
 use super::Checked;
-use super::check::decide;
-use crate::refinement::Provenance;
-use crate::refinement::{Ladder, Options, Pair, Relation, Semantics, Verdict, aligned};
-use crate::schedule::{Monitor, tuning};
+use crate::refinement::{Options, Pair, Relation, Verdict};
+use crate::schedule::Monitor;
 use crate::{Abort, Error};
 use agenda::{LemmaPlan, agenda};
 use rules::needs_search;
+use search::{Searched, claimed, search};
 
 /// What became of one lemma.
 #[derive(Clone, Debug)]
@@ -28,8 +31,12 @@ pub struct Ruling {
     /// Why it is under `trace`, if `stutter` would do for a lemma that cites it but for this.
     pub no_stutter: Option<FailedCondition>,
     pub standing: Standing,
-    /// The search, for a lemma by `check` or `witness`.
+    /// The search, for a lemma that is by one.
     pub search: Option<Checked>,
+    /// Whether it is needed only with its processes as a part of a larger network.
+    pub is_part: bool,
+    /// The modules of the search, if it was on that part.
+    pub part: Option<Claim>,
 }
 
 /// Whether a lemma is proved, and if not, why.
@@ -62,16 +69,17 @@ pub fn prove(
     let searches = monitor.aside("", || search_all(&jobs, lemmas, &plans, options, monitor))?;
     let mut rulings: Vec<Ruling> = Vec::with_capacity(lemmas.len());
     for (at, (plan, search)) in plans.into_iter().zip(searches).enumerate() {
-        let LemmaPlan { relation, no_stutter, rejection, .. } = plan;
+        let LemmaPlan { relation, no_stutter, rejection, usage, .. } = plan;
+        let (search, part) = search.map(|it| (it.checked, it.part)).unzip();
+        let (is_part, part) = (!usage.is_whole, part.flatten());
         let standing = match (rejection, search.as_ref().map(|search| &search.outcome.verdict)) {
             _ if !wanted[at] => Standing::LeftOut,
             (Some(rejection), _) => Standing::Rejected(rejection),
-            (None, Some(Verdict::Holds)) => Standing::Proved,
             (None, Some(Verdict::Fails(_))) => Standing::Refuted,
             (None, Some(Verdict::Unknown(_))) => Standing::Undecided,
-            (None, None) => from_premises(&lemmas[at].premises, &rulings),
+            (None, Some(Verdict::Holds) | None) => from_premises(&lemmas[at].premises, &rulings),
         };
-        rulings.push(Ruling { relation, no_stutter, standing, search });
+        rulings.push(Ruling { relation, no_stutter, standing, search, is_part, part });
     }
     Ok(rulings)
 }
@@ -83,7 +91,7 @@ fn search_all(
     plans: &[LemmaPlan],
     options: &Options,
     monitor: &Monitor,
-) -> Result<Vec<Option<Checked>>, Error> {
+) -> Result<Vec<Option<Searched>>, Error> {
     let mut searches = vec![None; lemmas.len()];
     monitor.conjunction(|all| {
         for &at in jobs {
@@ -91,45 +99,19 @@ fn search_all(
         }
         while let Some((job, result)) = all.next_result() {
             searches[jobs[job]] = Some(match result {
-                Ok(checked) => checked,
+                Ok(searched) => searched,
                 Err(Abort::Stopped(stop)) => {
                     let Claim { imp, spec } = claimed(&lemmas[jobs[job]])?;
-                    Checked::stopped(&Pair::matched(imp, spec)?, stop)
+                    Searched {
+                        checked: Checked::stopped(&Pair::matched(imp, spec)?, stop),
+                        part: None,
+                    }
                 }
                 Err(Abort::Failed(error)) => return Err(error),
             });
         }
         Ok(searches)
     })
-}
-
-fn claimed(lemma: &Lemma) -> Result<&Claim, Error> {
-    let Argument::Single(claim, _) = &lemma.argument else {
-        return Err(Error::Fault("an induction was taken for a search".to_owned()));
-    };
-    Ok(claim)
-}
-
-fn search(
-    lemma: &Lemma,
-    plan: &LemmaPlan,
-    base: &Options,
-    monitor: &Monitor,
-) -> Result<Checked, Error> {
-    let mut options = Options { relation: Some(plan.relation), witness: None, ..base.clone() };
-    if let Argument::Single(_, Rule::Witness(witness)) = &lemma.argument {
-        (options.ladder, options.witness) = (Ladder::Witness, Some((**witness).clone()));
-    }
-    let semantics = plan.is_automatic.then_some(Semantics::plain(plan.relation));
-    let (imp, spec) = claimed(lemma).and_then(|claim| aligned(&claim.imp, &claim.spec))?;
-    decide(
-        &Pair::new(&imp, &spec)?,
-        Provenance::Derived,
-        semantics,
-        &options,
-        &monitor.grace(tuning::GRACE),
-        monitor,
-    )
 }
 
 fn from_premises(premises: &[usize], rulings: &[Ruling]) -> Standing {

@@ -1,24 +1,60 @@
 //! The side conditions of each rule. No search for a run happens here, except to tell idling.
 
+use refine_lang::Constraint;
+use refine_lang::pair::controlled_input;
 use refine_lang::proof::{Argument, Case, Claim, Lemma, Rule};
+use rustc_hash::FxHashSet;
 
 use super::FailedCondition;
-use super::cover::{Assumptions, cover, split};
-use super::entail::entails;
+use super::apart::{Apart, ClaimApart};
+use super::cover::{Application, Assumptions, cover, split};
+use super::entail::{entails, inputs_in_turn, invariant_of, own_inputs};
 use super::idle::Idling;
-use crate::Abort;
+use super::turn::bystanders;
+use super::usage::Usage;
+use crate::compose::split::{Side, Split};
 use crate::refinement::Relation;
+use crate::{Abort, Error};
 
-pub enum Judgement {
-    /// The lemma follows from its premises under its own relation.
-    Valid,
-    /// It follows under `stutter` only from premises under `trace`, for this reason.
-    NeedsTrace(FailedCondition),
-    Rejected(FailedCondition),
+/// What a valid step takes.
+pub struct Justification {
+    /// For each premise.
+    pub usages: Vec<Usage>,
+    /// Why it follows under `stutter` only from premises under `trace`, if so.
+    pub needs_trace: Option<FailedCondition>,
+    /// The invariants that its search may take for granted.
+    pub assumed: Vec<Constraint>,
 }
 
+/// Why a step has no justification.
+pub enum Unjustified {
+    Rejected(FailedCondition),
+    Aborted(Abort),
+}
+
+impl From<FailedCondition> for Unjustified {
+    fn from(condition: FailedCondition) -> Self {
+        Self::Rejected(condition)
+    }
+}
+
+impl From<Abort> for Unjustified {
+    fn from(abort: Abort) -> Self {
+        Self::Aborted(abort)
+    }
+}
+
+impl From<Error> for Unjustified {
+    fn from(error: Error) -> Self {
+        Self::Aborted(error.into())
+    }
+}
+
+type Judgement = Result<Justification, Unjustified>;
+
 pub fn needs_search(lemma: &Lemma) -> bool {
-    matches!(lemma.argument, Argument::Single(_, Rule::Check | Rule::Witness(_)))
+    use Rule::*;
+    matches!(lemma.argument, Argument::Single(_, Check | Witness(_) | Map(_) | Invariant(_)))
 }
 
 pub fn claims(lemma: &Lemma) -> Vec<&Claim> {
@@ -28,156 +64,219 @@ pub fn claims(lemma: &Lemma) -> Vec<&Claim> {
     }
 }
 
-/// The step from `premises` to `lemma`, which is to hold under `relation`.
+/// The claims of the premises, by their names. One by induction has those of its cases.
+pub fn known<'a>(premises: &[&'a Lemma]) -> Result<Vec<(&'a str, ClaimApart<'a>)>, Error> {
+    let each = |lemma: &&'a Lemma| claims(lemma).into_iter().zip(std::iter::repeat(&*lemma.name));
+    premises
+        .iter()
+        .flat_map(each)
+        .map(|(claim, name)| Ok((name, ClaimApart::new(claim)?)))
+        .collect()
+}
+
+/// The step from `premises` to `lemma`, which is to hold under `relation` and for this `usage`.
 pub fn judge(
     lemma: &Lemma,
     premises: &[&Lemma],
-    relation: Relation,
+    (relation, usage): (Relation, &Usage),
     idling: &mut Idling,
-) -> Result<Judgement, Abort> {
-    let known: Vec<(&str, &Claim)> =
-        premises.iter().filter_map(|premise| Some((&*premise.name, premise.claim()?))).collect();
-    if let Some(obstacle) = protocol_in(lemma, &known) {
-        return Ok(Judgement::Rejected(obstacle));
+) -> Judgement {
+    let step = Inference { known: &known(premises)?, premises, relation, usage };
+    if !needs_search(lemma) && usage.bystanders.as_ref().is_some_and(|it| !it.is_empty()) {
+        let reason = "it has processes that another block stands for, so it must be by a search";
+        return Err(FailedCondition { reason: reason.to_owned(), span: Some(lemma.span) }.into());
     }
-    let step = Inference { known: &known, relation };
     let (claim, rule) = match &lemma.argument {
         Argument::Single(claim, rule) => (claim, rule),
         Argument::Induction(cases) => return step.induction(cases, idling),
     };
     match rule {
-        Rule::Check | Rule::Witness(_) => Ok(Judgement::Valid),
-        Rule::Instance(levels) => match premises {
-            [Lemma { name, argument: Argument::Induction(cases), .. }] => {
-                instance(levels, name, cases, relation, idling)
-            }
-            _ => Err(Abort::fault("an instance is of no induction")),
-        },
-        Rule::Hiding | Rule::Transitivity => {
-            Ok(step.chain(claim).map_or_else(Judgement::Rejected, |()| Judgement::Valid))
-        }
+        Rule::Check | Rule::Witness(_) | Rule::Map(_) | Rule::Invariant(_) => step.search(claim),
+        Rule::Instance(levels) => step.instance(claim, levels, idling),
+        Rule::Hiding | Rule::Transitivity => step.chain(&ClaimApart::new(claim)?),
         Rule::Composition => step.by_blocks(claim, Assumptions::Forbidden, idling),
         Rule::AssumeGuarantee => step.by_blocks(claim, Assumptions::Allowed, idling),
     }
 }
 
-/// The rules are proved for modules that step in every round, take any inputs and never block.
-fn protocol_in(lemma: &Lemma, known: &[(&str, &Claim)]) -> Option<FailedCondition> {
-    if needs_search(lemma) {
-        return None;
-    }
-    let claims = claims(lemma).into_iter().chain(known.iter().map(|(_, claim)| *claim));
-    let module = claims.flat_map(|it| [&it.imp, &it.spec]).find(|it| !it.is_plain())?;
-    let reason = format!("`{}` has processes or data that the rule does not cover", module.name);
-    Some(FailedCondition { reason, span: Some(module.span()) })
-}
-
 struct Inference<'a> {
-    known: &'a [(&'a str, &'a Claim)],
+    premises: &'a [&'a Lemma],
+    known: &'a [(&'a str, ClaimApart<'a>)],
     relation: Relation,
+    usage: &'a Usage,
 }
 
 impl Inference<'_> {
-    /// Each premise leads on from the specification of the one before. Hiding is a chain of one.
-    fn chain(&self, claim: &Claim) -> Result<(), FailedCondition> {
-        let mut from = &claim.imp;
-        for (at, (name, known)) in self.known.iter().enumerate() {
-            let to = if at + 1 == self.known.len() { &claim.spec } else { &known.spec };
-            entails(name, known, from, to)?;
-            from = to;
-        }
-        Ok(())
+    fn needing(&self, usage: Usage) -> Justification {
+        let usages = vec![usage; self.premises.len()];
+        Justification { usages, needs_trace: None, assumed: Vec::new() }
     }
 
-    fn by_blocks(
-        &self,
-        claim: &Claim,
-        assumptions: Assumptions,
-        idling: &mut Idling,
-    ) -> Result<Judgement, Abort> {
+    /// The step for premises that hold as parts, which says nothing of infinite runs.
+    fn of_parts(&self, claim: &ClaimApart) -> Judgement {
+        claim.hides_what_is_shared()?;
+        self.known.iter().try_for_each(|(_, known)| known.hides_what_is_shared())?;
+        let (imp, spec) = (claim.imp.whole, claim.spec.whole);
+        if let Some(action) = spec.network.fair_action().filter(|_| self.usage.is_whole) {
+            let reason =
+                format!("this step carries only finite runs, but `{}` has fairness", spec.name);
+            return Err(FailedCondition { reason, span: Some(action.span) }.into());
+        }
+        if let Some(input) = controlled_input(imp, spec).filter(|_| self.usage.is_whole) {
+            let (name, span) = (&spec[input].name, Some(spec[spec[input].decl].span));
+            let reason = format!(
+                "`{}` issues `{name}`, an input of the processes of `{}`",
+                imp.name, spec.name
+            );
+            return Err(FailedCondition { reason, span }.into());
+        }
+        Ok(self.needing(Usage::PART))
+    }
+
+    /// Its premises are invariants.
+    fn search(&self, claim: &Claim) -> Judgement {
+        let mut usage = if self.usage.is_part() { Usage::PART } else { Usage::WHOLE };
+        let mut assumed = Vec::new();
+        for (premise, (name, known)) in self.premises.iter().zip(self.known) {
+            let Argument::Single(_, Rule::Invariant(invariant)) = &premise.argument else {
+                return Err(Abort::fault("what is assumed is no invariant").into());
+            };
+            let imp = Apart::new(&claim.imp)?;
+            let (invariant, found) = invariant_of(name, (&known.imp, invariant), &imp)?;
+            let in_turn = inputs_in_turn(&claim.imp, &claim.spec);
+            if !found.keeps_turns(&own_inputs(known.imp.whole), &in_turn) {
+                usage = Usage::PART;
+            }
+            assumed.push(invariant);
+        }
+        Ok(Justification { assumed, ..self.needing(usage) })
+    }
+
+    /// Each premise leads on from the specification of the one before. Hiding is a chain of one.
+    fn chain(&self, claim: &ClaimApart) -> Judgement {
+        let (mut from, mut in_turn) =
+            (&claim.imp, inputs_in_turn(claim.imp.whole, claim.spec.whole));
+        let (is_fair, mut is_whole) = (claim.spec.whole.network.fair_action().is_some(), true);
+        for (at, (name, known)) in self.known.iter().enumerate() {
+            let to = if at + 1 == self.known.len() { &claim.spec } else { &known.spec };
+            let link = entails(name, known, from, to)?;
+            is_whole &= link.keeps_turns(&in_turn) && (!is_fair || link.keeps_fairness());
+            (from, in_turn) = (to, own_inputs(to.whole));
+        }
+        match (is_whole, self.usage.is_part()) {
+            (true, false) => Ok(self.needing(Usage::WHOLE)),
+            (true, true) => {
+                Inference { usage: &Usage::PART, ..*self }.of_parts(claim)?;
+                Ok(self.needing(self.usage.clone()))
+            }
+            (false, _) => self.of_parts(claim),
+        }
+    }
+
+    fn by_blocks(&self, claim: &Claim, assumptions: Assumptions, idling: &mut Idling) -> Judgement {
+        let claim = &ClaimApart::new(claim)?;
         let split = split(claim)?;
-        let cover = match cover(&split, self.known, assumptions) {
-            Ok(cover) => cover,
-            Err(rejection) => return Ok(Judgement::Rejected(rejection)),
-        };
-        let mut blocks = 0..split.blocks.len();
+        let applications = cover(&split, self.known, assumptions)?;
+        let mut step = self.of_parts(claim)?;
+        let each = bystanders(claim, &split, self.known, &applications)?;
+        step.usages.iter_mut().zip(each).for_each(|(usage, own)| usage.bystanders = Some(own));
+        let by_lemmas = applications.iter().filter(|it| it.lemma.is_some());
+        let covered: FxHashSet<_> = by_lemmas.flat_map(|it| it.embedding.atoms.values()).collect();
+        if let Some(atom) = claim.imp.unsafe_atom(|atom| covered.contains(&(Side::Impl, atom))) {
+            let reason = |it: &str| format!("no lemma keeps {it} from breaking down");
+            return Err(claim.imp.fails_at(atom, reason).into());
+        }
         match self.relation {
             Relation::Trace => {}
             Relation::Simulation => {
-                if let Some(block) =
-                    blocks.find(|&b| cover.is_assumed[b] && split.has_private_state(b))
-                {
-                    return Ok(Judgement::Rejected(FailedCondition::new(format!(
+                let mut assumed = applications.iter().flat_map(|it| it.assumed(&split));
+                if let Some(block) = assumed.find(|&block| split.has_private_state(block)) {
+                    return Err(Unjustified::Rejected(FailedCondition::new(format!(
                         "under `simulation` no block with private state may be assumed, but {} is",
                         split.describe(block)
                     ))));
                 }
             }
             Relation::Stutter => {
-                for block in blocks {
-                    let atoms: Vec<_> = split.atoms_of(block).collect();
-                    let role = || format!("`{}`", claim.spec.name);
-                    if let Some(obstacle) = idling.obstacle(&split.system, &atoms, role)? {
-                        return Ok(Judgement::NeedsTrace(obstacle));
-                    }
-                }
-                let used = self.known.iter().zip(cover.is_used).filter(|(_, is_used)| *is_used);
-                for ((name, known), _) in used.filter(|_| assumptions == Assumptions::Allowed) {
-                    let atoms: Vec<_> = known.imp.atoms.iter().collect();
-                    let role = || format!("the implementation of `{name}`");
-                    if let Some(obstacle) = idling.obstacle(&known.imp, &atoms, role)? {
-                        return Ok(Judgement::NeedsTrace(obstacle));
-                    }
-                }
+                let used =
+                    if assumptions == Assumptions::Allowed { &applications[..] } else { &[] };
+                step.needs_trace = self.restless_part(&split, used, idling)?;
             }
         }
-        Ok(Judgement::Valid)
+        Ok(step)
     }
 
-    fn induction(&self, cases: &[Case], idling: &mut Idling) -> Result<Judgement, Abort> {
-        for (number, case) in (1..).zip(cases) {
-            if let Err(reasons) = self.find_lemma(&case.claim) {
-                let reason = format!("no lemma proves case {number}: {reasons}");
-                return Ok(Judgement::Rejected(FailedCondition { reason, span: Some(case.span) }));
+    /// Every block must be able to idle, and the implementation of each lemma in the `applications`.
+    fn restless_part(
+        &self,
+        split: &Split,
+        applications: &[Application],
+        idling: &mut Idling,
+    ) -> Result<Option<FailedCondition>, Abort> {
+        for block in 0..split.blocks.len() {
+            let atoms: Vec<_> = split.atoms_of(block).collect();
+            let role = || format!("`{}`", split.spec.name);
+            if let Some(obstacle) = idling.obstacle(&split.system, &atoms, role)? {
+                return Ok(Some(obstacle));
             }
         }
-        if self.relation != Relation::Stutter {
-            return Ok(Judgement::Valid);
+        for (at, (name, known)) in self.known.iter().enumerate() {
+            let (module, role) = (&known.imp.module, || format!("the implementation of `{name}`"));
+            if applications.iter().any(|it| it.lemma == Some(at))
+                && let Some(obstacle) =
+                    idling.obstacle(module, &Vec::from_iter(&module.atoms), role)?
+            {
+                return Ok(Some(obstacle));
+            }
         }
-        Ok(idling.obstacle_in(cases)?.map_or(Judgement::Valid, Judgement::NeedsTrace))
+        Ok(None)
+    }
+
+    fn induction(&self, cases: &[Case], idling: &mut Idling) -> Judgement {
+        let mut step = self.needing(Usage::PART);
+        for (number, case) in (1..).zip(cases) {
+            let claim = ClaimApart::new(&case.claim)?;
+            self.of_parts(&claim)?;
+            self.find_lemma(&claim).map_err(|reasons| {
+                let reason = format!("no lemma proves case {number}: {reasons}");
+                FailedCondition { reason, span: Some(case.span) }
+            })?;
+        }
+        if self.relation == Relation::Stutter {
+            step.needs_trace = idling.obstacle_in(cases)?;
+        }
+        Ok(step)
+    }
+
+    /// Repeats an induction for one network: each of its levels must be one of the cases.
+    fn instance(&self, claim: &Claim, levels: &[Case], idling: &mut Idling) -> Judgement {
+        let [Lemma { name, argument: Argument::Induction(cases), .. }] = self.premises else {
+            return Err(Abort::fault("an instance is of no induction").into());
+        };
+        let mut step = self.of_parts(&ClaimApart::new(claim)?)?;
+        for level in levels {
+            self.find_lemma(&ClaimApart::new(&level.claim)?).map_err(|_| {
+                let built = &level.claim.imp.name;
+                let reason = format!("`{built}` is built in a way that is no case of `{name}`");
+                FailedCondition { reason, span: Some(level.span) }
+            })?;
+        }
+        // Where a case cannot idle, the induction already has them all under `trace`.
+        if self.relation == Relation::Stutter && idling.obstacle_in(cases)?.is_none() {
+            step.needs_trace = idling.obstacle_in(levels)?;
+        }
+        Ok(step)
     }
 
     /// Fails, with a reason for each known lemma, unless one of them entails the claim.
-    fn find_lemma(&self, claim: &Claim) -> Result<(), String> {
+    fn find_lemma(&self, claim: &ClaimApart) -> Result<(), String> {
         let mut reasons = Vec::new();
         for (name, known) in self.known {
             match entails(name, known, &claim.imp, &claim.spec) {
-                Ok(()) => return Ok(()),
+                Ok(_) => return Ok(()),
                 Err(rejection) => reasons.push(rejection.reason),
             }
         }
         Err(reasons.join("; "))
     }
-}
-
-/// Repeats the induction `name` for one network: each of its levels must be one of the cases.
-fn instance(
-    levels: &[Case],
-    name: &str,
-    cases: &[Case],
-    relation: Relation,
-    idling: &mut Idling,
-) -> Result<Judgement, Abort> {
-    let known: Vec<(&str, &Claim)> = cases.iter().map(|case| (name, &case.claim)).collect();
-    let step = Inference { known: &known, relation };
-    if let Some(level) = levels.iter().find(|level| step.find_lemma(&level.claim).is_err()) {
-        let reason =
-            format!("`{}` is built in a way that is no case of `{name}`", level.claim.imp.name);
-        return Ok(Judgement::Rejected(FailedCondition { reason, span: Some(level.span) }));
-    }
-    // Where a case cannot idle, the induction already has them all under `trace`.
-    if relation != Relation::Stutter || idling.obstacle_in(cases)?.is_some() {
-        return Ok(Judgement::Valid);
-    }
-    Ok(idling.obstacle_in(levels)?.map_or(Judgement::Valid, Judgement::NeedsTrace))
 }

@@ -14,8 +14,8 @@ use crate::differential::harness::{Fault, Tally, ensure, load};
 use crate::differential::reference::lts::Silence;
 use crate::differential::reference::traces::macrostate_after;
 use crate::differential::schedules::{drawn_options, monitor_for};
-use crate::engine::{Search, Strategy, count_states, find_breakdown};
-use crate::refinement::{Options, Refutation, Relation, Verdict, aligned};
+use crate::engine::{Engine, Search, Strategy, count_states, find_breakdown};
+use crate::refinement::{Options, Refutation, Relation, Undecided, Verdict, aligned};
 use crate::report;
 use crate::schedule::{Fuel, Monitor, Progress};
 
@@ -134,7 +134,14 @@ fn networks_agree_with_the_reference() {
         }
         let (options, monitor) = (drawn_options(rng), monitor_for(rng));
         let drawn = || check(&case.imp, &case.spec, &options, &monitor);
-        if let Some(checked) = within_limit(&monitor, drawn) {
+        // Single states alone give way where one has too many rounds.
+        let gives_way = |it: &Checked| {
+            options.engine == Engine::Explicit
+                && matches!(it.outcome.verdict, Verdict::Unknown(Undecided::Engine))
+        };
+        if let Some(checked) =
+            within_limit(&monitor, drawn).filter(|it| !it.as_ref().is_ok_and(gives_way))
+        {
             is_judged(case, &options, checked).map_err(|it| under(&options, it))?;
             tally.add(["ends under drawn options"]);
         }

@@ -29,7 +29,7 @@ pub struct Promise {
 }
 
 impl Promise {
-    fn all_of(module: &Module) -> Result<Vec<Self>, Error> {
+    pub fn all_of(module: &Module) -> Result<Vec<Self>, Error> {
         let (network, mut count, mut all) =
             (&module.network, Meter::new(limits::FAIR_ACTIONS), Vec::new());
         for (action, &(process, own)) in network.actions.iter().enumerate() {

@@ -1,20 +1,24 @@
 //! Whether Impl keeps the fairness of Spec, once Spec is known to allow its finite runs.
 //!
-//! Both are listed state by state. If Spec wins the game of fair simulation, it holds. If not,
-//! `lasso` looks for a fair run of Impl that no fair run of Spec matches, and is exact.
+//! A witness may show it. Beside that, both are listed state by state. If Spec wins the game of fair
+//! simulation, it holds. If not, `lasso` looks for a fair run of Impl that no fair run of Spec
+//! matches, and is exact.
 
 mod blame;
 mod game;
 mod graphs;
 mod lasso;
 mod profile;
+pub(crate) mod witnessed;
 
 pub use blame::{ActionRef, Blame, Conduct, Starvation};
+
+use refine_lang::model::Module;
 
 use super::{Pair, Relation};
 use crate::error::Abort;
 use crate::explicit::Unlisted;
-use crate::schedule::Monitor;
+use crate::schedule::{Contender, Monitor, Share, tuning};
 use graphs::{Graphs, Question};
 
 pub enum Liveness {
@@ -24,11 +28,30 @@ pub enum Liveness {
     Open,
 }
 
-pub fn check(pair: &Pair, relation: Relation, monitor: &Monitor) -> Result<Liveness, Abort> {
+pub fn check(
+    pair: &Pair,
+    relation: Relation,
+    witness: Option<&Module>,
+    monitor: &Monitor,
+) -> Result<Liveness, Abort> {
     monitor.begin(format!(
         "deciding whether {} keeps the fairness of {}",
         pair.imp.name, pair.spec.name
     ));
+    let by_witness = || Ok(witnessed::is_kept(pair, witness, monitor)?.then_some(Liveness::Kept));
+    let ways = [
+        Contender::new("explicit", Share::WHOLE, || by_listing(pair, relation, monitor)),
+        Contender::new("witness", tuning::LIVENESS_BY_WITNESS, by_witness),
+    ];
+    let set_up = tuning::SET_UP_PER_ATOM * pair.imp.atoms.len();
+    Ok(monitor.aside("liveness", || monitor.race(&ways, set_up))?.unwrap_or(Liveness::Open))
+}
+
+fn by_listing(
+    pair: &Pair,
+    relation: Relation,
+    monitor: &Monitor,
+) -> Result<Option<Liveness>, Abort> {
     let question = Question::new(pair, relation == Relation::Stutter, monitor)?;
     let search = || {
         let mut graphs = Graphs::new(&question, monitor)?;
@@ -39,11 +62,11 @@ pub fn check(pair: &Pair, relation: Relation, monitor: &Monitor) -> Result<Liven
     };
     match search() {
         Ok((_, Some(lasso))) => {
-            Ok(Liveness::Broken(blame::explain(pair, &question, lasso)?.into()))
+            Ok(Some(Liveness::Broken(blame::explain(pair, &question, lasso)?.into())))
         }
-        Ok((false, None)) if relation == Relation::Simulation => Ok(Liveness::Open),
-        Ok((_, None)) => Ok(Liveness::Kept),
-        Err(Unlisted::TooWide) => Ok(Liveness::Open),
+        Ok((false, None)) if relation == Relation::Simulation => Ok(None),
+        Ok((_, None)) => Ok(Some(Liveness::Kept)),
+        Err(Unlisted::TooWide) => Ok(None),
         Err(Unlisted::Stopped(stop)) => Err(stop.into()),
     }
 }

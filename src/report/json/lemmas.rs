@@ -27,6 +27,9 @@ fn result(lemmas: &Lemmas, lemma: &LemmaResult, sources: &Sources) -> Json {
     object.set("relation", relation_name(lemma.relation));
     object.set("rule", lemma.rule);
     object.set("premises", lemmas.names(&lemma.premises));
+    if lemma.is_part {
+        object.set("part", true);
+    }
     match &lemma.standing {
         Standing::ProvedInPart => object.set("conditional", true),
         Standing::Rejected(rejection) => {
@@ -44,6 +47,7 @@ fn result(lemmas: &Lemmas, lemma: &LemmaResult, sources: &Sources) -> Json {
     }
     if let Some(search) = &lemma.search {
         object.check(search, sources);
+        object.set("verdict", lemma.status().verdict());
     }
     let mut fields = json!(object);
     fields.as_object_mut().map(|fields| fields.shift_remove("stats"));

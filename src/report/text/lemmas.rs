@@ -73,10 +73,17 @@ fn write_lemma(page: &mut Page<'_>, lemmas: &Lemmas, lemma: &LemmaResult) {
 
 pub fn write_reasons(page: &mut Page<'_>, lemmas: &Lemmas, lemma: &LemmaResult) {
     let mut how = format!("under {} by {}", relation_name(lemma.relation), lemma.rule);
-    match lemma.search.as_ref().and_then(|search| search.method) {
-        Some(method) if lemma.rule == "check" => how += &format!(" ({})", method.name()),
-        _ if lemma.premises.is_empty() => {}
-        _ => how += &format!(" from {}", page.list(&lemmas.names(&lemma.premises)).join(" ")),
+    if let Some(method) =
+        lemma.search.as_ref().and_then(|it| it.method).filter(|_| lemma.rule == "check")
+    {
+        how += &format!(" ({})", method.name());
+    }
+    if !lemma.premises.is_empty() {
+        let link = if lemma.search.is_some() { "assuming" } else { "from" };
+        how += &format!(" {link} {}", page.list(&lemmas.names(&lemma.premises)).join(" "));
+    }
+    if lemma.is_part {
+        how += ", as a part and for finite runs";
     }
     page.field("", &how);
     if let Some(free) = lemma.search.as_ref().and_then(|search| free_outputs(page, search)) {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Action;
 use crate::classes::sorted;
-use crate::system::step::{Branch, Rest, unchanged};
+use crate::system::step::{Branch, Rest};
 use crate::system::terms::Known;
 use crate::system::{Step, System};
 
@@ -104,11 +104,7 @@ impl<'a> Trial<'a> {
             Expr::binary(BinaryOp::Eq, selector, value)
         });
         Action {
-            conditions: bystanders
-                .iter()
-                .map(|&var| unchanged(module, var))
-                .chain(picked)
-                .collect(),
+            conditions: bystanders.iter().map(|&var| module.unchanged(var)).chain(picked).collect(),
             reads: sorted(reads),
             writes: sorted(
                 self.changed.keys().copied().filter(|&var| system.is_state(var)).collect(),

@@ -175,22 +175,34 @@ impl ModuleExpr {
     }
 }
 
-/// `lemma name: imp refines spec under relation by step`.
+/// `lemma name: imp refines spec under relation assuming invariants by step`.
 #[derive(Clone, Debug)]
 pub struct Lemma {
     pub name: Name,
     pub imp: ModuleExpr,
     /// The word that stands where `refines` should.
     pub verb: Name,
+    /// For an invariant, `imp` again.
     pub spec: ModuleExpr,
     pub relation: Option<Name>,
+    pub assumed: Vec<Citation>,
     pub step: Step,
+}
+
+/// `target = value`.
+#[derive(Clone, Debug)]
+pub struct Mapping {
+    pub target: Name,
+    pub value: Expr,
 }
 
 #[derive(Clone, Debug)]
 pub enum Step {
     Check,
     Witness(ModuleExpr),
+    Map(Vec<Mapping>),
+    /// `satisfies condition`, in place of all from `refines` on.
+    Invariant(Expr),
     Induction(Induction),
     /// Any other rule, by its name.
     From(Name, Vec<Citation>),

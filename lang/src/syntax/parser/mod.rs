@@ -18,7 +18,7 @@ use rustc_hash::FxHashSet;
 
 pub use failure::Failure;
 
-use super::ast::{Expr, Item, ModuleExpr, Name, Place, Selector};
+use super::ast::{Expr, Item, Mapping, ModuleExpr, Name, Place, Selector};
 use super::{Token, Tokens};
 use crate::diagnostic::{Diagnostic, Log, codes};
 use crate::limits;
@@ -90,6 +90,10 @@ pub fn file(tokens: &Tokens, log: &mut Log) -> Option<Vec<Item>> {
 
 pub fn expr(tokens: &Tokens, log: &mut Log) -> Option<Expr> {
     parse(tokens, log, |grammar| grammar.expr())
+}
+
+pub fn mappings(tokens: &Tokens, log: &mut Log) -> Option<Vec<Mapping>> {
+    parse(tokens, log, |grammar| grammar.mappings(&grammar.expr()))
 }
 
 pub fn module_expr(tokens: &Tokens, log: &mut Log) -> Option<ModuleExpr> {

@@ -6,20 +6,35 @@
 
 use std::borrow::Cow;
 
-use refine_lang::lower::with_inputs;
-use refine_lang::model::{
+use super::counterparts;
+use crate::diagnostic::Diagnostic;
+use crate::lower::with_inputs;
+use crate::model::{
     Assign, Atom, AtomKind, Class, Command, Expr, Guard, Module, Purpose, Role, VarId,
 };
 
-use super::pair::{Pair, hidden_flags};
-use crate::Error;
+/// The inputs of Spec's processes that are inputs of Impl too, but do not come in turn there.
+pub fn free_inputs(imp: &Module, spec: &Module) -> Vec<VarId> {
+    if spec.network.inputs.is_empty() {
+        return Vec::new();
+    }
+    let in_turn = |var: &VarId| imp.network.inputs.binary_search_by_key(var, |it| it[0]).is_ok();
+    let counterparts = counterparts(imp, spec);
+    let inputs = spec.network.inputs.iter().filter_map(|event| counterparts[event[0].index()]);
+    inputs.filter(|var| imp[*var].class == Class::External && !in_turn(var)).collect()
+}
+
+/// The flags for breakdowns that no specification would see.
+pub fn hidden_flags(module: &Module) -> Vec<VarId> {
+    module.breakdown_flags().into_iter().filter(|&flag| !module[flag].is_observable()).collect()
+}
 
 /// The written variables of both keep their numbers. To align a second time changes nothing.
 pub fn aligned<'a>(
     imp: &'a Module,
     spec: &'a Module,
-) -> Result<(Cow<'a, Module>, Cow<'a, Module>), Error> {
-    let free_inputs = Pair::matched(imp, spec)?.free_inputs();
+) -> Result<(Cow<'a, Module>, Cow<'a, Module>), Diagnostic> {
+    let free_inputs = free_inputs(imp, spec);
     let (mut imp, mut spec) = (Cow::Borrowed(imp), Cow::Borrowed(spec));
     if !free_inputs.is_empty() {
         imp = Cow::Owned(with_inputs(&imp, &free_inputs)?);
