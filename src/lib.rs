@@ -116,6 +116,7 @@
 )]
 
 mod api;
+mod certificate;
 mod classes;
 #[cfg(feature = "cli")]
 mod cli;

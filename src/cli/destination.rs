@@ -25,6 +25,7 @@ pub enum Kind {
     Smv,
     Aiger,
     Order,
+    Certificate,
     Run(RunFormat),
 }
 
@@ -37,6 +38,7 @@ impl Kind {
             Self::Smv => &[".smv"],
             Self::Aiger => &[".aig", ".aiger"],
             Self::Order => &[".order"],
+            Self::Certificate => &[".cert"],
             Self::Run(RunFormat::Log) => &[".jsonl"],
             Self::Run(RunFormat::Vcd) => &[".vcd"],
             Self::Run(RunFormat::Itf) => &[".itf.json"],
@@ -55,6 +57,7 @@ impl Kind {
             Self::Smv => head.starts_with(b"-- Written by refine"),
             Self::Aiger => head.starts_with(b"aig "),
             Self::Order => head.starts_with(ORDER_HEADING.as_bytes()),
+            Self::Certificate => head.starts_with(b"{\"certificate\":"),
             // Any program's output may end so.
             Self::Run(RunFormat::Log) => ends_in(path, ".log") && head.starts_with(b"{"),
             _ => false,

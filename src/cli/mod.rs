@@ -1,6 +1,7 @@
 //! The command line: arguments, files, limits, progress and exit codes.
 
 mod allocator;
+mod certificate;
 mod commands;
 mod descendants;
 mod destination;

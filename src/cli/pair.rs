@@ -19,13 +19,13 @@ use crate::traces::Column;
 pub struct PairArgs {
     /// The implementation: FILE or FILE:MODULE
     #[arg(value_name = "IMPL", value_parser = Reference::parser())]
-    imp: Reference,
+    pub imp: Reference,
     /// The specification: FILE or FILE:MODULE
     #[arg(value_parser = Reference::parser())]
-    spec: Reference,
+    pub spec: Reference,
     /// An environment that drives inputs of IMPL, and is composed with it
     #[arg(long, value_name = "MODULE", value_parser = Reference::parser())]
-    assume: Option<Reference>,
+    pub assume: Option<Reference>,
 }
 
 /// The modules as their files give them.

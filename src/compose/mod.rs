@@ -3,6 +3,7 @@
 mod assume_guarantee;
 mod awaits;
 mod blocks;
+mod certification;
 mod check;
 mod excerpt;
 mod lemmas;
@@ -11,7 +12,8 @@ mod split;
 mod tree;
 mod within;
 
+pub use certification::{CertificateWriter, certificate_of_check, strictness};
 pub use check::{Checked, check};
-pub use lemmas::{FailedCondition, Ruling, Standing, prove};
+pub use lemmas::{FailedCondition, Ruling, Standing, certificate_of_proof, prove};
 pub use split::Side;
 pub use tree::{Premise, Proof, Subproof};

@@ -1,7 +1,11 @@
 //! An assume-guarantee proof, as a value.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use refine_lang::pair::SilentRounds;
+
+use super::assume_guarantee::cut::Cut;
 use crate::refinement::{Evidence, Method, Relation};
 
 /// Impl refines Spec because each block of Spec is refined by a small environment.
@@ -15,6 +19,10 @@ pub struct Proof {
     pub premises: Vec<Premise>,
     /// The searches that decided the premises.
     pub searches: Vec<Subproof>,
+    /// What each premise is made of.
+    pub(crate) cuts: Vec<Arc<Cut>>,
+    /// Whether they are cut from the pair with its processes as parts.
+    pub(crate) parts: Option<SilentRounds>,
 }
 
 /// Parts of Impl, and other blocks of Spec, together refine one block.

@@ -4,6 +4,7 @@
 mod actions;
 mod agreement;
 mod blasting;
+mod certificates;
 mod constraints;
 mod coverage;
 mod decomposition;

@@ -11,6 +11,7 @@ use refine_lang::model::{Atom, AtomKind, Class, Module, NodeId, VarId};
 use refine_lang::proof::{self, Argument, Claim, Lemma, Rule};
 use refine_lang::{Diagnostic, Files, Loader, Settings};
 
+use crate::differential::certificates::proof_is_certified;
 use crate::differential::generator::network_pair;
 use crate::differential::harness::{Fault, Subject, Tally, ensure, for_all_pairs, project};
 use crate::differential::reference::Answers;
@@ -138,7 +139,7 @@ impl Stock {
 }
 
 /// The module with one atom changed a little: its kind, its commands, or the input that it reads.
-fn tweaked(rng: &mut Rng, module: &Module) -> Module {
+pub fn tweaked(rng: &mut Rng, module: &Module) -> Module {
     let mut changed = module.clone();
     let Some(atom) = rng.choice(&mut changed.atoms) else { return changed };
     match rng.u32(0..4) {
@@ -216,6 +217,7 @@ fn random_proofs_prove_nothing_false() {
             match standing {
                 Standing::Proved => {
                     ensure!(is_true, "{name} proves a false claim under {relation:?}");
+                    proof_is_certified(&lemmas)?;
                     seen.push((name, "proves"));
                 }
                 // Nothing but the side conditions stood in the way of a false claim.

@@ -24,7 +24,7 @@ pub struct Product {
     pub(super) stutters: bool,
     /// Sorted, as are the next two.
     pub(super) observed: Vec<VarId>,
-    pub(super) spec_state: Vec<VarId>,
+    pub spec_state: Vec<VarId>,
     pub(super) spec_wires: Vec<VarId>,
     pub(super) machines: Shared<[Machine; 2]>,
     orders: [Shared<Vec<Bit>>; tuning::MOST_VARIANTS],

@@ -66,6 +66,46 @@ impl Diagram {
         })
     }
 
+    /// The nodes from 2 on, each with its bit and its children for 0 and 1.
+    pub(crate) fn decisions(&self) -> impl Iterator<Item = (Bit, usize, usize)> {
+        self.nodes
+            .iter()
+            .map(|&[level, low, high]| (self.order[level as usize], low as usize, high as usize))
+    }
+
+    /// The node of each set.
+    pub(crate) fn roots(&self) -> impl Iterator<Item = usize> {
+        self.roots.iter().map(|&root| root as usize)
+    }
+
+    /// The members of a set that is over just these scalars, unless there are more than `most`.
+    pub(crate) fn members(
+        &self,
+        set: usize,
+        vars: &[VarId],
+        most: usize,
+    ) -> Option<Vec<Vec<Value>>> {
+        let place = |(level, bit): (u32, &Bit)| {
+            Some((level, vars.iter().position(|&it| it == bit.var)?, bit.bit))
+        };
+        let mut partial = vec![(self.roots[set], vec![0; vars.len()])];
+        for (level, at, bit) in (0..).zip(&self.order).filter_map(place) {
+            let both = |(node, values): (u32, Vec<Value>)| {
+                let tested = node
+                    .checked_sub(2)
+                    .map(|it| self.nodes[it as usize])
+                    .filter(|it| it[0] == level);
+                let ([_, low, high], mut raised) =
+                    (tested.unwrap_or([level, node, node]), values.clone());
+                raised[at] |= 1 << bit;
+                [(low, values), (high, raised)]
+            };
+            partial = partial.into_iter().flat_map(both).filter(|it| it.0 != FALSE).collect();
+            (partial.len() <= most).then_some(())?;
+        }
+        Some(partial.into_iter().map(|(_, values)| values).collect())
+    }
+
     /// How many sets there are.
     pub fn sets(&self) -> usize {
         self.roots.len()

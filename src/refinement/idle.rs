@@ -8,7 +8,7 @@ use refine_lang::model::{
 use rustc_hash::FxHashMap;
 
 use super::{Options, Relation, RelationChoice};
-use crate::engine::{Answer, Strategy, find_violation};
+use crate::engine::{Answer, Invariant, Strategy, find_violation};
 use crate::error::Abort;
 use crate::schedule::Monitor;
 use crate::system::{Claim, Safety, step};
@@ -58,11 +58,31 @@ pub fn restless_atom(
     strategy: Strategy,
     monitor: &Monitor,
 ) -> Result<Option<AtomId>, Abort> {
+    let Some((safety, plain)) = idling_question(module) else { return Ok(None) };
+    match monitor
+        .aside("can idle", || find_violation(&safety, strategy.for_side_questions(), monitor))?
+    {
+        Answer::Holds(_) => Ok(None),
+        Answer::Fails(violation) => Ok(Some(plain[violation.claim])),
+        Answer::GaveUp => Err(Abort::fault("no engine can tell whether a module can idle")),
+    }
+}
+
+/// Why a module with a plain atom can idle, if it can.
+pub fn idling_invariant(module: &Module, monitor: &Monitor) -> Result<Option<Invariant>, Abort> {
+    let Some((safety, _)) = idling_question(module) else { return Ok(None) };
+    let strategy = Options::default().for_certificate().strategy();
+    let answer = monitor.aside("can idle", || find_violation(&safety, strategy, monitor))?;
+    Ok(if let Answer::Holds(invariant) = answer { Some(invariant) } else { None })
+}
+
+/// With the atom that each claim is about. None if there is no need to ask.
+fn idling_question(module: &Module) -> Option<(Safety, Vec<AtomId>)> {
     // Lazy atoms can always sleep, and event atoms can while all else is still.
     let plain: Vec<AtomId> =
         module.atom_ids().filter(|&id| module[id].kind == AtomKind::Plain).collect();
     if plain.is_empty() {
-        return Ok(None);
+        return None;
     }
     let mut extended = module.clone();
     let has_ended = watch_for_the_end(&mut extended);
@@ -71,14 +91,7 @@ pub fn restless_atom(
         Claim { hidden, ..Claim::invariant(has_ended.or(&can_idle)) }
     };
     let claims = plain.iter().map(claim).collect();
-    let safety = Safety { module: extended, claims };
-    match monitor
-        .aside("can idle", || find_violation(&safety, strategy.for_side_questions(), monitor))?
-    {
-        Answer::Holds(_) => Ok(None),
-        Answer::Fails(violation) => Ok(Some(plain[violation.claim])),
-        Answer::GaveUp => Err(Abort::fault("no engine can tell whether a module can idle")),
-    }
+    Some((Safety { module: extended, claims }, plain))
 }
 
 /// Adds a variable that is true from the first round on that is no behaviour, if one can be.

@@ -177,6 +177,7 @@ impl Inquiry<'_> {
     fn may_have_payload(&self) -> bool {
         let (imp, least) = (self.pair.imp, self.monitor.tuning().least_payload_bits);
         self.options.ladder == Ladder::Auto
+            && !self.options.needs_evidence
             && state_bits(imp) >= least
             && Payload::of(imp, &[], []).state_bits(imp) >= least
     }
@@ -203,6 +204,7 @@ impl Inquiry<'_> {
 
     fn is_listed(&self, provenance: Provenance) -> bool {
         match self.options.ladder {
+            _ if self.options.needs_evidence => false,
             Ladder::Witness | Ladder::Simulation => false,
             _ if self.options.engine == Engine::Explicit => true,
             // A part that is cut out of a system has many free inputs.

@@ -19,7 +19,7 @@ mod witness;
 
 pub use eager::eager_witness;
 pub use follow::{Followed, Follower, follow};
-pub use idle::{Semantics, choose_relation, restless_atom};
+pub use idle::{Semantics, choose_relation, idling_invariant, restless_atom};
 #[cfg(test)]
 pub use independence::one_token_question;
 pub use inert::is_inert;

@@ -81,9 +81,16 @@ pub struct Options {
     pub within: Option<Constraint>,
     /// Under [`Dialect::Mocha`], [`check`](crate::check) takes a Spec without outputs.
     pub dialect: Dialect,
+    /// Whether only those methods may prove it that leave [`Evidence`](crate::Evidence).
+    pub needs_evidence: bool,
 }
 
 impl Options {
+    /// The same, with only the methods and engines whose evidence a certificate can hold.
+    pub(crate) fn for_certificate(self) -> Self {
+        Self { needs_evidence: true, reduce: Reduce::None, ..self }
+    }
+
     pub fn strategy(&self) -> Strategy {
         Strategy { engine: self.engine, search: self.search, reduce: self.reduce }
     }

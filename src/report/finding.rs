@@ -8,6 +8,7 @@ use refine_lang::source::{Sources, Span};
 use serde::Serialize;
 
 use super::breakdown::BrokenDown;
+use super::certification::Certification;
 use super::check::{Check, Conclusion};
 use super::conformance::{Conformance, Simulated};
 use super::coverage::Survey;
@@ -49,6 +50,7 @@ pub(crate) enum Finding {
     Witness(String),
     /// The text of a module as atoms.
     Expansion(String),
+    Certification(Certification),
     Review(Review),
     /// The bytes of an export, for standard output; none if they went to a file.
     Export(Vec<u8>),
@@ -88,6 +90,7 @@ impl Finding {
             Self::Verification(verification) => verification.status(),
             Self::Script(script) => script.status(),
             Self::Breakdown(_) => Status::Fails,
+            Self::Certification(found) => found.status(),
             Self::Review(review) => review.status(),
             Self::States { .. } | Self::Witness(_) | Self::Export(_) => Status::Holds,
             Self::Lemmas(lemmas) => lemmas.status(),

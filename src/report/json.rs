@@ -18,7 +18,8 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::{
-    Check, Conclusion, Explanation, Failure, FailureKind, Finding, Objection, Report, Stopped,
+    Certification, Check, Conclusion, Explanation, Failure, FailureKind, Finding, Objection,
+    Report, Stopped,
 };
 use crate::refinement::RequirementLevel;
 use crate::schedule::Stop;
@@ -98,6 +99,15 @@ impl<'a> Object<'a> {
             Finding::LemmaNames(names) => self.set("names", &names[..]),
             Finding::Witness(text) => self.set("witness", text.as_str()),
             Finding::Expansion(text) => self.set("text", text.as_str()),
+            Finding::Certification(Certification::Accepted { claims, leaves_out_fairness }) => {
+                let claim =
+                    |(name, relation): &(String, _)| json!({"name": name, "relation": relation});
+                self.set("claims", claims.iter().map(claim).collect::<Json>());
+                self.set("finite_runs_only", *leaves_out_fairness);
+            }
+            Finding::Certification(Certification::Rejected(flaw)) => {
+                self.set("flaw", flaw.as_str())
+            }
             Finding::Review(review) => {
                 self.head.extend(review.fields());
                 self.set("diagnostics", diagnostics(&review.diagnostics(), sources));

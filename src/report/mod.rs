@@ -1,6 +1,7 @@
 //! One result value, and its renderings as text, as JSON and as a page.
 
 mod breakdown;
+mod certification;
 mod check;
 mod conformance;
 mod course;
@@ -26,6 +27,7 @@ pub mod text;
 mod verification;
 
 pub use breakdown::BrokenDown;
+pub use certification::Certification;
 pub use check::{Assumption, Check, Conclusion, Failure, FailureKind};
 pub use conformance::{Conformance, Departure, RejectedRound, Replayed, Simulated, Tested, Unsaid};
 pub use course::{Mishap, Requirement, TestedCondition};

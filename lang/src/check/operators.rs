@@ -259,6 +259,9 @@ impl Checker<'_> {
         env: Env<'_>,
     ) -> Checked<Term> {
         let span = left.span.to(right.span);
+        if matches!(op, Add | Sub) && left.is_empty_collection() && right.is_empty_collection() {
+            return Ok(Term { span, ..left });
+        }
         let serves_as_literal = |one: &Term, other: &Term| {
             op.is_comparison()
                 && matches!(one.kind, TermKind::Numeral(_))

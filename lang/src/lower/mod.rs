@@ -75,16 +75,8 @@ pub(crate) fn unlowered(module: &Module) -> Module {
 }
 
 fn lowered_again(module: &Module, change: impl FnOnce(&mut Network)) -> Result<Module, Diagnostic> {
-    extended(module, |module| change(Arc::make_mut(&mut module.network)))
-}
-
-/// The module with some more variables and atoms. Its written variables keep their numbers.
-pub(crate) fn extended(
-    module: &Module,
-    add: impl FnOnce(&mut Module),
-) -> Result<Module, Diagnostic> {
     let mut module = unlowered(module);
-    add(&mut module);
+    change(Arc::make_mut(&mut module.network));
     lower(&mut module).map(|()| module)
 }
 

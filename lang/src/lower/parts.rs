@@ -8,7 +8,7 @@ use super::turn::Lowering;
 use super::{environment, number_actions, unlowered};
 use crate::check::await_cycle;
 use crate::diagnostic::Diagnostic;
-use crate::model::{Atom, AtomKind, Class, Module, Network, Purpose, Scratch};
+use crate::model::{Atom, AtomKind, Class, Module, Network, NodeId, Purpose, Scratch};
 
 pub struct Parted {
     /// Its written variables keep their numbers. It has a network only if there is just one group.
@@ -33,8 +33,9 @@ pub fn in_parts(module: &Module, groups: &[Vec<usize>]) -> Result<Parted, Diagno
     for network in &mut networks {
         number_actions(network, &mut scratch, module.span());
         let (tiers, first) = (Tiers::of_part(&module, network), &network.processes[0]);
+        let node = common_ancestor(&module, network);
         let own = Lowering::new(&module, network, &tiers, &mut scratch).atoms()?;
-        atoms.extend(own.into_iter().map(|it| Atom { node: first.node, span: first.span, ..it }));
+        atoms.extend(own.into_iter().map(|it| Atom { node, span: first.span, ..it }));
     }
     module.atoms.extend(atoms);
     scratch.declare_in(&mut module, Purpose::Picks);
@@ -45,6 +46,18 @@ pub fn in_parts(module: &Module, groups: &[Vec<usize>]) -> Result<Parted, Diagno
     module.symmetries = Arc::default();
     module.sort_atoms().map_err(|cycle| await_cycle(&module, &cycle))?;
     Ok(Parted { module, networks })
+}
+
+/// The smallest node of the hierarchy that has all the processes. Each comes after its parent.
+fn common_ancestor(module: &Module, network: &Network) -> NodeId {
+    let join = |mut one: NodeId, mut other: NodeId| {
+        while one != other {
+            let deeper = if one > other { &mut one } else { &mut other };
+            *deeper = module[*deeper].parent.expect("only the root has no parent");
+        }
+        one
+    };
+    network.processes.iter().map(|it| it.node).reduce(join).expect("a group has a process")
 }
 
 fn networks_of(whole: &Network, groups: &[Vec<usize>]) -> Vec<Network> {

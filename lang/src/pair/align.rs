@@ -6,6 +6,8 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashSet;
+
 use super::counterparts;
 use crate::diagnostic::Diagnostic;
 use crate::lower::with_inputs;
@@ -41,7 +43,13 @@ pub fn aligned<'a>(
     }
     // Impl's inputs have true values, whatever gives them.
     if spec.atoms.iter().any(|atom| atom.purpose == Purpose::Environment) {
-        spec.to_mut().atoms.retain(|atom| atom.purpose != Purpose::Environment);
+        let inputs = spec.atoms.iter().filter(|atom| atom.purpose == Purpose::Environment);
+        let drawn: FxHashSet<VarId> = inputs.flat_map(|atom| atom.awaits.clone()).collect();
+        let is_for_an_input = |atom: &Atom| {
+            atom.purpose == Purpose::Environment
+                || atom.controls.iter().any(|it| drawn.contains(it))
+        };
+        spec.to_mut().atoms.retain(|atom| !is_for_an_input(atom));
     }
     let (own, theirs) = (hidden_flags(&imp), hidden_flags(&spec));
     if !own.is_empty() || !theirs.is_empty() {

@@ -1,12 +1,14 @@
 //! An implementation and a specification, rewritten so that all they mean lies in their atoms.
 
 mod align;
+mod keeping;
 mod members;
 mod parts;
 
 use rustc_hash::FxHashMap;
 
 pub use align::{aligned, free_inputs, hidden_flags};
+pub use keeping::keeping;
 pub use members::sharing_groups;
 pub use parts::{Obstacle, SilentRounds, as_a_part, controlled_input, in_classes};
 

@@ -20,7 +20,7 @@ impl Arithmetic {
         if let Some(done) = self.0.get(expr) {
             return done.clone();
         }
-        let done = exact(expr.map_operands(|operand| self.of(operand)));
+        let done = exact(expr.refolded(|operand| self.of(operand)));
         self.0.insert(expr.clone(), done.clone());
         done
     }

@@ -91,6 +91,8 @@ impl Plain {
         let Module { vars, atoms, .. } = &mut self.module;
         let stays = |var: &VarId| is_live[vars[var.index()].decl.index()];
         for atom in atoms.iter_mut() {
+            // A carried cell becomes an event, and must not wake an event atom on its own.
+            atom.reads.retain(|var| !vars[var.index()].is_carried);
             atom.reads.extend(atom.controls.iter().filter(|var| vars[var.index()].is_carried));
             tidy_lists(atom);
             for list in [&mut atom.controls, &mut atom.reads, &mut atom.awaits] {

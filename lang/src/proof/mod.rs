@@ -12,11 +12,9 @@ pub(crate) mod termination;
 mod value;
 
 use crate::diagnostic::Diagnostic;
-use crate::lower::extended;
-use crate::model::{
-    Assign, Atom, Class, Command, Constraint, Datum, DeclId, Expr, Guard, Module, NodeId, Time,
-    Type,
-};
+use crate::lower::{lower, unlowered};
+use crate::model::{Constraint, Datum, DeclId, Module, NodeId, Time};
+use crate::pair::keeping;
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -78,27 +76,16 @@ pub struct Mapping {
 }
 
 impl Claim {
-    /// The implementation shows the truth of the invariant under `name`, and the specification
-    /// keeps that true.
+    /// That `module` keeps an invariant called `name`.
     pub fn of_invariant(
         module: &Module,
         invariant: &Constraint,
         name: &str,
         span: Span,
     ) -> Result<Self, Diagnostic> {
-        let show = |module: &mut Module, truth: Expr| {
-            let decl = module.declare(&format!("{name}#"), Type::BOOL, Class::Interface, span);
-            let vars = module[decl].vars.clone();
-            let always = vec![Command::new(
-                Guard::When(Expr::truth(true)),
-                vec![Assign::new(&vars, truth)],
-                span,
-            )];
-            module.atoms.push(Atom::of_commands(vars, always.clone(), always, span));
-        };
-        let imp = extended(module, |module| show(module, invariant.at(Time::New)))?;
-        let spec = extended(&Module::new(name, span), |module| show(module, Expr::truth(true)))?;
-        Ok(Self { imp, spec })
+        let conditions = [invariant.at(Time::New), invariant.at(Time::New)];
+        let [mut imp, mut spec] = keeping(unlowered(module), conditions, name, span);
+        lower(&mut imp).and_then(|()| lower(&mut spec)).map(|()| Self { imp, spec })
     }
 }
 

@@ -4,6 +4,8 @@ use clap::ValueEnum;
 use refine_lang::Diagnostic;
 use refine_lang::model::Module;
 
+use crate::certificate::statement_of_check;
+use crate::cli::certificate::CertificateArgs;
 use crate::cli::html::{Gallery, HtmlArgs};
 use crate::cli::options::CommonArgs;
 use crate::cli::order::OrderArgs;
@@ -15,7 +17,7 @@ use crate::cli::show::ShowArgs;
 use crate::cli::strategy::StrategyArgs;
 use crate::cli::vacuity::VacuityArgs;
 use crate::cli::within::WithinArgs;
-use crate::compose;
+use crate::compose::{self, certificate_of_check, strictness};
 use crate::engine::Strategy;
 use crate::refinement::{
     Decompose, Ladder, Options, Relation, RelationChoice, RequirementLevel, choose_relation,
@@ -27,6 +29,7 @@ use crate::{Abort, Error};
 
 /// Decide whether every behaviour of an implementation is allowed by a specification
 #[derive(Debug, clap::Args)]
+#[command(mut_arg("certificate", |it| it.conflicts_with("within")))]
 pub struct CheckArgs {
     #[command(flatten)]
     pair: PairArgs,
@@ -57,6 +60,8 @@ pub struct CheckArgs {
     #[command(flatten)]
     within: WithinArgs,
     #[command(flatten)]
+    certificate: CertificateArgs,
+    #[command(flatten)]
     save: SaveArgs,
     #[command(flatten)]
     show: ShowArgs,
@@ -85,7 +90,7 @@ pub(super) enum RelationArg {
 }
 
 impl RelationArg {
-    fn given(self) -> Option<Relation> {
+    pub(super) fn given(self) -> Option<Relation> {
         match self {
             Self::Auto => None,
             Self::Trace => Some(Relation::Trace),
@@ -156,7 +161,7 @@ impl CheckArgs {
             });
             pair.zip(witness).zip(over_impl)
         })?;
-        let saves = self.save.claim()?;
+        let (saves, file) = (self.save.claim()?, self.certificate.claim(self.strategy.strategy())?);
         let pair = pair.at_level(self.level.into())?.assemble(session)?;
         gallery.add(&pair.imp);
         gallery.add(&pair.spec);
@@ -169,6 +174,7 @@ impl CheckArgs {
             );
         }
         let options = Options { witness, within, ..self.options() };
+        let options = if file.is_some() { options.for_certificate() } else { options };
         let monitor = session.monitor();
         monitor.begin("preparing the search");
         let checked = compose::check(&pair.imp, &pair.spec, &options, monitor)?;
@@ -178,12 +184,19 @@ impl CheckArgs {
             true => explain(&pair.imp, &pair.spec, &options, &checked)?,
             false => Vec::new(),
         };
+        let statement =
+            || statement_of_check(&pair.imp, &pair.spec, options.relation.map(strictness));
+        let certified =
+            file.map(|file| statement().map(|it| (file, it, checked.clone()))).transpose()?;
         let check = Check::new(pair.imp, pair.spec, pair.assumption, checked, progress)?;
         let vacuity = Vacuity { exercise, ..check.vacuity };
         let mut finding = Finding::Check(Check { vacuity, steps, ..check }.into());
         finding.show(&columns);
         saves.evidence(&finding)?;
-        Ok(finding)
+        let Some((file, statement, checked)) = certified else { return Ok(finding) };
+        file.save(session, finding, statement.has_fairness(), || {
+            certificate_of_check(&statement, options.witness.as_ref(), &checked, monitor)
+        })
     }
 
     fn options(&self) -> Options {

@@ -1,5 +1,6 @@
 //! The subcommands. Each is a file with its arguments for clap and a method `run(self) -> Status`.
 
+mod certify;
 mod check;
 mod completions;
 mod coverage;
@@ -42,6 +43,7 @@ macro_rules! commands {
 commands! {
     Check(check::CheckArgs),
     Prove(prove::ProveArgs),
+    Certify(certify::CertifyArgs),
     Partition(partition::PartitionArgs),
     Reach(reach::ReachArgs),
     Verify(verify::VerifyArgs),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use refine_lang::Diagnostic;
 use refine_lang::proof::Lemma;
 
+use crate::cli::certificate::CertificateArgs;
 use crate::cli::html::{Gallery, HtmlArgs};
 use crate::cli::options::CommonArgs;
 use crate::cli::order::OrderArgs;
@@ -17,6 +18,7 @@ use crate::{Abort, Error};
 
 /// Check the lemmas of a written proof
 #[derive(Debug, clap::Args)]
+#[command(mut_arg("certificate", |it| it.conflicts_with_all(["list", "only"])))]
 pub struct ProveArgs {
     /// A file with lemmas
     file: PathBuf,
@@ -30,6 +32,8 @@ pub struct ProveArgs {
     strategy: StrategyArgs,
     #[command(flatten)]
     order: OrderArgs,
+    #[command(flatten)]
+    certificate: CertificateArgs,
     /// Show every round and every change of a counterexample
     #[arg(long)]
     full: bool,
@@ -66,9 +70,19 @@ impl ProveArgs {
             shortest: self.strategy.shortest,
             ..Options::default()
         };
-        let monitor = session.monitor();
+        let (file, monitor) = (self.certificate.claim(options.strategy())?, session.monitor());
+        let options = if file.is_some() { options.for_certificate() } else { options };
         match compose::prove(&lemmas, &wanted, &options, monitor) {
-            Ok(rulings) => Ok(Finding::Lemmas(Lemmas::new(lemmas, rulings, &monitor.progress())?)),
+            Ok(rulings) => {
+                let certified = file.map(|file| (file, lemmas.clone(), rulings.clone()));
+                let finding = Finding::Lemmas(Lemmas::new(lemmas, rulings, &monitor.progress())?);
+                let Some((file, lemmas, rulings)) = certified else { return Ok(finding) };
+                let mut specs = lemmas.iter().filter_map(Lemma::claim).map(|it| &it.spec.network);
+                let has_fairness = specs.any(|it| it.fair_action().is_some());
+                file.save(session, finding, has_fairness, || {
+                    compose::certificate_of_proof(&lemmas, &rulings, &options, monitor)
+                })
+            }
             Err(Abort::Stopped(reason)) => {
                 Ok(Finding::Stopped(Stopped { reason, progress: monitor.progress() }))
             }

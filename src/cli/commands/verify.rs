@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
+use crate::certificate::format::Subject;
+use crate::certificate::statements_of_properties;
+use crate::cli::certificate::CertificateArgs;
 use crate::cli::html::{Gallery, HtmlArgs};
 use crate::cli::options::CommonArgs;
 use crate::cli::order::OrderArgs;
@@ -14,12 +17,16 @@ use crate::cli::session::Session;
 use crate::cli::show::ShowArgs;
 use crate::cli::strategy::StrategyArgs;
 use crate::cli::within::WithinArgs;
+use crate::compose::CertificateWriter;
+use crate::engine::Strategy;
+use crate::refinement::{Options, Relation};
 use crate::report::{Detail, Finding, Status};
 use crate::temporal::{Effort, VerifyOptions};
 use crate::{Error, api};
 
 /// Check invariants and temporal properties of a module
 #[derive(Debug, clap::Args)]
+#[command(mut_arg("certificate", |it| it.conflicts_with("within")))]
 pub struct VerifyArgs {
     /// FILE or FILE:MODULE
     #[arg(value_parser = Reference::parser())]
@@ -38,6 +45,8 @@ pub struct VerifyArgs {
     order: OrderArgs,
     #[command(flatten)]
     within: WithinArgs,
+    #[command(flatten)]
+    certificate: CertificateArgs,
     #[command(flatten)]
     save: SaveArgs,
     #[command(flatten)]
@@ -76,7 +85,9 @@ impl VerifyArgs {
             let columns = self.show.load(loader, &self.module, &loaded.0);
             Some((columns.zip(self.within.load(loader, &self.module, &loaded.0))?, loaded))
         })?;
-        let saves = self.save.claim()?;
+        let (saves, file) = (self.save.claim()?, self.certificate.claim(self.strategy.strategy())?);
+        let statements = || statements_of_properties(&module, &properties);
+        let certified = file.map(|file| statements().map(|all| (file, all))).transpose()?;
         gallery.add(&module);
         let advice = match self.advice {
             AdviceArg::Auto => Effort::Auto,
@@ -93,6 +104,14 @@ impl VerifyArgs {
         let mut finding = Finding::from(found);
         finding.show(&columns);
         saves.evidence(&finding)?;
-        Ok(finding)
+        let Some((file, statements)) = certified else { return Ok(finding) };
+        file.save(session, finding, false, || {
+            let Strategy { engine, search, .. } = options.strategy;
+            let options =
+                Options { relation: Some(Relation::Trace), engine, search, ..Options::default() };
+            let mut writer = CertificateWriter::new(session.monitor());
+            statements.iter().try_for_each(|statement| writer.search(statement, &options))?;
+            writer.finish(Subject::Verify, &statements)
+        })
     }
 }

@@ -13,17 +13,19 @@ use crate::compose::pattern::Shape;
 use crate::compose::split::{BlockId, Side, Split};
 use crate::system::step::restricted;
 
+#[derive(Debug)]
 pub struct Cut {
     pub block: BlockId,
     /// The environment, nearest first.
     pub pieces: Vec<Piece>,
     /// All variables, in the order that the premise's shape gives them. The block's come first.
     pub vars: Vec<VarId>,
-    block_vars: usize,
+    pub block_vars: usize,
     pub edges: Vec<CutVariable>,
 }
 
 /// An atom, as far as it controls some of its variables.
+#[derive(Debug)]
 pub struct Piece {
     pub side: Side,
     pub atom: AtomId,

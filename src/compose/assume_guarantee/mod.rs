@@ -3,7 +3,7 @@
 //! The rule is that of Alur and Henzinger, "Reactive Modules" (1999).
 
 mod cause;
-mod cut;
+pub mod cut;
 mod decide;
 mod departure;
 mod plan;
@@ -50,7 +50,10 @@ fn with_processes_as_parts(inquiry: &Inquiry) -> Result<Option<Proof>, Abort> {
     let can_wait = semantics.relation() == Relation::Stutter && !semantics.excuses_silence;
     let silence = if can_wait { SilentRounds::Vanish } else { SilentRounds::Count };
     let why = match in_classes(imp, spec, silence) {
-        Ok([imp, spec]) => return attempt(inquiry, Joint::new(&Pair::new(&imp, &spec)?), &spec),
+        Ok([imp, spec]) => {
+            let proof = attempt(inquiry, Joint::new(&Pair::new(&imp, &spec)?), &spec)?;
+            return Ok(proof.map(|proof| Proof { parts: Some(silence), ..proof }));
+        }
         Err(Obstacle::OneClass) => {
             format!("hidden or shared variables tie the processes of {} together", spec.name)
         }

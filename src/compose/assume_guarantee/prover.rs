@@ -221,8 +221,10 @@ impl<'a> Prover<'a> {
     fn proof(&self, relation: Relation, mut proved: Vec<Decided>) -> Proof {
         let split = &self.plan.split;
         proved.sort_by_key(|(cut, _)| cut.block);
+        let (cuts, (premises, searches)) =
+            (proved.iter().map(|it| it.0.clone()).collect(), Default::default());
         let mut proof =
-            Proof { relation, by_witness: false, premises: Vec::new(), searches: Vec::new() };
+            Proof { relation, by_witness: false, premises, searches, cuts, parts: None };
         let mut positions = FxHashMap::default();
         for (cut, at) in proved {
             let search = *positions.entry(at).or_insert(proof.searches.len());
@@ -238,8 +240,12 @@ impl<'a> Prover<'a> {
             };
             let names = |vars: Vec<_>| split.names(vars);
             let is_check = |side, id| split.atom(side, id).purpose == Purpose::NoBreakdown;
-            let parts =
-                cut.pieces.iter().filter(|it| it.side == Side::Impl && !is_check(it.side, it.atom));
+            let is_written =
+                |side, id| !is_check(side, id) && split.atom(side, id).purpose != Purpose::NoAction;
+            let parts = cut
+                .pieces
+                .iter()
+                .filter(|it| it.side == Side::Impl && is_written(it.side, it.atom));
             let assumed = cut.edges.iter().filter(|edge| edge.is_assumed);
             proof.premises.push(Premise {
                 block: match is_check(Side::Spec, split.blocks[cut.block][0]) {

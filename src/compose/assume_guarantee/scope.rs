@@ -81,7 +81,7 @@ impl PremiseScope {
 }
 
 /// A variable that Impl controls, but not in this premise.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct CutVariable {
     pub var: VarId,
     pub is_assumed: bool,

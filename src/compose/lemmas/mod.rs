@@ -2,6 +2,7 @@
 
 mod agenda;
 mod apart;
+mod certify;
 mod condition;
 mod cover;
 mod embed;
@@ -14,6 +15,7 @@ mod usage;
 
 use refine_lang::proof::{Claim, Lemma};
 
+pub use certify::certificate_of_proof;
 pub use condition::FailedCondition;
 
 use super::Checked;

@@ -49,8 +49,16 @@ pub fn search(
     Ok(Searched { checked, part: Some(Claim { imp, spec }) })
 }
 
-pub fn silent_rounds(relation: Relation) -> SilentRounds {
+fn silent_rounds(relation: Relation) -> SilentRounds {
     if relation == Relation::Stutter { SilentRounds::Vanish } else { SilentRounds::Count }
+}
+
+pub fn witness_of(lemma: &Lemma, imp: &Module, spec: &Module) -> Option<Module> {
+    match &lemma.argument {
+        Argument::Single(_, Rule::Witness(witness)) => Some((**witness).clone()),
+        Argument::Single(_, Rule::Map(mappings)) => Some(mapped_witness(imp, spec, mappings)),
+        _ => None,
+    }
 }
 
 fn of_pair(
@@ -60,11 +68,7 @@ fn of_pair(
     mut options: Options,
     monitor: &Monitor,
 ) -> Result<Checked, Error> {
-    options.witness = match &lemma.argument {
-        Argument::Single(_, Rule::Witness(witness)) => Some((**witness).clone()),
-        Argument::Single(_, Rule::Map(mappings)) => Some(mapped_witness(imp, spec, mappings)),
-        _ => None,
-    };
+    options.witness = witness_of(lemma, imp, spec);
     if options.witness.is_some() {
         options.ladder = Ladder::Witness;
     }

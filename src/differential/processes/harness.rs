@@ -28,13 +28,14 @@ const LONGEST_TEXT: usize = 20_000;
 const LONGEST_SHRINKING: Duration = Duration::from_secs(30);
 
 /// The errors that the generator does not try to avoid. Any other is a fault.
-const EXPECTED_ERRORS: [&str; 3] =
-    ["lang::arithmetic", "lang::assigned-twice", "lang::out-of-range"];
+const EXPECTED_ERRORS: [&str; 4] =
+    ["lang::arithmetic", "lang::assigned-twice", "lang::limit", "lang::out-of-range"];
 
 /// A constant condition can also drop the only branch of an `if` that has a type.
 fn is_expected(error: &Diagnostic) -> bool {
     EXPECTED_ERRORS.contains(&error.code)
         || error.message.starts_with("nothing here tells the type")
+        || (0..9).any(|it| error.message.ends_with(&format!("found `int({it}..{it})`")))
 }
 
 /// A pair, and what the reference says about it.
@@ -86,6 +87,11 @@ impl Case {
         imp.into_iter().chain([(&self.spec, &self.reference.spec)]).collect()
     }
 
+    /// Whether a line has a `def`, which is also in each line that uses it.
+    pub fn defines(&self, line: usize) -> bool {
+        self.text.lines().nth(line - 1).is_some_and(|it| it.trim_start().starts_with("def "))
+    }
+
     pub fn line_of(&self, offset: usize) -> usize {
         1 + self.text[..offset].matches('\n').count()
     }
@@ -122,11 +128,15 @@ fn kind_of(fault: &str) -> &str {
 
 /// Runs `check` on every kept regression, and then on one network for each of the [`seeds`].
 pub fn for_all_networks(mut check: impl FnMut(&Case) -> Result<(), Fault>) {
-    for path in kept_files("processes/regressions") {
-        let result = attempt(&fs::read_to_string(&path).unwrap(), 0, &mut check);
+    for_kept_texts("processes/regressions", &mut check);
+    for_all_texts(often_failing, check);
+}
+
+pub fn for_kept_texts(folder: &str, check: &mut impl FnMut(&Case) -> Result<(), Fault>) {
+    for path in kept_files(folder) {
+        let result = attempt(&fs::read_to_string(&path).unwrap(), 0, check);
         assert_eq!(result, Some(Ok(())), "{}", path.display());
     }
-    for_all_texts(often_failing, check);
 }
 
 /// Most changes at one site show in no run, so some seeds draw until one does.

@@ -5,6 +5,7 @@ mod generator;
 pub mod harness;
 mod known_answers;
 mod operations;
+mod parts;
 mod reference;
 mod runs;
 mod shrink;

@@ -109,7 +109,10 @@ pub fn follow(
             let possible: BTreeSet<_> =
                 now.iter().flat_map(|&it| &graph.after(it).mishaps).map(place).collect();
             ensure!(
-                possible.contains(&claimed),
+                possible.contains(&claimed)
+                    || possible
+                        .iter()
+                        .any(|it| it.0 == claimed.0 && it.1.is_some_and(|line| case.defines(line))),
                 "a breakdown that cannot happen: {claimed:?} of {} is none of {possible:?} after {:?}",
                 module.name,
                 shown(at)

@@ -1,6 +1,7 @@
 //! A report as text for people.
 
 mod breakdown;
+mod certification;
 mod check;
 mod conformance;
 mod course;
@@ -59,6 +60,7 @@ fn write_finding(page: &mut Page<'_>, finding: &Finding, stats: &Stats) {
             let text = super::partition::text(partition, *notation);
             text.lines().for_each(|line| page.line(Ink::Plain, line));
         }
+        Finding::Certification(found) => certification::write(page, found),
         Finding::Review(review) => review::write(page, review),
         Finding::Conformance(found) => conformance::write(page, found, stats),
         Finding::Survey(survey) => coverage::write(page, survey),

@@ -9,7 +9,7 @@ const MOST_BRANCHES: usize = 8;
 
 /// Premises that share a search are one branch, unless everything is to be shown.
 pub fn write(page: &mut Page<'_>, proof: &Proof) {
-    let Proof { relation, by_witness, premises, searches } = proof;
+    let Proof { relation, by_witness, premises, searches, .. } = proof;
     let witness = if *by_witness { ", with the given witness" } else { "" };
     page.paragraph(&format!(
         "{} under {}{witness}, {} up to renaming:",

@@ -3,6 +3,7 @@
 
 mod components;
 mod dice;
+pub mod parts;
 mod plan;
 mod statements;
 mod terms;

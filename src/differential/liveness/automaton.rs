@@ -1,30 +1,28 @@
-//! Refinement under fairness, against a reference that tries every short lasso-shaped word.
+//! Small processes with fairness, and the lasso-shaped words that they show.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use fastrand::Rng;
-use refine_lang::model::{Module, Strength};
+use refine_lang::model::Strength;
 
-use crate::differential::harness::{Tally, load, seeds};
-use crate::differential::schedules::monitor_for;
-use crate::refinement::{Conduct, Options, Refutation, Relation, Verdict};
+use crate::refinement::Relation;
 
 /// What a round shows: nothing, an output, or the input.
-type Letter = Option<&'static str>;
+pub type Letter = Option<&'static str>;
 
-const LETTERS: [Letter; 4] = [None, Some("a"), Some("b"), Some("ask")];
+pub const LETTERS: [Letter; 4] = [None, Some("a"), Some("b"), Some("ask")];
 
 type Steps = Vec<(usize, Letter, usize)>;
 
 /// One process with a state, which starts at 0.
 #[derive(Clone)]
-struct Automaton {
-    states: usize,
+pub struct Automaton {
+    pub states: usize,
     /// Each with its fairness, and its steps from a state to another.
-    actions: Vec<(Option<Strength>, Steps)>,
+    pub actions: Vec<(Option<Strength>, Steps)>,
     /// For each state, where the input can lead.
-    asked: Vec<Vec<usize>>,
+    pub asked: Vec<Vec<usize>>,
 }
 
 /// A round within a word: where it starts and ends, the state that it starts in, and its action.
@@ -35,7 +33,7 @@ struct Round {
 }
 
 impl Automaton {
-    fn random(rng: &mut Rng) -> Self {
+    pub fn random(rng: &mut Rng) -> Self {
         let states = rng.usize(1..=4);
         let step =
             |rng: &mut Rng| (rng.usize(..states), LETTERS[rng.usize(..3)], rng.usize(..states));
@@ -51,7 +49,7 @@ impl Automaton {
 
     /// One that allows all its finite runs. It may have to choose one of two copies at the start,
     /// which takes hindsight.
-    fn loosened(&self, rng: &mut Rng) -> Self {
+    pub fn loosened(&self, rng: &mut Rng) -> Self {
         let (mut spec, count) = (self.clone(), self.states);
         if rng.bool() {
             let copy = |steps: &[(usize, Letter, usize)]| {
@@ -77,7 +75,7 @@ impl Automaton {
         spec
     }
 
-    fn text(&self, name: &str) -> String {
+    pub fn text(&self, name: &str) -> String {
         let mut text = format!(
             "process {name}\n  external ask : event\n  interface a, b : event\n  private s : int(0..{}) = 0\n",
             self.states - 1
@@ -107,18 +105,26 @@ impl Automaton {
         text + "endprocess\n"
     }
 
+    /// Each with what it shows, the state that it leads to, and its action.
+    pub fn rounds_from(
+        &self,
+        state: usize,
+    ) -> impl Iterator<Item = (Letter, usize, Option<usize>)> {
+        let own = self.actions.iter().enumerate().flat_map(move |(action, (_, steps))| {
+            steps.iter().filter(move |it| it.0 == state).map(move |it| (it.1, it.2, Some(action)))
+        });
+        let asked = self.asked[state].iter().map(|&to| (Some("ask"), to, None));
+        own.chain(asked).chain([(None, state, None)])
+    }
+
     /// Whether some fair run shows `stem` and then `cycle` for ever. Under `stutter` no letter is
     /// silent, and the cycle may be empty.
-    fn accepts(&self, stem: &[Letter], cycle: &[Letter], relation: Relation) -> bool {
+    pub fn accepts(&self, stem: &[Letter], cycle: &[Letter], relation: Relation) -> bool {
         let word = [stem, cycle].concat();
         let (mut rounds, mut seen, mut pending) =
             (Vec::new(), BTreeSet::from([(0, 0)]), vec![(0, 0)]);
         while let Some((state, at)) = pending.pop() {
-            let own = self.actions.iter().enumerate().flat_map(|(action, (_, steps))| {
-                steps.iter().filter(|it| it.0 == state).map(move |it| (it.1, it.2, Some(action)))
-            });
-            let asked = self.asked[state].iter().map(|&to| (Some("ask"), to, None));
-            for (letter, to, action) in own.chain(asked).chain([(None, state, None)]) {
+            for (letter, to, action) in self.rounds_from(state) {
                 let next = match letter {
                     None if relation == Relation::Stutter => at,
                     _ if word.get(at) != Some(&letter) => continue,
@@ -184,76 +190,4 @@ impl Automaton {
 
 fn any_fairness(rng: &mut Rng) -> Option<Strength> {
     [None, Some(Strength::Weak), Some(Strength::Strong)][rng.usize(..3)]
-}
-
-/// All of up to `most` letters.
-fn words(letters: &[Letter], most: usize) -> Vec<Vec<Letter>> {
-    let Some(shorter) = most.checked_sub(1) else { return vec![Vec::new()] };
-    let longer = words(letters, shorter)
-        .into_iter()
-        .flat_map(|word| letters.iter().map(move |it| [&word[..], &[*it]].concat()));
-    longer.chain([Vec::new()]).collect()
-}
-
-fn shown(imp: &Module, rounds: &[crate::interpret::Round], relation: Relation) -> Vec<Letter> {
-    let occurs = |state: &[u64], name: &str| {
-        imp.vars.iter().zip(state).any(|(var, value)| var.name == name && *value != 0)
-    };
-    let letters = rounds
-        .iter()
-        .map(|round| LETTERS.into_iter().flatten().find(|name| occurs(&round.state, name)));
-    letters.filter(|it| it.is_some() || relation == Relation::Trace).collect()
-}
-
-#[test]
-fn fairness_is_kept_just_if_every_fair_word_is_matched() {
-    let mut tally = Tally::default();
-    for seed in seeds() {
-        let rng = &mut Rng::with_seed(seed);
-        let imp = Automaton::random(rng);
-        let (spec, relation) = (
-            imp.loosened(rng),
-            [Relation::Stutter, Relation::Stutter, Relation::Trace][rng.usize(..3)],
-        );
-        let text = imp.text("Impl") + &spec.text("Spec");
-        let [own, theirs] = ["Impl", "Spec"].map(|name| load(&text, name).unwrap());
-        let options = Options { relation: Some(relation), ..Options::default() };
-        let is_unmatched = |stem: &[Letter], cycle: &[Letter]| {
-            imp.accepts(stem, cycle, relation) && !spec.accepts(stem, cycle, relation)
-        };
-        match crate::check(&own, &theirs, &options, &monitor_for(rng)).unwrap().outcome.verdict {
-            Verdict::Holds => {
-                let letters = &LETTERS[usize::from(relation == Relation::Stutter)..];
-                for (stem, cycle) in words(letters, 2)
-                    .iter()
-                    .flat_map(|stem| words(letters, 2).into_iter().map(move |it| (stem, it)))
-                {
-                    let is_word = relation == Relation::Stutter || !cycle.is_empty();
-                    assert!(
-                        !is_word || !is_unmatched(stem, &cycle),
-                        "seed {seed}, {relation:?}: {stem:?} {cycle:?}\n{text}"
-                    );
-                }
-                tally.add(["holds"]);
-            }
-            Verdict::Fails(Refutation::Lasso(found)) => {
-                let (stem, cycle) = found.run.rounds[1..].split_at(found.repeats_from - 1);
-                let [stem, cycle] = [stem, cycle].map(|rounds| shown(&own, rounds, relation));
-                assert!(
-                    is_unmatched(&stem, &cycle),
-                    "seed {seed}, {relation:?}: {stem:?} {cycle:?}\n{text}"
-                );
-                assert!(!found.blame.starved.is_empty(), "seed {seed}: nothing is starved\n{text}");
-                tally.add([
-                    "fails",
-                    if found.blame.conduct == Conduct::Active { "goes on" } else { "falls silent" },
-                ]);
-            }
-            Verdict::Unknown(_) => tally.add(["unknown"]),
-            other => panic!("seed {seed}: {other:?}\n{text}"),
-        }
-    }
-    for (verdict, percent) in [("holds", 30), ("fails", 15), ("goes on", 4), ("falls silent", 5)] {
-        tally.expect(verdict, percent);
-    }
 }
