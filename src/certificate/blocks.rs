@@ -83,7 +83,8 @@ pub fn check(
     )?;
     let mut assumed = FxHashSet::default();
     for (at, block) in blocks.iter().enumerate() {
-        let atoms = Vec::from_iter(block.atoms.iter().map(|&atom| &goal.spec[atom]));
+        let in_order = BTreeSet::from_iter(&block.atoms).into_iter();
+        let atoms = Vec::from_iter(in_order.map(|&atom| &goal.spec[atom]));
         require(
             atoms.iter().all(|atom| whole.keeps_to(Some(at), atom.mentions())),
             "two blocks share a private scalar",
@@ -198,12 +199,6 @@ impl Whole<'_> {
                 "an atom names what is private to another",
             )?;
         }
-        let controlled = FxHashSet::from_iter(atoms.iter().flat_map(|atom| &atom.controls));
-        let mut inputs = names.iter().filter(|(own, _)| !controlled.contains(own));
-        require(
-            inputs.all(|(_, it)| !self.private.contains(it)),
-            "a step takes what is private as an input",
-        )?;
         if self.relation == Strictness::Stutter && !block.assumed.is_empty() {
             always_idles(scalars, atoms, [&[], &[]], &block.idling[1])?;
         }

@@ -5,10 +5,12 @@ use std::sync::OnceLock;
 use refine_lang::Constraint;
 use refine_lang::model::{Module, VarId};
 
+use super::abstraction::by_minimising;
 use super::assume_guarantee::by_parts;
 use super::tree::Proof;
 use super::within::{confined_pair, of_original, refuse_fairness};
 use crate::classes::blocks;
+use crate::engine::Strategy;
 use crate::error::{Abort, Error};
 use crate::refinement::Provenance;
 use crate::refinement::liveness::{self, Liveness};
@@ -62,6 +64,9 @@ pub fn check(
             None => decide(&pair, Provenance::Elaborated, None, options, &grace, monitor)?,
         };
         let checked = with_fairness(checked, &pair, options, monitor)?;
+        if checked.is_inert.is_some() {
+            return Ok(checked);
+        }
         let advice = || is_inert(&pair, options.strategy(), monitor);
         Ok(Checked { is_inert: monitor.optional("inertia", Some(&grace), advice)?, ..checked })
     })
@@ -141,19 +146,44 @@ pub(super) fn decide(
         Err(Abort::Failed(error)) => return Err(error),
         Err(Abort::Stopped(stop)) => return Ok(Checked::stopped(pair, stop)),
     };
-    let (proof, grace) = (OnceLock::new(), Some(grace).filter(|_| !options.shortest));
+    let (proof, inert) = (OnceLock::new(), OnceLock::new());
+    let grace = Some(grace).filter(|_| !options.shortest);
     let outcome = Inquiry::conduct(pair, semantics, options, grace, monitor, |inquiry| {
         let parts = || {
             let found = by_parts(inquiry)?.map(|found| proof.get_or_init(|| found));
             Ok(found.map(|_| Proved { method: Method::AssumeGuarantee, evidence: None }))
         };
-        race(inquiry, provenance, parts)
+        beside_minimising(inquiry, &inert, || race(inquiry, provenance, parts))
     })?;
     let proof = proof.into_inner().filter(|_| outcome.method() == Some(Method::AssumeGuarantee));
     if outcome.method() == Some(Method::AssumeGuarantee) {
         monitor.note_not_decomposed(None);
     }
-    Ok(Checked { outcome, proof, is_inert: None, trace: None, within: None })
+    Ok(Checked { outcome, proof, is_inert: inert.into_inner(), trace: None, within: None })
+}
+
+fn beside_minimising(
+    inquiry: &Inquiry,
+    inert: &OnceLock<bool>,
+    others: impl Fn() -> Result<Option<Proved>, Abort> + Sync,
+) -> Result<Option<Proved>, Abort> {
+    let Inquiry { pair: Pair { imp, .. }, options, monitor, .. } = *inquiry;
+    let (name, minimising) = (Method::Minimisation.name(), || by_minimising(inquiry, inert));
+    if options.ladder == Ladder::Minimisation {
+        return if options.needs_evidence { Ok(None) } else { monitor.named(name, minimising) };
+    }
+    let is_free = (options.ladder, options.decompose) == (Ladder::Auto, Decompose::Auto)
+        && options.strategy() == Strategy::default()
+        && options.witness.is_none();
+    // The root of the hierarchy is no leaf.
+    if !is_free || imp.nodes.len() <= tuning::FEWEST_LEAVES_TO_MINIMISE {
+        return others();
+    }
+    let ways = [
+        Contender::new("", tuning::LIKELIER_WAY, others),
+        Contender::new(name, tuning::BY_MINIMISING, minimising),
+    ];
+    monitor.race(&ways, tuning::SET_UP_PER_ATOM * imp.atoms.len())
 }
 
 fn race(

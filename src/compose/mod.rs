@@ -1,5 +1,6 @@
 //! Proving large systems from small pieces: automatic assume-guarantee, and written proofs.
 
+mod abstraction;
 mod assume_guarantee;
 mod awaits;
 mod blocks;
@@ -12,6 +13,7 @@ mod split;
 mod tree;
 mod within;
 
+pub use abstraction::minimal_text;
 pub use certification::{CertificateWriter, certificate_of_check, strictness};
 pub use check::{Checked, check};
 pub use lemmas::{FailedCondition, Ruling, Standing, certificate_of_proof, prove};

@@ -92,7 +92,7 @@ pub fn judge_verdict(
                 _ if options.engine == Engine::Sat => false,
                 _ if options.engine == Engine::Explicit => relation != Relation::Simulation,
                 Ladder::Auto => true,
-                Ladder::Witness => false,
+                Ladder::Witness | Ladder::Minimisation => false,
                 Ladder::Simulation => relation == Relation::Simulation || answers.simulation_holds,
                 Ladder::Subset => relation != Relation::Simulation,
             };

@@ -19,6 +19,7 @@ mod known_answers;
 mod listing;
 mod liveness;
 mod logs;
+mod minimising;
 #[path = "../../tests/support/needs.rs"]
 mod needs;
 mod payload;

@@ -29,6 +29,7 @@ fn methods(pair: &Pair, options: &Options) -> Vec<Method> {
     match options.ladder {
         Ladder::Simulation => vec![Method::Simulation],
         Ladder::Subset => vec![Method::Subset],
+        Ladder::Minimisation => Vec::new(),
         _ if !pair.spec_has_private_state() => vec![Method::Direct],
         Ladder::Witness => vec![if has_witness { Method::Witness } else { Method::Eager }],
         Ladder::Auto => {

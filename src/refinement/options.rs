@@ -25,6 +25,8 @@ pub enum Ladder {
     Witness,
     Simulation,
     Subset,
+    /// All of them, on the minimal equivalent of Impl.
+    Minimisation,
 }
 
 /// Whether to reason by assume-guarantee.

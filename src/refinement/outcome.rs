@@ -18,6 +18,8 @@ pub enum Method {
     Simulation,
     Subset,
     AssumeGuarantee,
+    /// Any of the others, on the minimal equivalent of Impl.
+    Minimisation,
     /// Random runs of Impl, which can only refute.
     Random,
 }
@@ -33,6 +35,7 @@ impl Method {
             Self::Simulation => "simulation",
             Self::Subset => "subset",
             Self::AssumeGuarantee => "assume-guarantee",
+            Self::Minimisation => "minimize",
             Self::Random => "random",
         }
     }

@@ -182,6 +182,14 @@ pub const EXPLICIT_ON_A_TINY_PAIR: Share = EXPLICIT.after(TRUST_IN_WITNESS);
 pub const TINY_PAIR: usize = 64;
 pub const LIVENESS_BY_WITNESS: Share =
     Share::of(1.0, Role::Decider).after(Fuel::millis(20)).patient();
+/// It waits, since what it can decide alone takes any other method far longer than this.
+pub const BY_MINIMISING: Share = Share::of(0.25, Role::Decider).after(Fuel::millis(100)).patient();
+/// Minimising gives way if one subtree takes more work than this.
+pub const MOST_EDGES_IN_A_RACE: usize = 100_000_000;
+pub const FIRST_EDGES_FOR_A_TREE: usize = 2_000_000;
+pub const MOST_BITS_INTO_A_LEAF: usize = 20;
+/// With fewer leaves there is no subtree to replace.
+pub const FEWEST_LEAVES_TO_MINIMISE: usize = 3;
 pub const LIKELIER_WAY: Share = Share::of(1.0, Role::Decider);
 pub const OTHER_WAY: Share = Share::of(0.3, Role::Decider);
 /// An implementation with no more bits of state is most likely searched whole in no time.
@@ -198,6 +206,9 @@ pub const WATCHING: Share = Share::of(2.0, Role::Sampler);
 pub const CHECK: Fuel = Fuel::nanos(20);
 /// What an engine spends on each term of a system before it gets anywhere.
 pub const SET_UP_PER_TERM: Fuel = Fuel::micros(2);
+pub const MINIMISING_PER_EDGE: Fuel = Fuel::nanos(25);
+/// The interpreter takes as long for a round as minimising does for so many edges.
+pub const EDGES_PER_LISTED_ROUND: usize = 40;
 pub const SET_UP_PER_ATOM: Fuel = Fuel::micros(50);
 pub const SET_UP_PER_COMMAND: Fuel = Fuel::micros(20);
 /// About what a single state takes, with all the rounds after it.

@@ -9,6 +9,7 @@ mod atom;
 mod atoms;
 mod expr;
 mod names;
+mod observables;
 mod plain;
 mod sharing;
 mod spelling;
@@ -18,7 +19,10 @@ use crate::model::{Class, Expr, Module, Strength};
 use adapters::Adapters;
 use expr::Writer;
 use plain::Plain;
-use spelling::{Spelling, as_name};
+use spelling::Spelling;
+
+pub use observables::{Observable, observables};
+pub use spelling::as_name;
 
 /// A repeated term gets a `def` if it is larger than this: in a module that the user could have
 /// written term by term, and in one that statements have computed.

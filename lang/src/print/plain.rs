@@ -31,7 +31,7 @@ pub struct Port {
 }
 
 /// The same values in the same cells, with ranges for what is `symmetric`.
-fn with_literals(ty: &Type) -> Type {
+pub fn with_literals(ty: &Type) -> Type {
     let sort = |sort: &Sort| match sort {
         Sort::Symmetric { .. } => sort.of_expr(),
         _ => sort.clone(),

@@ -131,6 +131,8 @@ enum MethodArg {
     Simulation,
     /// The subset construction
     Subset,
+    /// Any of those, after IMPL is minimised part by part. It can only prove
+    Minimize,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -206,6 +208,7 @@ impl CheckArgs {
             MethodArg::Witness => Ladder::Witness,
             MethodArg::Simulation => Ladder::Simulation,
             MethodArg::Subset => Ladder::Subset,
+            MethodArg::Minimize => Ladder::Minimisation,
         };
         let Strategy { engine, search, reduce } = self.strategy.strategy();
         let decompose = match self.decompose {

@@ -11,6 +11,7 @@ mod graph;
 mod lint;
 mod lsp;
 mod man;
+mod minimize;
 mod partition;
 mod prove;
 mod reach;
@@ -54,6 +55,7 @@ commands! {
     Test(test::TestArgs),
     Witness(witness::WitnessArgs),
     Expand(expand::ExpandArgs),
+    Minimize(minimize::MinimizeArgs),
     Graph(graph::GraphArgs),
     Lint(lint::LintArgs),
     Fmt(fmt::FmtArgs),

@@ -12,6 +12,7 @@ use crate::certificate::format::{
     Values, Witness,
 };
 use crate::certificate::{Statement, certify, reading};
+use crate::classes::sorted;
 use crate::compose::assume_guarantee::cut::{Cut, Modules};
 use crate::compose::check::{Checked, decide};
 use crate::compose::split::{Side, Split};
@@ -236,7 +237,8 @@ impl<'a> CertificateWriter<'a> {
                 )?);
                 self.steps.push(ProofStep { goal: Some(goal), ..step });
             }
-            let atoms = Vec::from_iter(split.atoms_of(cut.block).filter(|_| stutters));
+            let in_order = sorted(split.blocks[cut.block].clone()).into_iter().filter(|_| stutters);
+            let atoms = Vec::from_iter(in_order.map(|id| split.atom(Side::Spec, id)));
             let own = self.idling(
                 (&split.system, &atoms),
                 (&table, &|var| numbering.scalar(var)),

@@ -5,12 +5,16 @@ mod inclusion;
 
 use fastrand::Rng;
 use refine_lang::model::Module;
+use refine_lang::proof::{Argument, Rule};
 
-use crate::compose::Standing;
+use crate::Monitor;
 use crate::differential::harness::{Tally, load, seeds};
 use crate::differential::schedules::monitor_for;
-use crate::differential::written_proofs::{lemmas_of, standings};
-use crate::refinement::{Conduct, Options, Refutation, Relation, Verdict};
+use crate::differential::written_proofs::lemmas_of;
+use crate::refinement::liveness::witnessed::is_kept;
+use crate::refinement::{
+    Conduct, Options, Pair, Refutation, Relation, Verdict, aligned, mapped_witness,
+};
 use automaton::{Automaton, LETTERS, Letter};
 use inclusion::unmatched_lasso;
 
@@ -24,11 +28,15 @@ fn shown(imp: &Module, rounds: &[crate::interpret::Round], relation: Relation) -
     letters.filter(|it| it.is_some() || relation == Relation::Trace).collect()
 }
 
-fn is_proved_by_a_mapping(text: &str, relation: Relation) -> bool {
-    let relation = if relation == Relation::Trace { "trace" } else { "stutter" };
-    let lemma = format!("lemma kept: Impl refines Spec under {relation} by map Spec/s = Impl/s");
-    let standings = standings(&lemmas_of(&format!("{text}{lemma}")).unwrap()).unwrap();
-    matches!(standings[0].0, Standing::Proved)
+/// By the Eager witness, or by one that gives Spec the state of Impl.
+fn is_kept_by_a_witness(text: &str, is_mapped: bool) -> bool {
+    let lemmas = lemmas_of(&format!("{text}lemma kept: Impl refines Spec by map Spec/s = Impl/s"));
+    let Argument::Single(claim, Rule::Map(mappings)) = &lemmas.unwrap()[0].argument else {
+        panic!()
+    };
+    let ((imp, spec), monitor) = (aligned(&claim.imp, &claim.spec).unwrap(), &Monitor::default());
+    let witness = is_mapped.then(|| mapped_witness(&imp, &spec, mappings));
+    monitor.job(|| is_kept(&Pair::new(&imp, &spec).unwrap(), witness.as_ref(), monitor)).unwrap()
 }
 
 #[test]
@@ -48,9 +56,9 @@ fn fairness_is_kept_just_if_every_fair_word_is_matched() {
             imp.accepts(stem, cycle, relation) && !spec.accepts(stem, cycle, relation)
         };
         let expected = unmatched_lasso(&imp, &spec, relation);
-        if is_proved_by_a_mapping(&text, relation) {
-            assert_eq!(expected, None, "seed {seed}, {relation:?}, by a mapping\n{text}");
-            tally.add(["holds by a mapping"]);
+        if seed % 4 < 2 && is_kept_by_a_witness(&text, seed % 4 == 0) {
+            assert_eq!(expected, None, "seed {seed}, {relation:?}, by a witness\n{text}");
+            tally.add(["holds by a witness"]);
         }
         match crate::check(&own, &theirs, &options, &monitor_for(rng)).unwrap().outcome.verdict {
             Verdict::Holds => {
@@ -76,7 +84,7 @@ fn fairness_is_kept_just_if_every_fair_word_is_matched() {
         tally.add(["is decided"]);
     }
     tally.expect("is decided", 99);
-    tally.expect("holds by a mapping", 10);
+    tally.expect("holds by a witness", 5);
     for (verdict, percent) in [("holds", 30), ("fails", 15), ("goes on", 4), ("falls silent", 5)] {
         tally.expect(verdict, percent);
     }

@@ -1,7 +1,7 @@
 //! Processes and data against a reference that runs their syntax tree, on random networks.
 
 mod agreement;
-mod generator;
+pub mod generator;
 pub mod harness;
 mod known_answers;
 mod operations;

@@ -24,14 +24,11 @@ impl Teller<'_> {
         let mut steps = Vec::new();
         let by_parts = attempts.iter().any(|attempt| attempt.method == Method::AssumeGuarantee);
         if self.options.decompose == Decompose::Always && !by_parts {
-            let text = match spec.network.has_processes() {
-                true => format!("The processes of {} take turns, and so are one block.", spec.name),
-                false => format!(
-                    "Either {} is one block, since its atoms share private variables or it has only \
-                     one, or no premises were found that meet the conditions of assume-guarantee.",
-                    spec.name
-                ),
-            };
+            let text = format!(
+                "Either {} is one block, since its atoms share private variables or it has only \
+                 one, or no premises were found that meet the conditions of assume-guarantee.",
+                spec.name
+            );
             steps.push(ExplainedStep::new("The system is searched whole", text));
         }
         for &Attempt { method, result } in attempts {
@@ -106,6 +103,13 @@ impl Teller<'_> {
                 format!(
                     "Along random runs of {imp}, this keeps the set of all states that {spec} can \
                      be in. That can prove nothing, but it finds a fault that is not rare."
+                ),
+            ),
+            Method::Minimisation => (
+                "Minimising",
+                format!(
+                    "Each group of components of {imp} gives way to the least automaton that looks \
+                     the same from outside. The one for all of {imp} is checked against {spec}."
                 ),
             ),
             Method::AssumeGuarantee => (

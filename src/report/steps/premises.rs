@@ -52,7 +52,9 @@ fn premise(
         text += " A first attempt with less of the system failed.";
     }
     text += match proof.searches[*search].method {
-        Method::Direct | Method::AssumeGuarantee | Method::Random => " A direct search shows it.",
+        Method::Direct | Method::AssumeGuarantee | Method::Minimisation | Method::Random => {
+            " A direct search shows it."
+        }
         Method::Eager => " The Eager witness shows it.",
         Method::DataIndependence => " The Eager witness shows it, with one token for all payload.",
         Method::Witness => " The given witness shows it.",

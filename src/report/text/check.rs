@@ -103,6 +103,7 @@ fn attempted(method: Method) -> &'static str {
         Method::Simulation => "simulation",
         Method::Subset => "the subset construction",
         Method::AssumeGuarantee => "assume-guarantee",
+        Method::Minimisation => "minimising",
         Method::Random => "random runs",
     }
 }

@@ -269,6 +269,6 @@ pub fn network_with_proofs(seed: u64) -> String {
     let condition = one_of(rng, &["~xN", "~hN?", "~(aN? & hN?)", "~(aN? & xN)"]);
     let condition = condition.replace('N', &owner.to_string());
     let keeper = one_of(rng, &[format!("P{owner}"), imp]);
-    write!(text, "{PROOF}lemma kept: {keeper} satisfies {condition}\n").unwrap();
+    writeln!(text, "{PROOF}lemma kept: {keeper} satisfies {condition}").unwrap();
     text + &goal(rng, "assumed", "assuming kept")
 }
