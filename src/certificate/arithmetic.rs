@@ -1,23 +1,28 @@
 //! Numbers as wires, the least significant first. Missing bits are 0.
 
 use super::format::Operator;
-use super::logic::{Formulas, NO, Picks, Wire, YES};
+use super::logic::{Formulas, NO, Picks, Proposition, YES};
 
-pub type Number = Vec<Wire>;
+pub type Number = Vec<Proposition>;
 
 pub fn width(max: u64) -> usize {
     (u64::BITS - max.leading_zeros()) as usize
 }
 
 pub fn constant(value: u128) -> Number {
-    (0..u128::BITS - value.leading_zeros()).map(|at| Wire::from(value >> at & 1 == 1)).collect()
+    (0..u128::BITS - value.leading_zeros())
+        .map(|at| Proposition::from(value >> at & 1 == 1))
+        .collect()
 }
 
-pub fn bit(number: &[Wire], at: usize) -> Wire {
+pub fn bit(number: &[Proposition], at: usize) -> Proposition {
     number.get(at).copied().unwrap_or(NO)
 }
 
-fn pairs(left: &[Wire], right: &[Wire]) -> impl Iterator<Item = (Wire, Wire)> {
+fn pairs(
+    left: &[Proposition],
+    right: &[Proposition],
+) -> impl Iterator<Item = (Proposition, Proposition)> {
     (0..left.len().max(right.len())).map(move |at| (bit(left, at), bit(right, at)))
 }
 
@@ -29,28 +34,38 @@ impl Formulas {
     }
 
     /// The number, or 0 if it is above `max`.
-    pub fn within(&mut self, number: &[Wire], max: u64) -> Number {
+    pub fn within(&mut self, number: &[Proposition], max: u64) -> Number {
         let is_above = self.less(&constant(max.into()), number);
         (0..width(max)).map(|at| self.and(!is_above, bit(number, at))).collect()
     }
 
-    pub fn either(&mut self, test: Wire, then: &[Wire], otherwise: &[Wire]) -> Number {
+    pub fn either(
+        &mut self,
+        test: Proposition,
+        then: &[Proposition],
+        otherwise: &[Proposition],
+    ) -> Number {
         pairs(then, otherwise).map(|(a, b)| self.choose(test, a, b)).collect()
     }
 
-    pub fn equal(&mut self, left: &[Wire], right: &[Wire]) -> Wire {
+    pub fn equal(&mut self, left: &[Proposition], right: &[Proposition]) -> Proposition {
         let same = Vec::from_iter(pairs(left, right).map(|(a, b)| !self.xor(a, b)));
         self.all(&same)
     }
 
-    fn less(&mut self, left: &[Wire], right: &[Wire]) -> Wire {
+    fn less(&mut self, left: &[Proposition], right: &[Proposition]) -> Proposition {
         pairs(left, right).fold(NO, |below, (a, b)| {
             let (if_set, if_clear) = (self.and(b, below), self.or(b, below));
             self.choose(a, if_set, if_clear)
         })
     }
 
-    fn sum(&mut self, left: &[Wire], right: &[Wire], mut carry: Wire) -> Number {
+    fn sum(
+        &mut self,
+        left: &[Proposition],
+        right: &[Proposition],
+        mut carry: Proposition,
+    ) -> Number {
         let mut sum = Vec::new();
         for (a, b) in pairs(left, right) {
             let differ = self.xor(a, b);
@@ -61,13 +76,13 @@ impl Formulas {
     }
 
     /// It means something only if `right` is no larger.
-    fn difference(&mut self, left: &[Wire], right: &[Wire]) -> Number {
+    fn difference(&mut self, left: &[Proposition], right: &[Proposition]) -> Number {
         let inverse = Vec::from_iter((0..left.len()).map(|at| !bit(right, at)));
         self.sum(left, &inverse, YES)[..left.len()].to_vec()
     }
 
     /// The quotient and the remainder. By 0 they are all ones and the dividend.
-    fn divided(&mut self, dividend: &[Wire], divisor: &[Wire]) -> (Number, Number) {
+    fn divided(&mut self, dividend: &[Proposition], divisor: &[Proposition]) -> (Number, Number) {
         let (mut quotient, mut rest) = (Vec::new(), Vec::new());
         for &next in dividend.iter().rev() {
             rest.insert(0, next);
@@ -79,7 +94,7 @@ impl Formulas {
     }
 
     /// Modulo one more than `max`.
-    pub fn wrapped(&mut self, number: &[Wire], max: u64) -> Number {
+    pub fn wrapped(&mut self, number: &[Proposition], max: u64) -> Number {
         let modulus = u128::from(max) + 1;
         let rest = if modulus.is_power_of_two() {
             number.to_vec()
@@ -90,8 +105,14 @@ impl Formulas {
     }
 
     /// `max` is that of the result.
-    pub fn apply(&mut self, operator: Operator, left: &[Wire], right: &[Wire], max: u64) -> Number {
-        let mut bitwise = |gate: fn(&mut Self, Wire, Wire) -> Wire| {
+    pub fn apply(
+        &mut self,
+        operator: Operator,
+        left: &[Proposition],
+        right: &[Proposition],
+        max: u64,
+    ) -> Number {
+        let mut bitwise = |gate: fn(&mut Self, Proposition, Proposition) -> Proposition| {
             pairs(left, right).map(|(a, b)| gate(self, a, b)).collect()
         };
         let exact = match operator {

@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::format::{Block, Goal, PlainAtom, Scalar, Strictness, Term, Values};
 use super::induction::{always_idles, private_scalars};
-use super::logic::{Flaw, Formulas, require};
-use super::round::{OneRound, Valuation, any_values, values_of};
+use super::logic::{Defect, Formulas, require};
+use super::round::{OneRound, ScalarValues, any_values, values_of};
 
 /// A goal that an earlier step has proved.
 pub struct Proven {
@@ -60,7 +60,7 @@ pub fn check(
     relation: Strictness,
     blocks: &[Block],
     earlier: &[Proven],
-) -> Result<(), Flaw> {
+) -> Result<(), Defect> {
     let mut atoms = Vec::from_iter(
         (0..).zip(blocks).flat_map(|(at, it)| it.atoms.iter().map(move |&atom| (atom, at))),
     );
@@ -123,7 +123,7 @@ impl Whole<'_> {
         scalars.all(|it| !self.private.contains(&it) || self.block(it) == block)
     }
 
-    fn refines(&self, block: &Block, atoms: &[&PlainAtom]) -> Result<(), Flaw> {
+    fn refines(&self, block: &Block, atoms: &[&PlainAtom]) -> Result<(), Defect> {
         let (mut links, mut table, mut last) =
             (Vec::new(), &self.goal.scalars, None::<Controllers>);
         for (step, renaming) in &block.chain {
@@ -177,7 +177,7 @@ impl Whole<'_> {
         block: &Block,
         (scalars, atoms): (&[Values], Vec<&PlainAtom>),
         names: &Names,
-    ) -> Result<(), Flaw> {
+    ) -> Result<(), Defect> {
         for atom in &atoms {
             let mut controls = atom.controls.iter().filter_map(|it| names.get(it));
             let owner = controls
@@ -212,7 +212,7 @@ fn is_found(
     names: &Names,
     table: &[Values],
     whole: &Controllers,
-) -> Result<(), Flaw> {
+) -> Result<(), Defect> {
     let mentioned = BTreeSet::from_iter(own.mentions());
     for scalar in &mentioned {
         let other = *names.get(scalar).ok_or("a renaming leaves out a scalar")?;
@@ -230,11 +230,11 @@ fn is_found(
     let images = BTreeSet::from_iter(mentioned.iter().map(|it| names[it]));
     let [old, new] =
         [any_values(formulas, table, images.clone())?, any_values(formulas, table, images)?];
-    let renamed = |state: &Valuation| {
-        Valuation::from_iter(mentioned.iter().map(|it| (*it, state[&names[it]].clone())))
+    let renamed = |state: &ScalarValues| {
+        ScalarValues::from_iter(mentioned.iter().map(|it| (*it, state[&names[it]].clone())))
     };
     let given =
-        Valuation::from_iter(own.controls.iter().map(|it| (names[it], new[&names[it]].clone())));
+        ScalarValues::from_iter(own.controls.iter().map(|it| (names[it], new[&names[it]].clone())));
     let (own_old, own_new) = (renamed(&old), renamed(&new));
     for is_first in [true, false] {
         let round = OneRound { scalars: table, old: (!is_first).then_some(&old) };

@@ -9,9 +9,9 @@ use refine_lang::proof::{Argument, Case, Claim, Lemma, Relation, Rule};
 use refine_lang::property::{Logic, Property};
 
 use super::blocks::{self, Proven, remember};
-use super::format::{Certificate, Goal, Justified, Parts, ProofStep, Strictness, Witness};
+use super::format::{Certificate, Goal, Justified, PartSilence, ProofStep, Strictness, Witness};
 use super::induction::{self, always_idles, private_scalars};
-use super::logic::{Flaw, require};
+use super::logic::{Defect, require};
 use super::reading;
 
 /// That the finite runs of an aligned pair refine.
@@ -133,7 +133,7 @@ fn groups(case: &Case) -> Vec<Vec<usize>> {
 pub fn certify(
     certificate: &Certificate,
     statements: &[Statement],
-) -> Result<Vec<Strictness>, Flaw> {
+) -> Result<Vec<Strictness>, Defect> {
     let (mut earlier, mut stated) = (Vec::new(), Vec::<(&ProofStep, Strictness)>::new());
     for step in &certificate.steps {
         let statement = step.goal.is_none().then(|| statements.get(stated.len()));
@@ -142,7 +142,7 @@ pub fn certify(
             (None, Some(Some(statement))) => goal_of(&statement.claim, step.parts)?,
             (None, _) => return Err("it has more steps than the models have claims".to_owned()),
         };
-        let placed = |flaw: Flaw| format!("in step {}, {flaw}", earlier.len());
+        let placed = |flaw: Defect| format!("in step {}, {flaw}", earlier.len());
         let relation = match (&step.reason, statement.flatten()) {
             (Justified::Induction, Some(own)) if own.is_conclusion => {
                 let levels = statements.iter().zip(&stated).filter(|(it, _)| it.lemma == own.lemma);
@@ -159,7 +159,8 @@ pub fn certify(
     let mut relations = Vec::new();
     for own in Vec::from_iter(statements.iter().zip(stated)).chunk_by(|a, b| a.0.lemma == b.0.lemma)
     {
-        let vanishes = own.iter().any(|(_, (step, _))| step.parts == Some(Parts::SilenceVanishes));
+        let vanishes =
+            own.iter().any(|(_, (step, _))| step.parts == Some(PartSilence::SilenceVanishes));
         let weakest = own.iter().map(|(_, (_, relation))| *relation).min().filter(|_| !vanishes);
         for (statement, (step, _)) in own {
             let relation = weakest.unwrap_or(Strictness::Stutter);
@@ -171,11 +172,11 @@ pub fn certify(
     Ok(relations)
 }
 
-fn goal_of(Claim { imp, spec }: &Claim, parts: Option<Parts>) -> Result<Goal, Flaw> {
+fn goal_of(Claim { imp, spec }: &Claim, parts: Option<PartSilence>) -> Result<Goal, Defect> {
     let silence = match parts {
         None => return reading::goal(imp, spec).ok_or_else(|| "the modules do not fit".to_owned()),
-        Some(Parts::SilenceCounts) => SilentRounds::Count,
-        Some(Parts::SilenceVanishes) => SilentRounds::Vanish,
+        Some(PartSilence::SilenceCounts) => SilentRounds::Count,
+        Some(PartSilence::SilenceVanishes) => SilentRounds::Vanish,
     };
     let [imp, spec] =
         in_classes(imp, spec, silence).map_err(|_| "the processes do not fall into parts")?;
@@ -183,7 +184,7 @@ fn goal_of(Claim { imp, spec }: &Claim, parts: Option<Parts>) -> Result<Goal, Fl
 }
 
 /// The strongest relation that the step proves.
-fn prove(mut goal: Goal, step: &ProofStep, earlier: &[Proven]) -> Result<Strictness, Flaw> {
+fn prove(mut goal: Goal, step: &ProofStep, earlier: &[Proven]) -> Result<Strictness, Defect> {
     let mut private = private_scalars(&goal);
     let mut controlled = goal.imp.iter().flat_map(|atom| &atom.controls);
     require(
@@ -226,7 +227,7 @@ fn prove(mut goal: Goal, step: &ProofStep, earlier: &[Proven]) -> Result<Strictn
 }
 
 /// Whether a proof under `relation` is one of the statement.
-fn settles(statement: &Statement, step: &ProofStep, relation: Strictness) -> Result<(), Flaw> {
+fn settles(statement: &Statement, step: &ProofStep, relation: Strictness) -> Result<(), Defect> {
     require(statement.relation.is_none_or(|it| it <= relation), "its relation is too weak")?;
     let (Claim { imp, spec }, nothing) = (&statement.claim, Default::default());
     let proof = |at: usize| step.idling.get(at).unwrap_or(&nothing);

@@ -6,7 +6,7 @@ pub const VERSION: u64 = 1;
 
 /// A position in [`Goal::scalars`].
 pub type Scalar = usize;
-/// A position in [`Section::terms`].
+/// A position in [`PlainSection::terms`].
 pub type TermId = usize;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,7 +33,7 @@ pub struct ProofStep {
     /// Without one, it proves the next of the statements that the models make.
     pub goal: Option<Goal>,
     /// For a statement: whether its processes are taken as parts.
-    pub parts: Option<Parts>,
+    pub parts: Option<PartSilence>,
     pub relation: Strictness,
     pub witness: Option<Witness>,
     pub reason: Justified,
@@ -52,7 +52,7 @@ pub enum Strictness {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Parts {
+pub enum PartSilence {
     SilenceCounts,
     SilenceVanishes,
 }
@@ -84,13 +84,13 @@ pub struct PlainAtom {
     pub keeps: Vec<Scalar>,
     /// It may skip an update in which all of these rest. With none it never may.
     pub sleeps: Option<Vec<Scalar>>,
-    pub init: Section,
-    pub update: Section,
+    pub init: PlainSection,
+    pub update: PlainSection,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Section {
+pub struct PlainSection {
     /// Each with its largest value, and after its operands.
     pub terms: Vec<(u64, Term)>,
     pub commands: Vec<PlainCommand>,
@@ -168,13 +168,13 @@ pub struct Inductive {
 
 /// A scalar, one of its bits, and the nodes for its values 0 and 1. Node 0 is the empty set, node 1
 /// the full one, and the others follow in their order.
-pub type Decision = (Scalar, usize, usize, usize);
+pub type DiagramNode = (Scalar, usize, usize, usize);
 
 /// Those that are in each of the `roots`, and in none of the `excluded` cubes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct States {
-    pub nodes: Vec<Decision>,
+    pub nodes: Vec<DiagramNode>,
     pub roots: Vec<usize>,
     /// Each literal is a scalar, one of its bits, and the value of that.
     pub excluded: Vec<Vec<(Scalar, usize, bool)>>,
@@ -183,7 +183,7 @@ pub struct States {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Antichain {
-    pub nodes: Vec<Decision>,
+    pub nodes: Vec<DiagramNode>,
     /// The private state of the specification.
     pub scalars: Vec<Scalar>,
     /// States of the implementation, with values of those scalars that the specification can have.

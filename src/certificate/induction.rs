@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::arithmetic::{bit, constant};
 use super::format::{
-    Antichain, Decision, Goal, Inductive, PlainAtom, Scalar, States, Strictness, Values,
+    Antichain, DiagramNode, Goal, Inductive, PlainAtom, Scalar, States, Strictness, Values,
 };
-use super::logic::{Flaw, Formulas, NO, Picks, Wire, YES, require};
-use super::round::{OneRound, Valuation, any_values, values_of};
+use super::logic::{Defect, Formulas, NO, Picks, Proposition, YES, require};
+use super::round::{OneRound, ScalarValues, any_values, values_of};
 
 const DEEPEST_INDUCTION: usize = 64;
 /// How many silent rounds the specification may take before one that shows.
@@ -33,13 +33,21 @@ impl<'a> Driver<'a> {
     }
 
     /// Before round 0, or any at all.
-    fn start(&self, formulas: &mut Formulas, is_first: bool) -> Result<Option<Valuation>, Flaw> {
+    fn start(
+        &self,
+        formulas: &mut Formulas,
+        is_first: bool,
+    ) -> Result<Option<ScalarValues>, Defect> {
         (!is_first)
             .then(|| any_values(formulas, self.scalars, self.known.iter().copied()))
             .transpose()
     }
 
-    fn after(&self, formulas: &mut Formulas, old: Option<&Valuation>) -> Result<Valuation, Flaw> {
+    fn after(
+        &self,
+        formulas: &mut Formulas,
+        old: Option<&ScalarValues>,
+    ) -> Result<ScalarValues, Defect> {
         OneRound { scalars: self.scalars, old }.any(formulas, &self.atoms, &self.known)
     }
 
@@ -47,9 +55,14 @@ impl<'a> Driver<'a> {
     fn always(
         &self,
         Inductive { states, depth }: &Inductive,
-        counts: impl Fn(&mut Formulas, &Valuation) -> Wire,
-        good: impl Fn(&mut Formulas, Option<&Valuation>, &Valuation, Picks) -> Result<Wire, Flaw>,
-    ) -> Result<(), Flaw> {
+        counts: impl Fn(&mut Formulas, &ScalarValues) -> Proposition,
+        good: impl Fn(
+            &mut Formulas,
+            Option<&ScalarValues>,
+            &ScalarValues,
+            Picks,
+        ) -> Result<Proposition, Defect>,
+    ) -> Result<(), Defect> {
         require(*depth <= DEEPEST_INDUCTION, "an induction is too deep")?;
         for is_first in [true, false] {
             let formulas = &mut Formulas::default();
@@ -86,19 +99,20 @@ pub fn always_idles(
     atoms: Vec<&PlainAtom>,
     [flags, drawn]: [&[Scalar]; 2],
     proof: &Inductive,
-) -> Result<(), Flaw> {
+) -> Result<(), Defect> {
     if atoms.iter().all(|atom| atom.sleeps.is_some()) {
         return Ok(());
     }
     let driver = Driver::new(scalars, atoms, flags);
-    let counts = |formulas: &mut Formulas, new: &Valuation| {
+    let counts = |formulas: &mut Formulas, new: &ScalarValues| {
         !formulas.any(&Vec::from_iter(flags.iter().map(|flag| bit(&new[flag], 0))))
     };
     let can_idle =
-        |formulas: &mut Formulas, _: Option<&Valuation>, state: &Valuation, picks: Picks| {
+        |formulas: &mut Formulas, _: Option<&ScalarValues>, state: &ScalarValues, picks: Picks| {
             let round = OneRound { scalars, old: Some(state) };
             let still = driver.known.iter().filter(|it| !drawn.contains(it));
-            let still: Valuation = still.filter_map(|&it| Some((it, round.resting(it)?))).collect();
+            let still: ScalarValues =
+                still.filter_map(|&it| Some((it, round.resting(it)?))).collect();
             round.play(formulas, &driver.atoms, &still, &mut still.clone(), picks)
         };
     driver
@@ -108,9 +122,9 @@ pub fn always_idles(
 
 fn nodes(
     formulas: &mut Formulas,
-    decisions: &[Decision],
-    state: &Valuation,
-) -> Result<Vec<Wire>, Flaw> {
+    decisions: &[DiagramNode],
+    state: &ScalarValues,
+) -> Result<Vec<Proposition>, Defect> {
     let mut nodes = vec![NO, YES];
     for &(scalar, at, low, high) in decisions {
         let test = if low == high { NO } else { literal(state, scalar, at)? };
@@ -120,15 +134,19 @@ fn nodes(
     Ok(nodes)
 }
 
-fn node(nodes: &[Wire], number: usize) -> Result<Wire, Flaw> {
+fn node(nodes: &[Proposition], number: usize) -> Result<Proposition, Defect> {
     nodes.get(number).copied().ok_or_else(|| "a diagram lacks a node".to_owned())
 }
 
-fn literal(state: &Valuation, scalar: Scalar, at: usize) -> Result<Wire, Flaw> {
+fn literal(state: &ScalarValues, scalar: Scalar, at: usize) -> Result<Proposition, Defect> {
     Ok(bit(state.get(&scalar).ok_or("a set of states names a scalar that they lack")?, at))
 }
 
-fn has(formulas: &mut Formulas, states: &States, state: &Valuation) -> Result<Wire, Flaw> {
+fn has(
+    formulas: &mut Formulas,
+    states: &States,
+    state: &ScalarValues,
+) -> Result<Proposition, Defect> {
     let nodes = nodes(formulas, &states.nodes, state)?;
     let mut conditions =
         states.roots.iter().map(|&root| node(&nodes, root)).collect::<Result<Vec<_>, _>>()?;
@@ -145,8 +163,8 @@ fn has(formulas: &mut Formulas, states: &States, state: &Valuation) -> Result<Wi
 struct Reply<'a> {
     goal: &'a Goal,
     stutters: bool,
-    old: Option<&'a Valuation>,
-    new: &'a Valuation,
+    old: Option<&'a ScalarValues>,
+    new: &'a ScalarValues,
 }
 
 impl Reply<'_> {
@@ -160,38 +178,42 @@ impl Reply<'_> {
     fn from(
         &self,
         formulas: &mut Formulas,
-        start: &Valuation,
+        start: &ScalarValues,
         delay: usize,
         picks: Picks,
-    ) -> Result<(Wire, Valuation), Flaw> {
+    ) -> Result<(Proposition, ScalarValues), Defect> {
         let Goal { scalars, observed, spec, .. } = self.goal;
-        let seen = |state: &Valuation| {
-            Valuation::from_iter(observed.iter().map(|it| (*it, state[it].clone())))
+        let seen = |state: &ScalarValues| {
+            ScalarValues::from_iter(observed.iter().map(|it| (*it, state[it].clone())))
         };
         let (atoms, mut private) = (Vec::from_iter(spec), start.clone());
-        let step =
-            |formulas: &mut Formulas, private: &Valuation, given: &Valuation, picks: Picks| {
-                let old = self
-                    .old
-                    .map(|old| Valuation::from_iter(seen(old).into_iter().chain(private.clone())));
-                let mut new = given.clone();
-                let agrees = OneRound { scalars, old: old.as_ref() }
-                    .play(formulas, &atoms, given, &mut new, picks)?;
-                let value = |scalar: &Scalar| Some((*scalar, new.remove(scalar)?));
-                let after = start.keys().map(value).collect::<Option<Valuation>>();
-                Ok::<_, Flaw>((
-                    agrees,
-                    after.ok_or("a private scalar of the specification has no value")?,
-                ))
-            };
-        let either =
-            |formulas: &mut Formulas, test: Wire, then: &Valuation, otherwise: &Valuation| {
-                Valuation::from_iter(
-                    start.keys().map(|it| (*it, formulas.either(test, &then[it], &otherwise[it]))),
-                )
-            };
+        let step = |formulas: &mut Formulas,
+                    private: &ScalarValues,
+                    given: &ScalarValues,
+                    picks: Picks| {
+            let old = self
+                .old
+                .map(|old| ScalarValues::from_iter(seen(old).into_iter().chain(private.clone())));
+            let mut new = given.clone();
+            let agrees = OneRound { scalars, old: old.as_ref() }
+                .play(formulas, &atoms, given, &mut new, picks)?;
+            let value = |scalar: &Scalar| Some((*scalar, new.remove(scalar)?));
+            let after = start.keys().map(value).collect::<Option<ScalarValues>>();
+            Ok::<_, Defect>((
+                agrees,
+                after.ok_or("a private scalar of the specification has no value")?,
+            ))
+        };
+        let either = |formulas: &mut Formulas,
+                      test: Proposition,
+                      then: &ScalarValues,
+                      otherwise: &ScalarValues| {
+            ScalarValues::from_iter(
+                start.keys().map(|it| (*it, formulas.either(test, &then[it], &otherwise[it]))),
+            )
+        };
         let round = OneRound { scalars, old: self.old };
-        let silence: Valuation =
+        let silence: ScalarValues =
             observed.iter().filter_map(|&it| Some((it, round.resting(it)?))).collect();
         for _ in 0..delay {
             let (is_wanted, (agrees, after)) =
@@ -219,23 +241,23 @@ pub fn private_scalars(goal: &Goal) -> BTreeSet<Scalar> {
         .collect()
 }
 
-pub fn invariant(goal: &Goal, relation: Strictness, proof: &Inductive) -> Result<(), Flaw> {
+pub fn invariant(goal: &Goal, relation: Strictness, proof: &Inductive) -> Result<(), Defect> {
     let stutters = relation == Strictness::Stutter;
     Driver::of(goal).always(
         proof,
         |_, _| YES,
         |formulas, old, new, picks| {
             Ok(Reply { goal, stutters, old, new }
-                .from(formulas, &Valuation::default(), 0, picks)?
+                .from(formulas, &ScalarValues::default(), 0, picks)?
                 .0)
         },
     )
 }
 
-pub fn simulation(goal: &Goal, relation: Strictness, pairs: &States) -> Result<(), Flaw> {
+pub fn simulation(goal: &Goal, relation: Strictness, pairs: &States) -> Result<(), Defect> {
     let (driver, stutters) = (Driver::of(goal), relation == Strictness::Stutter);
-    let both = |own: &Valuation, private: &Valuation| {
-        Valuation::from_iter(own.clone().into_iter().chain(private.clone()))
+    let both = |own: &ScalarValues, private: &ScalarValues| {
+        ScalarValues::from_iter(own.clone().into_iter().chain(private.clone()))
     };
     for is_first in [true, false] {
         let formulas = &mut Formulas::default();
@@ -262,7 +284,7 @@ pub fn simulation(goal: &Goal, relation: Strictness, pairs: &States) -> Result<(
 }
 
 /// After each run, the specification can be in all the states of a pair that the implementation is in.
-pub fn antichain(goal: &Goal, relation: Strictness, proof: &Antichain) -> Result<(), Flaw> {
+pub fn antichain(goal: &Goal, relation: Strictness, proof: &Antichain) -> Result<(), Defect> {
     let (driver, private, Antichain { scalars, pairs, .. }) =
         (Driver::of(goal), private_scalars(goal), proof);
     require(relation != Strictness::Simulation, "an antichain is no simulation")?;
@@ -277,12 +299,12 @@ pub fn antichain(goal: &Goal, relation: Strictness, proof: &Antichain) -> Result
         pairs.iter().all(|(_, states)| is_whole(states)),
         "a set of an antichain lacks a state",
     )?;
-    let is = |formulas: &mut Formulas, private: &Valuation, state: &[u64]| {
+    let is = |formulas: &mut Formulas, private: &ScalarValues, state: &[u64]| {
         let each = scalars
             .iter()
             .zip(state)
             .map(|(it, &value)| formulas.equal(&private[it], &constant(value.into())));
-        let each: Vec<Wire> = each.collect();
+        let each: Vec<Proposition> = each.collect();
         formulas.all(&each)
     };
     for source in [None].into_iter().chain(pairs.iter().map(Some)) {
@@ -302,11 +324,11 @@ pub fn antichain(goal: &Goal, relation: Strictness, proof: &Antichain) -> Result
             ways.push((node(&after, *root)?, (node(&after, *root)?, targets, delay)));
         }
         let answer = |formulas: &mut Formulas,
-                      &(gate, targets, delay): &(Wire, &Vec<Vec<u64>>, usize),
+                      &(gate, targets, delay): &(Proposition, &Vec<Vec<u64>>, usize),
                       picks: Picks| {
             let mut conditions = vec![gate];
             for target in targets {
-                let mut start = Valuation::default();
+                let mut start = ScalarValues::default();
                 for &scalar in scalars {
                     start.insert(
                         scalar,

@@ -6,20 +6,20 @@ use batsat::{BasicSolver, SolverInterface, lbool};
 use rustc_hash::FxHashMap;
 
 /// Why a certificate does not prove its claim.
-pub type Flaw = String;
+pub type Defect = String;
 
-pub fn require(condition: bool, flaw: &str) -> Result<(), Flaw> {
+pub fn require(condition: bool, flaw: &str) -> Result<(), Defect> {
     condition.then_some(()).ok_or_else(|| flaw.to_owned())
 }
 
 /// A gate, negated if the lowest bit is set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Wire(u32);
+pub struct Proposition(u32);
 
-pub const NO: Wire = Wire(0);
-pub const YES: Wire = Wire(1);
+pub const NO: Proposition = Proposition(0);
+pub const YES: Proposition = Proposition(1);
 
-impl Not for Wire {
+impl Not for Proposition {
     type Output = Self;
 
     fn not(self) -> Self {
@@ -27,24 +27,24 @@ impl Not for Wire {
     }
 }
 
-impl From<bool> for Wire {
+impl From<bool> for Proposition {
     fn from(truth: bool) -> Self {
         Self(truth.into())
     }
 }
 
 /// Where the free choices of a formula come from.
-pub type Picks<'a> = &'a mut dyn FnMut(&mut Formulas) -> Wire;
+pub type Picks<'a> = &'a mut dyn FnMut(&mut Formulas) -> Proposition;
 
 /// Gate 0 is false. Each other is free, or else is `if a then b else c`.
 pub struct Formulas {
-    gates: Vec<Option<[Wire; 3]>>,
-    known: FxHashMap<[Wire; 3], Wire>,
+    gates: Vec<Option<[Proposition; 3]>>,
+    known: FxHashMap<[Proposition; 3], Proposition>,
     solver: BasicSolver,
     /// By gate, once the solver has its clauses.
     loaded: FxHashMap<u32, batsat::Lit>,
     /// The free gates among those.
-    inputs: Vec<Wire>,
+    inputs: Vec<Proposition>,
 }
 
 impl Default for Formulas {
@@ -58,12 +58,17 @@ impl Default for Formulas {
 }
 
 impl Formulas {
-    pub fn free(&mut self) -> Wire {
+    pub fn free(&mut self) -> Proposition {
         self.gates.push(None);
-        Wire(2 * (self.gates.len() as u32 - 1))
+        Proposition(2 * (self.gates.len() as u32 - 1))
     }
 
-    pub fn choose(&mut self, test: Wire, then: Wire, otherwise: Wire) -> Wire {
+    pub fn choose(
+        &mut self,
+        test: Proposition,
+        then: Proposition,
+        otherwise: Proposition,
+    ) -> Proposition {
         let gate = match (test, then, otherwise) {
             (YES, ..) => return then,
             (NO, ..) => return otherwise,
@@ -75,26 +80,26 @@ impl Formulas {
             (.., NO) => [test.min(then), test.max(then), NO],
             _ => [test, then, otherwise],
         };
-        let fresh = Wire(2 * self.gates.len() as u32);
+        let fresh = Proposition(2 * self.gates.len() as u32);
         *self.known.entry(gate).or_insert_with(|| {
             self.gates.push(Some(gate));
             fresh
         })
     }
 
-    pub fn and(&mut self, left: Wire, right: Wire) -> Wire {
+    pub fn and(&mut self, left: Proposition, right: Proposition) -> Proposition {
         self.choose(left, right, NO)
     }
 
-    pub fn or(&mut self, left: Wire, right: Wire) -> Wire {
+    pub fn or(&mut self, left: Proposition, right: Proposition) -> Proposition {
         !self.and(!left, !right)
     }
 
-    pub fn xor(&mut self, left: Wire, right: Wire) -> Wire {
+    pub fn xor(&mut self, left: Proposition, right: Proposition) -> Proposition {
         if left == right { NO } else { self.choose(left, !right, right) }
     }
 
-    pub fn all(&mut self, wires: &[Wire]) -> Wire {
+    pub fn all(&mut self, wires: &[Proposition]) -> Proposition {
         let (left, right) = match wires {
             [] => return YES,
             [only] => return *only,
@@ -104,12 +109,12 @@ impl Formulas {
         self.and(left, right)
     }
 
-    pub fn any(&mut self, wires: &[Wire]) -> Wire {
+    pub fn any(&mut self, wires: &[Proposition]) -> Proposition {
         !self.all(&Vec::from_iter(wires.iter().map(|&wire| !wire)))
     }
 
     /// The solver's literal, once it has the clauses of all the gates behind it.
-    fn load(&mut self, root: Wire) -> batsat::Lit {
+    fn load(&mut self, root: Proposition) -> batsat::Lit {
         let mut undefined = Vec::new();
         let result = self.literal(root, &mut undefined);
         while let Some(wire) = undefined.pop() {
@@ -128,21 +133,21 @@ impl Formulas {
         result
     }
 
-    fn literal(&mut self, wire: Wire, undefined: &mut Vec<Wire>) -> batsat::Lit {
+    fn literal(&mut self, wire: Proposition, undefined: &mut Vec<Proposition>) -> batsat::Lit {
         let known = *self.loaded.entry(wire.0 / 2).or_insert_with(|| {
-            undefined.push(Wire(wire.0 & !1));
+            undefined.push(Proposition(wire.0 & !1));
             batsat::Lit::new(self.solver.new_var_default(), true)
         });
         if wire.0 & 1 == 1 { !known } else { known }
     }
 
-    fn can_hold(&mut self, wires: &[Wire]) -> bool {
+    fn can_hold(&mut self, wires: &[Proposition]) -> bool {
         let literals = Vec::from_iter(wires.iter().map(|&wire| self.load(wire)));
         self.solver.solve_limited(&literals) != lbool::FALSE
     }
 
     /// In the last solution. What the solver has not seen is false.
-    fn truth(&self, wire: Wire) -> bool {
+    fn truth(&self, wire: Proposition) -> bool {
         let gate = self
             .loaded
             .get(&(wire.0 / 2))
@@ -150,7 +155,7 @@ impl Formulas {
         gate != (wire.0 & 1 == 1)
     }
 
-    pub fn implies(&mut self, premise: Wire, conclusion: Wire) -> bool {
+    pub fn implies(&mut self, premise: Proposition, conclusion: Proposition) -> bool {
         premise == conclusion || conclusion == YES || !self.can_hold(&[premise, !conclusion])
     }
 
@@ -159,12 +164,13 @@ impl Formulas {
     /// tried on all the others.
     pub fn can_answer<W>(
         &mut self,
-        premise: Wire,
-        ways: &[(Wire, W)],
-        answer: impl Fn(&mut Self, &W, Picks) -> Result<Wire, Flaw>,
-    ) -> Result<bool, Flaw> {
-        let (first_pick, mut open) = (Wire(2 * self.gates.len() as u32), premise);
-        let mut general: Vec<Option<(Wire, Vec<Wire>)>> = ways.iter().map(|_| None).collect();
+        premise: Proposition,
+        ways: &[(Proposition, W)],
+        answer: impl Fn(&mut Self, &W, Picks) -> Result<Proposition, Defect>,
+    ) -> Result<bool, Defect> {
+        let (first_pick, mut open) = (Proposition(2 * self.gates.len() as u32), premise);
+        let mut general: Vec<Option<(Proposition, Vec<Proposition>)>> =
+            ways.iter().map(|_| None).collect();
         ways.iter().for_each(|(gate, _)| _ = self.load(*gate));
         'cases: while self.can_hold(&[open]) {
             let is_open = Vec::from_iter(ways.iter().map(|(gate, _)| self.truth(*gate)));
@@ -188,7 +194,7 @@ impl Formulas {
                 );
                 if self.can_hold(&[&case[..], &[*wire]].concat()) {
                     let mut chosen =
-                        Vec::from_iter(picks.iter().map(|&it| Wire::from(self.truth(it))))
+                        Vec::from_iter(picks.iter().map(|&it| Proposition::from(self.truth(it))))
                             .into_iter();
                     let served = answer(self, way, &mut |_| chosen.next().unwrap_or(NO))?;
                     open = self.and(open, !served);

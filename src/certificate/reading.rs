@@ -7,7 +7,7 @@ use refine_lang::pair::counterparts;
 use rustc_hash::FxHashMap;
 
 use super::format::{
-    Goal, Operator, PlainAtom, PlainCommand, Scalar, Section, Term, TermId, Values,
+    Goal, Operator, PlainAtom, PlainCommand, PlainSection, Scalar, Term, TermId, Values,
 };
 
 /// For each scalar of `spec`, its number in the goal: that of its counterpart if it is observable,
@@ -37,7 +37,7 @@ pub fn values(var: &Var) -> Values {
 pub fn atom(atom: &Atom, scalar: &dyn Fn(VarId) -> Scalar) -> PlainAtom {
     let section = |commands: &[Command]| {
         let mut reader =
-            Reader { scalar, section: Section::default(), known: FxHashMap::default() };
+            Reader { scalar, section: PlainSection::default(), known: FxHashMap::default() };
         commands.iter().for_each(|command| reader.command(command));
         reader.section
     };
@@ -56,7 +56,7 @@ pub fn atom(atom: &Atom, scalar: &dyn Fn(VarId) -> Scalar) -> PlainAtom {
 
 struct Reader<'a> {
     scalar: &'a dyn Fn(VarId) -> Scalar,
-    section: Section,
+    section: PlainSection,
     /// By the addresses of the expressions.
     known: FxHashMap<usize, TermId>,
 }

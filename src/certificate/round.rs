@@ -7,14 +7,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arithmetic::{Number, bit, constant, width};
-use super::format::{Operator, PlainAtom, Scalar, Section, Term, Values};
-use super::logic::{Flaw, Formulas, NO, Picks, Wire, YES, require};
+use super::format::{Operator, PlainAtom, PlainSection, Scalar, Term, Values};
+use super::logic::{Defect, Formulas, NO, Picks, Proposition, YES, require};
 
-pub type Valuation = FxHashMap<Scalar, Number>;
+pub type ScalarValues = FxHashMap<Scalar, Number>;
 
 /// A command, or the choice to assign nothing.
 struct Branch {
-    guard: Wire,
+    guard: Proposition,
     /// None for any value, and `Some(None)` for one that is not known.
     assigns: FxHashMap<Scalar, Option<Option<Number>>>,
 }
@@ -22,12 +22,12 @@ struct Branch {
 pub struct OneRound<'a> {
     pub scalars: &'a [Values],
     /// None in round 0.
-    pub old: Option<&'a Valuation>,
+    pub old: Option<&'a ScalarValues>,
 }
 
 const UNKNOWN: &str = "an atom needs a value that it cannot have";
 
-pub fn values_of(scalars: &[Values], scalar: Scalar) -> Result<Values, Flaw> {
+pub fn values_of(scalars: &[Values], scalar: Scalar) -> Result<Values, Defect> {
     scalars.get(scalar).copied().ok_or_else(|| "it names a scalar that the models lack".to_owned())
 }
 
@@ -36,7 +36,7 @@ pub fn any_values(
     formulas: &mut Formulas,
     scalars: &[Values],
     which: impl IntoIterator<Item = Scalar>,
-) -> Result<Valuation, Flaw> {
+) -> Result<ScalarValues, Defect> {
     let mut any =
         |scalar| Ok((scalar, formulas.pick(values_of(scalars, scalar)?.max, &mut Formulas::free)));
     which.into_iter().map(&mut any).collect()
@@ -53,10 +53,15 @@ impl OneRound<'_> {
     }
 
     /// Whether all of some scalars rest.
-    pub fn rest(&self, formulas: &mut Formulas, which: &[Scalar], new: &Valuation) -> Option<Wire> {
+    pub fn rest(
+        &self,
+        formulas: &mut Formulas,
+        which: &[Scalar],
+        new: &ScalarValues,
+    ) -> Option<Proposition> {
         let rests =
             |scalar: &Scalar| Some(formulas.equal(new.get(scalar)?, &self.resting(*scalar)?));
-        let each: Vec<Wire> = which.iter().map(rests).collect::<Option<_>>()?;
+        let each: Vec<Proposition> = which.iter().map(rests).collect::<Option<_>>()?;
         Some(formulas.all(&each))
     }
 
@@ -66,7 +71,7 @@ impl OneRound<'_> {
         formulas: &mut Formulas,
         atoms: &[&PlainAtom],
         which: &[Scalar],
-    ) -> Result<Valuation, Flaw> {
+    ) -> Result<ScalarValues, Defect> {
         let controls = atoms.iter().flat_map(|atom| atom.controls.iter().copied());
         let controlled: FxHashSet<Scalar> = controls.clone().collect();
         require(controlled.len() == controls.count(), "two atoms control one scalar")?;
@@ -78,7 +83,7 @@ impl OneRound<'_> {
         new.iter_mut()
             .filter(|(scalar, _)| self.is_barred(**scalar))
             .for_each(|(_, it)| it.clear());
-        self.play(formulas, atoms, &Valuation::default(), &mut new, &mut Formulas::free)?;
+        self.play(formulas, atoms, &ScalarValues::default(), &mut new, &mut Formulas::free)?;
         require(controlled.iter().all(|scalar| new.contains_key(scalar)), UNKNOWN).map(|()| new)
     }
 
@@ -87,10 +92,10 @@ impl OneRound<'_> {
         &self,
         formulas: &mut Formulas,
         atoms: &[&PlainAtom],
-        given: &Valuation,
-        new: &mut Valuation,
+        given: &ScalarValues,
+        new: &mut ScalarValues,
         picks: Picks,
-    ) -> Result<Wire, Flaw> {
+    ) -> Result<Proposition, Defect> {
         let mut agreements = Vec::new();
         for atom in atoms {
             atom.controls
@@ -125,13 +130,14 @@ impl OneRound<'_> {
         &self,
         formulas: &mut Formulas,
         atom: &PlainAtom,
-        new: &Valuation,
-    ) -> Result<Option<Vec<Branch>>, Flaw> {
+        new: &ScalarValues,
+    ) -> Result<Option<Vec<Branch>>, Defect> {
         let section = if self.old.is_some() { &atom.update } else { &atom.init };
         let terms = self.terms(formulas, section, new);
         let term = |id: usize| terms.get(id).cloned().flatten();
         let guards = section.commands.iter().filter_map(|command| command.guard);
-        let Some(guards) = guards.map(|id| Some(bit(&term(id)?, 0))).collect::<Option<Vec<Wire>>>()
+        let Some(guards) =
+            guards.map(|id| Some(bit(&term(id)?, 0))).collect::<Option<Vec<Proposition>>>()
         else {
             return Ok(None);
         };
@@ -163,8 +169,8 @@ impl OneRound<'_> {
     fn terms(
         &self,
         formulas: &mut Formulas,
-        section: &Section,
-        new: &Valuation,
+        section: &PlainSection,
+        new: &ScalarValues,
     ) -> Vec<Option<Number>> {
         let mut values: Vec<Option<Number>> = Vec::new();
         for (max, term) in &section.terms {
@@ -208,8 +214,8 @@ impl OneRound<'_> {
         formulas: &mut Formulas,
         branches: &[Branch],
         (fixed, keeps): (&[Scalar], &FxHashSet<Scalar>),
-        given: &Valuation,
-    ) -> Option<Vec<Wire>> {
+        given: &ScalarValues,
+    ) -> Option<Vec<Proposition>> {
         let must_rest = |scalar: &&Scalar| keeps.contains(scalar) || self.is_barred(**scalar);
         let resting: Vec<Scalar> = fixed.iter().filter(must_rest).copied().collect();
         let rests = resting
@@ -248,9 +254,9 @@ impl OneRound<'_> {
     fn assign(
         &self,
         formulas: &mut Formulas,
-        branches: impl Iterator<Item = (Branch, Wire)>,
+        branches: impl Iterator<Item = (Branch, Proposition)>,
         (open, keeps): (&[Scalar], &FxHashSet<Scalar>),
-        new: &mut Valuation,
+        new: &mut ScalarValues,
         picks: Picks,
     ) {
         let mut writers: FxHashMap<Scalar, Vec<_>> = FxHashMap::default();
@@ -275,14 +281,14 @@ impl OneRound<'_> {
 }
 
 /// Just one of those that are true: the first that is picked, or else the first.
-fn one_of(formulas: &mut Formulas, viable: &[Wire], picks: Picks) -> Vec<Wire> {
+fn one_of(formulas: &mut Formulas, viable: &[Proposition], picks: Picks) -> Vec<Proposition> {
     let mut picked = Vec::new();
     for &wire in viable {
         let pick = picks(formulas);
         picked.push(formulas.and(wire, pick));
     }
     let (is_any_picked, mut is_open) = (formulas.any(&picked), YES);
-    let take = |(&picked, &viable): (&Wire, &Wire)| {
+    let take = |(&picked, &viable): (&Proposition, &Proposition)| {
         let is_wanted = formulas.choose(is_any_picked, picked, viable);
         let taken = formulas.and(is_open, is_wanted);
         is_open = formulas.and(is_open, !is_wanted);

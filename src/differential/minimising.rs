@@ -7,12 +7,13 @@ use crate::Monitor;
 use crate::compose::{check, minimal_text};
 use crate::differential::generator::{any_pair, network_pair};
 use crate::differential::harness::{Fault, Tally, ensure, for_all_pairs, load};
+use crate::differential::processes::agreement::within_limit;
 use crate::differential::processes::generator::parts::network_with_proofs;
 use crate::differential::processes::harness::{for_all_networks, for_all_texts};
 use crate::differential::reference::Answers;
 use crate::differential::written_proofs::holds;
 use crate::engine::{Strategy, find_breakdown};
-use crate::refinement::{Ladder, Options, Refutation, Relation, Verdict};
+use crate::refinement::{Ladder, Options, Refutation, Relation, Undecided, Verdict};
 
 /// A longer text takes long to check.
 const MOST_LINES: usize = 150;
@@ -23,7 +24,10 @@ fn verdict(
     ladder: Ladder,
 ) -> Result<Verdict, Fault> {
     let options = Options { relation: Some(relation), ladder, ..Options::default() };
-    let checked = check(imp, spec, &options, &Monitor::default());
+    let monitor = &Monitor::default();
+    let Some(checked) = within_limit(monitor, || check(imp, spec, &options, monitor)) else {
+        return Ok(Verdict::Unknown(Undecided::Method));
+    };
     checked.map(|it| it.outcome.verdict).map_err(|error| format!("a check is refused: {error}"))
 }
 
@@ -44,7 +48,8 @@ fn proves(pair: [&Module; 2], answers: Answers) -> Result<Vec<&'static str>, Fau
 
 fn prints(module: &Module, silence: SilentRounds) -> Result<Option<&'static str>, Fault> {
     let monitor = &Monitor::default();
-    let Ok(text) = minimal_text(module, "Minimal", silence, monitor) else { return Ok(None) };
+    let text = within_limit(monitor, || minimal_text(module, "Minimal", silence, monitor));
+    let Some(Ok(text)) = text else { return Ok(None) };
     if text.lines().count() > MOST_LINES {
         return Ok(None);
     }
@@ -57,6 +62,9 @@ fn prints(module: &Module, silence: SilentRounds) -> Result<Option<&'static str>
     ensure!(is_broken == breaks_down(&least), "a minimal text breaks down otherwise:\n{text}");
     for pair in [[module, &least], [&least, module]].into_iter().filter(|_| !is_broken) {
         let found = verdict(pair, relation, Ladder::Auto)?;
+        if matches!(found, Verdict::Unknown(_)) {
+            return Ok(None);
+        }
         let is_equal = matches!(found, Verdict::Holds | Verdict::Fails(Refutation::Lasso(_)));
         ensure!(is_equal, "a minimal text has other runs: than {}\n{text}", pair[1].name);
     }

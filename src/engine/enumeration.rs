@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use dashu_int::UBig;
-use refine_lang::model::{Expr, Phase, Symmetry, Time, Value};
+use refine_lang::model::{Expr, Phase, Symmetry, Value};
 
 use super::subsets::Subsets;
 use super::{Answer, Invariant, Problem, Product, Variant};
@@ -14,8 +14,8 @@ use crate::error::Abort;
 use crate::explicit::{Explored, Interest, Machine, PermutationGroup, Unwanted, explore, wander};
 use crate::interpret::{Partial, eval};
 use crate::mdd::{Bit, Diagram, Space};
-use crate::schedule::{Monitor, Stop, tuning};
-use crate::system::{Claim, System, Violation};
+use crate::schedule::{Monitor, tuning};
+use crate::system::{System, Violation};
 
 /// The number of states that can be reached through those that meet the conditions, and meet them too.
 pub fn count(
@@ -84,30 +84,6 @@ pub fn sample(problem: &Problem, variant: Variant, monitor: &Monitor) -> Result<
         None => Answer::GaveUp,
         Some(rounds) => Answer::Fails(violation(&problem.system, rounds)?),
     })
-}
-
-/// The system with its claims as what is sought. None if one has hidden scalars.
-pub(super) fn machine_for_claims(
-    system: &Arc<System>,
-    monitor: &Monitor,
-) -> Result<Option<Machine>, Stop> {
-    if system.claims.iter().any(|claim| !claim.hidden.is_empty()) {
-        return Ok(None);
-    }
-    // What speaks of the state alone is tested once for each, and not in every round that leads there.
-    let (of_states, of_rounds): (Vec<&Claim>, _) = system.claims.iter().partition(|claim| {
-        let mut is_of_state = claim.init == claim.update;
-        claim.update.for_each_var(&mut |var, time| {
-            is_of_state &= time == Time::New && system.is_state(var)
-        });
-        is_of_state
-    });
-    let all =
-        |claims: &[&Claim], phase| [Expr::all(claims.iter().map(|it| it.condition(phase).clone()))];
-    let (init, update) = (all(&of_rounds, Phase::Init), all(&of_rounds, Phase::Update));
-    let conditions = &all(&of_states, Phase::Init)[..of_states.len().min(1)];
-    let wanted = Interest { probes: [&init, &update], conditions, ..Interest::default() };
-    Machine::new(system, &wanted, monitor).map(Some)
 }
 
 fn violation(system: &System, rounds: Vec<Partial>) -> Result<Violation, Abort> {

@@ -4,11 +4,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use refine_lang::model::{Phase, Symmetry};
+use refine_lang::model::{Expr, Phase, Symmetry, Time};
 
-use super::{Answer, Invariant, enumeration};
+use super::{Answer, Invariant};
 use crate::error::Abort;
-use crate::explicit::Machine;
+use crate::explicit::{Interest, Machine};
 use crate::mdd::{Bit, Diagram, Sifting, Space};
 use crate::sat::aig::Lit;
 use crate::sat::certify::{Induction, certify, disagreements};
@@ -19,7 +19,7 @@ use crate::sat::{equivalence, quiet};
 use crate::schedule::{Monitor, Shared, Stop, tuning};
 use crate::symbolic::order::{self, Variant};
 use crate::symbolic::{BadStates, Relations};
-use crate::system::{Safety, System};
+use crate::system::{Claim, Safety, System};
 
 pub struct Problem {
     pub system: Arc<System>,
@@ -147,7 +147,7 @@ impl Problem {
 
     /// The system compiled to list single states, if its claims allow that.
     pub(super) fn machine(&self, monitor: &Monitor) -> Result<Option<&Machine>, Stop> {
-        let build = || enumeration::machine_for_claims(&self.system, monitor);
+        let build = || machine_for_claims(&self.system, monitor);
         self.machine.get_or_build(monitor, build).map(Option::as_ref)
     }
 
@@ -217,4 +217,25 @@ impl Problem {
         violation.shortest = violation.rounds.len() <= self.safe_rounds() + 1;
         Ok(Answer::Fails(violation))
     }
+}
+
+/// The system with its claims as what is sought. None if one has hidden scalars.
+fn machine_for_claims(system: &Arc<System>, monitor: &Monitor) -> Result<Option<Machine>, Stop> {
+    if system.claims.iter().any(|claim| !claim.hidden.is_empty()) {
+        return Ok(None);
+    }
+    // What speaks of the state alone is tested once for each, and not in every round that leads there.
+    let (of_states, of_rounds): (Vec<&Claim>, _) = system.claims.iter().partition(|claim| {
+        let mut is_of_state = claim.init == claim.update;
+        claim.update.for_each_var(&mut |var, time| {
+            is_of_state &= time == Time::New && system.is_state(var)
+        });
+        is_of_state
+    });
+    let all =
+        |claims: &[&Claim], phase| [Expr::all(claims.iter().map(|it| it.condition(phase).clone()))];
+    let (init, update) = (all(&of_rounds, Phase::Init), all(&of_rounds, Phase::Update));
+    let conditions = &all(&of_states, Phase::Init)[..of_states.len().min(1)];
+    let wanted = Interest { probes: [&init, &update], conditions, ..Interest::default() };
+    Machine::new(system, &wanted, monitor).map(Some)
 }

@@ -5,7 +5,7 @@ use super::observer::{Observer, Tag};
 use super::orbits::{Permutation, PermutationGroup};
 use super::representative::Representer;
 use super::rounds::Successor;
-use super::stepper::{KeptRound, Position, Stepper};
+use super::stepper::{KeptRound, Stepper, TaggedState};
 use super::unlisted::Unlisted;
 use crate::error::Abort;
 use crate::interpret::Partial;
@@ -17,7 +17,7 @@ pub fn retrace(
     machine: &Machine,
     group: Option<&PermutationGroup<'_>>,
     observer: &mut impl Observer,
-    nodes: impl IntoIterator<Item = Position>,
+    nodes: impl IntoIterator<Item = TaggedState>,
     monitor: &Monitor,
 ) -> Result<Option<Vec<Partial>>, Abort> {
     let stepper = Stepper::new(machine, observer, usize::MAX, monitor);
@@ -32,19 +32,19 @@ struct Retracer<'a, O> {
     stepper: Stepper<'a, O>,
     /// The real run so far, and where it ends.
     rounds: Vec<Partial>,
-    end: Option<Position>,
+    end: Option<TaggedState>,
 }
 
 impl<O: Observer> Retracer<'_, O> {
     /// None only if the group is no symmetry.
     fn run(
         mut self,
-        nodes: impl IntoIterator<Item = Position>,
+        nodes: impl IntoIterator<Item = TaggedState>,
     ) -> Result<Option<Vec<Partial>>, Unlisted> {
         let of_labels = self.group.and_then(|group| self.machine.label_group(group.symmetries));
         let mut representer = self.group.map(Representer::new);
         // The real state is that of the node, permuted like this.
-        let (mut to_real, mut node) = (Permutation::IDENTITY, None::<Position>);
+        let (mut to_real, mut node) = (Permutation::IDENTITY, None::<TaggedState>);
         for next in nodes {
             let Some((mut round, permutation)) =
                 self.between(node.as_ref(), &next, representer.as_mut())?
@@ -74,8 +74,8 @@ impl<O: Observer> Retracer<'_, O> {
     /// A round from one node to another, with the permutation that follows it.
     fn between(
         &mut self,
-        from: Option<&Position>,
-        to: &Position,
+        from: Option<&TaggedState>,
+        to: &TaggedState,
         mut representer: Option<&mut Representer<'_>>,
     ) -> Result<Option<(KeptRound, Permutation)>, Unlisted> {
         for round in self.stepper.rounds_after(from)? {

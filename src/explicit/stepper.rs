@@ -8,7 +8,7 @@ use super::unlisted::Unlisted;
 use crate::schedule::Monitor;
 
 /// A state, and the tag of the run that has led there.
-pub type Position = (Vec<u64>, Tag);
+pub type TaggedState = (Vec<u64>, Tag);
 
 #[derive(Clone)]
 pub struct KeptRound {
@@ -37,7 +37,7 @@ impl<'a, O: Observer> Stepper<'a, O> {
         self.observer.bytes()
     }
 
-    pub fn rounds_after(&mut self, from: Option<&Position>) -> Result<Vec<KeptRound>, Unlisted> {
+    pub fn rounds_after(&mut self, from: Option<&TaggedState>) -> Result<Vec<KeptRound>, Unlisted> {
         let mut all = Vec::new();
         self.lister.list(from.map(|it| &it.0[..]), &[], &mut |it| {
             all.push(KeptRound {
@@ -52,7 +52,7 @@ impl<'a, O: Observer> Stepper<'a, O> {
 
     pub fn tag_after(
         &mut self,
-        from: Option<&Position>,
+        from: Option<&TaggedState>,
         round: &KeptRound,
         permutation: Permutation,
     ) -> Result<Tag, Unlisted> {

@@ -11,7 +11,7 @@ use super::machine::Machine;
 use super::observer::{Observer, Tag};
 use super::orbits::Permutation;
 use super::retrace::retrace;
-use super::stepper::{Position, Stepper};
+use super::stepper::{Stepper, TaggedState};
 use super::table::hash_of;
 use super::unlisted::Unlisted;
 use crate::error::Abort;
@@ -49,7 +49,7 @@ struct Walker<'a, O> {
 
 impl<O: Observer> Walker<'_, O> {
     /// The positions before the last round of a run that is sought.
-    fn find(&mut self) -> Result<Vec<Position>, Unlisted> {
+    fn find(&mut self) -> Result<Vec<TaggedState>, Unlisted> {
         let (mut lease, mut promise) = (self.monitor.lease(), 1.0);
         for number in 1.. {
             let mut path = Vec::new();
@@ -66,7 +66,7 @@ impl<O: Observer> Walker<'_, O> {
     }
 
     /// Branches off the best run, for as long as that keeps finding a shorter one.
-    fn shortened(&mut self, mut best: Vec<Position>) -> Result<Vec<Position>, Unlisted> {
+    fn shortened(&mut self, mut best: Vec<TaggedState>) -> Result<Vec<TaggedState>, Unlisted> {
         let mut last_gain = self.steps;
         while !best.is_empty() && self.steps < last_gain + tuning::STEPS_TO_SHORTEN_A_WALK {
             let mut path = best[..self.random.usize(..best.len())].to_vec();
@@ -79,7 +79,7 @@ impl<O: Observer> Walker<'_, O> {
 
     /// Extends the path, and tells whether one more round makes it a run that is sought, of at most
     /// so many rounds.
-    fn walk(&mut self, path: &mut Vec<Position>, rounds: usize) -> Result<bool, Unlisted> {
+    fn walk(&mut self, path: &mut Vec<TaggedState>, rounds: usize) -> Result<bool, Unlisted> {
         let bias = self.random.bool().then(|| self.random.u64(..));
         while path.len() < rounds {
             let (from, mut best) = (path.last(), None);
@@ -107,13 +107,13 @@ impl<O: Observer> Walker<'_, O> {
         Ok(false)
     }
 
-    fn place_of(&self, (state, tag): &Position) -> usize {
+    fn place_of(&self, (state, tag): &TaggedState) -> usize {
         (hash_of(state) ^ tag.0) as usize % self.met.len()
     }
 }
 
 /// Steps count as of one kind if they change the same first bit.
-fn priority(bias: u64, (old, _): &Position, (new, _): &Position) -> u32 {
+fn priority(bias: u64, (old, _): &TaggedState, (new, _): &TaggedState) -> u32 {
     let changes = (0..).zip(old.iter().zip(new).map(|(old, new)| old ^ new));
     let mut firsts = changes.filter(|it| it.1 != 0).map(|(at, bits)| (at, bits.trailing_zeros()));
     firsts.next().map_or(0, |(word, bit)| hash_of(&[bias, word, bit.into()]))

@@ -1,6 +1,7 @@
 //! The behaviour of some atoms at their interface, as an automaton over rounds.
 
 use refine_lang::model::Value;
+use rustc_hash::FxHashSet;
 
 use crate::error::Abort;
 use crate::explicit::Numbering;
@@ -46,24 +47,24 @@ impl Letter {
 }
 
 /// A position among the letters, and the state that it leads to.
-pub type Edge = (u32, u32);
+pub type LetterEdge = (u32, u32);
 
 /// Its words are the runs. None goes on after a breakdown.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Automaton {
+pub struct RoundAutomaton {
     pub wires: Vec<Wire>,
     pub letters: Vec<Letter>,
     /// By state, in rising order.
-    pub edges: Vec<Vec<Edge>>,
+    pub edges: Vec<Vec<LetterEdge>>,
 }
 
-impl Automaton {
+impl RoundAutomaton {
     /// Explores from [`START`], which is `first`. `successors` adds the edges of a state.
     pub fn explore<S: Clone + Eq + std::hash::Hash>(
         first: &S,
         allowance: &mut Allowance,
         mut successors: impl FnMut(&S, &mut dyn FnMut(u32, &S), &mut Allowance) -> Result<(), Unbuilt>,
-    ) -> Result<Vec<Vec<Edge>>, Unbuilt> {
+    ) -> Result<Vec<Vec<LetterEdge>>, Unbuilt> {
         let (mut states, mut edges) = (Numbering::default(), Vec::new());
         states.number(first);
         while let Some(state) = states.all.get(edges.len()).cloned() {
@@ -77,6 +78,15 @@ impl Automaton {
         Ok(edges)
     }
 
+    /// For each wire, whether it is an event that occurs only with an action.
+    pub fn events_of_actions(&self) -> Vec<bool> {
+        let mut needs_action =
+            Vec::from_iter(self.wires.iter().map(|it| it.is_event && !it.takes_turn));
+        let unprompted = self.letters.iter().filter(|it| !it.acts).flat_map(|it| &it.values);
+        unprompted.for_each(|&(at, _)| needs_action[at] = false);
+        needs_action
+    }
+
     /// Whether each state has a silent round that changes nothing, whatever the old inputs are.
     pub fn can_idle(&self) -> bool {
         let olds = |letter: u32| {
@@ -87,7 +97,7 @@ impl Automaton {
             Vec::from_iter(self.letters.iter().map(|it| it.is_silent(&self.wires) && !it.acts));
         (0..).zip(&self.edges).skip(1).all(|(state, edges)| {
             let loops = edges.iter().filter(|&&(letter, to)| to == state && idles[letter as usize]);
-            let idle = rustc_hash::FxHashSet::from_iter(loops.map(|it| olds(it.0)));
+            let idle = FxHashSet::from_iter(loops.map(|it| olds(it.0)));
             edges.iter().all(|it| idle.contains(&olds(it.0)))
         })
     }
@@ -126,7 +136,7 @@ impl<'a> Allowance<'a> {
 
     pub fn spend(&mut self, edges: usize) -> Result<(), Unbuilt> {
         self.spent += edges;
-        self.lease.hold((self.spent * size_of::<Edge>()) as u64)?;
+        self.lease.hold((self.spent * size_of::<LetterEdge>()) as u64)?;
         self.monitor.spend(tuning::MINIMISING_PER_EDGE * edges)?;
         if self.spent > self.most { Err(Unbuilt::TooLarge) } else { Ok(()) }
     }

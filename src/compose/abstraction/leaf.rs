@@ -6,7 +6,7 @@ use itertools::Itertools;
 use refine_lang::model::{Class, Module, Value, VarId};
 use rustc_hash::FxHashSet;
 
-use super::automaton::{Allowance, Automaton, Letter, Unbuilt, Wire};
+use super::automaton::{Allowance, Letter, RoundAutomaton, Unbuilt, Wire};
 use crate::explicit::Numbering;
 use crate::interpret::{State, for_each_round};
 use crate::schedule::tuning;
@@ -22,7 +22,7 @@ pub enum Pin {
 }
 
 /// Some inputs that spell one value, with all the ways in which they can.
-pub struct Spellings {
+pub struct CompoundInput {
     pub scalars: Vec<usize>,
     pub values: FxHashSet<Vec<Value>>,
 }
@@ -39,9 +39,9 @@ enum Memory {
 pub fn listed(
     mut module: Module,
     pins: &[Pin],
-    compounds: &[Spellings],
+    compounds: &[CompoundInput],
     allowance: &mut Allowance,
-) -> Result<Automaton, Unbuilt> {
+) -> Result<RoundAutomaton, Unbuilt> {
     let wired = pins.iter().enumerate().filter_map(|(at, pin)| match pin {
         Pin::Wired(wire) => Some((at, *wire)),
         _ => None,
@@ -63,14 +63,14 @@ pub fn listed(
         return Err(Unbuilt::TooLarge);
     }
     let is_spelt = |state: &[Value]| {
-        let cells = |it: &Spellings| Vec::from_iter(it.scalars.iter().map(|&at| state[at]));
+        let cells = |it: &CompoundInput| Vec::from_iter(it.scalars.iter().map(|&at| state[at]));
         compounds.iter().all(|it| it.values.contains(&cells(it)))
     };
     let is_raised = |state: &[Value], pin: Pin| {
         pins.iter().zip(state).any(|(it, &value)| *it == pin && value != 0)
     };
     let mut letters = Numbering::default();
-    let edges = Automaton::explore(&Memory::Start, allowance, |memory, add, allowance| {
+    let edges = RoundAutomaton::explore(&Memory::Start, allowance, |memory, add, allowance| {
         let olds = match memory {
             Memory::BrokenDown => Vec::new(),
             Memory::Start => vec![None],
@@ -109,5 +109,5 @@ pub fn listed(
         }
         Ok(())
     })?;
-    Ok(Automaton { wires, letters: letters.all, edges })
+    Ok(RoundAutomaton { wires, letters: letters.all, edges })
 }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use refine_lang::pair::SilentRounds;
 use rustc_hash::FxHashMap;
 
-use super::automaton::{Allowance, Automaton, Edge, Letter, START, Unbuilt, Wire};
+use super::automaton::{Allowance, Letter, LetterEdge, RoundAutomaton, START, Unbuilt, Wire};
 use crate::classes::sorted;
 use crate::explicit::Numbering;
 
@@ -13,37 +13,39 @@ use crate::explicit::Numbering;
 pub struct View {
     /// For each wire.
     pub keeps: Vec<bool>,
+    /// For each wire, whether it is an event that occurs only when something else has the turn.
+    pub foreign: Vec<bool>,
     /// Whether other processes are still to join, which need to know when the turn is taken.
     pub shares_turn: bool,
     /// They may vanish if all parts can idle: a step that nothing sees then fits in anywhere.
     pub silence: SilentRounds,
 }
 
-/// Every run of `automaton` is, round for round, one of the result, which may take the turn less
+/// Every run of `automaton` that fits the turn is, round for round, one of the result, which may take the turn less
 /// often.
 pub fn minimal(
-    automaton: &Automaton,
+    automaton: &RoundAutomaton,
     view: &View,
     allowance: &mut Allowance,
-) -> Result<Automaton, Unbuilt> {
+) -> Result<RoundAutomaton, Unbuilt> {
     let seen = through(automaton, view);
     let edges = determinised(&seen, view.silence, allowance)?;
     let blocks = equivalence(&edges, allowance)?;
     let mut example = FxHashMap::default();
     blocks.iter().enumerate().for_each(|(state, block)| _ = example.insert(*block, state));
     let mut used = Numbering::default();
-    let edges = Automaton::explore(&blocks[START as usize], allowance, |block, add, _| {
+    let edges = RoundAutomaton::explore(&blocks[START as usize], allowance, |block, add, _| {
         edges[example[block]]
             .iter()
             .for_each(|&(letter, to)| add(used.number(&letter), &blocks[to as usize]));
         Ok(())
     })?;
     let letters = used.all.iter().map(|&at| seen.letters[at as usize].clone()).collect();
-    Ok(Automaton { wires: seen.wires, letters, edges })
+    Ok(RoundAutomaton { wires: seen.wires, letters, edges })
 }
 
 /// Its letters are in rising order.
-fn through(automaton: &Automaton, view: &View) -> Automaton {
+fn through(automaton: &RoundAutomaton, view: &View) -> RoundAutomaton {
     let kept = Vec::from_iter(view.keeps.iter().positions(|&it| it));
     let wires: Vec<Wire> = kept.iter().map(|&at| automaton.wires[at]).collect();
     let shown = |letter: &Letter| {
@@ -61,17 +63,22 @@ fn through(automaton: &Automaton, view: &View) -> Automaton {
     let letters = sorted(each.clone());
     let numbers =
         Vec::from_iter(each.iter().map(|it| letters.partition_point(|other| other < it) as u32));
-    let renamed = |edges: &Vec<Edge>| {
-        sorted(edges.iter().map(|&(it, to)| (numbers[it as usize], to)).collect())
+    let fits_the_turn = |letter: &Letter| {
+        letter.turns(&automaton.wires) == 0 || letter.values.iter().all(|it| !view.foreign[it.0])
     };
-    Automaton { wires, letters, edges: automaton.edges.iter().map(renamed).collect() }
+    let fits = Vec::from_iter(automaton.letters.iter().map(fits_the_turn));
+    let renamed = |edges: &Vec<LetterEdge>| {
+        let possible = edges.iter().filter(|it| fits[it.0 as usize]);
+        sorted(possible.map(|&(it, to)| (numbers[it as usize], to)).collect())
+    };
+    RoundAutomaton { wires, letters, edges: automaton.edges.iter().map(renamed).collect() }
 }
 
 /// By state, where a silent round leads whatever the inputs hold.
-fn hidden_steps(automaton: &Automaton) -> Vec<Vec<u32>> {
+fn hidden_steps(automaton: &RoundAutomaton) -> Vec<Vec<u32>> {
     let is_silent =
         Vec::from_iter(automaton.letters.iter().map(|it| it.is_silent(&automaton.wires)));
-    let targets = |(state, edges): (u32, &Vec<Edge>)| {
+    let targets = |(state, edges): (u32, &Vec<LetterEdge>)| {
         let silent = edges.iter().filter(|it| state != START && is_silent[it.0 as usize]);
         let conditions = silent.clone().map(|it| it.0).dedup().count();
         let counted = silent.map(|it| it.1).sorted_unstable().dedup_with_count();
@@ -81,17 +88,17 @@ fn hidden_steps(automaton: &Automaton) -> Vec<Vec<u32>> {
 }
 
 fn determinised(
-    automaton: &Automaton,
+    automaton: &RoundAutomaton,
     silence: SilentRounds,
     allowance: &mut Allowance,
-) -> Result<Vec<Vec<Edge>>, Unbuilt> {
+) -> Result<Vec<Vec<LetterEdge>>, Unbuilt> {
     let hidden = match silence {
         SilentRounds::Vanish => hidden_steps(automaton),
         SilentRounds::Count => vec![Vec::new(); automaton.edges.len()],
     };
     let mut is_member = vec![false; automaton.edges.len()];
     let mut targets = vec![Vec::new(); automaton.letters.len()];
-    Automaton::explore(&vec![START], allowance, |members, add, allowance| {
+    RoundAutomaton::explore(&vec![START], allowance, |members, add, allowance| {
         let mut letters = Vec::new();
         for &(letter, to) in members.iter().flat_map(|&it| &automaton.edges[it as usize]) {
             letters.extend(targets[letter as usize].is_empty().then_some(letter));
@@ -125,7 +132,7 @@ fn determinised(
 }
 
 /// A number for each state of a deterministic automaton, equal for those with the same words.
-fn equivalence(edges: &[Vec<Edge>], allowance: &mut Allowance) -> Result<Vec<u32>, Unbuilt> {
+fn equivalence(edges: &[Vec<LetterEdge>], allowance: &mut Allowance) -> Result<Vec<u32>, Unbuilt> {
     let mut sources = vec![Vec::new(); edges.len()];
     for (state, own) in edges.iter().enumerate() {
         own.iter().for_each(|&(_, to)| sources[to as usize].push(state));

@@ -3,16 +3,16 @@
 use refine_lang::model::Value;
 use rustc_hash::FxHashMap;
 
-use super::automaton::{Allowance, Automaton, Letter, START, Unbuilt};
+use super::automaton::{Allowance, Letter, RoundAutomaton, START, Unbuilt};
 use crate::explicit::Numbering;
 
 /// The wires of `left` keep their positions. Those of `right` go to `places`, and new ones come in
 /// their order.
 pub fn product(
-    [left, right]: [&Automaton; 2],
+    [left, right]: [&RoundAutomaton; 2],
     places: &[usize],
     allowance: &mut Allowance,
-) -> Result<Automaton, Unbuilt> {
+) -> Result<RoundAutomaton, Unbuilt> {
     let (mut wires, mut shared) = (left.wires.clone(), Vec::new());
     for (at, (&place, &wire)) in places.iter().zip(&right.wires).enumerate() {
         match wires.get_mut(place) {
@@ -35,7 +35,7 @@ pub fn product(
     let mut answers = right.edges.clone();
     answers.iter_mut().for_each(|it| it.sort_by_key(|edge| of_right[edge.0 as usize]));
     let (mut letters, mut joined) = (Numbering::default(), FxHashMap::default());
-    let edges = Automaton::explore(&[START; 2], allowance, |&[own, theirs], add, _| {
+    let edges = RoundAutomaton::explore(&[START; 2], allowance, |&[own, theirs], add, _| {
         let answers = &answers[theirs as usize];
         for &(letter, to) in &left.edges[own as usize] {
             let shown = of_left[letter as usize];
@@ -55,7 +55,7 @@ pub fn product(
         }
         Ok(())
     })?;
-    Ok(Automaton { wires, letters: letters.all, edges })
+    Ok(RoundAutomaton { wires, letters: letters.all, edges })
 }
 
 fn together([one, other]: [&Letter; 2], places: &[usize]) -> Letter {

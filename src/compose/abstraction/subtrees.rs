@@ -8,8 +8,8 @@ use refine_lang::model::{Atom, Class, Module, NodeId, Purpose, Role, VarId};
 use refine_lang::pair::{SilentRounds, sharing_groups};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::automaton::{Allowance, Automaton, Unbuilt, Wire};
-use super::leaf::{Pin, Spellings, listed};
+use super::automaton::{Allowance, RoundAutomaton, Unbuilt, Wire};
+use super::leaf::{CompoundInput, Pin, listed};
 use super::minimal::{View, minimal};
 use super::product::product;
 use crate::compose::excerpt::Excerpt;
@@ -22,7 +22,7 @@ use crate::schedule::{Monitor, tuning};
 
 /// What a module does on some of its observables.
 pub struct Interface {
-    pub automaton: Rc<Automaton>,
+    pub automaton: Rc<RoundAutomaton>,
     /// For each wire.
     pub scalars: Vec<VarId>,
     /// Whether it has the runs of the module only up to silent rounds.
@@ -34,8 +34,17 @@ pub struct Interface {
 struct Component {
     /// A position in [`Joiner::automata`].
     automaton: u32,
-    /// For each wire: its scalar, and how many leaves in the subtree have that.
-    scalars: Vec<(VarId, usize)>,
+    /// For each wire.
+    ends: Vec<End>,
+}
+
+#[derive(Clone, Copy)]
+struct End {
+    scalar: VarId,
+    /// The leaves in the subtree that have it.
+    users: usize,
+    /// Whether it is an event that occurs only with an action of one of those.
+    needs_action: bool,
 }
 
 /// Two automata with the places for the wires of the second, or one alone, and how they are seen.
@@ -44,8 +53,10 @@ type Joint = (u32, Option<(u32, Vec<usize>)>, View);
 struct Joiner<'a> {
     /// By scalar: how many leaves have it, and one more if it is observed.
     users: Vec<usize>,
+    /// The events that occur only with an action of some leaf.
+    sent_by_actions: FxHashSet<VarId>,
     silence: SilentRounds,
-    automata: Numbering<Rc<Automaton>>,
+    automata: Numbering<Rc<RoundAutomaton>>,
     leaves: FxHashMap<(Shape, Vec<Pin>), u32>,
     joints: FxHashMap<Joint, u32>,
     most_edges: usize,
@@ -84,19 +95,30 @@ pub fn interface(
     atoms.resize(patterns.len().max(1), Vec::new());
     patterns.resize(atoms.len(), written(&[], &[]));
     patterns.iter().flat_map(|it| &it.vars).chain(observed).for_each(|var| users[var.index()] += 1);
-    let (automata, leaves, joints) = Default::default();
-    let mut joiner = Joiner { users, silence, automata, leaves, joints, most_edges, monitor };
+    let (automata, leaves, joints, sent_by_actions) = Default::default();
+    let mut joiner =
+        Joiner { users, sent_by_actions, silence, automata, leaves, joints, most_edges, monitor };
     let mut components = Vec::new();
     for (atoms, pattern) in atoms.iter().zip(patterns) {
         let pins = joiner.pins((&module, atoms), &pattern.vars, &roles, &in_turn);
-        components.push(joiner.leaf((&module, atoms), &pattern.vars, (pattern.shape, pins))?);
+        let wired = pattern.vars.iter().zip(&pins).filter(|(_, pin)| matches!(pin, Pin::Wired(_)));
+        let scalars = Vec::from_iter(wired.map(|(&var, _)| var));
+        let automaton = joiner.leaf((&module, atoms), &pattern.vars, (pattern.shape, pins))?;
+        let ends = scalars.into_iter().zip(joiner.automata[automaton].events_of_actions());
+        let ends = Vec::from_iter(ends.map(|(scalar, needs_action)| End {
+            scalar,
+            users: 1,
+            needs_action,
+        }));
+        joiner.sent_by_actions.extend(ends.iter().filter(|it| it.needs_action).map(|it| it.scalar));
+        components.push(Component { automaton, ends });
     }
     if !joiner.automata.all.iter().all(|it| it.can_idle()) {
         joiner.silence = SilentRounds::Count;
     }
     let root = joiner.along_some_tree(&processes, &components)?;
     let root = joiner.joined(&root, None, false)?;
-    let scalars = root.scalars.iter().map(|it| it.0).collect();
+    let scalars = root.ends.iter().map(|it| it.scalar).collect();
     Ok(Interface {
         automaton: joiner.automata[root.automaton].clone(),
         scalars,
@@ -151,12 +173,10 @@ impl Joiner<'_> {
         (module, atoms): (&Module, &[&Atom]),
         vars: &[VarId],
         key: (Shape, Vec<Pin>),
-    ) -> Result<Component, Unbuilt> {
+    ) -> Result<u32, Unbuilt> {
         self.monitor.spend(tuning::SET_UP_PER_ATOM * atoms.len())?;
-        let wired = vars.iter().zip(&key.1).filter(|(_, pin)| matches!(pin, Pin::Wired(_)));
-        let scalars = wired.map(|(&var, _)| (var, 1)).collect();
         if let Some(&automaton) = self.leaves.get(&key) {
-            return Ok(Component { automaton, scalars });
+            return Ok(automaton);
         }
         let placed = atoms.iter().map(|&atom| (atom, NodeId::new(0)));
         let excerpt = Excerpt::new(module, vars).module("leaf", placed, |_| false)?;
@@ -177,13 +197,14 @@ impl Joiner<'_> {
                 scalar_values(ty, unit, &cells).into_iter().map(|it| it.1).collect()
             };
             let values = ty.values().into_iter().map(spelt).collect();
-            compounds.push(Spellings { scalars: (first..first + unit.len()).collect(), values });
+            compounds
+                .push(CompoundInput { scalars: (first..first + unit.len()).collect(), values });
         }
         let allowance = &mut Allowance::new(self.most_edges, self.monitor);
         let automaton =
             self.automata.number(&listed(excerpt, &key.1, &compounds, allowance)?.into());
         self.leaves.insert(key, automaton);
-        Ok(Component { automaton, scalars })
+        Ok(automaton)
     }
 
     /// The written tree cuts at interfaces that someone designed, and the found one at narrow ones.
@@ -236,7 +257,7 @@ impl Joiner<'_> {
     fn all_joined(&mut self, mut components: Vec<Component>) -> Result<Component, Unbuilt> {
         while components.len() > 1 {
             let holders = (components.iter().enumerate())
-                .flat_map(|(at, it)| it.scalars.iter().map(move |(var, _)| (*var, at)))
+                .flat_map(|(at, it)| it.ends.iter().map(move |end| (end.scalar, at)))
                 .into_group_map();
             let (mut is_taken, mut next) = (vec![false; components.len()], Vec::new());
             let is_tied = holders.values().any(|it| it.len() > 1);
@@ -244,7 +265,7 @@ impl Joiner<'_> {
                 if std::mem::replace(&mut is_taken[at], true) {
                     continue;
                 }
-                let near = own.scalars.iter().flat_map(|(var, _)| {
+                let near = own.ends.iter().flat_map(|End { scalar: var, .. }| {
                     let later = &holders[var][holders[var].partition_point(|&it| it <= at)..];
                     later.iter().copied().find(|&it| !is_taken[it])
                 });
@@ -270,26 +291,29 @@ impl Joiner<'_> {
         other: Option<&Component>,
         shares_turn: bool,
     ) -> Result<Component, Unbuilt> {
-        let mut scalars = own.scalars.clone();
-        let positions =
-            FxHashMap::from_iter(own.scalars.iter().enumerate().map(|(at, it)| (it.0, at)));
-        let mut place = |&(var, users): &(VarId, usize)| {
-            let at = positions.get(&var).copied().unwrap_or(scalars.len());
-            scalars.resize(scalars.len().max(at + 1), (var, 0));
-            scalars[at].1 += users;
+        let mut ends = own.ends.clone();
+        let positions = FxHashMap::from_iter(own.ends.iter().map(|it| it.scalar).zip(0..));
+        let mut place = |end: &End| {
+            let at = positions.get(&end.scalar).copied().unwrap_or(ends.len());
+            ends.resize(ends.len().max(at + 1), End { users: 0, ..*end });
+            ends[at].users += end.users;
+            ends[at].needs_action |= end.needs_action;
             at
         };
-        let other = other.map(|it| (it.automaton, it.scalars.iter().map(&mut place).collect()));
-        let is_kept = |&(var, inside): &(VarId, usize)| inside < self.users[var.index()];
+        let other = other.map(|it| (it.automaton, it.ends.iter().map(&mut place).collect()));
+        let is_kept = |end: &End| end.users < self.users[end.scalar.index()];
+        let is_foreign =
+            |end: &End| !end.needs_action && self.sent_by_actions.contains(&end.scalar);
         let view = View {
-            keeps: scalars.iter().map(is_kept).collect(),
+            keeps: ends.iter().map(is_kept).collect(),
+            foreign: ends.iter().map(is_foreign).collect(),
             shares_turn,
             silence: self.silence,
         };
-        scalars.retain(is_kept);
+        ends.retain(is_kept);
         let joint: Joint = (own.automaton, other, view);
         if let Some(&automaton) = self.joints.get(&joint) {
-            return Ok(Component { automaton, scalars });
+            return Ok(Component { automaton, ends });
         }
         let (allowance, left) =
             (&mut Allowance::new(self.most_edges, self.monitor), &self.automata[own.automaton]);
@@ -300,6 +324,6 @@ impl Joiner<'_> {
         let least = minimal(both.transpose()?.as_ref().unwrap_or(left), &joint.2, allowance)?;
         let automaton = self.automata.number(&least.into());
         self.joints.insert(joint, automaton);
-        Ok(Component { automaton, scalars })
+        Ok(Component { automaton, ends })
     }
 }

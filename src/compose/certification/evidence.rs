@@ -2,7 +2,7 @@
 
 use refine_lang::model::{Atom, Module, Role, VarId};
 
-use crate::certificate::format::{Antichain, Decision, Inductive, Scalar, States, Values};
+use crate::certificate::format::{Antichain, DiagramNode, Inductive, Scalar, States, Values};
 use crate::certificate::{always_idles, reading};
 use crate::engine::Invariant;
 use crate::error::Abort;
@@ -16,7 +16,7 @@ const LARGEST_SET: usize = 4096;
 /// None for a variable that a search has added, and that is 0 in every state that counts.
 type Renumber<'a> = &'a dyn Fn(VarId) -> Option<Scalar>;
 
-fn nodes(diagram: &Diagram, scalar: Renumber) -> Vec<Decision> {
+fn nodes(diagram: &Diagram, scalar: Renumber) -> Vec<DiagramNode> {
     let node = |(Bit { var, bit }, low, high)| {
         scalar(var).map_or((0, 0, low, low), |it| (it, bit, low, high))
     };

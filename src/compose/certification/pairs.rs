@@ -8,8 +8,8 @@ use refine_lang::proof::Claim;
 use super::evidence::{antichain, idling, inductive, states};
 use super::numbering::GoalNumbering;
 use crate::certificate::format::{
-    Block, Certificate, Goal, Inductive, Justified, Parts, ProofStep, Strictness, Subject, VERSION,
-    Values, Witness,
+    Block, Certificate, Goal, Inductive, Justified, PartSilence, ProofStep, Strictness, Subject,
+    VERSION, Values, Witness,
 };
 use crate::certificate::{Statement, certify, reading};
 use crate::classes::sorted;
@@ -122,7 +122,8 @@ impl<'a> CertificateWriter<'a> {
     pub fn conclude(&mut self, statement: &Statement, mut step: ProofStep) -> Result<(), Abort> {
         let Claim { imp, spec } = &statement.claim;
         let is_asked = statement.relation.is_none() || step.parts.is_some();
-        if step.relation == Strictness::Stutter || step.parts == Some(Parts::SilenceVanishes) {
+        if step.relation == Strictness::Stutter || step.parts == Some(PartSilence::SilenceVanishes)
+        {
             let (table, numbers) = (
                 Vec::from_iter(imp.vars.iter().chain(&spec.vars).map(reading::values)),
                 reading::spec_scalars(imp, spec),
@@ -251,7 +252,11 @@ impl<'a> CertificateWriter<'a> {
             });
         }
         let parts = proof.parts.map(|it| {
-            if it == SilentRounds::Count { Parts::SilenceCounts } else { Parts::SilenceVanishes }
+            if it == SilentRounds::Count {
+                PartSilence::SilenceCounts
+            } else {
+                PartSilence::SilenceVanishes
+            }
         });
         let (relation, reason) = (strictness(proof.relation), Justified::Blocks(blocks));
         Ok(ProofStep { goal: None, parts, relation, witness, reason, idling: Vec::new() })

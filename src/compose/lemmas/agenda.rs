@@ -8,7 +8,7 @@ use refine_lang::proof::{self, Lemma};
 use super::FailedCondition;
 use super::idle::Idling;
 use super::rules::{Unjustified, claims, judge};
-use super::usage::Usage;
+use super::usage::LemmaUse;
 use crate::Abort;
 use crate::engine::Strategy;
 use crate::refinement::{Pair, Relation, restless_atom};
@@ -23,7 +23,7 @@ pub struct LemmaPlan {
     pub no_stutter: Option<FailedCondition>,
     /// Why it does not follow from its premises.
     pub rejection: Option<FailedCondition>,
-    pub usage: Usage,
+    pub usage: LemmaUse,
     /// What the invariants that it assumes say of its implementation.
     pub assumed: Option<Constraint>,
 }
@@ -57,7 +57,7 @@ pub fn agenda(
     }
     let mut idling = Idling::new(strategy, monitor);
     let mut needs: Vec<Option<(Relation, Option<FailedCondition>)>> = vec![None; lemmas.len()];
-    let (mut plans, mut usages) = (Vec::new(), vec![Usage::default(); lemmas.len()]);
+    let (mut plans, mut usages) = (Vec::new(), vec![LemmaUse::default(); lemmas.len()]);
     for (at, lemma) in lemmas.iter().enumerate().rev() {
         monitor.check()?;
         monitor.begin(format!("testing the side conditions of `{}`", lemma.name));
@@ -71,7 +71,7 @@ pub fn agenda(
         let mut usage = std::mem::take(&mut usages[at]);
         let mut modules = claims(lemma).into_iter().flat_map(|it| [&it.imp, &it.spec]);
         if !usage.is_part() || modules.all(|it| !it.network.has_processes()) {
-            usage = Usage::WHOLE;
+            usage = LemmaUse::WHOLE;
         }
         let (need, mut rejection, assumed) =
             match judge(lemma, &premises, (relation, &usage), &mut idling) {

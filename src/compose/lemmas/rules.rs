@@ -11,7 +11,7 @@ use super::cover::{Application, Assumptions, cover, split};
 use super::entail::{entails, inputs_in_turn, invariant_of, own_inputs};
 use super::idle::Idling;
 use super::turn::bystanders;
-use super::usage::Usage;
+use super::usage::LemmaUse;
 use crate::compose::split::{Side, Split};
 use crate::refinement::Relation;
 use crate::{Abort, Error};
@@ -19,7 +19,7 @@ use crate::{Abort, Error};
 /// What a valid step takes.
 pub struct Justification {
     /// For each premise.
-    pub usages: Vec<Usage>,
+    pub usages: Vec<LemmaUse>,
     /// Why it follows under `stutter` only from premises under `trace`, if so.
     pub needs_trace: Option<FailedCondition>,
     /// The invariants that its search may take for granted.
@@ -78,7 +78,7 @@ pub fn known<'a>(premises: &[&'a Lemma]) -> Result<Vec<(&'a str, ClaimApart<'a>)
 pub fn judge(
     lemma: &Lemma,
     premises: &[&Lemma],
-    (relation, usage): (Relation, &Usage),
+    (relation, usage): (Relation, &LemmaUse),
     idling: &mut Idling,
 ) -> Judgement {
     let step = Inference { known: &known(premises)?, premises, relation, usage };
@@ -103,11 +103,11 @@ struct Inference<'a> {
     premises: &'a [&'a Lemma],
     known: &'a [(&'a str, ClaimApart<'a>)],
     relation: Relation,
-    usage: &'a Usage,
+    usage: &'a LemmaUse,
 }
 
 impl Inference<'_> {
-    fn needing(&self, usage: Usage) -> Justification {
+    fn needing(&self, usage: LemmaUse) -> Justification {
         let usages = vec![usage; self.premises.len()];
         Justification { usages, needs_trace: None, assumed: Vec::new() }
     }
@@ -130,12 +130,12 @@ impl Inference<'_> {
             );
             return Err(FailedCondition { reason, span }.into());
         }
-        Ok(self.needing(Usage::PART))
+        Ok(self.needing(LemmaUse::PART))
     }
 
     /// Its premises are invariants.
     fn search(&self, claim: &Claim) -> Judgement {
-        let mut usage = if self.usage.is_part() { Usage::PART } else { Usage::WHOLE };
+        let mut usage = if self.usage.is_part() { LemmaUse::PART } else { LemmaUse::WHOLE };
         let mut assumed = Vec::new();
         for (premise, (name, known)) in self.premises.iter().zip(self.known) {
             let Argument::Single(_, Rule::Invariant(invariant)) = &premise.argument else {
@@ -145,7 +145,7 @@ impl Inference<'_> {
             let (invariant, found) = invariant_of(name, (&known.imp, invariant), &imp)?;
             let in_turn = inputs_in_turn(&claim.imp, &claim.spec);
             if !found.keeps_turns(&own_inputs(known.imp.whole), &in_turn) {
-                usage = Usage::PART;
+                usage = LemmaUse::PART;
             }
             assumed.push(invariant);
         }
@@ -164,9 +164,9 @@ impl Inference<'_> {
             (from, in_turn) = (to, own_inputs(to.whole));
         }
         match (is_whole, self.usage.is_part()) {
-            (true, false) => Ok(self.needing(Usage::WHOLE)),
+            (true, false) => Ok(self.needing(LemmaUse::WHOLE)),
             (true, true) => {
-                Inference { usage: &Usage::PART, ..*self }.of_parts(claim)?;
+                Inference { usage: &LemmaUse::PART, ..*self }.of_parts(claim)?;
                 Ok(self.needing(self.usage.clone()))
             }
             (false, _) => self.of_parts(claim),
@@ -233,7 +233,7 @@ impl Inference<'_> {
     }
 
     fn induction(&self, cases: &[Case], idling: &mut Idling) -> Judgement {
-        let mut step = self.needing(Usage::PART);
+        let mut step = self.needing(LemmaUse::PART);
         for (number, case) in (1..).zip(cases) {
             let claim = ClaimApart::new(&case.claim)?;
             self.of_parts(&claim)?;

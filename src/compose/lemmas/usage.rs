@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, Default)]
-pub struct Usage {
+pub struct LemmaUse {
     pub is_whole: bool,
     /// If it is needed as a part: the processes of its implementation, by their positions, that its
     /// specification does not stand for.
     pub bystanders: Option<BTreeSet<usize>>,
 }
 
-impl Usage {
+impl LemmaUse {
     pub const WHOLE: Self = Self { is_whole: true, bystanders: None };
     pub const PART: Self = Self { is_whole: false, bystanders: Some(BTreeSet::new()) };
 

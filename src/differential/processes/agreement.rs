@@ -23,7 +23,7 @@ use crate::schedule::{Fuel, Monitor, Progress};
 const MOST_WORK: Fuel = Fuel::millis(1000);
 
 /// For a search that is kept from some engines. None if it was called off.
-fn within_limit<T>(monitor: &Monitor, work: impl FnOnce() -> T) -> Option<T> {
+pub fn within_limit<T>(monitor: &Monitor, work: impl FnOnce() -> T) -> Option<T> {
     let limited = || {
         let grace = monitor.grace(MOST_WORK);
         let work = || Ok(Some(work()).filter(|_| monitor.check().is_ok()));

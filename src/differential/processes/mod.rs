@@ -1,6 +1,6 @@
 //! Processes and data against a reference that runs their syntax tree, on random networks.
 
-mod agreement;
+pub mod agreement;
 pub mod generator;
 pub mod harness;
 mod known_answers;
