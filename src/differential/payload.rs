@@ -1,6 +1,7 @@
 //! Data independence, on pairs that move values between registers and now and then look at one.
 
 use fastrand::Rng;
+use refine_lang::model::{Atom, AtomKind};
 
 use crate::compose::check;
 use crate::differential::agreement::judge;
@@ -9,6 +10,7 @@ use crate::engine::{Answer, Strategy, find_shortest_violation};
 use crate::refinement::{Method, Options, Pair, Relation, Semantics, one_token_question};
 use crate::schedule::tuning::Tuning;
 use crate::schedule::{Limits, Monitor};
+use crate::system::Payload;
 
 const REGISTERS: [&str; 3] = ["r0", "r1", "out"];
 const STEPS: usize = 3;
@@ -87,6 +89,24 @@ impl Machine {
         self
     }
 
+    /// A pair that differs only by one look at the payload, which no single token can show.
+    fn looking(mut self, rng: &mut Rng) -> (Self, Self) {
+        let copy = |it: &str| Some(it.to_owned());
+        self.commands[0] = ("true".to_owned(), [copy("din'"), copy("r0"), None]);
+        self.commands[1] = ("true".to_owned(), [None, None, copy("r1")]);
+        (self.initial, self.has_watcher) = ([Some(0); 3], false);
+        let mut imp = self.clone();
+        let (rare, other) = (rare_condition(self.ty, rng), [None, None, copy("0")]);
+        match rng.u8(..3) {
+            0 => imp.commands.push((rare.to_owned(), other)),
+            1 if self.ty == "bool" => imp.commands[1].1[2] = copy("r1 & ~r0"),
+            1 if self.ty != "(0..2)" => imp.commands[1].1[2] = copy("r1 - (r0 & r1)"),
+            _ => imp.commands[1].1[2] = Some(format!("if {rare} then 0 else r1 fi")),
+        }
+        self.commands.resize(imp.commands.len(), ("false".to_owned(), [None, None, None]));
+        (imp, self)
+    }
+
     fn text(&self, name: &str) -> String {
         let (ty, events) = (self.ty, (0..self.commands.len()).map(|it| format!("e{it}")));
         let events = Vec::from_iter(events).join(", ");
@@ -126,7 +146,8 @@ impl Machine {
 fn pair(seed: u64) -> String {
     let rng = &mut Rng::with_seed(seed);
     let base = Machine::drawn(rng);
-    let (imp, spec) = match rng.u8(..8) {
+    let (imp, spec) = match rng.u8(..11) {
+        8.. => base.looking(rng),
         0..4 => (base.clone().damaged(rng), base),
         4 => (base.clone(), Machine { reads_its_output: false, ..base }),
         5 => (base.clone().damaged(rng), base.damaged(rng)),
@@ -138,6 +159,10 @@ fn pair(seed: u64) -> String {
 /// What the question with one token came to.
 fn with_one_token(subject: &Subject) -> Result<&'static str, Fault> {
     let pair = Pair::new(&subject.imp, &subject.spec).unwrap();
+    let (imp, payload) = (&subject.imp, Payload::of(&subject.imp, &[], []));
+    let mut triggers =
+        imp.atoms.iter().filter(|it| it.kind == AtomKind::Event).flat_map(Atom::triggers);
+    ensure!(triggers.all(|var| !payload.is_in(var)), "payload wakes an event atom");
     let Some(safety) = one_token_question(&pair, Semantics::plain(Relation::Trace), 1) else {
         return Ok("no payload");
     };

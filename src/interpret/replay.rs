@@ -100,9 +100,7 @@ pub fn atom_name(module: &Module, atom: AtomId) -> String {
     match atom.purpose {
         Purpose::Turn | Purpose::Handlers => return format!("the processes of `{}`", module.name),
         Purpose::Environment => return "the environment".to_owned(),
-        Purpose::NoAction => {
-            return "the turn, which a part has only if its implementation acts,".to_owned();
-        }
+        Purpose::NoAction => return format!("the turn of `{}` as a part", module.name),
         _ => {}
     }
     match (&atom.name, atom.controls.first()) {

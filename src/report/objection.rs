@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use refine_lang::model::{BinaryOp, Command, Expr, ExprKind, Guard, Rhs, Time, Value, VarId};
+use refine_lang::model::{
+    BinaryOp, Command, Expr, ExprKind, Guard, Purpose, Rhs, Time, Value, VarId,
+};
 use refine_lang::source::Span;
 use rustc_hash::FxHashSet;
 
@@ -27,6 +29,8 @@ pub struct Objection {
     pub disabled: Vec<Origin>,
     /// The enabled commands that break down, and that would give Impl's values or are all it has.
     pub broken: Vec<Mishap>,
+    /// Spec is a part that would need an action, and Impl took none.
+    pub lacks_the_turn: bool,
 }
 
 /// When a command is enabled, the disabled ones are of interest only if they are this few.
@@ -127,6 +131,7 @@ impl Dispute<'_> {
             awaited,
             allowed: distinct(told.into_iter().map(allow)),
             disabled: distinct(disabled.iter().map(|&at| Origin::new(turn, Choice::Command(at)))),
+            lacks_the_turn: turn.atom.purpose == Purpose::NoAction,
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod caveats;
+mod certificates;
 mod constraints;
 mod coverage;
 mod empty_specs;
@@ -24,6 +25,7 @@ mod networks;
 mod orders;
 mod outputs;
 mod partition;
+mod parts;
 mod past_faults;
 mod programs;
 mod proofs;

@@ -98,23 +98,6 @@ fn a_simulated_run_is_saved_in_each_format_and_replayed() {
 }
 
 #[test]
-fn no_rule_puts_processes_into_a_larger_network() {
-    let scratch = tempfile::tempdir().unwrap();
-    fs::copy(folder("tests/processes/cases.rm"), scratch.path().join("cases.rm")).unwrap();
-    fs::copy(folder("tests/processes/channels.rm"), scratch.path().join("channels.rm")).unwrap();
-    for rule in ["composition", "assume-guarantee"] {
-        let proof = format!(
-            "import \"cases.rm\"\nlemma part: Prompt refines Eager by check\n\
-             lemma whole: WithPrompt refines WithEager by {rule} part\n"
-        );
-        fs::write(scratch.path().join("proof.rm"), proof).unwrap();
-        let ran = run_in(scratch.path(), "prove proof.rm");
-        assert_ne!(ran.code, 0);
-        assert!(ran.stdout.contains("has processes"), "{}{}", ran.stdout, ran.stderr);
-    }
-}
-
-#[test]
 fn an_export_cannot_drop_the_fairness_of_a_specification() {
     let ran = run_in(&folder("tests/processes"), "export --to smv fair.rm:Once fair.rm:Responsive");
     assert_eq!(ran.code, 2);

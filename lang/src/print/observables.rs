@@ -89,6 +89,12 @@ impl Observable<'_> {
                 _ => literals[0].clone(),
             }
         }
-        nested(&self.declared, &literals)
+        // Braces alone would be taken for the value of one element.
+        match self.declared {
+            Type::Array { .. } => {
+                format!("({} : {})", nested(&self.declared, &literals), self.declared)
+            }
+            _ => nested(&self.declared, &literals),
+        }
     }
 }

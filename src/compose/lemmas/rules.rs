@@ -175,9 +175,8 @@ impl Inference<'_> {
 
     fn by_blocks(&self, claim: &Claim, assumptions: Assumptions, idling: &mut Idling) -> Judgement {
         let claim = &ClaimApart::new(claim)?;
-        let split = split(claim)?;
+        let (mut step, split) = (self.of_parts(claim)?, split(claim)?);
         let applications = cover(&split, self.known, assumptions)?;
-        let mut step = self.of_parts(claim)?;
         let each = bystanders(claim, &split, self.known, &applications)?;
         step.usages.iter_mut().zip(each).for_each(|(usage, own)| usage.bystanders = Some(own));
         let by_lemmas = applications.iter().filter(|it| it.lemma.is_some());

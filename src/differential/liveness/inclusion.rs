@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use refine_lang::model::Strength;
 
-use super::automaton::{Automaton, Letter};
+use super::automaton::{Automaton, LETTERS, Letter};
 use crate::refinement::Relation;
 
 type Word = Vec<Letter>;
@@ -56,35 +56,49 @@ impl Profile {
         self.0.iter().all(|path| other.covers(path))
     }
 
-    fn extended(
-        &self,
-        spec: &Automaton,
-        letter: Letter,
-    ) -> impl Iterator<Item = (usize, usize, Merit)> {
-        self.0.iter().flat_map(move |&(from, state, merit)| {
-            let rounds = spec.rounds_from(state).filter(move |it| it.0 == letter);
-            rounds.map(move |(_, to, action)| (from, to, merit.after(spec, state, action)))
-        })
-    }
-
-    fn after(&self, spec: &Automaton, letter: Letter, relation: Relation) -> Self {
-        let settled = |mut profile: Self| {
-            while relation == Relation::Stutter
-                && let Some(path) = { profile.extended(spec, None).find(|it| !profile.covers(it)) }
+    fn then(&self, next: &Self) -> Self {
+        let mut both = Self::default();
+        for &(from, middle, first) in &self.0 {
+            for &(_, to, second) in
+                next.0.range((middle, 0, Merit::default())..(middle + 1, 0, Merit::default()))
             {
-                profile
-                    .0
-                    .retain(|it| (it.0, it.1) != (path.0, path.1) || !path.2.is_at_least(it.2));
-                profile.0.insert(path);
+                let merit =
+                    Merit { serves: first.serves | second.serves, owes: first.owes | second.owes };
+                if !both.covers(&(from, to, merit)) {
+                    both.0.retain(|it| (it.0, it.1) != (from, to) || !merit.is_at_least(it.2));
+                    both.0.insert((from, to, merit));
+                }
             }
-            profile
-        };
-        settled(Self(settled(self.clone()).extended(spec, letter).collect()))
+        }
+        both
     }
 }
 
+/// The profile of each letter that counts, with any silent rounds around it that do not.
+type Alphabet = BTreeMap<Letter, Profile>;
+
+fn alphabet(spec: &Automaton, relation: Relation) -> Alphabet {
+    let one_round = |letter: Letter| {
+        let from = |state: usize| {
+            let rounds = spec.rounds_from(state).filter(move |it| it.0 == letter);
+            rounds.map(move |(_, to, action)| {
+                (state, to, Merit::default().after(spec, state, action))
+            })
+        };
+        Profile((0..spec.states).flat_map(from).collect())
+    };
+    let (mut silence, stutters) =
+        (Profile::starting_in(0..spec.states), relation == Relation::Stutter);
+    silence.0.extend(one_round(None).0.into_iter().filter(|_| stutters));
+    while let Some(longer) = Some(silence.then(&silence)).filter(|it| !it.is_within(&silence)) {
+        silence = longer;
+    }
+    let counted = LETTERS.into_iter().filter(|it| it.is_some() || !stutters);
+    counted.map(|it| (it, silence.then(&one_round(it)).then(&silence))).collect()
+}
+
 /// For each state of Impl, a word that leads to it for each set of states that Spec can then be in.
-fn stems(imp: &Automaton, spec: &Automaton, relation: Relation) -> BTreeMap<usize, Vec<Word>> {
+fn stems(imp: &Automaton, alphabet: &Alphabet) -> BTreeMap<usize, Vec<Word>> {
     let (mut stems, mut seen) = (BTreeMap::<usize, Vec<Word>>::new(), BTreeSet::new());
     let mut pending = VecDeque::from([(0, BTreeSet::from([0]), Word::new())]);
     while let Some((state, theirs, word)) = pending.pop_front() {
@@ -92,11 +106,12 @@ fn stems(imp: &Automaton, spec: &Automaton, relation: Relation) -> BTreeMap<usiz
             continue;
         }
         for (letter, to, _) in imp.rounds_from(state) {
-            pending.push_back(if letter.is_none() && relation == Relation::Stutter {
-                (to, theirs.clone(), word.clone())
-            } else {
-                let after = Profile::starting_in(theirs.clone()).after(spec, letter, relation);
-                (to, after.0.iter().map(|it| it.1).collect(), [&word[..], &[letter]].concat())
+            pending.push_back(match alphabet.get(&letter) {
+                None => (to, theirs.clone(), word.clone()),
+                Some(next) => {
+                    let after = Profile::starting_in(theirs.clone()).then(next);
+                    (to, after.0.iter().map(|it| it.1).collect(), [&word[..], &[letter]].concat())
+                }
             });
         }
         stems.entry(state).or_default().push(word);
@@ -105,7 +120,7 @@ fn stems(imp: &Automaton, spec: &Automaton, relation: Relation) -> BTreeMap<usiz
 }
 
 /// The words of the fair cycles of Impl through a state, but for those that Spec follows better.
-fn cycles(imp: &Automaton, spec: &Automaton, relation: Relation, start: usize) -> Vec<Word> {
+fn cycles(imp: &Automaton, spec: &Automaton, alphabet: &Alphabet, start: usize) -> Vec<Word> {
     let mut kept: Vec<(usize, Merit, Profile, Word)> = Vec::new();
     let mut pending = VecDeque::from([(
         start,
@@ -116,10 +131,9 @@ fn cycles(imp: &Automaton, spec: &Automaton, relation: Relation, start: usize) -
     while let Some((state, merit, profile, word)) = pending.pop_front() {
         for (letter, to, action) in imp.rounds_from(state) {
             let merit = merit.after(imp, state, action);
-            let (profile, word) = if letter.is_none() && relation == Relation::Stutter {
-                (profile.clone(), word.clone())
-            } else {
-                (profile.after(spec, letter, relation), [&word[..], &[letter]].concat())
+            let (profile, word) = match alphabet.get(&letter) {
+                None => (profile.clone(), word.clone()),
+                Some(next) => (profile.then(next), [&word[..], &[letter]].concat()),
             };
             let mut alike =
                 kept.iter().filter(|it| it.0 == to && it.3.is_empty() == word.is_empty());
@@ -135,8 +149,9 @@ fn cycles(imp: &Automaton, spec: &Automaton, relation: Relation, start: usize) -
 
 /// The stem and the cycle of a fair word of Impl that is none of Spec, if there is one.
 pub fn unmatched_lasso(imp: &Automaton, spec: &Automaton, relation: Relation) -> Option<[Word; 2]> {
-    stems(imp, spec, relation).into_iter().find_map(|(state, stems)| {
-        cycles(imp, spec, relation, state).into_iter().find_map(|cycle| {
+    let alphabet = &alphabet(spec, relation);
+    stems(imp, alphabet).into_iter().find_map(|(state, stems)| {
+        cycles(imp, spec, alphabet, state).into_iter().find_map(|cycle| {
             let stem = stems.iter().find(|stem| !spec.accepts(stem, &cycle, relation))?;
             Some([stem.clone(), cycle])
         })

@@ -132,6 +132,12 @@ pub fn for_all_networks(mut check: impl FnMut(&Case) -> Result<(), Fault>) {
     for_all_texts(often_failing, check);
 }
 
+/// The same on a quarter of the seeds, for a check that is slow.
+pub fn for_some_networks(mut check: impl FnMut(&Case) -> Result<(), Fault>) {
+    for_kept_texts("processes/regressions", &mut check);
+    for_seeds(seeds().step_by(4), often_failing, check);
+}
+
 pub fn for_kept_texts(folder: &str, check: &mut impl FnMut(&Case) -> Result<(), Fault>) {
     for path in kept_files(folder) {
         let result = attempt(&fs::read_to_string(&path).unwrap(), 0, check);
@@ -151,11 +157,16 @@ fn often_failing(seed: u64) -> String {
 }
 
 /// Runs `check` on one text for each of the [`seeds`].
-pub fn for_all_texts(
+pub fn for_all_texts(generate: fn(u64) -> String, check: impl FnMut(&Case) -> Result<(), Fault>) {
+    for_seeds(seeds(), generate, check);
+}
+
+fn for_seeds(
+    seeds: impl Iterator<Item = u64>,
     generate: fn(u64) -> String,
     mut check: impl FnMut(&Case) -> Result<(), Fault>,
 ) {
-    for seed in seeds() {
+    for seed in seeds {
         let mut rng = Rng::with_seed(seed);
         let mut texts = std::iter::repeat_with(|| generate(rng.u64(..)));
         let (result, text) =

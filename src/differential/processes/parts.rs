@@ -26,6 +26,10 @@ fn written(case: &Case, seen: &mut Seen) -> Result<(), Fault> {
         }
         let name = if proof.contains("induction") { "induction" } else { goal.rule_name() };
         let is_true = holds(case.answers, relation);
+        if let Some(reason) = models.lines().find_map(|it| it.strip_prefix("-- rejected: ")) {
+            let is_so = matches!(&standing, Standing::Rejected(it) if it.reason.contains(reason));
+            ensure!(is_so, "a step is not rejected as it should be: {standing:?}");
+        }
         match standing {
             Standing::Proved => {
                 ensure!(is_true, "a false claim is proved: by {name}, under {relation:?}");
@@ -67,18 +71,28 @@ fn automatic(case: &Case, seen: &mut Seen) -> Result<(), Fault> {
     Ok(())
 }
 
-/// Each kept file has a false claim that would be proved without one of the side conditions.
+/// Each kept file has a false claim that one side condition stops. It gives the reason if the step
+/// would fail to match anyway.
 #[test]
 fn rules_prove_nothing_false_of_processes() {
     let mut tally = Tally::default();
-    let mut check = |case: &Case| {
+    let check = |case: &Case| {
         let mut seen = Vec::new();
         written(case, &mut seen)?;
         automatic(case, &mut seen)?;
         tally.add(seen);
         Ok(())
     };
-    for_kept_texts("processes/side_conditions", &mut check);
+    for_kept_texts("processes/side_conditions", &mut |case| {
+        let mut seen = Vec::new();
+        written(case, &mut seen)?;
+        let is_tried = seen.len() == case.text.matches(PROOF).count();
+        ensure!(
+            is_tried && seen.iter().all(|it| it.1 == "is false"),
+            "a proof is of no use: {seen:?}"
+        );
+        automatic(case, &mut seen)
+    });
     for_all_texts(network_with_proofs, check);
     println!("{tally:#?}");
     let rules = ["automatic", "assume-guarantee", "composition", "transitivity", "hiding", "check"];

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::agreement::{agrees, agrees_alone};
-use super::harness::for_all_texts;
+use super::harness::{Case, for_all_texts, for_kept_texts};
 use crate::differential::harness::{Tally, ensure};
 use crate::differential::schedules::drawn_monitor;
 use crate::engine::Engine;
@@ -135,7 +135,7 @@ fn symmetry_keeps_counts_verdicts_and_runs() {
     let mut tally = Tally::default();
     let options =
         Options { engine: Engine::Explicit, decompose: Decompose::Never, ..Options::default() };
-    for_all_texts(network, |case| {
+    let mut check = |case: &Case| {
         let rng = &mut Rng::with_seed(case.seed);
         let monitor = drawn_monitor(rng);
         for (module, graph) in case.modules() {
@@ -147,7 +147,9 @@ fn symmetry_keeps_counts_verdicts_and_runs() {
         let is_reduced = case.imp.symmetries.iter().any(|it| it.size() == 3);
         tally.add([(is_reduced, case.answers.stutter_fails_in.is_none())]);
         Ok(())
-    });
+    };
+    for_kept_texts("processes/asymmetries", &mut check);
+    for_all_texts(network, check);
     for kind in [(true, true), (true, false), (false, true), (false, false)] {
         tally.expect(kind, 5);
     }

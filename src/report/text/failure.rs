@@ -96,7 +96,14 @@ pub fn write_objections(page: &mut Page<'_>, explanation: &Explanation, spec: &s
 }
 
 fn write_objection(page: &mut Page<'_>, objection: &Objection, spec: &str) {
-    let Objection { atom, span, before, awaited, allowed, disabled, broken } = objection;
+    let Objection { atom, span, before, awaited, allowed, disabled, broken, .. } = objection;
+    if objection.lacks_the_turn {
+        return page.paragraph(&format!(
+            "{spec} ({}) would need an action for that. As a part it has the turn only if the \
+             processes that it stands for take an action, and they took none.",
+            page.place(*span)
+        ));
+    }
     page.paragraph(&format!("In {spec}, {atom} ({}) cannot do that.", page.place(*span)));
     write_facts(page, "  before the round: ", before);
     write_facts(page, "  in the round:     ", awaited);

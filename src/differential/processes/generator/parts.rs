@@ -266,7 +266,7 @@ pub fn network_with_proofs(seed: u64) -> String {
     )
     .unwrap();
     let owner = rng.usize(..count);
-    let condition = one_of(rng, &["~xN", "~hN?", "~(aN? & hN?)", "~(aN? & xN)"]);
+    let condition = one_of(rng, &["~xN", "~xN", "~(x0 & x1)", "xN => x0"]);
     let condition = condition.replace('N', &owner.to_string());
     let keeper = one_of(rng, &[format!("P{owner}"), imp]);
     writeln!(text, "{PROOF}lemma kept: {keeper} satisfies {condition}").unwrap();
