@@ -207,8 +207,8 @@ pub const CHECK: Fuel = Fuel::nanos(20);
 /// What an engine spends on each term of a system before it gets anywhere.
 pub const SET_UP_PER_TERM: Fuel = Fuel::micros(2);
 pub const MINIMISING_PER_EDGE: Fuel = Fuel::nanos(25);
-/// The interpreter takes as long for a round as minimising does for so many edges.
-pub const EDGES_PER_LISTED_ROUND: usize = 40;
+/// A scalar in a round of the interpreter takes the time and the room of so many edges.
+pub const EDGES_PER_LISTED_SCALAR: usize = 3;
 pub const SET_UP_PER_ATOM: Fuel = Fuel::micros(50);
 pub const SET_UP_PER_COMMAND: Fuel = Fuel::micros(20);
 /// About what a single state takes, with all the rounds after it.

@@ -1,6 +1,8 @@
 //! The behaviour of some atoms at their interface, as an automaton over rounds.
 
-use refine_lang::model::Value;
+use std::rc::Rc;
+
+use refine_lang::model::{Value, VarId};
 use rustc_hash::FxHashSet;
 
 use crate::error::Abort;
@@ -101,6 +103,13 @@ impl RoundAutomaton {
             edges.iter().all(|it| idle.contains(&olds(it.0)))
         })
     }
+}
+
+/// What some atoms do on some scalars.
+pub struct Interface {
+    pub automaton: Rc<RoundAutomaton>,
+    /// For each wire.
+    pub scalars: Vec<VarId>,
 }
 
 /// Why there is no automaton.

@@ -9,8 +9,8 @@ use refine_lang::model::{
 use refine_lang::pair::SilentRounds;
 use rustc_hash::FxHashSet;
 
-use super::automaton::{START, Unbuilt};
-use super::subtrees::{Interface, interface};
+use super::automaton::{Interface, START, Unbuilt};
+use super::subtrees::interface;
 use crate::error::Abort;
 use crate::refinement::{
     Inquiry, Ladder, Method, Options, Pair, Proved, Provenance, Relation, Undecided, Verdict,
@@ -29,7 +29,7 @@ pub fn by_minimising(inquiry: &Inquiry, inert: &OnceLock<bool>) -> Result<Option
     let most_edges =
         if options.ladder == Ladder::Auto { tuning::MOST_EDGES_IN_A_RACE } else { usize::MAX };
     let found = match interface(pair.imp, &observed, silence, most_edges, monitor) {
-        Ok(found) if !found.automaton.letters.iter().any(|it| it.breaks_down) => found,
+        Ok((found, _)) if !found.automaton.letters.iter().any(|it| it.breaks_down) => found,
         Ok(_) | Err(Unbuilt::TooLarge) => return Ok(None),
         Err(Unbuilt::Aborted(abort)) => return Err(abort),
     };
@@ -56,7 +56,7 @@ pub fn by_minimising(inquiry: &Inquiry, inert: &OnceLock<bool>) -> Result<Option
 /// raises none of the `flags`.
 fn in_place_of(
     imp: &Module,
-    Interface { automaton, scalars, .. }: &Interface,
+    Interface { automaton, scalars }: &Interface,
     flags: Vec<VarId>,
 ) -> Result<Module, Abort> {
     let (span, in_turn) =

@@ -2,9 +2,11 @@
 //! behaviour at its interface. `docs/hierarchy.md` has the method.
 
 mod automaton;
-mod leaf;
+mod leaves;
+mod listing;
 mod method;
 mod minimal;
+mod port;
 mod product;
 mod subtrees;
 mod text;
@@ -28,7 +30,7 @@ pub fn minimal_text(
 ) -> Result<String, Abort> {
     let observed = Vec::from_iter(module.var_ids().filter(|&var| module[var].is_observable()));
     match monitor.job(|| subtrees::interface(module, &observed, silence, usize::MAX, monitor)) {
-        Ok(interface) => Ok(text::text(module, &interface, name)),
+        Ok((interface, silence)) => Ok(text::text(module, &interface, silence, name)),
         Err(Unbuilt::Aborted(abort)) => Err(abort),
         Err(Unbuilt::TooLarge) => {
             let message = format!(

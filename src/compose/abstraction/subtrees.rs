@@ -1,33 +1,19 @@
-//! The walk up the tree of a module: list the leaves, and then join, hide and minimise in turn.
+//! The walk up the tree of a module, which joins, hides and minimises in turn.
 
 use std::rc::Rc;
 
 use itertools::Itertools;
-use refine_lang::lower::{Parted, in_parts};
-use refine_lang::model::{Atom, Class, Module, NodeId, Purpose, Role, VarId};
-use refine_lang::pair::{SilentRounds, sharing_groups};
+use refine_lang::model::{Module, VarId};
+use refine_lang::pair::SilentRounds;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::automaton::{Allowance, RoundAutomaton, Unbuilt, Wire};
-use super::leaf::{CompoundInput, Pin, listed};
+use super::automaton::{Allowance, Interface, RoundAutomaton, Unbuilt};
+use super::leaves::{leaves, with_leaves};
 use super::minimal::{View, minimal};
 use super::product::product;
-use crate::compose::excerpt::Excerpt;
-use crate::compose::pattern::{Shape, Writer};
-use crate::error::Abort;
 use crate::explicit::Numbering;
 use crate::hierarchy::{Processes, Tree, greedy};
-use crate::interpret::scalar_values;
 use crate::schedule::{Monitor, tuning};
-
-/// What a module does on some of its observables.
-pub struct Interface {
-    pub automaton: Rc<RoundAutomaton>,
-    /// For each wire.
-    pub scalars: Vec<VarId>,
-    /// Whether it has the runs of the module only up to silent rounds.
-    pub silence: SilentRounds,
-}
 
 /// A subtree.
 #[derive(Clone)]
@@ -57,154 +43,43 @@ struct Joiner<'a> {
     sent_by_actions: FxHashSet<VarId>,
     silence: SilentRounds,
     automata: Numbering<Rc<RoundAutomaton>>,
-    leaves: FxHashMap<(Shape, Vec<Pin>), u32>,
     joints: FxHashMap<Joint, u32>,
     most_edges: usize,
     monitor: &'a Monitor,
 }
 
 /// Silent rounds vanish only if `silence` says so and every leaf can idle. No subtree may take more
-/// than `most_edges`.
+/// than `most_edges`. It also tells whether they did vanish.
 pub fn interface(
     whole: &Module,
     observed: &[VarId],
     silence: SilentRounds,
     most_edges: usize,
     monitor: &Monitor,
-) -> Result<Interface, Unbuilt> {
+) -> Result<(Interface, SilentRounds), Unbuilt> {
     monitor.spend(tuning::COPYING_PER_VARIABLE * whole.vars.len())?;
-    let Parted { module, networks } = with_leaves(whole)?;
-    let mut roles =
-        FxHashMap::from_iter(networks.iter().filter_map(|it| Some((it.turn?, Pin::Turn))));
-    roles.extend(module.breakdown_flags().into_iter().map(|flag| (flag, Pin::BreakdownFlag)));
-    let in_turn = FxHashSet::from_iter(whole.network.inputs.iter().map(|input| input[0]));
-    let (processes, mut users) = (Processes::of(&module), vec![0; module.vars.len()]);
-    let mut atoms = vec![Vec::new(); processes.nodes.len()];
-    module.atom_ids().for_each(|id| atoms[processes.of_atom(id)].push(&module[id]));
-    let written = |atoms: &[&Atom], inputs: &[VarId]| {
-        let mut writer = Writer::new(&module);
-        writer.atoms(atoms);
-        writer.set(inputs.iter().copied());
-        writer.finish()
-    };
-    let mut patterns = Vec::from_iter(atoms.iter().map(|own| written(own, &[])));
-    let mentioned = FxHashSet::from_iter(patterns.iter().flat_map(|it| it.vars.iter().copied()));
-    // An input that nothing listens to still takes the turn.
-    let ignored = whole.network.inputs.iter().filter(|input| !mentioned.contains(&input[0]));
-    patterns.extend(ignored.map(|input| written(&[], input)));
-    atoms.resize(patterns.len().max(1), Vec::new());
-    patterns.resize(atoms.len(), written(&[], &[]));
-    patterns.iter().flat_map(|it| &it.vars).chain(observed).for_each(|var| users[var.index()] += 1);
-    let (automata, leaves, joints, sent_by_actions) = Default::default();
+    let parted = with_leaves(whole)?;
+    let processes = Processes::of(&parted.module);
+    let (leaves, users) = leaves(whole, (&parted, &processes), observed, most_edges, monitor)?;
+    let (automata, joints, sent_by_actions) = Default::default();
     let mut joiner =
-        Joiner { users, sent_by_actions, silence, automata, leaves, joints, most_edges, monitor };
-    let mut components = Vec::new();
-    for (atoms, pattern) in atoms.iter().zip(patterns) {
-        let pins = joiner.pins((&module, atoms), &pattern.vars, &roles, &in_turn);
-        let wired = pattern.vars.iter().zip(&pins).filter(|(_, pin)| matches!(pin, Pin::Wired(_)));
-        let scalars = Vec::from_iter(wired.map(|(&var, _)| var));
-        let automaton = joiner.leaf((&module, atoms), &pattern.vars, (pattern.shape, pins))?;
-        let ends = scalars.into_iter().zip(joiner.automata[automaton].events_of_actions());
-        let ends = Vec::from_iter(ends.map(|(scalar, needs_action)| End {
-            scalar,
-            users: 1,
-            needs_action,
-        }));
-        joiner.sent_by_actions.extend(ends.iter().filter(|it| it.needs_action).map(|it| it.scalar));
-        components.push(Component { automaton, ends });
-    }
+        Joiner { users, sent_by_actions, silence, automata, joints, most_edges, monitor };
+    let components = Vec::from_iter(leaves.into_iter().map(|leaf| joiner.component(leaf)));
     if !joiner.automata.all.iter().all(|it| it.can_idle()) {
         joiner.silence = SilentRounds::Count;
     }
     let root = joiner.along_some_tree(&processes, &components)?;
     let root = joiner.joined(&root, None, false)?;
     let scalars = root.ends.iter().map(|it| it.scalar).collect();
-    Ok(Interface {
-        automaton: joiner.automata[root.automaton].clone(),
-        scalars,
-        silence: joiner.silence,
-    })
-}
-
-/// The module with atoms of its own for each process, and with each atom at the leaf that uses it.
-fn with_leaves(whole: &Module) -> Result<Parted, Abort> {
-    let mut parted = match whole.is_plain() {
-        true => Parted { module: whole.clone(), networks: Vec::new() },
-        false => in_parts(whole, &sharing_groups(whole))?,
-    };
-    let atoms = &mut parted.module.atoms;
-    atoms.retain(|atom| atom.purpose != Purpose::Environment);
-    let homes: FxHashMap<VarId, NodeId> =
-        atoms.iter().flat_map(|atom| atom.awaits.iter().map(|&var| (var, atom.node))).collect();
-    atoms.retain_mut(|atom| {
-        let home = atom.controls.iter().find_map(|var| homes.get(var));
-        atom.purpose != Purpose::Picks || home.map(|&node| atom.node = node).is_some()
-    });
-    Ok(parted)
+    Ok((Interface { automaton: joiner.automata[root.automaton].clone(), scalars }, joiner.silence))
 }
 
 impl Joiner<'_> {
-    fn pins(
-        &self,
-        (module, atoms): (&Module, &[&Atom]),
-        vars: &[VarId],
-        roles: &FxHashMap<VarId, Pin>,
-        in_turn: &FxHashSet<VarId>,
-    ) -> Vec<Pin> {
-        let controls = FxHashSet::from_iter(atoms.iter().flat_map(|atom| &atom.controls));
-        let awaits = FxHashSet::from_iter(atoms.iter().flat_map(|atom| &atom.awaits));
-        let pin = |var: &VarId| {
-            let (is_event, is_own) = (module[*var].is_event(), controls.contains(var));
-            let is_compound = module[module[*var].decl].ty.leaf().is_none();
-            let spelt_with =
-                if is_compound { module.unit_of(*var) } else { std::slice::from_ref(var) };
-            let has_new = is_event || is_own || spelt_with.iter().any(|it| awaits.contains(it));
-            match roles.get(var) {
-                Some(role) if is_own => *role,
-                _ if is_own && self.users[var.index()] == 1 => Pin::Local,
-                _ => Pin::Wired(Wire { is_event, has_new, takes_turn: in_turn.contains(var) }),
-            }
-        };
-        vars.iter().map(pin).collect()
-    }
-
-    fn leaf(
-        &mut self,
-        (module, atoms): (&Module, &[&Atom]),
-        vars: &[VarId],
-        key: (Shape, Vec<Pin>),
-    ) -> Result<u32, Unbuilt> {
-        self.monitor.spend(tuning::SET_UP_PER_ATOM * atoms.len())?;
-        if let Some(&automaton) = self.leaves.get(&key) {
-            return Ok(automaton);
-        }
-        let placed = atoms.iter().map(|&atom| (atom, NodeId::new(0)));
-        let excerpt = Excerpt::new(module, vars).module("leaf", placed, |_| false)?;
-        let mut compounds = Vec::new();
-        for (first, &var) in
-            vars.iter().enumerate().filter(|&(at, _)| excerpt.vars[at].class == Class::External)
-        {
-            let (decl, unit) = (&module[module[var].decl], module.unit_of(var));
-            if decl.role != Role::Written || decl.ty.leaf().is_some() || unit[0] != var {
-                continue;
-            } else if unit.iter().map(|&it| module[it].sort.bits()).sum::<usize>()
-                > tuning::MOST_BITS_INTO_A_LEAF
-            {
-                return Err(Unbuilt::TooLarge);
-            }
-            let ty = decl.ty.unit();
-            let spelt = |cells: Vec<u64>| {
-                scalar_values(ty, unit, &cells).into_iter().map(|it| it.1).collect()
-            };
-            let values = ty.values().into_iter().map(spelt).collect();
-            compounds
-                .push(CompoundInput { scalars: (first..first + unit.len()).collect(), values });
-        }
-        let allowance = &mut Allowance::new(self.most_edges, self.monitor);
-        let automaton =
-            self.automata.number(&listed(excerpt, &key.1, &compounds, allowance)?.into());
-        self.leaves.insert(key, automaton);
-        Ok(automaton)
+    fn component(&mut self, Interface { automaton, scalars }: Interface) -> Component {
+        let end = |(scalar, needs_action)| End { scalar, users: 1, needs_action };
+        let ends = Vec::from_iter(scalars.into_iter().zip(automaton.events_of_actions()).map(end));
+        self.sent_by_actions.extend(ends.iter().filter(|it| it.needs_action).map(|it| it.scalar));
+        Component { automaton: self.automata.number(&automaton), ends }
     }
 
     /// The written tree cuts at interfaces that someone designed, and the found one at narrow ones.

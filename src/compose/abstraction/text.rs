@@ -3,67 +3,12 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use refine_lang::model::{Class, Module, Sort, Time, Type, Value, VarId};
+use refine_lang::model::{Class, Module, Sort, Time, VarId};
 use refine_lang::pair::SilentRounds;
 use refine_lang::print::{Observable, observables};
 
-use super::automaton::{Letter, START};
-use super::subtrees::Interface;
-
-/// An observable that is on the wires, at these positions.
-struct Port<'a> {
-    observable: &'a Observable<'a>,
-    wires: Vec<usize>,
-    is_output: bool,
-    has_new: bool,
-}
-
-impl Port<'_> {
-    fn is_event(&self) -> bool {
-        self.observable.ty.is_event()
-    }
-
-    fn values(&self, letter: &Letter, time: Time) -> Vec<Value> {
-        self.wires.iter().map(|&at| letter.on(at)[usize::from(time == Time::New)]).collect()
-    }
-
-    /// Whether it changes or occurs.
-    fn moves(&self, letter: &Letter) -> bool {
-        self.has_new && self.values(letter, Time::Old) != self.values(letter, Time::New)
-    }
-
-    /// For an event, what it carries.
-    fn literal(&self, letter: &Letter, time: Time) -> Option<String> {
-        self.observable.literal(&self.values(letter, time))
-    }
-
-    fn test(&self, letter: &Letter, time: Time) -> String {
-        let name = self.observable.name(time == Time::New && !self.is_event());
-        match (self.literal(letter, time), self.values(letter, time)[0] != 0) {
-            (_, false) if self.is_event() => format!("~{name}?"),
-            (None, _) => format!("{name}?"),
-            (Some(it), _) if self.is_event() => {
-                format!("{name}? & {} = {it}", self.observable.name(true))
-            }
-            (_, is_set) if self.observable.ty.is_timer() => {
-                format!("{}running({name})", if is_set { "" } else { "~" })
-            }
-            (_, is_set) if self.observable.ty == Type::BOOL => {
-                format!("{}{name}", if is_set { "" } else { "~" })
-            }
-            (Some(it), _) => format!("{name} = {it}"),
-        }
-    }
-
-    fn effect(&self, letter: &Letter, is_primed: bool) -> String {
-        let name = self.observable.name(is_primed && !self.is_event());
-        match self.literal(letter, Time::New) {
-            None => format!("{name}!"),
-            Some(it) if self.is_event() => format!("{name}!({it})"),
-            Some(it) => format!("{name} := {it}"),
-        }
-    }
-}
+use super::automaton::{Interface, Letter, START};
+use super::port::Port;
 
 struct Printer<'a> {
     interface: &'a Interface,
@@ -74,7 +19,7 @@ struct Printer<'a> {
 }
 
 /// The states are numbered from 0, without the one before round 0.
-pub fn text(module: &Module, interface: &Interface, name: &str) -> String {
+pub fn text(module: &Module, interface: &Interface, silence: SilentRounds, name: &str) -> String {
     let all = observables(module);
     let wires: BTreeMap<VarId, usize> = interface.scalars.iter().copied().zip(0..).collect();
     let port = |observable| {
@@ -95,10 +40,8 @@ pub fn text(module: &Module, interface: &Interface, name: &str) -> String {
     let state =
         (0..).map(|it| format!("state{}", "_".repeat(it))).find(is_free).unwrap_or_default();
     let printer = Printer { interface, inputs, outputs, state };
-    let (count, relation) = (
-        printer.states(),
-        if interface.silence == SilentRounds::Vanish { "stutter" } else { "trace" },
-    );
+    let (count, relation) =
+        (printer.states(), if silence == SilentRounds::Vanish { "stutter" } else { "trace" });
     let heading = format!(
         "-- The finite runs of {} under `{relation}`, in {count} state{}.\n",
         module.name,
@@ -133,7 +76,7 @@ impl Printer<'_> {
         self.interface.automaton.edges.len() as u32 - 1
     }
 
-    /// Each edge that does something, with its source and its target.
+    /// Each edge after round 0, with its source and its target.
     fn steps(&self) -> impl Iterator<Item = (u32, &Letter, u32)> {
         (1..=self.states())
             .flat_map(|from| self.edges(from).map(move |(letter, to)| (from, letter, to)))
@@ -149,7 +92,8 @@ impl Printer<'_> {
         effects
     }
 
-    /// Those of `guards` that have the same rest, merged where an input makes no difference.
+    /// A guard for each of the `rows` of tests, without the inputs that make no difference. `all` has
+    /// every row that can occur.
     fn guards(
         &self,
         mut rows: Vec<Vec<Option<String>>>,

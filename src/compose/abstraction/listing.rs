@@ -21,10 +21,17 @@ pub enum Pin {
     BreakdownFlag,
 }
 
-/// Some inputs that spell one value, with all the ways in which they can.
-pub struct CompoundInput {
+/// Some scalars on the wires that spell one value, with all the ways in which they can.
+pub struct Compound {
     pub scalars: Vec<usize>,
     pub values: FxHashSet<Vec<Value>>,
+    pub is_input: bool,
+}
+
+impl Compound {
+    fn is_spelt_in(&self, state: &[Value]) -> bool {
+        self.values.contains(&Vec::from_iter(self.scalars.iter().map(|&at| state[at])))
+    }
 }
 
 /// The values of the scalars that it remembers, and of no others.
@@ -39,7 +46,7 @@ enum Memory {
 pub fn listed(
     mut module: Module,
     pins: &[Pin],
-    compounds: &[CompoundInput],
+    compounds: &[Compound],
     allowance: &mut Allowance,
 ) -> Result<RoundAutomaton, Unbuilt> {
     let wired = pins.iter().enumerate().filter_map(|(at, pin)| match pin {
@@ -62,10 +69,8 @@ pub fn listed(
     if inputs.map(|var| module[var].sort.bits()).sum::<usize>() > tuning::MOST_BITS_INTO_A_LEAF {
         return Err(Unbuilt::TooLarge);
     }
-    let is_spelt = |state: &[Value]| {
-        let cells = |it: &CompoundInput| Vec::from_iter(it.scalars.iter().map(|&at| state[at]));
-        compounds.iter().all(|it| it.values.contains(&cells(it)))
-    };
+    let is_spelt =
+        |state: &[Value]| compounds.iter().all(|it| !it.is_input || it.is_spelt_in(state));
     let is_raised = |state: &[Value], pin: Pin| {
         pins.iter().zip(state).any(|(it, &value)| *it == pin && value != 0)
     };
@@ -86,7 +91,11 @@ pub fn listed(
         };
         for old in olds.iter().map(Option::as_deref) {
             let ending = for_each_round(&module, old, &mut |new| {
-                let values = scalars.iter().map(|&at| [old.map_or(0, |it| it[at]), new[at]]);
+                // A breakdown may leave an output without a value, which no other leaf would take.
+                let mut shown = new.clone();
+                let spoilt = compounds.iter().filter(|it| !it.is_input && !it.is_spelt_in(new));
+                spoilt.flat_map(|it| &it.scalars).for_each(|&at| shown[at] = 0);
+                let values = scalars.iter().map(|&at| [old.map_or(0, |it| it[at]), shown[at]]);
                 let letter = Letter {
                     values: values.enumerate().filter(|it| it.1 != [0; 2]).collect(),
                     acts: is_raised(new, Pin::Turn),
@@ -102,7 +111,7 @@ pub fn listed(
                     add(letters.number(&letter), &to);
                 }
                 allowance
-                    .spend(tuning::EDGES_PER_LISTED_ROUND)
+                    .spend(tuning::EDGES_PER_LISTED_SCALAR * (1 + pins.len()))
                     .map_or_else(ControlFlow::Break, ControlFlow::Continue)
             });
             ending.break_value().map_or(Ok(()), Err)?;
