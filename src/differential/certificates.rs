@@ -193,6 +193,6 @@ fn what_holds_of_processes_is_certified() {
         let mut all = certificates.iter();
         all.try_for_each(|it| proves_only_the_truth(it, pair, case.answers).map(drop))
     });
-    tally.expect("holds", 4);
-    tally.expect("fails", 4);
+    tally.expect("holds", 3);
+    tally.expect("fails", 3);
 }

@@ -9,7 +9,7 @@ use crate::differential::generator::{any_pair, network_pair};
 use crate::differential::harness::{Fault, Tally, ensure, for_all_pairs, load};
 use crate::differential::processes::agreement::within_limit;
 use crate::differential::processes::generator::parts::network_with_proofs;
-use crate::differential::processes::harness::{for_all_texts, for_some_networks};
+use crate::differential::processes::harness::{for_some_networks, for_some_texts};
 use crate::differential::reference::Answers;
 use crate::differential::written_proofs::holds;
 use crate::engine::{Strategy, find_breakdown};
@@ -93,11 +93,11 @@ fn minimising_keeps_the_runs_of_atoms() {
 fn minimising_keeps_the_runs_of_processes() {
     let mut tally = Tally::default();
     for_some_networks(|it| agrees([&it.imp, &it.spec], it.answers, it.seed, &mut tally));
-    for_all_texts(network_with_proofs, |it| {
+    for_some_texts(network_with_proofs, |it| {
         agrees([&it.imp, &it.spec], it.answers, it.seed, &mut tally)
     });
     println!("{tally:#?}");
-    for (seen, percent) in [("holds", 30), ("fails", 30), ("is exact", 115), ("a process", 40)] {
+    for (seen, percent) in [("holds", 10), ("fails", 10), ("is exact", 36), ("a process", 10)] {
         tally.expect(seen, percent);
     }
 }

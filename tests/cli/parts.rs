@@ -16,12 +16,19 @@ fn prove(models: &str, lemmas: &str) -> Ran {
 
 #[test]
 fn a_lemma_that_holds_alone_can_fail_as_a_part() {
+    let models = "src/differential/processes/side_conditions/two-inputs-at-once.rm";
+    assert_eq!(prove(models, "lemma alone: P0 refines Q0").code, 0);
+    assert_eq!(run_in(&folder(""), &format!("prove {models}")).code, 1);
+}
+
+#[test]
+fn a_part_acts_only_if_its_implementation_does() {
     let part = "lemma part: Prompt refines Eager\n";
-    assert_eq!(prove("tests/processes/cases.rm", part).code, 0);
     for rule in ["composition", "assume-guarantee"] {
         let lemmas = format!("{part}lemma whole: WithPrompt refines WithEager by {rule} part\n");
         let ran = prove("tests/processes/cases.rm", &lemmas);
         assert!(ran.code == 1 && ran.stdout.contains("as a part"), "{}{}", ran.stdout, ran.stderr);
+        assert!(ran.stdout.contains("would need an action"), "{}", ran.stdout);
         assert!(!ran.stdout.contains('#'), "{}", ran.stdout);
     }
 }

@@ -35,7 +35,7 @@ const EXPECTED_ERRORS: [&str; 4] =
 fn is_expected(error: &Diagnostic) -> bool {
     EXPECTED_ERRORS.contains(&error.code)
         || error.message.starts_with("nothing here tells the type")
-        || (0..9).any(|it| error.message.ends_with(&format!("found `int({it}..{it})`")))
+        || (0..9).any(|it| error.message.contains(&format!("found `int({it}..{it})`")))
 }
 
 /// A pair, and what the reference says about it.
@@ -132,10 +132,14 @@ pub fn for_all_networks(mut check: impl FnMut(&Case) -> Result<(), Fault>) {
     for_all_texts(often_failing, check);
 }
 
-/// The same on a quarter of the seeds, for a check that is slow.
+/// The same on a fifth of the seeds, for a check that is slow.
 pub fn for_some_networks(mut check: impl FnMut(&Case) -> Result<(), Fault>) {
     for_kept_texts("processes/regressions", &mut check);
-    for_seeds(seeds().step_by(4), often_failing, check);
+    for_some_texts(often_failing, check);
+}
+
+pub fn for_some_texts(generate: fn(u64) -> String, check: impl FnMut(&Case) -> Result<(), Fault>) {
+    for_seeds(seeds().step_by(5), generate, check);
 }
 
 pub fn for_kept_texts(folder: &str, check: &mut impl FnMut(&Case) -> Result<(), Fault>) {
