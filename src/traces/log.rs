@@ -104,7 +104,10 @@ impl<'a, R: Read> Log<'a, R> {
                 whole["states"][0].is_object()
                     && (is_free("states") || whole["vars"].as_array().is_some_and(lists_itself))
             }
-            Err(error) => error.is_eof() && starts_a_trace(&self.lines.line().text[after_brace..]),
+            Err(error) => {
+                let rest = self.lines.line().text.get(after_brace..);
+                error.is_eof() && rest.is_some_and(starts_a_trace)
+            }
         };
         if is_trace {
             self.source = Source::Itf(ItfReader::new(after_brace));

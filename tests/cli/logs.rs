@@ -109,6 +109,13 @@ fn a_log_that_gives_no_value_is_refused() {
 }
 
 #[test]
+fn a_log_that_ends_after_its_brace_is_an_error() {
+    let desk = Desk::new();
+    desk.write("cut.jsonl", "{\r\n\n");
+    assert_eq!(run_in(desk.0.path(), "replay door.rm:Impl cut.jsonl").code, 2);
+}
+
+#[test]
 fn the_observables_that_a_log_never_gave_are_named() {
     let desk = Desk::new();
     let report = desk.replay("types.rm:Impl", r#"{"regs": [0, null], "mode": "off"}"#);
