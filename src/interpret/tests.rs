@@ -112,3 +112,14 @@ fn complete_fills_in_quietly_and_respects_what_is_known() {
     assert_eq!(complete(&module, Some(&old), &[Some(0), Some(2), None]), None);
     assert_eq!(complete(&module, None, &[Some(1), None, None]), None);
 }
+
+#[test]
+fn a_random_run_carries_no_word_in_round_0() {
+    let module = module(
+        "external put : event of bitvector 2 interface x : bool atom controls x update endatom",
+    );
+    for seed in 0..20 {
+        let states = Walk::new(&module, &[], seed).take(2).map(|round| round.state);
+        assert!(replay(&module, states.collect()).is_ok(), "seed {seed}");
+    }
+}

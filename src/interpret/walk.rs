@@ -48,11 +48,11 @@ impl<'a> Walk<'a> {
     fn draw_inputs(&mut self, new: &mut State) {
         let (module, old) = (self.module, self.last.as_deref());
         for &vars in &self.inputs {
+            let may_vary = old.is_some() || !module[vars[0]].is_event();
             if let [var] = *vars {
-                let may_vary = old.is_some() || !module[var].is_event();
                 let max = if may_vary { module[var].sort.max() } else { 0 };
                 new[var.index()] = random_value(&mut self.rng, max, old.map(|it| it[var.index()]));
-            } else {
+            } else if may_vary {
                 let spelt = |state: &[Value]| {
                     vars.iter().rev().fold(0, |word, bit| word << 1 | state[bit.index()])
                 };
