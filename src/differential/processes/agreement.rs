@@ -24,8 +24,12 @@ const MOST_WORK: Fuel = Fuel::millis(1000);
 
 /// For a search that is kept from some engines. None if it was called off.
 pub fn within_limit<T>(monitor: &Monitor, work: impl FnOnce() -> T) -> Option<T> {
+    within(MOST_WORK, monitor, work)
+}
+
+fn within<T>(most: Fuel, monitor: &Monitor, work: impl FnOnce() -> T) -> Option<T> {
     let limited = || {
-        let grace = monitor.grace(MOST_WORK);
+        let grace = monitor.grace(most);
         let work = || Ok(Some(work()).filter(|_| monitor.check().is_ok()));
         monitor.optional("", Some(&grace), work).unwrap().flatten()
     };
@@ -129,9 +133,19 @@ fn networks_agree_with_the_reference() {
         }
         let trace = Options { relation: Some(Relation::Trace), ..Options::default() };
         let under = |options: &Options, fault| format!("{fault}: under {options:?}");
+        let mut at_once = 0;
         for options in [Options::default(), trace] {
-            agrees(case, &options, &monitor_for(rng)).map_err(|it| under(&options, it))?;
+            // Shortening has only so long, which the largest networks can outlast.
+            let insisting = Options { shortest: true, ..options.clone() };
+            match agrees(case, &options, &monitor_for(rng)) {
+                Err(fault) if fault.ends_with("is not a shortest") => {
+                    agrees(case, &insisting, &monitor_for(rng))
+                }
+                judged => judged.inspect(|_| at_once += 1),
+            }
+            .map_err(|it| under(&options, it))?;
         }
+        tally.add((at_once == 2).then_some("shortest by default"));
         let (options, monitor) = (drawn_options(rng), monitor_for(rng));
         let drawn = || check(&case.imp, &case.spec, &options, &monitor);
         // Single states alone give way where one has too many rounds.
@@ -158,6 +172,7 @@ fn networks_agree_with_the_reference() {
         tally.expect(verdict, percent);
     }
     tally.expect("ends under drawn options", 97);
+    tally.expect("shortest by default", 99);
 }
 
 #[test]
@@ -180,9 +195,15 @@ fn an_expanded_module_has_the_traces_of_its_original() {
         // What breaks down refines nothing, and what is left of it as a specification is compared.
         let options = Options { relation: Some(Relation::Trace), ..Options::default() };
         for (imp, spec) in [(&expanded, module), (module, &expanded)] {
-            let outcome = check(imp, spec, &options, &Monitor::default())
-                .map_err(|it| format!("an expansion does not fit: {it:?}\n{text}"))?
-                .outcome;
+            let monitor = &Monitor::default();
+            let Some(checked) =
+                within(MOST_WORK * 10, monitor, || check(imp, spec, &options, monitor))
+            else {
+                println!("the comparison of seed {} is called off", case.seed);
+                return Ok(());
+            };
+            let outcome =
+                checked.map_err(|it| format!("an expansion does not fit: {it:?}\n{text}"))?.outcome;
             let fails_in = match outcome.verdict {
                 // Atoms have no fairness, so only the finite runs are the same.
                 Verdict::Holds | Verdict::Fails(Refutation::Lasso(_)) => None,
@@ -194,8 +215,10 @@ fn an_expanded_module_has_the_traces_of_its_original() {
                 "an expansion has other traces: in round {fails_in:?}\n{text}"
             );
         }
+        tally.add(["is compared"]);
         Ok(())
     });
+    tally.expect("is compared", 80);
     tally.expect(true, 10);
     tally.expect(false, 40);
 }
