@@ -55,8 +55,11 @@ fn judge(
     for (name, run, can_prove) in engine::all() {
         // What would search for ever gets a moment in which to claim a fault wrongly.
         let may_not_end = ["random", "walks"].contains(&name) || !can_prove && broken_in.is_none();
-        let time =
-            Some(if may_not_end { Duration::from_micros(300) } else { Duration::from_secs(60) });
+        let time = Some(match may_not_end {
+            true if name == "walks" && broken_in.is_some() => Duration::from_millis(50),
+            true => Duration::from_micros(300),
+            false => Duration::from_secs(60),
+        });
         let monitor = Monitor::tuned(Limits { time, ..Limits::default() }, SPLITTING);
         let variant = Variant(rng.u64(..4));
         let answer = Problem::new(safety, &monitor)

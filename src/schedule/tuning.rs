@@ -473,7 +473,7 @@ pub const SIFTING_GROWTH: f64 = 1.2;
 
 /// How many times its budget sifting may take, once it has got from one size to another.
 pub fn sifting_earns(first: usize, now: usize) -> f64 {
-    (0.25 * (first as f64 / now.max(1) as f64).powi(14)).min(12.0)
+    (first as f64 / now.max(1) as f64).powi(5).min(12.0)
 }
 
 // Vacuity.

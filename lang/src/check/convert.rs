@@ -166,15 +166,6 @@ impl Checker<'_> {
                 known = known.map_or(Some(own.clone()), |all| join(&all, &own));
             }
         }
-        if let Some(all @ Type::Collection(set)) = &known
-            && set.kind == CollectionKind::Set
-        {
-            for own in leaves.iter().filter_map(|term| term.datum()).filter(|it| it.ty != *all) {
-                let Type::Collection(own) = &own.ty else { continue };
-                let both = join(&set.element, &own.element).map_or(0, |it| it.value_count());
-                limits::ARRAY.check(both, span)?;
-            }
-        }
         let elements: Vec<&Term> = leaves.iter().flat_map(|term| term.elements()).collect();
         if let Some(Type::Collection(of)) = &known
             && of.kind != CollectionKind::Set

@@ -3,8 +3,9 @@
 use super::convert::too_wide;
 use super::term::{Term, TermKind, misplaced};
 use super::{Checked, Checker, Env};
-use crate::data::{Fitted, Integer, Members};
+use crate::data::{Fitted, Integer, Members, join};
 use crate::diagnostic::{Diagnostic, codes};
+use crate::limits;
 use crate::model::BinaryOp::{self, *};
 use crate::model::{Cause, CollectionKind, Datum, Expr, Sort, Type};
 use crate::source::Span;
@@ -70,7 +71,16 @@ impl Checker<'_> {
                 match (op, &ty) {
                     (Eq, _) => Ok(Term::typed(self.are_equal(left, right, &ty)?, span)),
                     (Ne, _) => Ok(Term::typed(self.are_equal(left, right, &ty)?.negated(), span)),
-                    (Add, Type::Collection(_)) => {
+                    (Add, Type::Collection(all)) => {
+                        let terms = [&left, &right].into_iter().flat_map(|it| it.branches());
+                        for own in terms.filter_map(|term| term.datum()) {
+                            if let Type::Collection(own) = &own.ty
+                                && all.kind == CollectionKind::Set
+                            {
+                                let both = join(&all.element, &own.element);
+                                limits::ARRAY.check(both.map_or(0, |it| it.value_count()), span)?;
+                            }
+                        }
                         Ok(Term::data(self.merged(op, left, right, &ty)?, span))
                     }
                     (Sub, Type::Collection(it)) if it.kind != CollectionKind::List => {

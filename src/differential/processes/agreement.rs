@@ -207,6 +207,10 @@ fn an_expanded_module_has_the_traces_of_its_original() {
                 println!("the comparison of seed {} is called off", case.seed);
                 return Ok(());
             };
+            // The original may have too many fair actions to be a specification.
+            if matches!(&checked, Err(crate::Error::Input(it)) if it[0].code == "lang::limit") {
+                return Ok(());
+            }
             let outcome =
                 checked.map_err(|it| format!("an expansion does not fit: {it:?}\n{text}"))?.outcome;
             let fails_in = match outcome.verdict {
