@@ -53,7 +53,7 @@ impl Formulas {
         self.all(&same)
     }
 
-    fn less(&mut self, left: &[Proposition], right: &[Proposition]) -> Proposition {
+    pub fn less(&mut self, left: &[Proposition], right: &[Proposition]) -> Proposition {
         pairs(left, right).fold(NO, |below, (a, b)| {
             let (if_set, if_clear) = (self.and(b, below), self.or(b, below));
             self.choose(a, if_set, if_clear)

@@ -178,6 +178,9 @@ pub struct States {
     pub roots: Vec<usize>,
     /// Each literal is a scalar, one of its bits, and the value of that.
     pub excluded: Vec<Vec<(Scalar, usize, bool)>>,
+    /// Bits of scalars in an order that keeps diagrams small. It bears only on the time of the check.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub order: Vec<(Scalar, usize)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::arithmetic::{bit, constant};
+use rustc_hash::FxHashMap;
+
+use super::arithmetic::{bit, constant, width};
+use super::diagrams;
 use super::format::{
     Antichain, DiagramNode, Goal, Inductive, PlainAtom, Scalar, States, Strictness, Values,
 };
@@ -51,6 +54,40 @@ impl<'a> Driver<'a> {
         OneRound { scalars: self.scalars, old }.any(formulas, &self.atoms, &self.known)
     }
 
+    /// Whether diagrams show that no round that `counts` leaves the states.
+    fn keeps_to(
+        &self,
+        states: &States,
+        counts: impl Fn(&mut Formulas, &ScalarValues) -> Proposition,
+    ) -> Result<bool, Defect> {
+        let (formulas, mut conditions) = (&mut Formulas::default(), Vec::new());
+        let ([mut old, mut new], mut bits) =
+            ([(); 2].map(|()| ScalarValues::default()), Vec::new());
+        let named = BTreeSet::from_iter(states.order.iter().map(|&(scalar, _)| scalar));
+        for &scalar in &self.known {
+            let max = values_of(self.scalars, scalar)?.max;
+            bits.extend((0..width(max)).map(|at| (scalar, at)));
+            for values in [&mut old, &mut new] {
+                let number = Vec::from_iter((0..width(max)).map(|_| formulas.free()));
+                conditions.push(!formulas.less(&constant(max.into()), &number));
+                values.insert(scalar, number);
+            }
+        }
+        let places: FxHashMap<_, usize> = states.order.iter().zip(0..).collect();
+        bits.sort_by_key(|bit| places.get(bit).unwrap_or(&usize::MAX));
+        let order = Vec::from_iter(bits.iter().flat_map(|(it, at)| [old[it][*at], new[it][*at]]));
+        // To leave an atom out only adds rounds.
+        let matters = |atom: &&&PlainAtom| atom.controls.iter().any(|it| named.contains(it));
+        let (round, mut seen) = (OneRound { scalars: self.scalars, old: Some(&old) }, new.clone());
+        for atom in self.atoms.iter().filter(matters) {
+            conditions.push(round.play(formulas, &[atom], &new, &mut seen, &mut Formulas::free)?);
+        }
+        conditions.push(counts(formulas, &new));
+        conditions.retain(|&it| it != YES);
+        let ends = [has(formulas, states, &old)?, !has(formulas, states, &new)?];
+        Ok(diagrams::leads(formulas, &order, ends, &conditions) == Some(false))
+    }
+
     /// Fails unless every round is `good`, of the runs in which each round `counts`.
     fn always(
         &self,
@@ -64,6 +101,7 @@ impl<'a> Driver<'a> {
         ) -> Result<Proposition, Defect>,
     ) -> Result<(), Defect> {
         require(*depth <= DEEPEST_INDUCTION, "an induction is too deep")?;
+        let is_closed = !states.order.is_empty() && self.keeps_to(states, &counts)?;
         for is_first in [true, false] {
             let formulas = &mut Formulas::default();
             let mut old = self.start(formulas, is_first)?;
@@ -73,7 +111,7 @@ impl<'a> Driver<'a> {
                 let (counts, is_inside) = (counts(formulas, &new), has(formulas, states, &new)?);
                 premise = formulas.and(premise, counts);
                 require(
-                    round > 0 || formulas.implies(premise, is_inside),
+                    round > 0 || (is_closed && !is_first) || formulas.implies(premise, is_inside),
                     "a round leaves an invariant",
                 )?;
                 let good =

@@ -63,6 +63,12 @@ impl Formulas {
         Proposition(2 * (self.gates.len() as u32 - 1))
     }
 
+    /// It is the second if the first holds, and else the third. None if it is free.
+    pub fn operands(&self, wire: Proposition) -> Option<[Proposition; 3]> {
+        let [test, then, otherwise] = self.gates[wire.0 as usize / 2]?;
+        Some(if wire.0 & 1 == 1 { [test, !then, !otherwise] } else { [test, then, otherwise] })
+    }
+
     pub fn choose(
         &mut self,
         test: Proposition,

@@ -2,11 +2,12 @@
 //!
 //! It imports only the front end and a SAT solver, and reads a round in its own way, so a fault in
 //! a search or a reduction cannot make it accept. Each file needs only those before it: `format`,
-//! `reading`, `logic`, `arithmetic`, `round`, `induction`, `blocks`, `claims`.
+//! `reading`, `logic`, `diagrams`, `arithmetic`, `round`, `induction`, `blocks`, `claims`.
 
 mod arithmetic;
 mod blocks;
 mod claims;
+mod diagrams;
 pub mod format;
 mod induction;
 mod logic;

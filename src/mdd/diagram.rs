@@ -73,6 +73,10 @@ impl Diagram {
             .map(|&[level, low, high]| (self.order[level as usize], low as usize, high as usize))
     }
 
+    pub(crate) fn order(&self) -> &[Bit] {
+        &self.order
+    }
+
     /// The node of each set.
     pub(crate) fn roots(&self) -> impl Iterator<Item = usize> {
         self.roots.iter().map(|&root| root as usize)

@@ -71,19 +71,9 @@ impl Checker<'_> {
                 match (op, &ty) {
                     (Eq, _) => Ok(Term::typed(self.are_equal(left, right, &ty)?, span)),
                     (Ne, _) => Ok(Term::typed(self.are_equal(left, right, &ty)?.negated(), span)),
-                    (Add, Type::Collection(all)) => {
-                        let terms = [&left, &right].into_iter().flat_map(|it| it.branches());
-                        for own in terms.filter_map(|term| term.datum()) {
-                            if let Type::Collection(own) = &own.ty
-                                && all.kind == CollectionKind::Set
-                            {
-                                let both = join(&all.element, &own.element);
-                                limits::ARRAY.check(both.map_or(0, |it| it.value_count()), span)?;
-                            }
-                        }
-                        Ok(Term::data(self.merged(op, left, right, &ty)?, span))
-                    }
-                    (Sub, Type::Collection(it)) if it.kind != CollectionKind::List => {
+                    (Add | Sub, Type::Collection(it))
+                        if op == Add || it.kind != CollectionKind::List =>
+                    {
                         Ok(Term::data(self.merged(op, left, right, &ty)?, span))
                     }
                     _ => Err(does_not_apply(op.symbol(), &ty, span)),
@@ -134,6 +124,15 @@ impl Checker<'_> {
         let (span, Type::Collection(of)) = (left.span.to(right.span), ty) else {
             unreachable!("the caller has collections")
         };
+        if (op, of.kind) == (Add, CollectionKind::Set) {
+            // A union has a cell for every value between the elements of its operands.
+            for own in [&left, &right].iter().flat_map(|it| it.branches()).filter_map(Term::datum) {
+                if let Type::Collection(own) = &own.ty {
+                    let both = join(&of.element, &own.element);
+                    limits::ARRAY.check(both.map_or(0, |it| it.value_count()), span)?;
+                }
+            }
+        }
         let like = |term: &Term| match term.datum().map(|it| it.ty) {
             _ if of.kind == CollectionKind::Set => ty.clone(),
             Some(Type::Collection(own)) => Type::Collection(of.with_capacity(own.capacity)),

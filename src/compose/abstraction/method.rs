@@ -44,7 +44,10 @@ pub fn by_minimising(inquiry: &Inquiry, inert: &OnceLock<bool>) -> Result<Option
         .aside("", || Inquiry::conduct(&pair, semantics, &options, Some(&grace), monitor, whole))?;
     match outcome.verdict {
         Verdict::Holds => {
-            _ = inert.set(monitor.aside("", || is_inert(&pair, options.strategy(), monitor))?);
+            let advice = || is_inert(&pair, options.strategy(), monitor);
+            if let Some(is_inert) = monitor.optional("inertia", Some(&grace), advice)? {
+                _ = inert.set(is_inert);
+            }
             Ok(Some(Proved { method: Method::Minimisation, evidence: None }))
         }
         Verdict::Unknown(Undecided::Stopped(stop)) => Err(stop.into()),

@@ -25,7 +25,9 @@ fn nodes(diagram: &Diagram, scalar: Renumber) -> Vec<DiagramNode> {
 
 /// Those that are in all its sets.
 pub fn states(diagram: &Diagram, scalar: Renumber) -> States {
-    States { nodes: nodes(diagram, scalar), roots: diagram.roots().collect(), excluded: Vec::new() }
+    let order = diagram.order().iter().filter_map(|it| Some((scalar(it.var)?, it.bit))).collect();
+    let (nodes, roots) = (nodes(diagram, scalar), diagram.roots().collect());
+    States { nodes, roots, excluded: Vec::new(), order }
 }
 
 pub fn inductive(invariant: &Invariant, scalar: Renumber) -> Option<Inductive> {

@@ -13,13 +13,18 @@ use crate::refinement::{Decompose, Options, Relation, Verdict};
 
 type Seen = Vec<(&'static str, &'static str)>;
 
+const ILL_FORMED: (&str, &str) = ("some proof", "is ill-formed");
+
 fn written(case: &Case, seen: &mut Seen) -> Result<(), Fault> {
     let mut sections = case.text.split(PROOF);
     let models = sections.next().unwrap();
     for proof in sections {
         // A lemma may be ill-formed, as when its modules do not fit.
-        let Ok(lemmas) = lemmas_of(&format!("{models}{proof}")) else { continue };
-        let Ok(mut all) = standings(&lemmas) else { continue };
+        let lemmas = lemmas_of(&format!("{models}{proof}")).ok();
+        let Some((mut all, lemmas)) = lemmas.and_then(|it| Some((standings(&it).ok()?, it))) else {
+            seen.push(ILL_FORMED);
+            continue;
+        };
         let ((standing, relation), goal) = (all.pop().unwrap(), lemmas.last().unwrap());
         if goal.claim().is_none_or(|it| it.imp.name != "Impl" || it.spec.name != "Spec") {
             continue;
@@ -80,6 +85,7 @@ fn rules_prove_nothing_false_of_processes() {
         let mut seen = Vec::new();
         written(case, &mut seen)?;
         automatic(case, &mut seen)?;
+        seen.extend((!seen.contains(&ILL_FORMED)).then_some(("every proof", "loads")));
         tally.add(seen);
         Ok(())
     };
@@ -100,6 +106,7 @@ fn rules_prove_nothing_false_of_processes() {
         tally.expect((rule, "proves"), 4);
         tally.expect((rule, "is false"), 10);
     }
+    tally.expect(("every proof", "loads"), 60);
     tally.expect(("induction", "proves"), 1);
     tally.expect(("induction", "is false"), 1);
 }

@@ -59,7 +59,8 @@ impl Part {
             0 => format!("{it} := true"),
             _ => format!("{it} := {}", literal(rng)),
         }));
-        effects.extend(percent(rng, 2).then(|| format!("assert {}", literal(rng))));
+        let breakdowns = if self.number > 0 { 5 } else { 2 };
+        effects.extend(percent(rng, breakdowns).then(|| format!("assert {}", literal(rng))));
         Reaction { event: None, conditions, effects }
     }
 
@@ -185,7 +186,7 @@ fn chain(rng: &mut Rng) -> String {
     for effects in ["a0!", "h0!", "x0 := ~x0", "a0!; h0!", "a0!; x0 := ~x0", "h0!; x0 := ~x0"] {
         let (conditions, effects) = (Vec::new(), vec![effects.to_owned()]);
         let action = Reaction { event: None, conditions, effects };
-        invariant.reactions.extend(percent(rng, 80).then_some(action));
+        invariant.reactions.extend(percent(rng, 93).then_some(action));
     }
     let relay = |event: &str, effects: &str| format!("  on {event}0 {{\n    {effects};\n  }}\n");
     let cell = format!(
@@ -211,7 +212,7 @@ fn chain(rng: &mut Rng) -> String {
 
 pub fn network_with_proofs(seed: u64) -> String {
     let rng = &mut Rng::with_seed(seed);
-    if percent(rng, 10) {
+    if percent(rng, 14) {
         return chain(rng);
     }
     let (count, shares, mut text) = (rng.usize(2..=3), percent(rng, 10), String::new());
