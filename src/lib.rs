@@ -116,6 +116,8 @@
 )]
 
 mod api;
+#[cfg(feature = "cli")]
+mod capture;
 mod certificate;
 mod classes;
 #[cfg(feature = "cli")]
@@ -123,6 +125,7 @@ mod cli;
 mod compose;
 mod conformance;
 mod coverage;
+mod deviation;
 #[cfg(all(test, feature = "cli"))]
 mod differential;
 mod engine;
@@ -137,6 +140,8 @@ mod interpret;
 mod lint;
 #[cfg(feature = "cli")]
 mod lsp;
+#[cfg(feature = "cli")]
+mod manifest;
 mod mdd;
 mod refinement;
 mod report;
@@ -145,6 +150,8 @@ mod schedule;
 #[cfg(feature = "cli")]
 mod simulate;
 mod stop;
+#[cfg(feature = "cli")]
+mod suite;
 mod symbolic;
 mod system;
 mod temporal;

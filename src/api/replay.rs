@@ -1,16 +1,18 @@
 //! `replay`.
 
 use std::io::Read;
+use std::time::Duration;
 
 use refine_lang::Dialect;
 use refine_lang::model::Module;
 use refine_lang::source::Sources;
 
 use super::calls::require_outputs;
-use crate::conformance::Replay;
+use crate::conformance::{Judging, Occurrences, RECENT_ROUNDS, Replay, Unfollowed};
+use crate::deviation::{ObservationKind, Oracle, Setup, Tracking};
 use crate::error::Abort;
 use crate::refinement::{Options, Relation, RelationChoice, RequirementLevel, choose_relation};
-use crate::report::{Replayed, Unsaid};
+use crate::report::{Audit, Departure, Replayed, Unsaid};
 use crate::schedule::Monitor;
 use crate::traces::{Line, NamedLog, Strangers};
 
@@ -49,32 +51,87 @@ pub fn replay(
     require_outputs(module, options.dialect)?;
     let module = &*options.level.applied_to(module)?;
     let strangers = if options.ignore_unknown { Strangers::Ignored } else { Strangers::Refused };
+    let judging = Judging::plain(sources.clone());
     let keep_line = |name: &str, line: &Line| sources.add_line(name, line.number, &line.text);
     let log = NamedLog::new(name.to_owned(), module, Box::new(log), strangers, keep_line);
     let options = Options { relation: options.relation, ..Options::default() };
-    replay_log(module, log, choose_relation(module, &options, monitor)?, monitor)
+    replay_log(module, log, choose_relation(module, &options, monitor)?, &judging, monitor)
 }
 
+/// Diagrams follow the log as long as each line is one round with no time, and nothing more is asked
+/// than whether it is a run. From there on the oracle does.
 pub fn replay_log(
     module: &Module,
     mut log: NamedLog<'_>,
     relation: RelationChoice,
+    judging: &Judging,
     monitor: &Monitor,
 ) -> Result<Replayed, Abort> {
     monitor.begin("replaying the log");
-    let mut replay = Replay::new(module, relation.relation(), monitor)?;
-    let mut failure = None;
-    while failure.is_none()
-        && let Some(seen) = log.next_round()?
-    {
+    let plain =
+        (!judging.needs_an_oracle()).then(|| Replay::new(module, relation.relation(), monitor));
+    let (mut plain, mut judged) = (plain.transpose()?, None);
+    let mut environment = judging.environment(module, monitor)?.map(|it| (it.start(), it));
+    let (mut found, mut incidents) = (Occurrences::new(judging), Vec::new());
+    let (mut rounds, mut mismatch, mut unfollowed) = (0, None, None);
+    'lines: while let Some(entry) = log.next_entry(judging.has_a_clock(module))? {
         monitor.check()?;
-        failure = replay.take(seen)?.map(|mismatch| (log.line(), mismatch));
-        if replay.rounds() % ROUNDS_PER_NOTE == 0 {
-            monitor.begin(format!("replaying the log, from round {} on", replay.rounds()));
+        for part in &entry.parts {
+            let Some((at, environment)) = &mut environment else { break };
+            let Some(next) = environment.advance(at, part)? else {
+                unfollowed = Some((Unfollowed::Outside, log.line()));
+                break 'lines;
+            };
+            *at = next;
+        }
+        if let (Some(replay), [round], None) = (&mut plain, &entry.parts[..], entry.time) {
+            mismatch = replay.take(round.clone())?.map(|it| (log.line(), it));
+        } else {
+            let (oracle, tracking) = match &mut judged {
+                Some(judged) => judged,
+                None => judged.insert(hand_over(module, relation, judging, plain.take())?),
+            };
+            oracle.setup.is_timed = entry.time.is_some();
+            tracking.take_entry(oracle, &entry, rounds, &mut incidents);
+            found.add(&mut incidents, Some(log.line()));
+            unfollowed = Unfollowed::of(tracking.fate).map(|why| (why, log.line()));
+        }
+        if mismatch.is_some() || unfollowed.is_some() || found.are_enough() {
+            break;
+        }
+        rounds += 1;
+        if rounds % ROUNDS_PER_NOTE == 0 {
+            monitor.begin(format!("replaying the log, from round {rounds} on"));
         }
     }
     log.require_related(monitor)?;
     let unsaid = Unsaid::new(module, log.given());
-    let replayed = Replayed::new(module, log.name, relation, replay.rounds(), failure)?;
-    Ok(Replayed { unsaid, ..replayed })
+    let replayed = Replayed::new(module, log.name, relation, rounds, mismatch)?;
+    let audit = judged.map_or_else(Audit::default, |(oracle, _)| Audit::of(&oracle));
+    Ok(Replayed {
+        unsaid,
+        deviations: Departure::of_each(module, found, "round")?,
+        audit,
+        unfollowed,
+        ..replayed
+    })
+}
+
+fn hand_over(
+    module: &Module,
+    relation: RelationChoice,
+    judging: &Judging,
+    plain: Option<Replay>,
+) -> Result<(Oracle, Tracking), Abort> {
+    let oracle = judging
+        .oracle(module, Setup::of_rounds(module, relation.relation() == Relation::Stutter))?;
+    let mut tracking = Tracking::new(&oracle, RECENT_ROUNDS);
+    if let Some(replay) = plain {
+        let (impasse, recent) = replay.position()?;
+        let rounds = (replay.rounds() - recent.len()..).zip(recent);
+        let seen = rounds
+            .map(|(at, it)| oracle.observation(ObservationKind::Round, it, Duration::ZERO, at));
+        tracking.resume(&oracle, &impasse, seen);
+    }
+    Ok((oracle, tracking))
 }

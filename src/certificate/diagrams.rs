@@ -148,7 +148,8 @@ impl Diagrams {
         let mut clusters = vec![1];
         while !left.is_empty() {
             let growth = |level: &Level| {
-                i32::from(!live.contains(level)) - i32::from(uses[level] == 1 && level % 2 == 0)
+                i32::from(!live.contains(level))
+                    - i32::from(uses[level] == 1 && level.is_multiple_of(2))
             };
             let cost = |at: &usize| left[*at].1.iter().map(growth).sum::<i32>();
             let (node, levels) = left.remove((0..left.len()).min_by_key(cost)?);

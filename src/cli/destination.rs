@@ -26,6 +26,8 @@ pub enum Kind {
     Aiger,
     Order,
     Certificate,
+    Junit,
+    Sarif,
     Run(RunFormat),
 }
 
@@ -39,6 +41,8 @@ impl Kind {
             Self::Aiger => &[".aig", ".aiger"],
             Self::Order => &[".order"],
             Self::Certificate => &[".cert"],
+            Self::Junit => &[".xml"],
+            Self::Sarif => &[".sarif", ".sarif.json"],
             Self::Run(RunFormat::Log) => &[".jsonl"],
             Self::Run(RunFormat::Vcd) => &[".vcd"],
             Self::Run(RunFormat::Itf) => &[".itf.json"],
@@ -58,6 +62,7 @@ impl Kind {
             Self::Aiger => head.starts_with(b"aig "),
             Self::Order => head.starts_with(ORDER_HEADING.as_bytes()),
             Self::Certificate => head.starts_with(b"{\"certificate\":"),
+            Self::Sarif => head.starts_with(b"{\"version\":\"2.1.0\""),
             // Any program's output may end so.
             Self::Run(RunFormat::Log) => ends_in(path, ".log") && head.starts_with(b"{"),
             _ => false,

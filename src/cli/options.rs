@@ -33,11 +33,32 @@ pub struct CommonArgs {
     /// Show each engine's time, depth and size
     #[arg(long)]
     pub stats: bool,
+    /// Print the JSON and then the text, and leave unused waivers to the suite
+    #[arg(long, hide = true)]
+    pub in_suite: bool,
 }
 
 impl CommonArgs {
     pub fn format(&self, detail: Detail) -> OutputFormat {
-        if self.json { OutputFormat::Json } else { OutputFormat::Text(detail) }
+        match (self.in_suite, self.json) {
+            (true, _) => OutputFormat::Both(detail),
+            (false, true) => OutputFormat::Json,
+            (false, false) => OutputFormat::Text(detail),
+        }
+    }
+
+    /// The options that a suite passes on to each of its entries, and its `-D` apart.
+    pub fn passed_on(&self) -> (Vec<String>, &[(String, String)]) {
+        let limits = [
+            self.memory.map(|it| format!("--memory={it}")),
+            self.jobs.map(|it| format!("--jobs={it}")),
+        ];
+        let flags =
+            [self.mocha.then_some("--mocha"), self.stats.then_some("--stats"), Some("--in-suite")];
+        (
+            limits.into_iter().chain(flags.map(|it| it.map(str::to_owned))).flatten().collect(),
+            &self.defines,
+        )
     }
 
     pub fn settings(&self) -> Settings {

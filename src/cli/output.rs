@@ -12,6 +12,8 @@ use crate::report::{Detail, Finding, Report, Status, json};
 pub enum OutputFormat {
     Text(Detail),
     Json,
+    /// A line of JSON, and then the text.
+    Both(Detail),
 }
 
 /// Prints the report. Its warnings have been shown already.
@@ -53,6 +55,9 @@ fn result(report: &Report, format: OutputFormat) -> Status {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let written = match (format, &report.finding) {
         (OutputFormat::Json, _) => json::write(report, &mut out),
+        (OutputFormat::Both(detail), _) => json::write(report, &mut out).and_then(|()| {
+            out.write_all(text::render(report, Style { colour: false, detail }).as_bytes())
+        }),
         (OutputFormat::Text(_), Finding::Export(bytes)) => out.write_all(bytes),
         (OutputFormat::Text(detail), _) => {
             let style = Style { colour: takes_colour(&io::stdout()), detail };

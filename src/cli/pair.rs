@@ -105,17 +105,28 @@ impl PairModules {
         let Some(environment) = environment else {
             return Ok(AssembledPair { imp, spec, assumption: None });
         };
-        let composed =
-            refine_lang::compose(&imp, &environment).map_err(|error| Error::Input(vec![error]))?;
-        let outputs: FxHashSet<&str> = names(&environment, Class::Interface).collect();
-        let driven = names(&imp, Class::External).filter(|input| outputs.contains(input));
-        let drives: Vec<String> = driven.map(str::to_owned).collect();
-        if drives.is_empty() {
-            session.warn(drives_nothing(&imp, &environment));
-        }
-        let assumption = Assumption { environment: environment.name, around: imp.name, drives };
+        let (composed, assumption) = assumed(&imp, &environment, session)?;
         Ok(AssembledPair { imp: composed, spec, assumption: Some(assumption) })
     }
+}
+
+/// A module composed with its environment.
+pub fn assumed(
+    module: &Module,
+    environment: &Module,
+    session: &Session,
+) -> Result<(Module, Assumption), Error> {
+    let composed = refine_lang::compose(module, environment)?;
+    let outputs: FxHashSet<&str> = names(environment, Class::Interface).collect();
+    let driven = names(module, Class::External).filter(|input| outputs.contains(input));
+    let drives: Vec<String> = driven.map(str::to_owned).collect();
+    if drives.is_empty() {
+        session.warn(drives_nothing(module, environment));
+    }
+    Ok((
+        composed,
+        Assumption { environment: environment.name.clone(), around: module.name.clone(), drives },
+    ))
 }
 
 fn names(module: &Module, class: Class) -> impl Iterator<Item = &str> {

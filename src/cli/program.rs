@@ -16,7 +16,7 @@ use super::{descendants, leftovers};
 use crate::conformance::tester::{Halt, Program};
 use crate::interpret::Partial;
 use crate::schedule::Monitor;
-use crate::traces::{Flaw, Lines, Record, Schema, Strangers, to_record};
+use crate::traces::{Flaw, Lines, LogEntry, Record, Schema, Strangers, TIME, is_group, to_record};
 
 /// The remark that marks round 0.
 const RESET: &str = "#reset";
@@ -86,9 +86,10 @@ impl<'a> Process<'a> {
         })
     }
 
-    fn request(&self, phase: Phase, inputs: &Partial) -> String {
+    fn request(&self, phase: Phase, inputs: &Partial, time: Option<Duration>) -> String {
         let mut record = Map::new();
         record.extend((phase == Phase::Init).then(|| (RESET.to_owned(), true.into())));
+        record.extend(time.map(|it| (TIME.to_owned(), it.as_secs_f64().into())));
         let is_input = |(name, _): &(String, Json)| self.input(name).is_some();
         record.extend(
             to_record(self.schema.module, |var| inputs[var.index()]).into_iter().filter(is_input),
@@ -137,19 +138,40 @@ impl<'a> Process<'a> {
         Err(broken(error))
     }
 
-    fn outputs(
+    /// One round, or the inputs and then each message of an array.
+    fn parts(
         &mut self,
         phase: Phase,
         line: &str,
         inputs: &Partial,
+    ) -> Result<Vec<Partial>, Diagnostic> {
+        let mut records = Record::parse_group(line).map_err(|flaw| flawed(line, &flaw))?;
+        if is_group(line) && phase == Phase::Init {
+            return Err(rubbish(line, "the answer to a reset is one object"));
+        }
+        records.splice(..0, is_group(line).then(|| Record(Vec::new())));
+        let mut parts = Vec::new();
+        for record in &records {
+            let (mut part, module) =
+                (self.outputs(phase, line, record, inputs)?, self.schema.module);
+            for (var, &input) in module.var_ids().zip(inputs) {
+                let has_passed = !parts.is_empty() && module[var].is_event();
+                part[var.index()] =
+                    input.map(|it| if has_passed { 0 } else { it }).or(part[var.index()]);
+            }
+            parts.push(part);
+        }
+        Ok(parts)
+    }
+
+    fn outputs(
+        &mut self,
+        phase: Phase,
+        line: &str,
+        record: &Record,
+        inputs: &Partial,
     ) -> Result<Partial, Diagnostic> {
-        let flawed = |flaw: Box<Flaw>| {
-            let error = rubbish(line, &flaw.diagnostic.message);
-            let is_json = flaw.diagnostic.code != "log::syntax";
-            Diagnostic { help: flaw.diagnostic.help.filter(|_| is_json).or(error.help), ..error }
-        };
-        let record = Record::parse(line).map_err(flawed)?;
-        let seen = self.schema.read(&record, self.strangers).map_err(flawed)?;
+        let seen = self.schema.read(record, self.strangers).map_err(|flaw| flawed(line, &flaw))?;
         let named = record.0.iter().filter_map(|(name, _)| self.schema.decl(name));
         let messages =
             named.filter(|it| phase == Phase::Init && matches!(it.ty.unit(), Type::Event(_)));
@@ -179,14 +201,19 @@ impl<'a> Process<'a> {
 }
 
 impl Program for Process<'_> {
-    fn play(&mut self, phase: Phase, inputs: &Partial) -> Result<Partial, Halt> {
+    fn play(
+        &mut self,
+        phase: Phase,
+        inputs: &Partial,
+        time: Option<Duration>,
+    ) -> Result<LogEntry, Halt> {
         if let Some(requests) = &self.requests {
             // If nobody listens, the reply says why.
-            requests.send(self.request(phase, inputs)).ok();
+            requests.send(self.request(phase, inputs, time)).ok();
         }
         let line = self.reply()?;
         descendants::reap_orphans(&mut self.child);
-        self.outputs(phase, &line, inputs).map_err(broken)
+        Ok(LogEntry { parts: self.parts(phase, &line, inputs).map_err(broken)?, time })
     }
 
     fn has_named(&self, event: VarId) -> bool {
@@ -229,6 +256,12 @@ fn converse(
 
 fn broken(error: Diagnostic) -> Halt {
     Halt::Broken(error.into())
+}
+
+fn flawed(line: &str, flaw: &Flaw) -> Diagnostic {
+    let (error, is_json) =
+        (rubbish(line, &flaw.diagnostic.message), flaw.diagnostic.code != "log::syntax");
+    Diagnostic { help: flaw.diagnostic.help.clone().filter(|_| is_json).or(error.help), ..error }
 }
 
 fn rubbish(line: &str, why: &str) -> Diagnostic {

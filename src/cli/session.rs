@@ -13,12 +13,15 @@ use super::options::CommonArgs;
 use super::watchdog::{self, WatchdogLink};
 use super::{guard, memory, output};
 use crate::engine::Strategy;
+use crate::manifest::Manifest;
 use crate::report::{Detail, Finding, Report, Status, Stopped};
 use crate::schedule::{Limits, Monitor};
 use crate::{Abort, Error, api};
 
 /// What a command's work has at hand.
 pub struct Session {
+    /// Whether the command is an entry of a suite.
+    pub is_in_a_suite: bool,
     settings: Settings,
     link: WatchdogLink,
     sources: RefCell<Sources>,
@@ -43,7 +46,12 @@ pub fn supervise(
     let limits =
         Limits { time: common.timeout, jobs: common.jobs.unwrap_or(machine.jobs), ..machine };
     let mut report = watchdog::supervise(limits, move |link| {
-        let session = Session { settings: common.settings(), link, sources: RefCell::default() };
+        let session = Session {
+            is_in_a_suite: common.in_suite,
+            settings: common.settings(),
+            link,
+            sources: RefCell::default(),
+        };
         work(&session).unwrap_or_else(Finding::from)
     });
     report.stats.is_wanted = wants_statistics;
@@ -74,6 +82,24 @@ impl Session {
     /// The files that have been read.
     pub fn sources(&self) -> Sources {
         self.sources.borrow().clone()
+    }
+
+    /// Reads a TOML file, after the models. `code` is that of its errors, and `page` tells its format.
+    pub fn manifest(
+        &self,
+        path: &Path,
+        code: &'static str,
+        page: &'static str,
+    ) -> Result<Manifest, Diagnostic> {
+        let name = path.display().to_string();
+        let bytes = Disk.read(path).map_err(|error| {
+            Diagnostic::error(code, format!("cannot read `{name}`: {error}"))
+                .help(format!("{page} says what the file holds"))
+        })?;
+        guard::check_outputs()?;
+        let file = self.sources.borrow_mut().add(&name, &bytes);
+        self.link.share_sources(self.sources());
+        Ok(Manifest { file, text: self.sources.borrow().text(file).clone(), code, page })
     }
 
     /// Keeps a line of a file that is read as a stream, for a diagnostic to point into.

@@ -12,7 +12,7 @@ use crate::schedule::{Monitor, Stop};
 use crate::symbolic::image::product;
 
 /// The rounds that are kept to show how a log came to fail.
-const RECENT_ROUNDS: usize = 9;
+pub const RECENT_ROUNDS: usize = 9;
 
 /// A round that the module cannot match.
 #[derive(Clone, Debug)]
@@ -39,6 +39,11 @@ impl<'a> Replay<'a> {
     /// How many have been matched.
     pub fn rounds(&self) -> usize {
         self.rounds
+    }
+
+    /// Where the module may be, and the last rounds.
+    pub fn position(&self) -> Result<(Impasse, &VecDeque<Partial>), Stop> {
+        Ok((self.tracker.impasse(&self.macrostate)?, &self.recent))
     }
 
     /// Takes the next round of the log, and says so if it is the first that cannot be matched.

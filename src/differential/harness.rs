@@ -12,6 +12,7 @@ use crate::Monitor;
 use fastrand::Rng;
 use refine_lang::Dialect;
 use refine_lang::model::Module;
+use refine_lang::source::Sources;
 
 use crate::differential::generator::shrink::shrink;
 use crate::differential::generator::syntax::Pair;
@@ -83,6 +84,13 @@ pub fn load(text: &str, name: &str) -> Result<Module, Fault> {
     let dialect = if text.starts_with(AS_MOCHA) { Dialect::Mocha } else { Dialect::Strict };
     refine_lang::module_in_dialect(text, name, dialect)
         .map_err(|errors| format!("{name}: {errors:?}"))
+}
+
+/// Those of a module that was loaded from this text alone.
+pub fn sources_of(text: &str) -> Sources {
+    let mut sources = Sources::default();
+    sources.add("pair.rm", text.as_bytes());
+    sources
 }
 
 /// `REFINE_PAIRS` seeds, from `REFINE_SEED` on.

@@ -1,20 +1,22 @@
 //! `replay` and `test` against the reference, on logs with holes and slips and on random programs.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use crate::conformance::tester::{Halt, Program, TestPlan, test};
-use crate::conformance::{Mismatch, Replay, run_through};
+use crate::conformance::{Judging, Mismatch, Replay, run_through};
+use crate::deviation::{Fate, Setup, Tracking};
 use crate::interpret::Partial;
 use crate::interpret::Walk;
 use crate::refinement::{Pair, Relation, RelationChoice};
-use crate::report::{Replayed, Tested};
+use crate::report::{Departure, Replayed, Tested};
 use crate::schedule::{Monitor, Progress};
-use crate::traces::{Log, Strangers, write_log};
+use crate::traces::{Log, LogEntry, Strangers};
 use fastrand::Rng;
 use refine_lang::model::{Class, Module, Phase, VarId};
 
 use crate::differential::generator::any_pair;
-use crate::differential::harness::{Fault, Subject, Tally, ensure, for_all_pairs};
+use crate::differential::harness::{Fault, Subject, Tally, ensure, for_all_pairs, sources_of};
 use crate::differential::reference::graph::{StateGraph, StateId};
 use crate::differential::reference::round::State;
 
@@ -86,7 +88,8 @@ fn random_log(subject: &Subject, pair: &Pair, rng: &mut Rng) -> Vec<Partial> {
 /// The log as it comes back from its text, where a word is known wholly or not at all.
 fn reread(module: &Module, log: &[Partial]) -> Result<Vec<Partial>, Fault> {
     let mut text = Vec::new();
-    write_log(module, log, &mut text).unwrap();
+    let entries = Vec::from_iter(log.iter().cloned().map(LogEntry::of_round));
+    LogEntry::write_all(&entries, module, &mut text).unwrap();
     let mut reader = Log::new(module, &text[..], Strangers::Refused);
     let read = std::iter::from_fn(|| reader.next_round().transpose());
     let read: Vec<Partial> = read.collect::<Result<_, _>>().map_err(|it| format!("{it:?}"))?;
@@ -109,6 +112,26 @@ fn replay(module: &Module, log: &[Partial], relation: Relation) -> Option<Mismat
     log.iter().find_map(|seen| replay.take(seen.clone()).unwrap())
 }
 
+/// The round of the first deviation, which the interpreter must confirm.
+fn judge(subject: &Subject, log: &[Partial], relation: Relation) -> Result<Option<usize>, Fault> {
+    let (spec, mut incidents) = (&subject.spec, Vec::new());
+    let setup = Setup::of_rounds(spec, relation == Relation::Stutter);
+    let mut oracle = Judging::plain(sources_of(&subject.text)).oracle(spec, setup).unwrap();
+    let mut tracking = Tracking::new(&oracle, 3);
+    for (at, round) in log.iter().enumerate() {
+        tracking.take_entry(&mut oracle, &LogEntry::of_round(round.clone()), at, &mut incidents);
+    }
+    ensure!(tracking.fate != Fate::Lost, "the oracle is lost on {log:?}");
+    let explain = |it: &crate::deviation::Incident| {
+        Departure::new(spec, it.deviations[0].clone(), it, "round")
+    };
+    let explained: Result<Vec<_>, _> = incidents.iter().map(explain).collect();
+    Ok(explained
+        .map_err(|error| format!("{error}, on {log:?}"))?
+        .first()
+        .map(|it| it.rejection.round))
+}
+
 #[test]
 fn replay_agrees_with_the_reference() {
     let mut tally = Tally::default();
@@ -123,6 +146,8 @@ fn replay_agrees_with_the_reference() {
                 let mismatch = replay(spec, &log, relation);
                 let found = mismatch.as_ref().map(|it| it.round);
                 ensure!(found == expected, "{relation:?}: {found:?}, not {expected:?}, on {log:?}");
+                let judged = judge(subject, &log, relation)?;
+                ensure!(judged == expected, "{relation:?}: the oracle says {judged:?}, on {log:?}");
                 let failure = mismatch.map(|mismatch| (1, mismatch));
                 Replayed::new(spec, String::new(), RelationChoice::Given(relation), 0, failure)
                     .map_err(|error| format!("{relation:?}: {error}, on {log:?}"))?;
@@ -168,7 +193,12 @@ struct Player<'a> {
 }
 
 impl Program for Player<'_> {
-    fn play(&mut self, phase: Phase, inputs: &Partial) -> Result<Partial, Halt> {
+    fn play(
+        &mut self,
+        phase: Phase,
+        inputs: &Partial,
+        _: Option<Duration>,
+    ) -> Result<LogEntry, Halt> {
         let show = |state: StateId| -> Partial {
             let state = &self.graph.states()[state];
             self.observables.iter().map(|var| var.map(|var| state[var.index()])).collect()
@@ -178,7 +208,7 @@ impl Program for Player<'_> {
         };
         let next = self.graph.successors(self.state.filter(|_| phase == Phase::Update));
         self.state = self.rng.choice(next.iter().copied().filter(obeys).collect::<Vec<_>>());
-        Ok(show(self.state.expect("no module blocks")))
+        Ok(LogEntry::of_round(show(self.state.expect("no module blocks"))))
     }
 
     fn has_named(&self, _: VarId) -> bool {
@@ -208,27 +238,37 @@ fn a_test_finds_only_real_deviations_and_nearly_all() {
             seed: *seed,
             rounds: 400,
             depth: 30,
-            most_deviations,
             barred: Vec::new(),
             unobserved: Vec::new(),
         };
         let mut player = Player { graph: &reference.imp, observables, state: None, rng };
-        let results = test(spec, &plan, &mut player, &Monitor::default()).unwrap();
+        let judging = Judging { most_deviations, ..Judging::plain(sources_of(&subject.text)) };
+        let results = test(spec, &plan, &judging, &mut player, &Monitor::default()).unwrap();
         ensure!(results.halt.is_none(), "{:?}", results.halt);
         ensure!(
             fails_in.is_some() || results.deviations.is_empty(),
             "{relation:?} holds: {results:?}"
         );
         for found in &results.deviations {
-            let Mismatch { round, rounds, .. } = &found.mismatch;
-            let expected = first_mismatch(&reference.spec, rounds, relation);
+            let rounds = Vec::from_iter(found.log.iter().map(|it| it.parts[0].clone()));
+            let (round, expected) = (
+                &found.incident.recent.last().unwrap().place,
+                first_mismatch(&reference.spec, &rounds, relation),
+            );
             ensure!(
                 expected == Some(*round) && rounds.len() == round + 1,
                 "{relation:?}: {found:?}"
             );
         }
-        Tested::new(spec, RelationChoice::Given(relation), 0, &results, Progress::default())
-            .map_err(|error| error.to_string())?;
+        Tested::new(
+            spec,
+            RelationChoice::Given(relation),
+            0,
+            &judging,
+            &results,
+            Progress::default(),
+        )
+        .map_err(|error| error.to_string())?;
         let has_inputs = spec.vars.iter().any(|var| var.class == Class::External);
         tally.add([(has_inputs, results.deviations.is_empty())]);
         wrong += usize::from(fails_in.is_some());

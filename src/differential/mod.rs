@@ -8,6 +8,7 @@ mod certificates;
 mod constraints;
 mod coverage;
 mod decomposition;
+mod deviations;
 mod engines;
 mod evidence;
 mod exports;

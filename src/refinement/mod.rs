@@ -33,7 +33,7 @@ pub use outcome::{
     RelationChoice, Undecided, Verdict,
 };
 pub(crate) use pair::{Joint, state_bits, type_mismatch};
-pub use pair::{Pair, aligned};
+pub use pair::{Pair, adopt, aligned};
 pub use symmetry::Provenance;
 pub use tracker::{Impasse, Macrostate, Tracker};
 pub(crate) use witness::witnessed;

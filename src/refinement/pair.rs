@@ -191,7 +191,7 @@ impl Joint {
 
 /// Gives `host` a private copy of each scalar of `guest` that is not `shared`, under a name of its
 /// own, and returns the number in `host` of each scalar of `guest`.
-pub(super) fn adopt(host: &mut Module, guest: &Module, shared: &[Option<VarId>]) -> Vec<VarId> {
+pub fn adopt(host: &mut Module, guest: &Module, shared: &[Option<VarId>]) -> Vec<VarId> {
     let mut taken: FxHashSet<String> = host.decls.iter().map(|decl| decl.name.clone()).collect();
     let mut numbers = shared.to_vec();
     for decl in

@@ -96,6 +96,20 @@ impl<'a> Tracker<'a> {
         Macrostate { seen: None, rest: self.system.space.constant(true) }
     }
 
+    /// Just these states, of which there is at least one.
+    pub fn among(&self, states: &[State]) -> Result<Macrostate, Stop> {
+        let (mut seen, mut each) = (self.system.blank(), Vec::new());
+        for var in self.system.state.iter().map(|var| var.index()) {
+            seen[var] = Some(states[0][var]).filter(|&it| states.iter().all(|own| own[var] == it));
+        }
+        for state in states {
+            let open = self.system.state.iter().filter(|var| seen[var.index()].is_none());
+            let values = open.map(|&var| (var, state[var.index()]));
+            each.push(self.system.space.having(Time::Old, values)?);
+        }
+        Ok(Macrostate { seen: Some(Rc::new(seen)), rest: self.system.space.any(each)? })
+    }
+
     /// After one more round, unless no state of `macrostate` can match it.
     pub fn advance(
         &mut self,

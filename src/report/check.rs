@@ -1,18 +1,21 @@
 //! The result of `refine check`, with its failure explained.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use refine_lang::check::free_outputs;
 use refine_lang::model::{Module, VarId};
 
 use super::explanation::{Explanation, LastRound};
 use super::relation::RelationUsed;
-use super::{ExplainedStep, Inertia, Mishap, Status, Stopped, Vacuity};
+use super::{Audit, ExplainedStep, Inertia, Mishap, Status, Stopped, Vacuity};
 use crate::Error;
 use crate::compose::{Checked, Proof};
+use crate::deviation::{DeviantRun, Deviation, Surveyed, Wanted};
 use crate::interpret::{self, State};
 use crate::refinement::{
-    Attempt, Blame, Method, Refutation, RequirementLevel, Starvation, Undecided, Verdict, aligned,
+    Attempt, Blame, Method, Pair, Refutation, RequirementLevel, Starvation, Undecided, Verdict,
+    aligned,
 };
 use crate::schedule::Progress;
 use crate::traces::Trace;
@@ -40,6 +43,12 @@ pub struct Check {
     pub vacuity: Vacuity,
     /// If it holds, the outputs that Spec leaves to chance in some update.
     pub free: Vec<String>,
+    /// If they were named: that of the conclusion, and then those of the `further` failures.
+    pub deviations: Vec<Arc<Deviation>>,
+    pub further: Vec<Failure>,
+    /// Whether every run that ends in another deviation passes one of these first.
+    pub has_every_deviation: bool,
+    pub audit: Audit,
 }
 
 /// The environment that Impl was composed with.
@@ -63,6 +72,8 @@ pub enum Conclusion {
     EngineTooWeak,
     /// Every finite run is allowed, but whether Impl keeps Spec's fairness is open, perhaps for a limit.
     SafeOnly(Option<Stopped>),
+    /// All the deviations that were found are waived, but no search can tell whether there are more.
+    Unsurveyed,
 }
 
 #[derive(Debug)]
@@ -152,7 +163,79 @@ impl Check {
             conclusion,
             proof,
             steps: Vec::new(),
+            deviations: Vec::new(),
+            further: Vec::new(),
+            has_every_deviation: false,
+            audit: Audit::default(),
         })
+    }
+
+    /// With what a survey of the same aligned pair has found. It holds or has a counterexample so far.
+    pub fn surveyed(
+        mut self,
+        pair: &Pair,
+        wanted: &Wanted,
+        found: Surveyed,
+        progress: Progress,
+    ) -> Result<Self, Error> {
+        let Surveyed { mut runs, waived, requirements, is_complete, has_every_deviation, stop } =
+            found;
+        let (holds, has_waived) =
+            (matches!(self.conclusion, Conclusion::Holds), !waived.is_empty());
+        if (holds && (has_waived || !runs.is_empty()))
+            || (!holds && has_every_deviation && !has_waived && runs.is_empty())
+        {
+            return Err(Error::Fault(
+                "a check and the search for its deviations disagree".to_owned(),
+            ));
+        }
+        runs.sort_by_key(|it| (it.counterexample.run.rounds.len(), it.deviation.clause.span.start));
+        for DeviantRun { deviation, counterexample } in runs {
+            let refutation = Refutation::Run(counterexample);
+            self.further.push(Failure::new(
+                pair.imp.clone(),
+                pair.spec.clone(),
+                &pair.observables,
+                refutation,
+            )?);
+            self.deviations.push(deviation);
+        }
+        self.conclusion = match stop {
+            _ if holds => Conclusion::Holds,
+            _ if !self.further.is_empty() => Conclusion::Fails(self.further.remove(0).into()),
+            _ if has_every_deviation && pair.spec.network.fair_action().is_some() => {
+                Conclusion::SafeOnly(None)
+            }
+            _ if has_every_deviation => Conclusion::Holds,
+            _ if wanted.waivers.all.is_empty() => self.conclusion,
+            Some(reason) => Conclusion::Stopped(Stopped {
+                reason,
+                progress: Progress { safe_rounds: 0, ..progress },
+            }),
+            None => Conclusion::Unsurveyed,
+        };
+        if !holds {
+            (self.method, self.attempts) = Default::default();
+        }
+        let audit = Audit::new(&wanted.waivers, waived);
+        let audit = audit.with(
+            wanted.notes_requirements.then_some(requirements),
+            is_complete && has_every_deviation,
+        );
+        Ok(Self { has_every_deviation, audit, ..self })
+    }
+
+    pub fn status(&self) -> Status {
+        match self.conclusion {
+            Conclusion::Holds => self.audit.status(),
+            _ => self.conclusion.status(),
+        }
+    }
+
+    pub fn named_failures(&self) -> impl Iterator<Item = (&Deviation, &Failure)> {
+        let first =
+            if let Conclusion::Fails(failure) = &self.conclusion { Some(&**failure) } else { None };
+        self.deviations.iter().map(|it| &**it).zip(first.into_iter().chain(&self.further))
     }
 }
 
@@ -162,12 +245,19 @@ impl Conclusion {
             Self::Holds => Status::Holds,
             Self::Fails(_) => Status::Fails,
             Self::Stopped(stopped) | Self::SafeOnly(Some(stopped)) => stopped.status(),
-            Self::MethodTooWeak | Self::EngineTooWeak | Self::SafeOnly(None) => Status::Unknown,
+            Self::MethodTooWeak | Self::EngineTooWeak | Self::SafeOnly(None) | Self::Unsurveyed => {
+                Status::Unknown
+            }
         }
     }
 }
 
 impl Failure {
+    /// Whether Spec cannot follow its last round, in which nothing breaks down.
+    pub fn is_a_deviation(&self) -> bool {
+        matches!(self.evidence, FailureKind::Counterexample { .. }) && self.breakdown.is_none()
+    }
+
     /// The round that follows the last one again, if the run is a lasso.
     pub fn repeats_from(&self) -> Option<usize> {
         match self.evidence {

@@ -1,22 +1,20 @@
 //! The results of `replay`, `test` and `simulate`.
 
 use refine_lang::Diagnostic;
-use refine_lang::model::{Atom, Class, Module, Type, VarId};
-use serde_json::Value as Json;
+use refine_lang::model::{Module, Type, VarId};
 
-use super::explanation::LastRound;
-use super::{CommandNote, Explanation, RelationUsed, Status, Stopped};
+use super::{Audit, CommandNote, Departure, RejectedRound, RelationUsed, Status, Stopped};
 use crate::Error;
-use crate::conformance::Mismatch;
-use crate::conformance::tester::{Deviation, Halt, Results};
-use crate::interpret::{Effect, Partial, Round, Run};
+use crate::conformance::tester::{FailingRun, Halt, Results};
+use crate::conformance::{Judging, Mismatch, Unfollowed};
 use crate::refinement::RelationChoice;
 use crate::schedule::Progress;
-use crate::traces::{Fact, Signals, Trace, to_record};
+use crate::traces::{Signals, Trace};
 
 #[derive(Debug)]
 pub enum Conformance {
     Replayed(Replayed),
+    Captured(Captured),
     Tested(Tested),
     Simulated(Simulated),
 }
@@ -32,6 +30,30 @@ pub struct Replayed {
     /// With the number of its line.
     pub(crate) rejection: Option<(usize, RejectedRound)>,
     pub unsaid: Unsaid,
+    /// In place of the rejection, where deviations are named.
+    pub(crate) deviations: Vec<Departure>,
+    pub(crate) audit: Audit,
+    /// With the line at which the judging ended.
+    pub(crate) unfollowed: Option<(Unfollowed, usize)>,
+}
+
+/// The result of `replay` on a packet capture.
+#[derive(Debug, Default)]
+pub struct Captured {
+    pub spec: String,
+    pub file: String,
+    /// Those that passed the filter, and those of them that were judged.
+    pub packets: usize,
+    pub judged: usize,
+    /// Those of conversations that began before the capture.
+    pub latecomers: usize,
+    pub conversations: usize,
+    /// For each reason: how many conversations were not judged to their end, and the first such frame.
+    pub unfollowed: Vec<(Unfollowed, usize, usize)>,
+    /// The observables that no rule gives.
+    pub unknown: Vec<String>,
+    pub deviations: Vec<Departure>,
+    pub audit: Audit,
 }
 
 /// The observables that a log never gave a value.
@@ -51,6 +73,8 @@ pub struct Tested {
     pub rounds: usize,
     pub runs: usize,
     pub deviations: Vec<Departure>,
+    pub audit: Audit,
+    pub lost_runs: usize,
     pub fired: usize,
     pub unfired: Vec<CommandNote>,
     /// What one of those is called.
@@ -68,16 +92,6 @@ pub struct Tested {
     pub breakdown: Option<Diagnostic>,
 }
 
-/// A run of a program that Spec does not allow.
-#[derive(Debug)]
-pub struct Departure {
-    pub rejection: RejectedRound,
-    /// Its rounds, as the lines of a log.
-    pub log: Vec<Json>,
-    pub is_repeatable: bool,
-    pub saved_in: Option<String>,
-}
-
 /// Random or chosen runs in which nothing failed.
 #[derive(Debug)]
 pub struct Simulated {
@@ -93,15 +107,6 @@ pub struct Simulated {
     pub trace: Option<Trace>,
 }
 
-/// Why a module cannot match a round of a log.
-#[derive(Debug)]
-pub struct RejectedRound {
-    pub round: usize,
-    /// What is news in the last rounds up to that one: inputs, events and changes.
-    pub rounds: Vec<Vec<Fact>>,
-    pub explanation: Explanation,
-}
-
 impl Conformance {
     pub fn status(&self) -> Status {
         match self {
@@ -109,28 +114,54 @@ impl Conformance {
             Self::Tested(Tested { breakdown: Some(_), .. }) => Status::Invalid,
             Self::Tested(tested) if !tested.deviations.is_empty() => Status::Fails,
             Self::Tested(Tested { stopped: Some(stopped), .. }) => stopped.status(),
-            Self::Tested(tested) if tested.lacks_outputs() => Status::Unknown,
-            Self::Replayed(_) | Self::Tested(_) | Self::Simulated(_) => Status::Holds,
+            Self::Tested(tested) if tested.lacks_outputs() || tested.lost_runs > 0 => {
+                Status::Unknown
+            }
+            Self::Tested(Tested { audit, .. }) => audit.status(),
+            Self::Replayed(it) => of_runs(&it.deviations, it.unfollowed.map(|it| it.0), &it.audit),
+            Self::Captured(it) => {
+                of_runs(&it.deviations, it.unfollowed.iter().map(|it| it.0).max(), &it.audit)
+            }
+            Self::Simulated(_) => Status::Holds,
         }
     }
 
     pub fn errors(&self) -> Vec<Diagnostic> {
         match self {
             Self::Tested(tested) => tested.breakdown.iter().cloned().collect(),
-            Self::Replayed(_) | Self::Simulated(_) => Vec::new(),
+            Self::Replayed(_) | Self::Captured(_) | Self::Simulated(_) => Vec::new(),
         }
     }
 }
 
+fn of_runs(deviations: &[Departure], unfollowed: Option<Unfollowed>, audit: &Audit) -> Status {
+    match unfollowed {
+        _ if !deviations.is_empty() => Status::Fails,
+        Some(Unfollowed::Lost | Unfollowed::Outside) => Status::Unknown,
+        Some(Unfollowed::Cut) | None => audit.status(),
+    }
+}
+
 impl Replayed {
+    /// The first round that is wrong, with its line.
+    pub(super) fn first_rejection(&self) -> Option<(usize, &RejectedRound)> {
+        let named = self.deviations.first().and_then(|it| Some((it.line?, &it.rejection)));
+        named.or(self.rejection.as_ref().map(|(line, rejection)| (*line, rejection)))
+    }
+
+    /// Whether every line was judged. If not, a log without a rejected round need not be a run.
+    pub fn is_judged_whole(&self) -> bool {
+        self.unfollowed.is_none()
+    }
+
     /// The first round that the module cannot match. None if the log is a run.
     pub fn rejected_round(&self) -> Option<usize> {
-        self.rejection.as_ref().map(|(_, rejected)| rejected.round)
+        self.first_rejection().map(|(_, rejected)| rejected.round)
     }
 
     /// The number of the line that this round stands on.
     pub fn rejected_line(&self) -> Option<usize> {
-        self.rejection.as_ref().map(|(line, _)| *line)
+        self.first_rejection().map(|(line, _)| line)
     }
 
     /// `failure` has the number of the line.
@@ -151,6 +182,9 @@ impl Replayed {
             rounds,
             rejection: rejection.transpose()?,
             unsaid: Unsaid::default(),
+            deviations: Vec::new(),
+            audit: Audit::default(),
+            unfollowed: None,
         })
     }
 }
@@ -192,18 +226,18 @@ impl Tested {
         spec: &Module,
         relation: RelationChoice,
         seed: u64,
+        judging: &Judging,
         results: &Results,
         progress: Progress,
     ) -> Result<Self, Error> {
-        let departure = |Deviation { mismatch, is_repeatable }: &Deviation| {
-            let line = |round: &Partial| to_record(spec, |var| round[var.index()]).into();
+        let departure = |FailingRun { deviation, incident, log, is_repeatable }: &FailingRun| {
             Ok(Departure {
-                rejection: RejectedRound::new(spec, mismatch)?,
-                log: mismatch.rounds.iter().map(line).collect(),
+                log: log.iter().map(|entry| entry.to_json(spec)).collect(),
                 is_repeatable: *is_repeatable,
-                saved_in: None,
+                ..Departure::new(spec, deviation.clone(), incident, "round")?
             })
         };
+        let requirements = judging.notes_requirements.then(|| results.requirements.clone());
         let (stopped, breakdown) = match &results.halt {
             Some((Halt::Stopped(reason), _)) => (Some(Stopped { reason: *reason, progress }), None),
             Some((Halt::Broken(error), _)) => (None, Some(Diagnostic::clone(error))),
@@ -216,6 +250,8 @@ impl Tested {
             rounds: results.rounds,
             runs: results.runs,
             deviations: results.deviations.iter().map(departure).collect::<Result<_, Error>>()?,
+            audit: Audit::new(&judging.waivers, results.waived.clone()).with(requirements, true),
+            lost_runs: results.lost_runs,
             fired: results.fired,
             unfired: CommandNote::list(spec, &results.unfired),
             noun: CommandNote::noun(spec),
@@ -228,60 +264,4 @@ impl Tested {
             breakdown,
         })
     }
-}
-
-impl RejectedRound {
-    /// It is a fault if the concrete interpreter can match the round after all.
-    fn new(spec: &Module, Mismatch { round, rounds, impasse }: &Mismatch) -> Result<Self, Error> {
-        // The log is explained as the run of a module that controls nothing.
-        let last = &rounds[rounds.len() - 1];
-        let state = last.iter().map(|value| value.unwrap_or_default()).collect();
-        let run = Run { rounds: vec![Round { state, choices: Vec::new() }; round.min(&1) + 1] };
-        let trace = Trace::new(Module { atoms: Vec::new(), ..spec.clone() }, run);
-        let mut observables: Vec<_> =
-            spec.var_ids().map(|var| last[var.index()].map(|_| var)).collect();
-        // No log shows a breakdown.
-        spec.breakdown_flags().into_iter().for_each(|flag| observables[flag.index()] = Some(flag));
-        let explanation =
-            LastRound { trace: &trace, spec: &with_environment(spec), observables: &observables }
-                .explain(&impasse.states, impasse.all_states)?;
-        let mut vars: Vec<VarId> = spec.var_ids().collect();
-        vars.sort_by_key(|&var| {
-            (spec[var].class != Class::External, !explanation.disputed.contains(&var))
-        });
-        // Unless the rounds start with round 0, the first serves only to tell what changed next.
-        let news = (usize::from(rounds.len() <= *round)..rounds.len()).map(|at| {
-            let value = |var: VarId| rounds[at][var.index()];
-            let is_news = |&var: &VarId| match spec[var].is_event() {
-                true => !spec[var].is_carried && value(var) == Some(1),
-                false => {
-                    at == 0
-                        || spec[var].class == Class::External
-                        || value(var) != rounds[at - 1][var.index()]
-                }
-            };
-            trace
-                .signals
-                .facts(vars.iter().copied().filter(is_news), |var| value(var).map(Effect::Is))
-        });
-        Ok(Self { round: *round, rounds: news.collect(), explanation })
-    }
-
-    /// The values that the module objects to.
-    pub fn seen(&self) -> Vec<Fact> {
-        self.explanation.did.iter().flat_map(|made| made.facts.clone()).collect()
-    }
-}
-
-/// The module with an atom for each input that gives it any value, since a log may leave it open.
-fn with_environment(module: &Module) -> Module {
-    let controllers = module.controllers();
-    let is_free =
-        |var: &VarId| module[*var].class == Class::External && controllers[var.index()].is_none();
-    let inputs = module.var_ids().filter(is_free);
-    let atoms = inputs.map(|var| Atom {
-        name: Some("environment".into()),
-        ..Atom::new(vec![var], module[module[var].decl].span)
-    });
-    Module { atoms: atoms.chain(module.atoms.iter().cloned()).collect(), ..module.clone() }
 }

@@ -16,6 +16,7 @@ use super::lemmas::Lemmas;
 use super::partition::Notation;
 use super::review::Review;
 use super::status::{Status, Stopped};
+use super::suite::SuiteRun;
 use super::verification::Verification;
 use crate::hierarchy::Partition;
 use crate::schedule::Statistics;
@@ -45,7 +46,7 @@ pub(crate) enum Finding {
         within: Option<String>,
     },
     Lemmas(Lemmas),
-    LemmaNames(Vec<String>),
+    Names(Vec<String>),
     /// The text of a witness module.
     Witness(String),
     /// The text of a module as atoms.
@@ -56,6 +57,7 @@ pub(crate) enum Finding {
     Export(Vec<u8>),
     Partition(Partition, Notation),
     Conformance(Box<Conformance>),
+    Suite(Box<SuiteRun>),
     Survey(Box<Survey>),
     Stopped(Stopped),
     /// The input or the call is wrong.
@@ -86,7 +88,7 @@ impl Report {
 impl Finding {
     pub fn status(&self) -> Status {
         match self {
-            Self::Check(check) => check.conclusion.status(),
+            Self::Check(check) => check.status(),
             Self::Verification(verification) => verification.status(),
             Self::Script(script) => script.status(),
             Self::Breakdown(_) => Status::Fails,
@@ -94,9 +96,10 @@ impl Finding {
             Self::Review(review) => review.status(),
             Self::States { .. } | Self::Witness(_) | Self::Export(_) => Status::Holds,
             Self::Lemmas(lemmas) => lemmas.status(),
-            Self::LemmaNames(_) | Self::Expansion(_) => Status::Holds,
+            Self::Names(_) | Self::Expansion(_) => Status::Holds,
             Self::Partition(..) => Status::Holds,
             Self::Conformance(conformance) => conformance.status(),
+            Self::Suite(run) => run.status(),
             Self::Survey(_) => Status::Holds,
             Self::Stopped(stopped) => stopped.status(),
             Self::Invalid(_) => Status::Invalid,
@@ -109,7 +112,11 @@ impl Finding {
         let traces: Vec<&mut Trace> = match self {
             Self::Breakdown(broken) => vec![&mut broken.trace],
             Self::Check(check) => match &mut check.conclusion {
-                Conclusion::Fails(failure) => vec![&mut failure.trace],
+                Conclusion::Fails(first) => [&mut **first]
+                    .into_iter()
+                    .chain(&mut check.further)
+                    .map(|it| &mut it.trace)
+                    .collect(),
                 _ => Vec::new(),
             },
             Self::Verification(found) => (found.results.iter_mut())

@@ -1,5 +1,6 @@
 //! A report as one JSON object. `docs/command-line.md` lists the fields.
 
+mod audit;
 mod conformance;
 mod coverage;
 mod lemmas;
@@ -8,6 +9,7 @@ mod refusal;
 mod run;
 mod starvation;
 mod statistics;
+mod suite;
 mod verification;
 
 use std::io::{self, Write};
@@ -21,6 +23,7 @@ use super::{
     Certification, Check, Conclusion, Explanation, Failure, FailureKind, Finding, Objection,
     Report, Stopped,
 };
+use crate::deviation::Deviation;
 use crate::refinement::RequirementLevel;
 use crate::schedule::Stop;
 use crate::traces::{Assignment, Fact, Origin, Trace};
@@ -96,7 +99,7 @@ impl<'a> Object<'a> {
                 self.constraint(within.as_deref());
             }
             Finding::Lemmas(lemmas) => self.lemmas(lemmas, sources),
-            Finding::LemmaNames(names) => self.set("names", &names[..]),
+            Finding::Names(names) => self.set("names", &names[..]),
             Finding::Witness(text) => self.set("witness", text.as_str()),
             Finding::Expansion(text) => self.set("text", text.as_str()),
             Finding::Certification(Certification::Accepted { claims, leaves_out_fairness }) => {
@@ -117,6 +120,7 @@ impl<'a> Object<'a> {
                 self.set("partition", super::partition::json(partition))
             }
             Finding::Conformance(found) => self.conformance(found, sources),
+            Finding::Suite(run) => self.head.extend(suite::fields(run)),
             Finding::Survey(survey) => self.survey(survey, sources),
             Finding::Stopped(stopped) => self.stopped(stopped),
             Finding::Invalid(_) | Finding::Fault(_) => {
@@ -160,8 +164,21 @@ impl<'a> Object<'a> {
         if !check.steps.is_empty() {
             self.set("steps", json!(check.steps));
         }
+        if !check.deviations.is_empty() {
+            let describe = |(deviation, failure): (&Deviation, &Failure)| {
+                let mut object = audit::deviation(deviation, sources);
+                object["round"] = failure.trace.last_round().into();
+                object["explanation"] = explanation(&failure.explanation, sources);
+                object["trace"] = json!(JsonRounds(&failure.trace));
+                object
+            };
+            self.set("deviations", check.named_failures().map(describe).collect::<Json>());
+            self.set("all_deviations", check.has_every_deviation);
+        }
+        self.head.extend(audit::fields(&check.audit, sources));
         match &check.conclusion {
             Conclusion::Holds => {}
+            Conclusion::Unsurveyed => self.set("reason", "waivers"),
             Conclusion::Fails(failure) => self.failure(failure, sources),
             Conclusion::Stopped(stopped) => self.stopped(stopped),
             Conclusion::MethodTooWeak => self.set("reason", "method"),

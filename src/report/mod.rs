@@ -1,5 +1,6 @@
 //! One result value, and its renderings as text, as JSON and as a page.
 
+mod audit;
 mod breakdown;
 mod certification;
 mod check;
@@ -17,19 +18,22 @@ mod obstacle;
 mod partition;
 mod proof;
 mod refusal;
+mod rejection;
 mod relation;
 mod relaxation;
 mod review;
 mod status;
 mod steps;
+pub mod suite;
 mod table;
 pub mod text;
 mod verification;
 
+pub use audit::Audit;
 pub use breakdown::BrokenDown;
 pub use certification::Certification;
 pub use check::{Assumption, Check, Conclusion, Failure, FailureKind};
-pub use conformance::{Conformance, Departure, RejectedRound, Replayed, Simulated, Tested, Unsaid};
+pub use conformance::{Captured, Conformance, Replayed, Simulated, Tested, Unsaid};
 pub use course::{Mishap, Requirement, TestedCondition};
 pub use coverage::{CommandNote, Exercise, Inertia, KindCount, Survey, Vacuity, VariableNote};
 pub use explanation::Explanation;
@@ -39,6 +43,7 @@ pub use lemmas::{LemmaResult, Lemmas};
 pub use objection::Objection;
 pub use partition::Notation;
 pub use refusal::{Miss, NearMiss, Refusal};
+pub use rejection::{Departure, RejectedRound};
 pub use relation::RelationUsed;
 pub use review::{Formatting, Review, Rewrite};
 pub use status::{Status, Stopped};

@@ -109,7 +109,7 @@ pub struct Rule {
 
 impl Status {
     /// The status of several checks: a failure outweighs what is unknown.
-    pub(super) fn of_all(each: impl IntoIterator<Item = Status>) -> Status {
+    pub(crate) fn of_all(each: impl IntoIterator<Item = Status>) -> Status {
         use Status::*;
         let order = [Holds, Unknown, Interrupted, Fails, Invalid, Fault];
         let weight = |status: &Status| order.iter().position(|other| other == status);

@@ -1,11 +1,13 @@
 //! Reads a log round by round: JSON Lines, an ITF trace, or the run in a report that `--json` printed.
 
 use std::io::Read;
+use std::time::Duration;
 
 use refine_lang::Diagnostic;
 use refine_lang::model::Module;
 use serde_json::Value as Json;
 
+use super::entry::{LogEntry, TIME, time_after};
 use super::error::LogError;
 use super::itf_reader::{ItfReader, starts_a_trace};
 use super::values::may_be_left_out;
@@ -29,12 +31,13 @@ pub struct Log<'a, R> {
     lines: Lines<R>,
     strangers: Strangers,
     source: Source,
+    time: Option<Duration>,
 }
 
 impl<'a, R: Read> Log<'a, R> {
     pub fn new(module: &'a Module, reader: R, strangers: Strangers) -> Self {
         let (schema, lines) = (Schema::new(module), Lines::new(reader));
-        Self { schema, lines, strangers, source: Source::Unknown }
+        Self { schema, lines, strangers, source: Source::Unknown, time: None }
     }
 
     /// The number of the line that the last round stood on.
@@ -49,6 +52,36 @@ impl<'a, R: Read> Log<'a, R> {
     /// For each scalar, whether one of the rounds so far has given it a value.
     pub fn given(&self) -> &[bool] {
         self.schema.given()
+    }
+
+    /// The next line, with its time if those are wanted. Once one line has a time, all that follow need one.
+    pub fn next_entry(&mut self, wants_times: bool) -> Result<Option<LogEntry>, LogError> {
+        if !matches!(self.source, Source::Lines) {
+            let first = self.next_round()?.map(LogEntry::of_round);
+            return match self.source {
+                Source::Lines => self.entry(wants_times).map(Some),
+                _ => Ok(first),
+            };
+        }
+        let has_more = self.lines.advance().map_err(LogError::Unreadable)?;
+        has_more.then(|| self.entry(wants_times)).transpose()
+    }
+
+    fn entry(&mut self, wants_times: bool) -> Result<LogEntry, LogError> {
+        let line = self.lines.line();
+        let mut read = || {
+            let records = Record::parse_group(&line.text)?;
+            let parts = records.iter().map(|record| self.schema.read(record, self.strangers));
+            let mut parts: Vec<Partial> = parts.collect::<Result<_, _>>()?;
+            if parts.is_empty() {
+                parts.push(self.schema.read(&Record(Vec::new()), self.strangers)?);
+            }
+            if wants_times {
+                self.time = time_after(self.time, records.first().and_then(|it| it.get(TIME)))?;
+            }
+            Ok(LogEntry { parts, time: self.time })
+        };
+        read().map_err(|flaw| LogError::Flawed(line.clone(), flaw))
     }
 
     pub fn next_round(&mut self) -> Result<Option<Partial>, LogError> {

@@ -3,6 +3,7 @@
 
 mod column;
 mod encode;
+mod entry;
 mod error;
 mod fact;
 mod itf;
@@ -19,13 +20,14 @@ mod vcd;
 mod write;
 
 pub use column::Column;
+pub use entry::{LogEntry, TIME};
 pub use error::LogError;
 pub use fact::{Fact, Signal, Signals, number};
 pub use lines::{Line, Lines};
 pub use log::Log;
 pub use named_log::NamedLog;
-pub use schema::{Flaw, Record, Schema, Strangers};
+pub use schema::{Flaw, Record, Schema, Strangers, is_group};
 pub use step::{Act, Actor, Message, ProtocolStep};
 pub use trace::{Assignment, Origin, Trace};
 pub use values::to_json;
-pub use write::{RunFormat, to_record, write_log, write_run};
+pub use write::{RunFormat, to_record, write_run};

@@ -6,7 +6,7 @@ use refine_lang::Diagnostic;
 use refine_lang::model::Module;
 use refine_lang::source::{FileId, Span};
 
-use super::{Line, Log, LogError, Strangers};
+use super::{Line, Log, LogEntry, LogError, Strangers};
 use crate::error::{Abort, Error};
 use crate::interpret::Partial;
 use crate::schedule::Monitor;
@@ -49,7 +49,18 @@ impl<'a> NamedLog<'a> {
 
     /// A log that ends without having given any value is an error, since it is about something else.
     pub fn next_round(&mut self) -> Result<Option<Partial>, Error> {
-        let round = self.log.next_round().map_err(|error| self.diagnose(error))?;
+        let round = self.log.next_round();
+        self.checked(round)
+    }
+
+    /// The same for a line that may have a time, or several messages.
+    pub fn next_entry(&mut self, wants_times: bool) -> Result<Option<LogEntry>, Error> {
+        let entry = self.log.next_entry(wants_times);
+        self.checked(entry)
+    }
+
+    fn checked<T>(&mut self, read: Result<Option<T>, LogError>) -> Result<Option<T>, Error> {
+        let round = read.map_err(|error| self.diagnose(error))?;
         if round.is_none() && !self.has_given_a_value() {
             return Err(self.unrelated().into());
         }
@@ -60,7 +71,7 @@ impl<'a> NamedLog<'a> {
     pub fn require_related(&mut self, monitor: &Monitor) -> Result<(), Abort> {
         while !self.has_given_a_value() {
             monitor.check()?;
-            self.next_round()?;
+            self.next_entry(false)?;
         }
         Ok(())
     }

@@ -53,6 +53,15 @@ pub struct Record<'a>(pub Vec<(Cow<'a, str>, Json)>);
 
 impl<'a> Record<'a> {
     pub fn parse(line: &'a str) -> Result<Self, Box<Flaw>> {
+        Self::parse_as(line)
+    }
+
+    /// Each object of an array, or else the one that the line is.
+    pub fn parse_group(line: &'a str) -> Result<Vec<Self>, Box<Flaw>> {
+        if is_group(line) { Self::parse_as(line) } else { Ok(vec![Self::parse(line)?]) }
+    }
+
+    fn parse_as<T: Deserialize<'a>>(line: &'a str) -> Result<T, Box<Flaw>> {
         serde_json::from_str(line).map_err(|error| {
             let message = format!("this line is not one JSON object: {}", cause(&error));
             let help = match line.trim_start().chars().next() {
@@ -68,6 +77,10 @@ impl<'a> Record<'a> {
     pub fn get(&self, name: &str) -> Option<&Json> {
         self.0.iter().find(|(key, _)| key == name).map(|(_, value)| value)
     }
+}
+
+pub fn is_group(line: &str) -> bool {
+    line.trim_start().starts_with('[')
 }
 
 /// The message without its place, which counts from where the parser began.

@@ -7,7 +7,6 @@ use serde_json::{Map, Value as Json};
 
 use super::values::{cells, partly_known};
 use super::{itf, vcd};
-use crate::interpret::Partial;
 
 /// The remark in the first round of a saved run, with the name of its module.
 pub(super) const SAVED_MARK: &str = "#module";
@@ -49,12 +48,6 @@ pub fn write_run(
             write_line(&record, &mut out)
         }),
     }
-}
-
-/// Writes rounds of which only some values are known.
-pub fn write_log(module: &Module, rounds: &[Partial], mut out: impl Write) -> io::Result<()> {
-    let record = |round: &Partial| to_record(module, |var| round[var.index()]);
-    rounds.iter().try_for_each(|round| write_line(&record(round), &mut out))
 }
 
 fn write_line(record: &Map<String, Json>, out: &mut impl Write) -> io::Result<()> {

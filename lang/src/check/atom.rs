@@ -114,6 +114,7 @@ impl Checker<'_> {
         section.awaits.extend(assigns.awaits);
         section.commands.extend(guard.map(|guard| Command {
             label,
+            requirement: command.requirement.as_ref().map(|(level, it)| (*level, it.text.clone())),
             guard,
             assigns: assigns.list,
             breakdowns,

@@ -55,6 +55,7 @@ pub fn spaces(kind: StatementKind, pieces: &[Piece<'_>], parts: &[Part]) -> Vec<
             (_, Prime | Query | Bang | Dots) => false,
             (Open | OpenSquare | OpenCurly | Not | Dots, _) => false,
             (Minus, _) if negates => false,
+            (Text, Colon) if kind == StatementKind::Command => false,
             (_, Colon) if heading_colon == Some(at) || ends_label(at) => false,
             (_, Colon) if kind == StatementKind::Property => {
                 as_written || ends_in_ascription(&pieces[..=at])

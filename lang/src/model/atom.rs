@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Expr, Mark, NodeId, Time, VarId, for_each_var, renaming};
+use super::{Expr, Level, Mark, NodeId, Time, VarId, for_each_var, renaming};
 use crate::source::Span;
 
 /// Round 0 runs `init`, and every later round `update`.
@@ -71,6 +71,8 @@ pub struct Assign {
 #[derive(Clone, Debug)]
 pub struct Command {
     pub label: Option<Arc<str>>,
+    /// The requirement that it stands for, which changes nothing in what it does.
+    pub requirement: Option<(Level, Arc<str>)>,
     pub guard: Guard,
     pub assigns: Vec<Assign>,
     /// How a written command can break down. Its guard is true if that does, and it sets a flag.
@@ -202,7 +204,7 @@ impl Assign {
 impl Command {
     /// Without a label.
     pub fn new(guard: Guard, assigns: Vec<Assign>, span: Span) -> Self {
-        Self { label: None, guard, assigns, breakdowns: Vec::new(), span }
+        Self { label: None, requirement: None, guard, assigns, breakdowns: Vec::new(), span }
     }
 
     /// Its guard and the values that it assigns.
@@ -214,6 +216,7 @@ impl Command {
     fn map(&self, rename: &impl Fn(VarId) -> VarId, map: &mut impl FnMut(&Expr) -> Expr) -> Self {
         Self {
             label: self.label.clone(),
+            requirement: self.requirement.clone(),
             guard: match &self.guard {
                 Guard::When(expr) => Guard::When(map(expr)),
                 Guard::Default => Guard::Default,

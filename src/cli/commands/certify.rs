@@ -80,10 +80,12 @@ impl CertifyArgs {
 
     fn statements(&self, subject: Subject, session: &Session) -> Result<Vec<Statement>, Error> {
         let [first, second] = [&self.files[0], &self.files[1]];
-        if subject != Subject::Check && (self.assume.is_some() || self.relation.given().is_some()) {
+        let is_misplaced = (subject == Subject::Prove && self.assume.is_some())
+            || (subject != Subject::Check && self.relation.given().is_some());
+        if is_misplaced {
             let error = Diagnostic::error(
                 "cli::usage",
-                "--assume and --relation are only for a certificate of `check`",
+                "--relation is only for a certificate of `check`, and --assume for none of `prove`",
             );
             return Err(error.help("leave them out").into());
         }
@@ -112,8 +114,9 @@ impl CertifyArgs {
                 let names = Vec::from_iter(
                     self.files.iter().skip(3).map(|it| it.path.to_string_lossy().into_owned()),
                 );
-                let (module, properties) =
-                    session.load(|loader| properties::load(loader, first, &second.path, &names))?;
+                let (module, properties) = session.load(|loader| {
+                    properties::load(loader, (first, self.assume.as_ref()), &second.path, &names)
+                })?;
                 statements_of_properties(&module, &properties)?
             }
         })

@@ -16,20 +16,24 @@ use crate::cli::session::Session;
 use crate::cli::show::ShowArgs;
 use crate::cli::strategy::StrategyArgs;
 use crate::cli::vacuity::VacuityArgs;
+use crate::cli::waivers::DeviationArgs;
 use crate::cli::within::WithinArgs;
 use crate::compose::{self, certificate_of_check, strictness};
+use crate::conformance::Judging;
+use crate::deviation::{Wanted, requirements_reached, survey};
 use crate::engine::Strategy;
 use crate::refinement::{
-    Decompose, Ladder, Options, Relation, RelationChoice, RequirementLevel, choose_relation,
+    Decompose, Ladder, Options, Pair, Relation, RelationChoice, RequirementLevel, choose_relation,
     mapped_witness,
 };
-use crate::report::{Check, Detail, Finding, Status, Vacuity, explain};
+use crate::report::{Check, Conclusion, Detail, Finding, Status, Vacuity, explain};
 use crate::schedule::Monitor;
 use crate::{Abort, Error};
 
 /// Decide whether every behaviour of an implementation is allowed by a specification
 #[derive(Debug, clap::Args)]
-#[command(mut_arg("certificate", |it| it.conflicts_with("within")))]
+#[command(mut_arg("certificate", |it| it.conflicts_with_all(["within", "waivers"])))]
+#[command(mut_arg("within", |it| it.conflicts_with_all(["keep_going", "waivers", "requirements"])))]
 pub struct CheckArgs {
     #[command(flatten)]
     pair: PairArgs,
@@ -51,6 +55,8 @@ pub struct CheckArgs {
     /// Whether to prove SPEC block by block, by assume-guarantee
     #[arg(long, value_enum, default_value_t = DecomposeArg::Auto)]
     decompose: DecomposeArg,
+    #[command(flatten)]
+    deviations: DeviationArgs,
     #[command(flatten)]
     strategy: StrategyArgs,
     #[command(flatten)]
@@ -164,6 +170,8 @@ impl CheckArgs {
             pair.zip(witness).zip(over_impl)
         })?;
         let (saves, file) = (self.save.claim()?, self.certificate.claim(self.strategy.strategy())?);
+        let judging =
+            self.deviations.are_given().then(|| self.deviations.judging(session)).transpose()?;
         let pair = pair.at_level(self.level.into())?.assemble(session)?;
         gallery.add(&pair.imp);
         gallery.add(&pair.spec);
@@ -190,15 +198,56 @@ impl CheckArgs {
             || statement_of_check(&pair.imp, &pair.spec, options.relation.map(strictness));
         let certified =
             file.map(|file| statement().map(|it| (file, it, checked.clone()))).transpose()?;
+        let surveyed =
+            judging.map(|it| (it, pair.imp.clone(), pair.spec.clone(), checked.outcome.relation));
         let check = Check::new(pair.imp, pair.spec, pair.assumption, checked, progress)?;
         let vacuity = Vacuity { exercise, ..check.vacuity };
-        let mut finding = Finding::Check(Check { vacuity, steps, ..check }.into());
+        let check = Check { vacuity, steps, ..check };
+        let mut finding = match surveyed {
+            Some((judging, imp, spec, Some(choice))) => {
+                self.survey(check, &Pair::new(&imp, &spec)?, choice.relation(), judging, session)?
+            }
+            _ => Finding::Check(check.into()),
+        };
         finding.show(&columns);
         saves.evidence(&finding)?;
         let Some((file, statement, checked)) = certified else { return Ok(finding) };
         file.save(session, finding, statement.has_fairness(), || {
             certificate_of_check(&statement, options.witness.as_ref(), &checked, monitor)
         })
+    }
+
+    /// Goes on from the first verdict to every deviation, and to the requirements that runs reach.
+    fn survey(
+        &self,
+        check: Check,
+        pair: &Pair,
+        relation: Relation,
+        judging: Judging,
+        session: &Session,
+    ) -> Result<Finding, Error> {
+        let (strategy, monitor) = (self.strategy.strategy(), session.monitor());
+        let Judging { sources, waivers, most_deviations, notes_requirements, .. } = judging;
+        let stutters = relation == Relation::Stutter;
+        let wanted =
+            Wanted { sources, waivers, stutters, strategy, most_deviations, notes_requirements };
+        let found = match &check.conclusion {
+            Conclusion::Holds => requirements_reached(pair, &wanted, monitor)?,
+            // Neither a game, a lasso nor a breakdown can be waived.
+            Conclusion::Fails(failure)
+                if failure.is_a_deviation() && relation != Relation::Simulation =>
+            {
+                if let Some(broken) =
+                    session.breakdown(pair.imp, strategy, self.strategy.shortest)?
+                {
+                    return Ok(broken);
+                }
+                monitor.begin("looking for further deviations");
+                survey(pair, &wanted, monitor)?
+            }
+            _ => return Ok(Finding::Check(check.into())),
+        };
+        Ok(Finding::Check(check.surveyed(pair, &wanted, found, monitor.progress())?.into()))
     }
 
     fn options(&self) -> Options {

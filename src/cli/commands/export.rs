@@ -105,8 +105,8 @@ impl ExportArgs {
                 let error = Diagnostic::error("cli::usage", "only SMV has properties");
                 return Err(Error::Input(vec![error.help("write `--to smv`")]).into());
             }
-            let (module, properties) =
-                session.load(|loader| properties::load(loader, &self.imp, file, &self.names))?;
+            let (module, properties) = session
+                .load(|loader| properties::load(loader, (&self.imp, None), file, &self.names))?;
             return export::with_properties(&module, &properties, session.monitor());
         }
         let (imp, [spec, witness, environment]) = session.load(|loader| {

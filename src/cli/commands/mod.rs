@@ -18,6 +18,7 @@ mod reach;
 mod replay;
 mod run;
 mod simulate;
+mod suite;
 mod test;
 mod verify;
 mod witness;
@@ -53,6 +54,7 @@ commands! {
     Simulate(simulate::SimulateArgs),
     Replay(replay::ReplayArgs),
     Test(test::TestArgs),
+    Suite(suite::SuiteArgs),
     Witness(witness::WitnessArgs),
     Expand(expand::ExpandArgs),
     Minimize(minimize::MinimizeArgs),

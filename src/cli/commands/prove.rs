@@ -55,7 +55,7 @@ impl ProveArgs {
     fn prove(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {
         let lemmas = session.load(|loader| loader.lemmas(&self.file))?;
         if self.list {
-            return Ok(Finding::LemmaNames(lemmas.into_iter().map(|lemma| lemma.name).collect()));
+            return Ok(Finding::Names(lemmas.into_iter().map(|lemma| lemma.name).collect()));
         }
         let wanted = self.wanted(&lemmas)?;
         if let Some(claim) = lemmas.iter().rev().find_map(Lemma::claim) {

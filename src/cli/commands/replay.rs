@@ -2,25 +2,36 @@
 
 use std::path::PathBuf;
 
+use refine_lang::Diagnostic;
+
 use super::check::{LevelArg, RelationArg};
 use crate::Abort;
 use crate::api::replay_log;
+use crate::capture::{Conversations, PacketMapping};
+use crate::cli::destination::ends_in;
 use crate::cli::options::CommonArgs;
 use crate::cli::reference::Reference;
 use crate::cli::runs::open_log;
 use crate::cli::session::{self, Session};
+use crate::cli::tshark;
+use crate::cli::waivers::JudgingArgs;
 use crate::refinement::RequirementLevel;
 use crate::report::{Conformance, Detail, Finding, Status};
 use crate::traces::Strangers;
 
-/// Decide whether a log is a run of a module
+/// Decide whether a log or a packet capture is a run of a module
 #[derive(Debug, clap::Args)]
 pub struct ReplayArgs {
     /// FILE or FILE:MODULE
     #[arg(value_parser = Reference::parser())]
     module: Reference,
-    /// JSON Lines with one round on each, an ITF trace, or a report of --json; `-` is standard input
+    /// JSON Lines with one round on each, an ITF trace, a report of --json, or with --map a capture; `-` is standard input
     log: PathBuf,
+    /// A file that turns the fields of packets into events
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["relation", "ignore_unknown"])]
+    map: Option<PathBuf>,
+    #[command(flatten)]
+    judging: JudgingArgs,
     /// Whether rounds in which nothing visible happens count
     #[arg(long, value_enum, default_value_t = RelationArg::Auto)]
     relation: RelationArg,
@@ -46,13 +57,35 @@ impl ReplayArgs {
     }
 
     fn replay(&self, session: &Session) -> Result<Finding, Abort> {
-        let module = session.load(|loader| self.module.load_spec(loader))?;
+        let (module, judging) = self.judging.load(&self.module, session)?;
         let module = RequirementLevel::from(self.level).applied_to(&module)?;
+        if let Some(map) = &self.map {
+            let (manifest, monitor) =
+                (session.manifest(map, "capture::mapping", "docs/captures.md")?, session.monitor());
+            let mapping = PacketMapping::new(&manifest, &module)?;
+            monitor.begin("replaying the capture");
+            let mut conversations = Conversations::new(
+                &module,
+                self.log.display().to_string(),
+                &mapping,
+                &judging,
+                monitor,
+            )?;
+            tshark::read(&self.log, (&manifest, &mapping), &mut conversations, monitor)?;
+            return Ok(Finding::Conformance(Conformance::Captured(conversations.finish()?).into()));
+        }
+        if [".pcap", ".pcapng", ".cap"].iter().any(|ending| ends_in(&self.log, ending)) {
+            let error = Diagnostic::error(
+                "cli::usage",
+                "a capture needs a mapping from its packets to events",
+            );
+            return Err(error.help("name one with --map; docs/captures.md has the format").into());
+        }
         let strangers = if self.ignore_unknown { Strangers::Ignored } else { Strangers::Refused };
         let log = open_log(&self.log, &module, strangers, session)?;
         let monitor = session.monitor();
         let relation = self.relation.choose(&module, monitor)?;
-        let replayed = replay_log(&module, log, relation, monitor)?;
+        let replayed = replay_log(&module, log, relation, &judging, monitor)?;
         Ok(Finding::Conformance(Conformance::Replayed(replayed).into()))
     }
 }

@@ -179,7 +179,7 @@ impl SimulateArgs {
         let saves = self.save.claim()?;
         let (((module, properties), spec), columns) = session.load(|loader| {
             let module = match &self.properties {
-                Some(path) => properties::load(loader, &self.module, path, &self.only),
+                Some(path) => properties::load(loader, (&self.module, None), path, &self.only),
                 None => self.module.load(loader).map(|module| (module, Vec::new())),
             };
             let spec = Reference::load_optional_spec(self.spec.as_ref(), loader);

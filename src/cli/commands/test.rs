@@ -20,15 +20,13 @@ use crate::cli::reference::Reference;
 use crate::cli::runs::RunFile;
 use crate::cli::session::{self, Session};
 use crate::cli::setting::Setting;
+use crate::cli::waivers::JudgingArgs;
 use crate::conformance::tester::{self, Bar, Results, TestPlan};
-use crate::interpret::Partial;
 use crate::refinement::RequirementLevel;
 use crate::report::{Conformance, Detail, Finding, Status, Tested};
-use crate::traces::{RunFormat, Schema, Signals, Strangers, write_log};
+use crate::traces::{LogEntry, RunFormat, Schema, Signals, Strangers};
 
 const LOG: Kind = Kind::Run(RunFormat::Log);
-/// With --keep-going, the test ends at this many deviations.
-const MOST_DEVIATIONS: usize = 100;
 
 /// Test a live program against a specification
 #[derive(Debug, clap::Args)]
@@ -48,9 +46,8 @@ pub struct TestArgs {
     /// Fixes the random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Go on after a deviation, and list the distinct ones
-    #[arg(long)]
-    keep_going: bool,
+    #[command(flatten)]
+    judging: JudgingArgs,
     /// Values that an input is not to take, as in input=Close,Timeout, push! or put!(3)
     #[arg(long, value_name = "NAME=VALUES")]
     never: Vec<String>,
@@ -93,10 +90,10 @@ impl TestArgs {
 
     fn test(&self, session: &Session) -> Result<Finding, Abort> {
         self.protect_the_programs_files();
-        let most_deviations = if self.keep_going { MOST_DEVIATIONS } else { 1 };
-        let logs = (1..=most_deviations).map_while(|number| self.log(number));
+        let logs =
+            (1..=self.judging.deviations.most_deviations()).map_while(|number| self.log(number));
         let logs: Vec<Destination> = logs.collect::<Result<_, _>>()?;
-        let spec = session.load(|loader| self.spec.load_spec(loader))?;
+        let (spec, judging) = self.judging.load(&self.spec, session)?;
         let spec = RequirementLevel::from(self.level).applied_to(&spec)?;
         let barred = barred(&self.never, &spec)?;
         let unobserved = unobserved(&self.unobserved, &spec)?;
@@ -108,15 +105,15 @@ impl TestArgs {
             seed: self.seed,
             rounds: self.rounds.get(),
             depth: self.depth.get(),
-            most_deviations,
             barred,
             unobserved,
         };
         let strangers = if self.ignore_unknown { Strangers::Ignored } else { Strangers::Refused };
         let mut program = Process::start(&self.program, schema, strangers, self.patience, monitor)?;
-        let results = tester::test(&spec, &plan, &mut program, monitor)?;
+        let results = tester::test(&spec, &plan, &judging, &mut program, monitor)?;
         drop(program);
-        let mut tested = Tested::new(&spec, relation, self.seed, &results, monitor.progress())?;
+        let mut tested =
+            Tested::new(&spec, relation, self.seed, &judging, &results, monitor.progress())?;
         self.keep_logs(logs, &spec, &results, &mut tested)?;
         Ok(Finding::Conformance(Conformance::Tested(tested).into()))
     }
@@ -147,13 +144,12 @@ impl TestArgs {
         // A program may break down while its last deviation is shrunk, which takes one more file.
         let spare = logs.len() + 1;
         let mut files = logs.into_iter();
-        let write = |file: Destination, rounds: &[Partial]| {
-            file.draft(|out| write_log(spec, rounds, out))?.commit()?;
+        let write = |file: Destination, log: &[LogEntry]| {
+            file.draft(|out| LogEntry::write_all(log, spec, out))?.commit()?;
             Ok::<_, Diagnostic>(file.name.display().to_string())
         };
         for (found, told) in results.deviations.iter().zip(&mut tested.deviations) {
-            told.saved_in =
-                files.next().map(|file| write(file, &found.mismatch.rounds)).transpose()?;
+            told.saved_in = files.next().map(|file| write(file, &found.log)).transpose()?;
         }
         if let (Some((_, rounds)), Some(error)) = (&results.halt, &mut tested.breakdown) {
             let file = files.next().map(Ok).or_else(|| self.log(spare)).unwrap_or_else(fresh_file);

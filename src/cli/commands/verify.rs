@@ -36,6 +36,9 @@ pub struct VerifyArgs {
     /// The properties to check [default: all]
     #[arg(value_name = "NAME")]
     names: Vec<String>,
+    /// An environment that drives inputs of MODULE, and is composed with it
+    #[arg(long, value_name = "MODULE", value_parser = Reference::parser())]
+    assume: Option<Reference>,
     /// How much work goes into vacuity, witnesses and missing fairness
     #[arg(long, value_enum, default_value_t = AdviceArg::Auto)]
     advice: AdviceArg,
@@ -81,7 +84,12 @@ impl VerifyArgs {
 
     fn verify(&self, session: &Session, gallery: &Gallery) -> Result<Finding, Error> {
         let ((columns, within), (module, properties)) = session.load(|loader| {
-            let loaded = properties::load(loader, &self.module, &self.properties, &self.names)?;
+            let loaded = properties::load(
+                loader,
+                (&self.module, self.assume.as_ref()),
+                &self.properties,
+                &self.names,
+            )?;
             let columns = self.show.load(loader, &self.module, &loaded.0);
             Some((columns.zip(self.within.load(loader, &self.module, &loaded.0))?, loaded))
         })?;

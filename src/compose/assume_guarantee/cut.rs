@@ -121,6 +121,7 @@ impl Piece {
         let is_kept = |var: VarId| self.controls.binary_search(&var).is_ok();
         let command = |command: &Command| Command {
             label: command.label.clone(),
+            requirement: command.requirement.clone(),
             guard: command.guard.clone(),
             assigns: command.assigns.iter().flat_map(|a| restricted(a, is_kept)).collect(),
             breakdowns: Vec::new(),

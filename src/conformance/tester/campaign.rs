@@ -1,21 +1,18 @@
 //! Plays run after run, and gathers the distinct deviations.
 
 use fastrand::Rng;
-use refine_lang::model::{Module, Phase, VarId};
-use rustc_hash::FxHashSet;
+use refine_lang::model::{Module, VarId};
 
+use super::bench::{Bench, Played, Stimulus};
 use super::evidence::is_output;
 use super::guide::{Guidance, Guide};
 use super::inputs::InputSpace;
 use super::shrink::shrink;
-use super::symptom::Symptom;
 use super::tour::{Tour, TourWay};
-use super::{Deviation, Halt, Program, Results, TestPlan};
-use crate::conformance::Mismatch;
-use crate::coverage::latched;
+use super::{FailingRun, Halt, Results, TestPlan};
+use crate::deviation::Incident;
 use crate::interpret::Partial;
-use crate::refinement::{Macrostate, Tracker};
-use crate::schedule::{Monitor, Stop};
+use crate::schedule::Stop;
 
 /// Steering may waste this many rounds, and one in every so many beyond.
 const FREE_WASTE: usize = 256;
@@ -26,44 +23,6 @@ const ROUNDS_PER_DETOUR: u32 = 6;
 const LONGEST_DETOUR: usize = 4;
 /// How many commands are drawn in search of one that can be enabled.
 const PROVOCATIONS: usize = 3;
-
-/// The program and the specification, in step.
-struct Bench<'a> {
-    program: &'a mut dyn Program,
-    tracker: Tracker<'a>,
-    /// Before the last round of the log if that could not be matched, and otherwise after it.
-    macrostate: Macrostate,
-    log: Vec<Partial>,
-    monitor: &'a Monitor,
-}
-
-impl Bench<'_> {
-    fn restart(&mut self) {
-        self.macrostate = self.tracker.start();
-        self.log.clear();
-    }
-
-    /// Plays a round, and tells the macrostate before it if it was matched.
-    fn play(&mut self, inputs: &Partial) -> Result<Option<Macrostate>, Halt> {
-        self.monitor.check()?;
-        let answer = self.program.play(self.macrostate.phase(), inputs);
-        let outputs = answer.as_ref().unwrap_or(inputs);
-        let seen = inputs.iter().zip(outputs).map(|(input, output)| input.or(*output)).collect();
-        self.log.push(seen);
-        answer?;
-        let next = self.tracker.advance(&self.macrostate, &self.log[self.log.len() - 1])?;
-        Ok(next.map(|next| std::mem::replace(&mut self.macrostate, next)))
-    }
-
-    fn mismatch(&self) -> Result<Mismatch, Stop> {
-        let impasse = self.tracker.impasse(&self.macrostate)?;
-        Ok(Mismatch { round: self.log.len() - 1, rounds: self.log.clone(), impasse })
-    }
-
-    fn symptom(&self, guide: &Guide, inputs: &InputSpace) -> Result<Symptom, Stop> {
-        Symptom::of(guide, &self.tracker, inputs, &self.macrostate, &self.log[self.log.len() - 1])
-    }
-}
 
 pub(super) struct Campaign<'a> {
     plan: &'a TestPlan,
@@ -77,30 +36,26 @@ pub(super) struct Campaign<'a> {
     rounds: usize,
     runs: usize,
     shown: Vec<bool>,
-    symptoms: FxHashSet<Symptom>,
-    deviations: Vec<Deviation>,
+    /// What the run in hand has been given.
+    given: Vec<Stimulus>,
+    deviations: Vec<FailingRun>,
+    most_deviations: usize,
 }
 
 impl<'a> Campaign<'a> {
     pub fn new(
         spec: &'a Module,
-        restricted: &'a Module,
         plan: &'a TestPlan,
-        program: &'a mut dyn Program,
-        monitor: &'a Monitor,
+        most_deviations: usize,
+        bench: Bench<'a>,
     ) -> Result<Self, Stop> {
-        let tracker = Tracker::new(restricted, plan.relation, latched(spec), monitor)?;
         let inputs = InputSpace::new(spec, &plan.barred);
+        // What an assumption allows depends on more than where the tour is.
+        let menu = inputs.menu().filter(|_| bench.environment.is_none());
         Ok(Self {
-            guide: Guide::new(spec, &tracker, monitor)?,
-            tour: inputs.menu().map(|menu| Tour::new(tracker.start(), menu)),
-            bench: Bench {
-                program,
-                macrostate: tracker.start(),
-                tracker,
-                log: Vec::new(),
-                monitor,
-            },
+            guide: Guide::new(spec, &bench.tracker, bench.monitor)?,
+            tour: menu.map(|menu| Tour::new(bench.tracker.start(), menu)),
+            bench,
             plan,
             inputs,
             detour: 0,
@@ -108,7 +63,8 @@ impl<'a> Campaign<'a> {
             rounds: 0,
             runs: 0,
             shown: vec![false; spec.vars.len()],
-            symptoms: FxHashSet::default(),
+            given: Vec::new(),
+            most_deviations,
             deviations: Vec::new(),
         })
     }
@@ -128,11 +84,14 @@ impl<'a> Campaign<'a> {
         let (unobserved, unshown) =
             outputs.filter(|&var| !is_shown(var)).partition(|it| self.plan.unobserved.contains(it));
         let (fired, unfired) = self.guide.tally(is_shown);
-        self.deviations.sort_by_key(|deviation| deviation.mismatch.round);
+        self.deviations.sort_by_key(|deviation| deviation.log.len());
         Results {
             rounds: self.rounds,
             runs: self.runs,
             deviations: self.deviations,
+            waived: self.bench.oracle.waived.clone(),
+            requirements: self.bench.oracle.requirements(),
+            lost_runs: self.bench.lost_runs,
             fired,
             unfired,
             knows_reach: self.guide.knows_reach(),
@@ -143,26 +102,49 @@ impl<'a> Campaign<'a> {
     }
 
     fn play_all(&mut self) -> Result<(), Halt> {
-        while self.rounds < self.plan.rounds && self.deviations.len() < self.plan.most_deviations {
-            let Some(inputs) = self.choose()? else {
+        while self.rounds < self.plan.rounds && self.deviations.len() < self.most_deviations {
+            let Some(mut inputs) = self.choose()? else {
                 self.bench.restart();
                 continue;
             };
+            if let Some((environment, at)) = &mut self.bench.environment {
+                let allowed = environment.nearest(at, &inputs)?;
+                inputs = allowed.filter(|it| self.inputs.admits(it)).unwrap_or(inputs);
+            }
             self.runs += usize::from(self.bench.log.is_empty());
-            let before = self.bench.play(&inputs)?;
+            self.given.truncate(self.bench.log.len());
+            let (before, stimulus) = (
+                self.bench.macrostate.clone(),
+                Stimulus { inputs, wait: self.bench.some_wait(&mut self.rng) },
+            );
+            let played = self.bench.play(&stimulus)?;
             self.rounds += 1;
             let Bench { tracker, macrostate, log, .. } = &self.bench;
-            let seen = &log[log.len() - 1];
-            self.shown.iter_mut().zip(seen).for_each(|(shown, value)| *shown |= value.is_some());
-            if let Some(tour) = &mut self.tour {
-                let (from, to) =
-                    before.as_ref().map_or((macrostate, None), |it| (it, Some(macrostate)));
-                tour.record(from, &inputs, seen, to);
+            for seen in log.last().iter().flat_map(|it| &it.parts) {
+                self.shown
+                    .iter_mut()
+                    .zip(seen)
+                    .for_each(|(shown, value)| *shown |= value.is_some());
             }
-            match before {
-                Some(before) => self.guide.credit(tracker, &before, seen)?,
-                None => self.deviate()?,
+            if let Some((tour, seen)) =
+                self.tour.as_mut().zip(log.last().and_then(|it| it.parts.last()))
+            {
+                let to = matches!(played, Played::Followed(_)).then_some(macrostate);
+                tour.record(&before, &stimulus.inputs, seen, to);
             }
+            self.given.push(stimulus);
+            match played {
+                Played::Followed(rounds) => {
+                    rounds
+                        .iter()
+                        .try_for_each(|(before, seen)| self.guide.credit(tracker, before, seen))?;
+                    continue;
+                }
+                Played::Deviant(incident) => self.deviate(&incident)?,
+                Played::Ended => {}
+            }
+            self.guide.give_up();
+            self.bench.restart();
         }
         Ok(())
     }
@@ -170,7 +152,8 @@ impl<'a> Campaign<'a> {
     /// The inputs of the next round, or none if the run is to end. A run has at least one round.
     fn choose(&mut self) -> Result<Option<Partial>, Stop> {
         let Bench { tracker, macrostate, log, .. } = &self.bench;
-        let wish = self.inputs.random(macrostate.phase(), log.last(), &mut self.rng);
+        let last = self.given[..log.len()].last().map(|it| &it.inputs);
+        let wish = self.inputs.random(macrostate.phase(), last, &mut self.rng);
         if self.guide.wasted <= FREE_WASTE + self.rounds / ROUNDS_PER_WASTE {
             match self.guide.advise(tracker, &self.inputs, macrostate, &wish)? {
                 Some(Guidance::Play(inputs)) => return Ok(Some(inputs)),
@@ -190,7 +173,7 @@ impl<'a> Campaign<'a> {
             }
             if self.detour > 0 {
                 self.detour -= 1;
-                let repeated = log.last().filter(|_| self.rng.bool());
+                let repeated = last.filter(|_| self.rng.bool());
                 let inputs =
                     repeated.map_or(wish.clone(), |it| self.inputs.of(macrostate.phase(), it));
                 if !tour.is_closed(macrostate, &inputs) {
@@ -218,37 +201,49 @@ impl<'a> Campaign<'a> {
         Ok(Some(wish))
     }
 
-    /// Keeps the run in hand, shrunk, if its symptom is new.
-    fn deviate(&mut self) -> Result<(), Halt> {
-        self.guide.give_up();
-        let Self { bench, guide, inputs, deviations, plan, .. } = self;
-        let symptom = bench.symptom(guide, inputs)?;
-        if self.symptoms.insert(symptom.clone()) {
-            let phase = |round: usize| if round == 0 { Phase::Init } else { Phase::Update };
-            let run: Vec<Partial> =
-                bench.log.iter().enumerate().map(|(at, it)| inputs.of(phase(at), it)).collect();
+    /// Keeps the run in hand, shrunk, for each of its deviations that is new.
+    fn deviate(&mut self, incident: &Incident) -> Result<(), Halt> {
+        let Self { bench, inputs, deviations, given, most_deviations, .. } = self;
+        let log = bench.log.clone();
+        for sought in incident.unwaived() {
+            if deviations.len() == *most_deviations
+                || deviations.iter().any(|it| it.deviation.id == sought.id)
+            {
+                continue;
+            }
             // It is kept at once, in case the program breaks down while it is shrunk.
-            deviations.push(Deviation { mismatch: bench.mismatch()?, is_repeatable: false });
+            deviations.push(FailingRun {
+                deviation: sought.clone(),
+                incident: incident.clone(),
+                log: log.clone(),
+                is_repeatable: false,
+            });
             let last = deviations.len() - 1;
-            let mut fails = |candidate: &[Partial]| {
+            let mut fails = |candidate: &[Stimulus]| {
                 bench.restart();
-                for round in candidate {
-                    if bench.play(round)?.is_none() {
-                        // If only one deviation is wanted, any will do.
-                        if plan.most_deviations > 1 && bench.symptom(guide, inputs)? != symptom {
-                            return Ok(None);
-                        }
-                        deviations[last] =
-                            Deviation { mismatch: bench.mismatch()?, is_repeatable: true };
-                        return Ok(Some(bench.log.len()));
-                    }
+                for stimulus in candidate {
+                    let incident = match bench.play(stimulus)? {
+                        Played::Followed(_) => continue,
+                        Played::Ended => break,
+                        Played::Deviant(incident) => incident,
+                    };
+                    // If only one deviation is wanted, any will do.
+                    let same =
+                        incident.unwaived().find(|it| *most_deviations == 1 || it.id == sought.id);
+                    let Some(deviation) = same.cloned() else { break };
+                    deviations[last] = FailingRun {
+                        deviation,
+                        incident,
+                        log: bench.log.clone(),
+                        is_repeatable: true,
+                    };
+                    return Ok(Some(bench.log.len()));
                 }
                 Ok(None)
             };
-            let repeated = fails(&run)?;
-            shrink(run[..repeated.unwrap_or(run.len())].to_vec(), inputs, &mut fails)?;
+            let repeated = fails(given)?;
+            shrink(given[..repeated.unwrap_or(given.len())].to_vec(), inputs, &mut fails)?;
         }
-        self.bench.restart();
         Ok(())
     }
 }

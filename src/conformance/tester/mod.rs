@@ -5,6 +5,7 @@
 //! or a reaction to an input that should be ignored shows in no command.
 
 mod bars;
+mod bench;
 mod campaign;
 mod evidence;
 mod guide;
@@ -12,23 +13,26 @@ mod inputs;
 mod plan;
 mod program;
 mod shrink;
-mod symptom;
 mod tour;
 
 use refine_lang::model::Module;
 
-pub use plan::{Bar, Deviation, Results, TestPlan};
+pub use plan::{Bar, FailingRun, Results, TestPlan};
 pub use program::{Halt, Program};
 
-use crate::schedule::{Monitor, Stop};
+use super::Judging;
+use crate::error::Abort;
+use crate::schedule::Monitor;
 
 pub fn test(
     spec: &Module,
     plan: &TestPlan,
+    judging: &Judging,
     program: &mut dyn Program,
     monitor: &Monitor,
-) -> Result<Results, Stop> {
+) -> Result<Results, Abort> {
     monitor.begin("preparing the test");
     let restricted = bars::restricted(spec, &plan.barred);
-    Ok(campaign::Campaign::new(spec, &restricted, plan, program, monitor)?.run())
+    let bench = bench::Bench::new([spec, &restricted], plan, judging, program, monitor)?;
+    Ok(campaign::Campaign::new(spec, plan, judging.most_deviations, bench)?.run())
 }

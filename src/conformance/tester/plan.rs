@@ -1,12 +1,14 @@
 //! What a test is asked to do, and what it found.
 
+use std::sync::Arc;
+
 use refine_lang::model::{Value, VarId};
 
 use super::program::Halt;
-use crate::conformance::Mismatch;
 use crate::coverage::Site;
-use crate::interpret::Partial;
+use crate::deviation::{Clause, Deviation, Incident};
 use crate::refinement::Relation;
+use crate::traces::LogEntry;
 
 /// What an input is not to be: the values of its first scalars. An event is barred with every value
 /// by its first alone.
@@ -21,8 +23,6 @@ pub struct TestPlan {
     pub rounds: usize,
     /// A run is ended after this many, unless it is on its way somewhere.
     pub depth: usize,
-    /// The test ends with this many distinct deviations.
-    pub most_deviations: usize,
     /// Each input keeps some value, and each event need not occur.
     pub barred: Vec<Bar>,
     /// Outputs that the program need not show.
@@ -30,9 +30,10 @@ pub struct TestPlan {
 }
 
 #[derive(Clone, Debug)]
-pub struct Deviation {
-    /// It has the whole run.
-    pub mismatch: Mismatch,
+pub struct FailingRun {
+    pub deviation: Arc<Deviation>,
+    pub incident: Incident,
+    pub log: Vec<LogEntry>,
     /// Whether the program did it more than once on these inputs.
     pub is_repeatable: bool,
 }
@@ -41,7 +42,12 @@ pub struct Deviation {
 pub struct Results {
     pub rounds: usize,
     pub runs: usize,
-    pub deviations: Vec<Deviation>,
+    pub deviations: Vec<FailingRun>,
+    pub waived: Vec<Arc<Deviation>>,
+    /// Each with whether some run obeyed it.
+    pub requirements: Vec<(Clause, bool)>,
+    /// The runs in which Spec could be in too many states to judge its timers or several messages.
+    pub lost_runs: usize,
     pub fired: usize,
     /// The commands that did not fire, without those that are known never to.
     pub unfired: Vec<Site>,
@@ -52,5 +58,5 @@ pub struct Results {
     /// Those that it never gave a value, as the plan allows.
     pub unobserved: Vec<VarId>,
     /// What ended the test early, with the run in hand. Its last round may be unanswered.
-    pub halt: Option<(Halt, Vec<Partial>)>,
+    pub halt: Option<(Halt, Vec<LogEntry>)>,
 }

@@ -1,15 +1,23 @@
 //! The program under test, as the tester sees it.
 
+use std::time::Duration;
+
 use refine_lang::Diagnostic;
 use refine_lang::model::{Phase, VarId};
 
 use crate::interpret::Partial;
 use crate::schedule::Stop;
+use crate::traces::LogEntry;
 
 /// What is under test.
 pub trait Program {
-    /// Plays one round, from the start again if it is [`Phase::Init`], and tells its outputs.
-    fn play(&mut self, phase: Phase, inputs: &Partial) -> Result<Partial, Halt>;
+    /// Gives it inputs, from the start again if it is [`Phase::Init`], and tells all that was seen.
+    fn play(
+        &mut self,
+        phase: Phase,
+        inputs: &Partial,
+        time: Option<Duration>,
+    ) -> Result<LogEntry, Halt>;
 
     /// Whether some answer said outright that the event did or did not occur. One that is always
     /// left out counts as not occurring, but the program may just as well not know of it.

@@ -1,6 +1,9 @@
 //! Makes a failing run short and plain, by delta debugging (Zeller and Hildebrandt, 2002).
 
+use std::time::Duration;
+
 use super::Halt;
+use super::bench::Stimulus;
 use super::inputs::InputSpace;
 use crate::interpret::Partial;
 
@@ -11,9 +14,9 @@ const SHORT: usize = 32;
 
 /// Shrinks the inputs of a failing run. `fails` plays some, and tells after how many they fail.
 pub(super) fn shrink(
-    run: Vec<Partial>,
+    run: Vec<Stimulus>,
     inputs: &InputSpace,
-    fails: impl FnMut(&[Partial]) -> Result<Option<usize>, Halt>,
+    fails: impl FnMut(&[Stimulus]) -> Result<Option<usize>, Halt>,
 ) -> Result<(), Halt> {
     let mut shrinker = Shrinker { run, fails, rounds: 0 };
     loop {
@@ -27,14 +30,14 @@ pub(super) fn shrink(
 }
 
 struct Shrinker<F> {
-    run: Vec<Partial>,
+    run: Vec<Stimulus>,
     fails: F,
     rounds: usize,
 }
 
-impl<F: FnMut(&[Partial]) -> Result<Option<usize>, Halt>> Shrinker<F> {
+impl<F: FnMut(&[Stimulus]) -> Result<Option<usize>, Halt>> Shrinker<F> {
     /// Adopts a change to the run if it still fails.
-    fn attempt(&mut self, change: impl FnOnce(&mut Vec<Partial>)) -> Result<bool, Halt> {
+    fn attempt(&mut self, change: impl FnOnce(&mut Vec<Stimulus>)) -> Result<bool, Halt> {
         if self.rounds > MOST_ROUNDS {
             return Ok(false);
         }
@@ -53,7 +56,15 @@ impl<F: FnMut(&[Partial]) -> Result<Option<usize>, Halt>> Shrinker<F> {
         while size > 0 {
             let mut start = 1;
             while start + size < self.run.len() {
-                if !self.attempt(|run| drop(run.drain(start..start + size)))? {
+                // The time of the rounds that go may be what the next one needs.
+                let cut = |run: &mut Vec<Stimulus>, keeps_time: bool| {
+                    let wait: Duration = run.drain(start..start + size).map(|it| it.wait).sum();
+                    run[start].wait += if keeps_time { wait } else { Duration::ZERO };
+                };
+                let takes_time = self.run[start..start + size].iter().any(|it| !it.wait.is_zero());
+                let is_cut = self.attempt(|run| cut(run, false))?
+                    || (takes_time && self.attempt(|run| cut(run, true))?);
+                if !is_cut {
                     start += if self.run.len() <= SHORT { 1 } else { size.div_ceil(2) };
                 }
             }
@@ -67,17 +78,22 @@ impl<F: FnMut(&[Partial]) -> Result<Option<usize>, Halt>> Shrinker<F> {
         let (plain, parts) = (inputs.plainest(), inputs.parts());
         let mut round = 0;
         while round < self.run.len() {
-            let is_plain =
-                self.run[round] == plain || self.attempt(|run| run[round] = plain.clone())?;
+            if !self.run[round].wait.is_zero() {
+                self.attempt(|run| run[round].wait = Duration::ZERO)?;
+            }
+            let is_plain = self.run.get(round).is_none_or(|it| it.inputs == plain)
+                || self.attempt(|run| run[round].inputs = plain.clone())?;
             for &part in parts.iter().filter(|_| !is_plain) {
                 let differs =
                     |it: &&Partial| part.iter().any(|v| it[v.index()] != plain[v.index()]);
-                let Some(mut plainer) = self.run.get(round).filter(differs).cloned() else {
+                let Some(mut plainer) =
+                    self.run.get(round).map(|it| &it.inputs).filter(differs).cloned()
+                else {
                     continue;
                 };
                 part.iter().for_each(|var| plainer[var.index()] = plain[var.index()]);
                 if parts.len() > 1 && inputs.admits(&plainer) {
-                    self.attempt(|run| run[round] = plainer)?;
+                    self.attempt(|run| run[round].inputs = plainer)?;
                 }
             }
             round += 1;

@@ -15,6 +15,9 @@ pub fn json(report: &Report, outlines: Vec<ModuleOutline>) -> String {
     let Report { finding, sources, warnings, .. } = report;
     let mut runs = Runs { places: Places::new(sources), all: Vec::new() };
     let (heading, tree, steps) = match finding {
+        Finding::Check(check) if !check.deviations.is_empty() || !check.audit.waived.is_empty() => {
+            ("Deviations", TreeView::of_deviations(check, &mut runs), &check.steps[..])
+        }
         Finding::Check(check) => {
             runs.add_failure("Counterexample", check);
             ("Proof", TreeView::of_check(check), &check.steps[..])

@@ -48,6 +48,6 @@ pub fn render(report: &Report, outlines: Vec<ModuleOutline>) -> String {
         .replacen("{{data}}", &data::json(report, outlines), 1)
 }
 
-fn hash(text: &str) -> String {
+pub fn hash(text: &str) -> String {
     format!("sha256-{}", BASE64_STANDARD.encode(Sha256::digest(text)))
 }

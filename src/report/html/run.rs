@@ -9,8 +9,8 @@ use super::places::Places;
 use crate::report::graph::{Parts, local};
 use crate::report::text::excerpt;
 use crate::report::{
-    BrokenDown, Check, Conclusion, Detail, Entry, Exhibit, ExhibitKind, Objection, PropertyResult,
-    Table,
+    BrokenDown, Check, Conclusion, Detail, Entry, Exhibit, ExhibitKind, Failure, Objection,
+    PropertyResult, Table,
 };
 use crate::traces::{Act, Assignment, Fact, Origin, Signal, Trace};
 
@@ -35,6 +35,15 @@ impl Runs<'_> {
     /// The position of the run, if the check fails.
     pub fn add_failure(&mut self, title: &str, check: &Check) -> Option<usize> {
         let Conclusion::Fails(failure) = &check.conclusion else { return None };
+        self.add_one_failure(title, check, failure)
+    }
+
+    pub fn add_one_failure(
+        &mut self,
+        title: &str,
+        check: &Check,
+        failure: &Failure,
+    ) -> Option<usize> {
         let (trace, explanation) = (&failure.trace, &failure.explanation);
         let interest = |var: VarId| match failure.observed[var.index()] {
             true if explanation.disputed.contains(&var) => Interest::Disputed,

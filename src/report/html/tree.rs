@@ -45,6 +45,23 @@ impl TreeView {
         tree
     }
 
+    pub fn of_deviations(check: &Check, runs: &mut Runs<'_>) -> Self {
+        let failures = check.named_failures().map(|(deviation, failure)| TreeItem {
+            title: deviation.id.clone(),
+            badge: Some((deviation.level.keyword(), Status::Fails.verdict())),
+            run: runs.add_one_failure(&deviation.id, check, failure),
+            ..TreeItem::default()
+        });
+        let waived = check.audit.waived.iter().map(|deviation| TreeItem {
+            title: deviation.id.clone(),
+            badge: Some(("waived", Status::Unknown.verdict())),
+            text: deviation.waiver.iter().map(|it| it.reason.as_str()).collect(),
+            ..TreeItem::default()
+        });
+        let branches = Vec::from_iter(failures.chain(waived));
+        Self { roots: (0..branches.len()).collect(), branches }
+    }
+
     pub fn of_lemmas(lemmas: &Lemmas, runs: &mut Runs<'_>) -> Self {
         let mut tree = Self::default();
         let mut branches: Vec<usize> = Vec::new();

@@ -4,14 +4,16 @@ use refine_lang::source::Sources;
 use serde_json::{Value as Json, json};
 
 use super::coverage::commands;
-use super::{JsonRounds, Object, ShownRuns, diagnostics, explanation};
-use crate::report::{Conformance, Departure, RejectedRound, Replayed, Simulated, Tested};
+use super::{JsonRounds, Object, ShownRuns, audit, diagnostics, explanation};
+use crate::conformance::Unfollowed;
+use crate::report::{Captured, Conformance, Departure, RejectedRound, Replayed, Simulated, Tested};
 use crate::traces::Fact;
 
 impl<'a> Object<'a> {
     pub(super) fn conformance(&mut self, conformance: &'a Conformance, sources: &Sources) {
         match conformance {
             Conformance::Replayed(replayed) => self.replayed(replayed, sources),
+            Conformance::Captured(captured) => self.captured(captured, sources),
             Conformance::Tested(tested) => self.tested(tested, sources),
             Conformance::Simulated(simulated) => self.simulated(simulated),
         }
@@ -22,11 +24,42 @@ impl<'a> Object<'a> {
         self.set("rounds", replayed.rounds);
         self.set("unshown", replayed.unsaid.values.clone());
         self.set("absent", replayed.unsaid.events.clone());
-        if let Some((line, rejection)) = &replayed.rejection {
+        if let Some((line, rejection)) = replayed.first_rejection() {
             self.set("round", rejection.round);
-            self.set("line", *line);
+            self.set("line", line);
             self.set("explanation", reasons(rejection, sources));
         }
+        if !replayed.deviations.is_empty() {
+            self.set(
+                "deviations",
+                departures(
+                    &replayed.deviations,
+                    sources,
+                    |it| json!({"line": it.line, "count": it.count}),
+                ),
+            );
+        }
+        if let Some((why, line)) = replayed.unfollowed {
+            self.set("unjudged", json!([{"reason": reason(why), "runs": 1, "line": line}]));
+        }
+        self.head.extend(audit::fields(&replayed.audit, sources));
+    }
+
+    fn captured(&mut self, captured: &Captured, sources: &Sources) {
+        self.set("packets", captured.packets);
+        self.set("judged", captured.judged);
+        self.set("skipped", captured.latecomers);
+        self.set("conversations", captured.conversations);
+        self.set("unshown", captured.unknown.clone());
+        let unjudged = captured.unfollowed.iter().map(
+            |&(why, runs, frame)| json!({"reason": reason(why), "runs": runs, "frame": frame}),
+        );
+        self.set("unjudged", unjudged.collect::<Json>());
+        self.set(
+            "deviations",
+            departures(&captured.deviations, sources, |it| json!({"count": it.count})),
+        );
+        self.head.extend(audit::fields(&captured.audit, sources));
     }
 
     fn tested(&mut self, tested: &Tested, sources: &Sources) {
@@ -42,16 +75,15 @@ impl<'a> Object<'a> {
         );
         self.set("unshown", [&tested.unshown[..], &tested.unobserved].concat());
         self.set("unobserved", tested.unobserved.clone());
-        let describe = |Departure { rejection, log, is_repeatable, saved_in }: &Departure| {
-            json!({
-                "round": rejection.round,
-                "repeatable": is_repeatable,
-                "file": saved_in,
-                "explanation": reasons(rejection, sources),
-                "trace": log,
-            })
-        };
-        self.set("deviations", tested.deviations.iter().map(describe).collect::<Json>());
+        let more = |it: &Departure| json!({"repeatable": it.is_repeatable, "file": it.saved_in, "trace": it.log});
+        self.set("deviations", departures(&tested.deviations, sources, more));
+        self.head.extend(audit::fields(&tested.audit, sources));
+        if tested.lost_runs > 0 {
+            self.set(
+                "unjudged",
+                json!([{"reason": reason(Unfollowed::Lost), "runs": tested.lost_runs}]),
+            );
+        }
         if let Some(first) = tested.deviations.first() {
             self.set("round", first.rejection.round);
             self.set("counterexample", json!({"shortest": false, "trace": first.log}));
@@ -73,6 +105,35 @@ impl<'a> Object<'a> {
         self.set("watched", simulated.watched.clone());
         self.evidence = simulated.trace.as_ref().map(|trace| ShownRuns::Trace(JsonRounds(trace)));
     }
+}
+
+fn reason(why: Unfollowed) -> &'static str {
+    match why {
+        Unfollowed::Cut => "cut",
+        Unfollowed::Lost => "too-many-states",
+        Unfollowed::Outside => "assumption",
+    }
+}
+
+/// `more` gives an object with the fields of one command.
+fn departures(all: &[Departure], sources: &Sources, more: impl Fn(&Departure) -> Json) -> Json {
+    let describe = |it: &Departure| {
+        let mut object = audit::deviation(&it.deviation, sources);
+        object[it.rejection.noun] = it.rejection.round.into();
+        object["explanation"] = reasons(&it.rejection, sources);
+        if let Some(timer) = &it.mistiming {
+            let [started, due, seen] =
+                [timer.started, timer.due, timer.seen].map(|it| it.as_secs_f64());
+            object["timer"] = json!({"name": timer.timer, "early": timer.is_early, "started": started, "due": due, "seen": seen});
+        }
+        more(it)
+            .as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(name, value)| object[name] = value.clone());
+        object
+    };
+    all.iter().map(describe).collect()
 }
 
 fn reasons(rejection: &RejectedRound, sources: &Sources) -> Json {

@@ -3,7 +3,7 @@
 use super::page::Page;
 use super::verdict::{headline, write_progress, write_relation};
 use super::verdict::{within, write_constraint};
-use super::{coverage, failure, proof, steps};
+use super::{audit, coverage, failure, proof, steps};
 use crate::refinement::{Attempt, AttemptResult, Method, RequirementLevel};
 use crate::report::{Check, Conclusion, Stats};
 
@@ -12,8 +12,16 @@ pub(super) fn write_check(page: &mut Page<'_>, check: &Check, stats: &Stats) {
     let assuming = (check.assumption.as_ref())
         .map_or(String::new(), |assumed| format!(", assuming {}", assumed.environment));
     let claim = match conclusion {
+        Conclusion::Holds if check.audit.has_stale_waivers() => audit::stale(&check.audit),
         Conclusion::Holds => {
-            format!("{imp} refines {spec}{}{assuming}", within(check.within.as_deref()))
+            let (within, up_to) = (within(check.within.as_deref()), audit::up_to(&check.audit));
+            format!("{imp} refines {spec}{within}{assuming}{up_to}")
+        }
+        Conclusion::Fails(_) if check.deviations.len() > 1 => {
+            format!("{imp} deviates from {spec} in {} ways{assuming}", check.deviations.len())
+        }
+        Conclusion::Unsurveyed => {
+            format!("no search can tell whether all deviations of {imp} from {spec} are waived")
         }
         Conclusion::Fails(failure) if failure.breakdown.is_some() => {
             format!("{imp} does not refine {spec}{assuming}, since it breaks down")
@@ -35,15 +43,32 @@ pub(super) fn write_check(page: &mut Page<'_>, check: &Check, stats: &Stats) {
             format!("this engine cannot tell whether {imp} refines {spec}")
         }
     };
-    headline(page, conclusion.status(), &claim);
+    headline(page, check.status(), &claim);
     write_summary(page, check);
+    audit::write_summary(page, &check.audit);
     if let Some(free) = coverage::free_outputs(page, check) {
         page.field("free", &free);
     }
     coverage::write_inertia(page, check);
     match conclusion {
         Conclusion::Holds => check.proof.iter().for_each(|proof| proof::write(page, proof)),
-        Conclusion::Fails(failure) => failure::write(page, check, failure),
+        Conclusion::Fails(failure) if check.deviations.is_empty() => failure::write(page, check, failure),
+        Conclusion::Fails(_) => {
+            if !check.has_every_deviation {
+                page.field("note", "there may be other deviations");
+            }
+            for (number, (deviation, failure)) in (1..).zip(check.named_failures()) {
+                audit::write_heading(page, (check.deviations.len() > 1).then_some(number), deviation);
+                failure::write(page, check, failure);
+            }
+        }
+        Conclusion::Unsurveyed => page.field(
+            "hint",
+            &format!("that takes small data, or else that {spec} makes no choice and takes no step that its outputs do not show"),
+        ),
+        Conclusion::SafeOnly(None) if !check.audit.waived.is_empty() => {
+            page.field("hint", "fairness is not decided where deviations are waived")
+        }
         Conclusion::Stopped(stopped) | Conclusion::SafeOnly(Some(stopped)) => {
             write_progress(page, stopped, stats)
         }
@@ -54,6 +79,7 @@ pub(super) fn write_check(page: &mut Page<'_>, check: &Check, stats: &Stats) {
         ),
         Conclusion::EngineTooWeak => page.field("hint", "leave out --engine to try them all"),
     }
+    audit::write(page, &check.audit);
     coverage::write_exercise(page, check);
     steps::write(page, &check.steps);
 }

@@ -1,43 +1,118 @@
 //! The text of `replay`, `test` and `simulate`.
 
 use super::coverage::write_commands;
-use super::failure::write_objections;
 use super::page::{Ink, Page, counted};
-use super::{headline, rounds, write_progress, write_relation};
+use super::rejection::{self, write_departures};
+use super::{audit, headline, rounds, write_progress, write_relation};
+use crate::conformance::Unfollowed;
 use crate::report::{
-    Conformance, Departure, Detail, RejectedRound, Replayed, Simulated, Stats, Status, Table,
-    Tested,
+    Captured, Conformance, Detail, Replayed, Simulated, Stats, Status, Table, Tested,
 };
-
-/// The most rounds of a folded deviation.
-const MOST_ROUNDS: usize = 32;
 
 pub fn write(page: &mut Page<'_>, conformance: &Conformance, stats: &Stats) {
     match conformance {
         Conformance::Replayed(replayed) => write_replayed(page, replayed, conformance.status()),
+        Conformance::Captured(captured) => write_captured(page, captured, conformance.status()),
         Conformance::Tested(tested) => write_tested(page, tested, conformance.status(), stats),
         Conformance::Simulated(simulated) => write_simulated(page, simulated),
     }
 }
 
 fn write_replayed(page: &mut Page<'_>, replayed: &Replayed, status: Status) {
-    let Replayed { module, log, relation, rounds, rejection, unsaid } = replayed;
-    let claim = match rejection {
-        None => format!("{log} is a run of {module}, of {}", counted(*rounds, "round")),
-        Some((line, _)) => format!("{module} cannot match line {line} of {log}"),
+    let Replayed {
+        module,
+        log,
+        relation,
+        rounds,
+        rejection,
+        unsaid,
+        deviations,
+        audit,
+        unfollowed,
+    } = replayed;
+    let claim = match (replayed.first_rejection(), unfollowed, status) {
+        _ if deviations.len() > 1 => {
+            format!("{log} deviates from {module} in {} ways", deviations.len())
+        }
+        (Some((line, _)), ..) => format!("{module} cannot match line {line} of {log}"),
+        (_, Some((_, line)), Status::Unknown) => format!("{log} was judged only up to line {line}"),
+        (.., Status::Fails) => audit::stale(audit),
+        _ => format!(
+            "{log} is a run of {module}, of {}{}",
+            counted(*rounds, "round"),
+            audit::up_to(audit)
+        ),
     };
     headline(page, status, &claim);
     write_relation(page, relation, module, status);
-    if let Some((_, rejection)) = rejection {
-        return write_rejection(page, rejection, module, "the log shows");
+    audit::write_summary(page, audit);
+    if let Some((why, line)) =
+        unfollowed.filter(|it| it.0 != Unfollowed::Cut || deviations.is_empty())
+    {
+        page.field("unjudged", &format!("what follows line {line}, {}", because(why, module)));
     }
-    write_names(page, "unchecked", "the log never gave a value for", &unsaid.values);
-    write_names(
-        page,
-        "absent",
-        "the log never named, and so rules out, the events",
-        &unsaid.events,
-    );
+    if let Some((_, rejection)) = rejection {
+        return rejection::write(page, rejection, module, "the log shows");
+    }
+    if deviations.is_empty() {
+        write_names(page, "unchecked", "the log never gave a value for", &unsaid.values);
+        write_names(
+            page,
+            "absent",
+            "the log never named, and so rules out, the events",
+            &unsaid.events,
+        );
+    }
+    write_departures(page, deviations, module, "the log shows");
+    audit::write(page, audit);
+}
+
+fn because(why: Unfollowed, spec: &str) -> String {
+    match why {
+        Unfollowed::Cut => "where a deviation ends the run".to_owned(),
+        Unfollowed::Outside => "where the inputs leave the assumption".to_owned(),
+        Unfollowed::Lost => format!(
+            "which no state of {spec} that was tried can follow. It can be in too many to try all: let \
+             it choose a wide value only in a round that shows it"
+        ),
+    }
+}
+
+fn write_captured(page: &mut Page<'_>, captured: &Captured, status: Status) {
+    let Captured {
+        spec, file, packets, judged, latecomers, conversations, deviations, audit, ..
+    } = captured;
+    let claim = match (&deviations[..], status) {
+        ([only], _) => format!("{file} deviates from {spec} at frame {}", only.rejection.round),
+        ([_, ..], _) => format!("{file} deviates from {spec} in {} ways", deviations.len()),
+        (_, Status::Fails) => audit::stale(audit),
+        (_, Status::Unknown) => format!("{file} was judged only in part"),
+        _ => format!("{spec} allows all that {file} shows{}", audit::up_to(audit)),
+    };
+    headline(page, status, &claim);
+    let (packets, conversations) =
+        (counted(*packets, "packet"), counted(*conversations, "conversation"));
+    page.field("judged", &format!("{judged} of {packets}, in {conversations}"));
+    if *latecomers > 0 {
+        page.field(
+            "skipped",
+            &format!(
+                "{} of conversations whose start is not there",
+                counted(*latecomers, "packet")
+            ),
+        );
+    }
+    write_names(page, "unknown", "the mapping has no rule for", &captured.unknown);
+    audit::write_summary(page, audit);
+    for &(why, count, frame) in &captured.unfollowed {
+        let rest = counted(count, "conversation");
+        page.field(
+            "unjudged",
+            &format!("the rest of {rest}, the first after frame {frame}, {}", because(why, spec)),
+        );
+    }
+    write_departures(page, deviations, spec, "the capture shows");
+    audit::write(page, audit);
 }
 
 /// A field that ends in a list, unless that is empty.
@@ -56,7 +131,12 @@ fn write_tested(page: &mut Page<'_>, tested: &Tested, status: Status, stats: &St
         (None, 0) if tested.lacks_outputs() => {
             format!("the program did not show every output of {spec}")
         }
-        (None, 0) => format!("{spec} allows all that the program did in this test"),
+        (None, 0) if status == Status::Unknown => "some runs were judged only in part".to_owned(),
+        (None, 0) if status == Status::Fails => audit::stale(&tested.audit),
+        (None, 0) => format!(
+            "{spec} allows all that the program did in this test{}",
+            audit::up_to(&tested.audit)
+        ),
         (_, 1) => format!("the program deviates from {spec}"),
         (_, count) => format!("the program deviates from {spec} in {count} ways"),
     };
@@ -79,6 +159,11 @@ fn write_tested(page: &mut Page<'_>, tested: &Tested, status: Status, stats: &St
             ),
         },
     );
+    audit::write_summary(page, &tested.audit);
+    if tested.lost_runs > 0 {
+        let runs = counted(tested.lost_runs, "run");
+        page.field("unjudged", &format!("the rest of {runs}, {}", because(Unfollowed::Lost, spec)));
+    }
     if tested.rounds > 0 && deviations.is_empty() {
         write_names(page, "untested", "the program never gave a value for", &tested.unshown);
     }
@@ -95,52 +180,13 @@ fn write_tested(page: &mut Page<'_>, tested: &Tested, status: Status, stats: &St
     if let Some(stopped) = &tested.stopped {
         write_progress(page, stopped, stats);
     }
-    for (number, departure) in (1..).zip(deviations) {
-        if deviations.len() > 1 {
-            page.end_line();
-            page.line(Ink::Bold, &format!("Deviation {number}"));
-        }
-        write_departure(page, departure, spec);
-    }
+    write_departures(page, deviations, spec, "the program answered");
+    audit::write(page, &tested.audit);
     // After an early end most commands have had no chance.
     if !unfired.is_empty() && (status == Status::Holds || page.style.detail == Detail::Full) {
         page.paragraph(&format!("These {noun}s did not fire:"));
         write_commands(page, unfired);
     }
-}
-
-fn write_departure(page: &mut Page<'_>, departure: &Departure, spec: &str) {
-    write_rejection(page, &departure.rejection, spec, "the program answered");
-    if !departure.is_repeatable {
-        page.paragraph(
-            "The program did not do that again on the same inputs. It makes choices of its own, or \
-             a reset leaves something behind.",
-        );
-    }
-    if let Some(file) = &departure.saved_in {
-        page.paragraph(&format!("The log is in {file}."));
-    }
-}
-
-fn write_rejection(page: &mut Page<'_>, rejection: &RejectedRound, spec: &str, who: &str) {
-    let RejectedRound { round, rounds, explanation } = rejection;
-    let shown = &rounds[rounds.len().saturating_sub(page.limit(MOST_ROUNDS))..];
-    let (first, width) = (round + 1 - shown.len(), round.to_string().len().max("round".len()));
-    page.end_line();
-    page.line(Ink::Faint, &format!("  {:>width$}  what was seen", "round"));
-    if first > 0 {
-        page.line(Ink::Faint, &format!("  {:>width$}", "..."));
-    }
-    for (number, facts) in (first..).zip(shown) {
-        let pieces = if facts.is_empty() { vec!["(nothing)".to_owned()] } else { page.list(facts) };
-        page.hang(&format!("  {number:>width$}  "), Ink::Plain, pieces);
-    }
-    let seen = rejection.seen();
-    if !seen.is_empty() {
-        page.paragraph(&format!("In round {round}, {who} this:"));
-        page.hang("  - ", Ink::Red, page.list(&seen));
-    }
-    write_objections(page, explanation, spec, *round);
 }
 
 fn write_simulated(page: &mut Page<'_>, simulated: &Simulated) {

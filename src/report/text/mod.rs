@@ -1,5 +1,6 @@
 //! A report as text for people.
 
+mod audit;
 mod breakdown;
 mod certification;
 mod check;
@@ -13,12 +14,14 @@ mod lemmas;
 mod page;
 mod proof;
 mod refusal;
+mod rejection;
 mod review;
 mod rounds;
 mod script;
 mod starvation;
 mod statistics;
 mod steps;
+mod suite;
 mod verdict;
 mod verification;
 
@@ -52,7 +55,7 @@ fn write_finding(page: &mut Page<'_>, finding: &Finding, stats: &Stats) {
             page.line(Ink::Plain, &format!("{module} has {count} reachable state{plural}{within}"));
         }
         Finding::Lemmas(all) => lemmas::write(page, all, stats),
-        Finding::LemmaNames(names) => names.iter().for_each(|name| page.line(Ink::Plain, name)),
+        Finding::Names(names) => names.iter().for_each(|name| page.line(Ink::Plain, name)),
         Finding::Witness(text) | Finding::Expansion(text) => {
             text.lines().for_each(|line| page.line(Ink::Plain, line))
         }
@@ -63,6 +66,7 @@ fn write_finding(page: &mut Page<'_>, finding: &Finding, stats: &Stats) {
         Finding::Certification(found) => certification::write(page, found),
         Finding::Review(review) => review::write(page, review),
         Finding::Conformance(found) => conformance::write(page, found, stats),
+        Finding::Suite(run) => suite::write(page, run),
         Finding::Survey(survey) => coverage::write(page, survey),
         Finding::Stopped(stopped) => {
             headline(page, stopped.status(), &stopped.reason.to_string());

@@ -258,6 +258,14 @@ impl<'a> Run<'a> {
             store.set(change.unit, new);
             store.uses.push((change.unit.vars[0], Use::Write));
         }
+        if target.ty.is_timer() {
+            // A clock must know which timer of an array starts afresh.
+            for (timer, is_meant) in &target.options {
+                let kind = MarkKind::Assignment(timer.vars.into(), value.clone());
+                self.checker.mark(is_meant, span, kind);
+            }
+            return Ok(());
+        }
         self.note(span, MarkKind::Assignment(targets.into(), value));
         Ok(())
     }

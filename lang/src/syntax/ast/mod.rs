@@ -93,6 +93,8 @@ pub struct Atom {
 
 #[derive(Clone, Debug)]
 pub struct Command {
+    /// `must "…":` or `may "…":`.
+    pub requirement: Option<(crate::model::Level, Name)>,
     /// Those of each `for r in D :`.
     pub binders: Vec<Binder>,
     pub label: Option<Name>,

@@ -3,7 +3,7 @@
 use chumsky::prelude::*;
 
 use super::{Grammar, Rule, after, indices, parens, recovering};
-use crate::model::{AtomKind, Class};
+use crate::model::{AtomKind, Class, Level};
 use crate::syntax::Token::{self, *};
 use crate::syntax::ast::{self, Action, Assign, Command, Decl, Expr, Guard, Leaf, Macro};
 
@@ -124,9 +124,19 @@ impl<'a> Grammar<'a> {
         // The label may stand before the binders or behind them.
         let heading = group((label.clone(), binders, label))
             .filter(|(before, _, behind)| before.is_none() || behind.is_none());
+        let cited = |level: Level| {
+            self.after_word(level.keyword(), self.text()).map(move |text| (level, text))
+        };
+        // A variable may be called `must`, so only the text tells.
+        let requirement = self.only_where(
+            |tokens, at| tokens.kinds().get(at + 1) == Some(&Text),
+            cited(Level::Must).or(cited(Level::May)).then_ignore(just(Colon)).boxed(),
+        );
+        let heading = requirement.or_not().then(heading);
         let command = after(Box, group((heading, guard, after(Arrow, assigns.boxed()))).boxed());
         (self.spanned(command))
-            .map(|(((before, binders, behind), guard, assigns), span)| Command {
+            .map(|(((requirement, (before, binders, behind)), guard, assigns), span)| Command {
+                requirement,
                 binders,
                 label: before.or(behind),
                 guard,

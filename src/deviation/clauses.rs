@@ -1,0 +1,223 @@
+//! The requirements and branches of a specification, and which of them a wrong output breaks.
+//!
+//! Their names come from the text alone, with no line numbers, so they outlast edits elsewhere.
+
+use refine_lang::lower::passages;
+use refine_lang::model::BinaryOp::Eq;
+use refine_lang::model::{
+    Atom, Body, Entry, Expr, Level, MarkKind, Module, Phase, PickKind, Process, Sort, Time, VarId,
+};
+use refine_lang::source::{Sources, Span};
+use rustc_hash::FxHashMap;
+
+use super::outputs::Output;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ClauseId(pub usize);
+
+/// A requirement, or else a branch that stands in none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clause {
+    pub name: String,
+    /// None for a branch.
+    pub level: Option<Level>,
+    /// The first place that has it.
+    pub span: Span,
+}
+
+/// A clause, with the rounds that it speaks of.
+pub type Guarded = (Expr, ClauseId);
+
+/// The lists of the processes are in the order in which a round passes them.
+#[derive(Default)]
+pub struct Clauses {
+    pub all: Vec<Clause>,
+    ids: FxHashMap<(String, Option<Level>), ClauseId>,
+    /// For each written atom and phase, those of the branches of its [`Step`](crate::system::Step).
+    pub of_commands: FxHashMap<(usize, Phase), Vec<ClauseId>>,
+    /// By the first scalar of an output: the statements that give it, and the requirements around those.
+    giving: FxHashMap<VarId, [Vec<Guarded>; 2]>,
+    /// Where a round comes to a requirement, and where it enters any block.
+    met: Vec<Guarded>,
+    entered: Vec<Guarded>,
+    /// Where it does what a requirement says, and where it passes over a `should`.
+    pub obeyed: Vec<Guarded>,
+    pub skipped: Vec<(VarId, ClauseId)>,
+    /// For each timer: the rounds that assign it, and the first requirement of an action after it.
+    pub assigning: FxHashMap<VarId, Vec<Expr>>,
+    pub of_timers: FxHashMap<VarId, ClauseId>,
+}
+
+fn words(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
+
+impl Clauses {
+    /// The module is lowered so that it may pass over each `should`.
+    pub fn new(spec: &Module, sources: &Sources) -> Self {
+        let (mut clauses, network) = (Self::default(), &spec.network);
+        let idle = clauses.id(format!("{} with no input", spec.name), None, spec.span());
+        clauses.entered.push((Expr::truth(true), idle));
+        for event in network.inputs.iter().map(|it| it[0]) {
+            let name = format!("{} on {}", spec.name, spec.name_in_text(event));
+            let id = clauses.id(name, None, spec[spec[event].decl].span);
+            clauses.entered.push((Expr::var(event, &Sort::Event, Time::New), id));
+        }
+        let passed =
+            Vec::from_iter((0..network.processes.len()).map(|at| passages(spec, at, |_| true)));
+        let handlers = network
+            .handlers
+            .iter()
+            .map(|&(at, own)| (at, network.processes[at].actions.len() + own));
+        for (at, own) in network.actions.iter().copied().chain(handlers) {
+            let (process, passed) = (&network.processes[at], &passed[at][own]);
+            let (heading, span, body) = Self::heading(spec, process, own);
+            let whole = clauses.id(heading, None, span);
+            clauses.entered.push((passed.runs.clone(), whole));
+            let first = clauses.add_body(spec, body, whole, &passed.marks, sources);
+            if let Some(timer) = process.actions.get(own).and_then(|it| it.timer) {
+                clauses.of_timers.entry(timer).or_insert(first.unwrap_or(whole));
+            }
+        }
+        for (at, atom) in spec.atoms.iter().enumerate().filter(|(_, it)| !it.purpose.is_lowered()) {
+            clauses.add_atom(spec, at, atom, sources);
+        }
+        clauses
+    }
+
+    fn heading<'a>(spec: &Module, process: &'a Process, body: usize) -> (String, Span, &'a Body) {
+        if let Some(action) = process.actions.get(body) {
+            return (format!("{} {}", process.name, action.name), action.span, &action.body);
+        }
+        let handler = &process.handlers[body - process.actions.len()];
+        let event = spec.name_in_text(handler.event[0]).rsplit('/').next().unwrap_or_default();
+        (format!("{} on {event}", process.name), handler.span, &handler.body)
+    }
+
+    fn id(&mut self, name: String, level: Option<Level>, span: Span) -> ClauseId {
+        *self.ids.entry((name.clone(), level)).or_insert_with(|| {
+            self.all.push(Clause { name, level, span });
+            ClauseId(self.all.len() - 1)
+        })
+    }
+
+    /// Tells its first requirement.
+    fn add_body(
+        &mut self,
+        spec: &Module,
+        body: &Body,
+        whole: ClauseId,
+        passed: &[(usize, Expr)],
+        sources: &Sources,
+    ) -> Option<ClauseId> {
+        let passed = FxHashMap::from_iter(passed.iter().cloned());
+        let (mut open, mut requirements) = (Vec::<Guarded>::new(), Vec::new());
+        // Each test with the rounds in which it fails, and each block with its branch.
+        let (mut tests, mut blocks) = (Vec::<(Span, Expr)>::new(), Vec::<(Span, ClauseId)>::new());
+        let within = |inner: Span, outer: Span| {
+            inner.file == outer.file && outer.start <= inner.start && inner.end <= outer.end
+        };
+        for (at, mark) in body.marks.iter().enumerate() {
+            let when = passed.get(&at).cloned().unwrap_or(Expr::truth(false));
+            let around = blocks.iter().rfind(|it| within(mark.span, it.0)).or(blocks.last());
+            let here = open.last().map(|it| it.1).or(around.map(|it| it.1)).unwrap_or(whole);
+            match &mark.kind {
+                MarkKind::Requirement(level, text) => {
+                    let id = self.id(words(text), Some(*level), mark.span);
+                    requirements.push((mark.span, id));
+                    open.push((when.clone(), id));
+                    self.met.push((when, id));
+                }
+                MarkKind::EndOfRequirement => drop(open.pop()),
+                MarkKind::Test(truth) => tests.push((mark.span, mark.when.and(&truth.negated()))),
+                MarkKind::Block(entry) => {
+                    let before = at.checked_sub(1).map(|it| &body.marks[it].kind);
+                    if let (Entry::Option, Some(MarkKind::Requirement(..))) = (entry, before) {
+                        self.obeyed.push((when.clone(), here));
+                    }
+                    let test = match (entry, before) {
+                        (Entry::Then | Entry::Handler, Some(MarkKind::Test(_))) => {
+                            tests.last().map(|it| ("if", it.0))
+                        }
+                        (Entry::Else, _) => {
+                            tests.iter().rfind(|it| it.1 == mark.when).map(|it| ("unless", it.0))
+                        }
+                        _ => None,
+                    };
+                    let branch = match test.filter(|_| open.is_empty()) {
+                        None if *entry == Entry::Handler => whole,
+                        None => here,
+                        Some((word, span)) => {
+                            let name = format!(
+                                "{} {word} {}",
+                                self.all[whole.0].name,
+                                words(sources.snippet(span))
+                            );
+                            self.id(name, None, span)
+                        }
+                    };
+                    blocks.extend(open.is_empty().then_some((mark.span, branch)));
+                    self.entered.push((when, branch));
+                }
+                kind => {
+                    for &var in kind.targets() {
+                        let [statements, around] = self.giving.entry(var).or_default();
+                        statements.push((when.clone(), here));
+                        around.extend(open.iter().cloned());
+                        if let Sort::Timer(_) = spec[var].sort {
+                            self.assigning.entry(var).or_default().push(when.clone());
+                        }
+                    }
+                }
+            }
+        }
+        for pick in body.picks.iter().filter(|it| matches!(it.kind, PickKind::Should)) {
+            let statement = spec[spec[pick.vars[0]].decl].span;
+            let own = requirements.iter().filter(|it| within(it.0, statement));
+            self.skipped.extend(own.min_by_key(|it| it.0.start).map(|it| (pick.vars[0], it.1)));
+        }
+        requirements.first().map(|it| it.1)
+    }
+
+    fn add_atom(&mut self, spec: &Module, at: usize, atom: &Atom, sources: &Sources) {
+        let first = atom.controls.iter().find(|&&var| !spec.is_scratch(var));
+        let name = match (&atom.name, first) {
+            (Some(name), _) => name,
+            (None, Some(&var)) => spec[spec[var].decl].name.rsplit('/').next().unwrap_or_default(),
+            (None, None) => "",
+        };
+        for phase in [Phase::Init, Phase::Update] {
+            let mut ids = Vec::new();
+            for command in atom.commands(phase) {
+                let text = sources.snippet(command.span).trim_start_matches("[]");
+                let guard = words(text.split("->").next().unwrap_or_default());
+                ids.push(match (&command.requirement, &command.label) {
+                    (Some((level, text)), _) => self.id(words(text), Some(*level), command.span),
+                    (None, Some(label)) => self.id(format!("{name} {label}"), None, command.span),
+                    (None, None) if phase == Phase::Init => {
+                        self.id(format!("{name} at first"), None, command.span)
+                    }
+                    (None, None) => self.id(format!("{name} if {guard}"), None, command.span),
+                });
+            }
+            ids.push(self.id(format!("{name} otherwise"), None, atom.span));
+            self.of_commands.insert((at, phase), ids);
+        }
+    }
+
+    /// The first that holds of a round is broken if the processes give a wrong `output` in it: the
+    /// clause of the statement that gave it, or else the last that the round came to.
+    pub fn suspects(&self, output: &Output) -> Vec<Guarded> {
+        let none = [Vec::new(), Vec::new()];
+        let [statements, around] = self.giving.get(&output.vars[0]).unwrap_or(&none);
+        // A variable that stays as it is would have been assigned in one of the requirements around.
+        let around = self.met.iter().filter(|it| !output.is_event && around.contains(it));
+        let all = self.entered.iter().chain(&self.met).chain(around).chain(statements);
+        all.rev().filter(|it| !it.0.is_false()).cloned().collect()
+    }
+
+    /// When a round passes over a `should`.
+    pub fn skips(spec: &Module, pick: VarId) -> Expr {
+        Expr::var(pick, &spec[pick].sort, Time::New).with(Eq, 1)
+    }
+}

@@ -1,0 +1,105 @@
+//! Where a specification may be, as far as a run has been explained.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+use std::time::Duration;
+
+use refine_lang::model::Value;
+use rustc_hash::FxHashMap;
+
+use super::clauses::ClauseId;
+use super::clock::Alarm;
+
+/// Those of the scalars that make a state. None before round 0.
+type KeptValues = Option<Rc<[Value]>>;
+
+/// How many of the waiting inputs and outputs are explained.
+pub type Explained = [usize; 2];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Hypothesis {
+    /// The `should`s that it has passed over. It counts only once all without any have failed.
+    pub skipped: Vec<ClauseId>,
+    pub explained: Explained,
+    pub state: KeptValues,
+    /// For each timer.
+    pub alarms: Vec<Option<Alarm>>,
+    /// The earliest time of its last round.
+    pub now: Duration,
+    /// Since the last step of the run: how many rounds showed nothing, and what was obeyed.
+    pub unseen_rounds: usize,
+    pub obeyed: Vec<ClauseId>,
+}
+
+impl Hypothesis {
+    /// One that is both, if their timers are much alike. They are in one state.
+    fn joined(&self, other: &Self) -> Option<Self> {
+        let both = |(a, b): (&Option<Alarm>, &Option<Alarm>)| match (*a, *b) {
+            (Some(a), Some(b)) => (a.is_overdue == b.is_overdue && a.started.meets(b.started))
+                .then(|| Some(Alarm { started: a.started.hull(b.started), ..a })),
+            _ => Some(*a),
+        };
+        let alarms = self.alarms.iter().zip(&other.alarms).map(both).collect::<Option<_>>()?;
+        Some(Self { alarms, now: self.now.min(other.now), ..self.clone() })
+    }
+}
+
+/// A search through hypotheses, which meets each once.
+#[derive(Default)]
+pub struct Frontier {
+    pub all: Vec<Hypothesis>,
+    /// The last one in each state, and for each the one before it.
+    last: FxHashMap<(KeptValues, Explained), usize>,
+    earlier: Vec<Option<usize>>,
+    open: VecDeque<usize>,
+}
+
+impl Frontier {
+    pub fn add(&mut self, new: Hypothesis) {
+        let (key, at) = ((new.state.clone(), new.explained), self.all.len());
+        let last = self.last.entry(key).or_insert(at);
+        let first = Some(*last).filter(|&it| it != at);
+        for known in std::iter::successors(first, |&it| self.earlier[it]) {
+            let old = &mut self.all[known];
+            if !old.skipped.iter().all(|it| new.skipped.contains(it)) {
+                continue;
+            }
+            if (&old.alarms, old.now) == (&new.alarms, new.now) {
+                return;
+            }
+            match old.joined(&new) {
+                Some(both) if (&both.alarms, both.now) == (&old.alarms, old.now) => return,
+                Some(both) if old.skipped == new.skipped => {
+                    *old = both;
+                    return self.open.push_back(known);
+                }
+                _ => {}
+            }
+        }
+        *last = at;
+        self.all.push(new);
+        self.earlier.push(first);
+        self.open.push_back(at);
+    }
+
+    pub fn next(&mut self) -> Option<&Hypothesis> {
+        self.open.pop_front().map(|at| &self.all[at])
+    }
+
+    /// Empties it, and gives what it has met.
+    pub fn take(&mut self) -> Vec<Hypothesis> {
+        self.last.clear();
+        self.earlier.clear();
+        self.open.clear();
+        std::mem::take(&mut self.all)
+    }
+
+    /// Whether one that has passed over less is in the same state.
+    pub fn is_outdone(among: &[Hypothesis], one: &Hypothesis) -> bool {
+        among.iter().any(|other| {
+            other.skipped.len() < one.skipped.len()
+                && (other.explained, &other.state) == (one.explained, &one.state)
+                && other.joined(one).is_some()
+        })
+    }
+}

@@ -1,0 +1,30 @@
+//! Deviations from a specification: what each breaks, whether it is waived, and how a run goes on.
+//!
+//! An [`Oracle`] knows a specification, and a [`Tracking`] follows one run of it on concrete values,
+//! with its clocks. [`survey`] asks the same of every run of an implementation.
+
+mod clauses;
+mod clock;
+mod compiled;
+mod diagnosis;
+mod hypotheses;
+mod incident;
+mod observation;
+mod oracle;
+mod outputs;
+mod rounds;
+mod survey;
+mod terms;
+mod tracking;
+mod waivers;
+
+pub use clauses::Clause;
+pub use clock::{Mistiming, is_timed, seconds};
+pub use incident::{Deviation, Incident, Seen};
+pub use observation::{Observation, ObservationKind, Setup};
+pub use oracle::Oracle;
+pub use survey::{DeviantRun, Surveyed, Wanted, requirements_reached, survey};
+#[cfg(test)]
+pub use survey::{SEARCHES, survey_by};
+pub use tracking::{Fate, Tracking};
+pub use waivers::{Waiver, Waivers};

@@ -1,0 +1,410 @@
+//! A specification, ready to tell the rounds that follow a hypothesis and what is wrong with them.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use refine_lang::Diagnostic;
+use refine_lang::lower::at_level;
+use refine_lang::model::{Expr, Level, Module, PickKind, Value, VarId};
+use refine_lang::source::Sources;
+use rustc_hash::FxHashMap;
+
+use super::clauses::{Clause, ClauseId, Clauses, Guarded};
+use super::clock::{Alarm, Interval, Mistiming, Timer, timers};
+use super::hypotheses::{Frontier, Hypothesis};
+use super::incident::{Deviation, Offence};
+use super::observation::{Observation, ObservationKind, Setup};
+use super::outputs::Output;
+use super::rounds::RoundSolver;
+use super::terms::{TermRef, TermTable};
+use super::waivers::Waivers;
+use crate::interpret::{Partial, State};
+
+/// The most `should`s that one hypothesis may have passed over.
+const MOST_SKIPPED: usize = 3;
+
+/// Clauses, each with the rounds that it speaks of.
+type ClauseTerms = Vec<(TermRef, ClauseId)>;
+
+/// One round after a hypothesis.
+#[derive(Clone)]
+pub(super) struct Successor {
+    pub next: Hypothesis,
+    pub offences: Vec<Offence>,
+    pub mistiming: Option<Mistiming>,
+}
+
+/// What a round does to the timers.
+#[derive(Clone, Default)]
+pub(super) struct TimerEffects {
+    /// For each, whether it runs afterwards and whether it has been started afresh.
+    after: Vec<(bool, bool)>,
+    runs_out: Option<usize>,
+}
+
+pub struct Oracle {
+    pub setup: Setup,
+    pub waivers: Waivers,
+    /// The waived deviations that have shown.
+    pub waived: Vec<Arc<Deviation>>,
+    /// It may pass over each `should`, and its written variables are those of the specification.
+    pub(super) spec: Rc<Module>,
+    pub(super) shoulds_bind: bool,
+    pub(super) clauses: Clauses,
+    /// For each atom its outputs, and for those of processes the suspects of each.
+    pub(super) outputs: Vec<Vec<(Output, ClauseTerms)>>,
+    pub(super) timers: Vec<Timer>,
+    pub(super) is_obeyed: Vec<bool>,
+    pub(super) frontier: Frontier,
+    pub(super) solver: RoundSolver,
+    obeying: ClauseTerms,
+    /// What the solver is shown when nothing is seen, and the observables.
+    quiet: Partial,
+    observables: Vec<VarId>,
+    /// How many scalars the specification has as it was given.
+    width: usize,
+    named: FxHashMap<Offence, Arc<Deviation>>,
+}
+
+impl Oracle {
+    /// The `sources` have the text of the specification.
+    pub fn new(
+        spec: &Module,
+        sources: &Sources,
+        setup: Setup,
+        waivers: Waivers,
+    ) -> Result<Self, Diagnostic> {
+        let (width, shoulds_bind) = (spec.vars.len(), spec.network.level != Some(Level::Must));
+        let mut picks =
+            spec.network.processes.iter().flat_map(|it| it.bodies()).flat_map(|it| &it.picks);
+        let has_shoulds = picks.any(|it| matches!(it.kind, PickKind::Should));
+        let spec = Rc::new(if has_shoulds { at_level(spec, Level::Must)? } else { spec.clone() });
+        let (clauses, mut table) = (Clauses::new(&spec, sources), TermTable::default());
+        let mut compiled =
+            |all: &[Guarded]| Vec::from_iter(all.iter().map(|(when, id)| (table.add(when), *id)));
+        let obeying = compiled(if setup.notes_requirements { &clauses.obeyed } else { &[] });
+        let mut outputs = Vec::new();
+        for atom in &spec.atoms {
+            let with_suspects = |output: Output| {
+                let suspects =
+                    if atom.purpose.is_lowered() { clauses.suspects(&output) } else { Vec::new() };
+                (output, compiled(&suspects))
+            };
+            outputs.push(Output::all_of(&spec, atom).into_iter().map(with_suspects).collect());
+        }
+        let timer = |(var, runs_for): (VarId, Interval)| {
+            let (network, clause) = (&spec.network, *clauses.of_timers.get(&var)?);
+            let turns = 1..=network.actions.len() as Value;
+            (shoulds_bind || clauses.all[clause.0].level != Some(Level::Should)).then(|| Timer {
+                var,
+                name: spec[var].name.rsplit('/').next().unwrap_or_default().to_owned(),
+                runs_for,
+                clause,
+                is_assigned: table
+                    .add(&Expr::any(clauses.assigning.get(&var).into_iter().flatten().cloned())),
+                turns: turns
+                    .filter(|&it| network.action(it).is_some_and(|it| it.1.timer == Some(var)))
+                    .collect(),
+            })
+        };
+        let timers = timers(&spec).filter_map(timer).collect();
+        let observables = Vec::from_iter(
+            spec.var_ids().filter(|&it| spec[it].is_observable() && !spec.is_scratch(it)),
+        );
+        let mut is_kept = spec.latched();
+        for &var in observables.iter().filter(|_| setup.stutters && setup.sees_all) {
+            is_kept[var.index()] = !spec[var].is_event();
+        }
+        let kept = spec.var_ids().filter(|var| is_kept[var.index()]).collect();
+        let mut solver = RoundSolver::new(spec.clone(), table, kept);
+        observables.iter().for_each(|var| solver.shown[var.index()] = setup.quiet[var.index()]);
+        Ok(Self {
+            is_obeyed: vec![false; clauses.all.len()],
+            quiet: solver.shown.clone(),
+            waived: Vec::new(),
+            frontier: Frontier::default(),
+            named: FxHashMap::default(),
+            setup,
+            waivers,
+            spec,
+            shoulds_bind,
+            clauses,
+            outputs,
+            timers,
+            solver,
+            obeying,
+            observables,
+            width,
+        })
+    }
+
+    /// Each requirement, with whether a run has obeyed it.
+    pub fn requirements(&self) -> Vec<(Clause, bool)> {
+        let all = self.clauses.all.iter().cloned().zip(self.is_obeyed.iter().copied());
+        all.filter(|(clause, _)| clause.level.is_some()).collect()
+    }
+
+    /// `values` are over the scalars of the specification.
+    pub fn observation(
+        &self,
+        kind: ObservationKind,
+        values: &[Option<Value>],
+        time: Duration,
+        place: usize,
+    ) -> Observation {
+        let is_news = |&(var, value): &(VarId, Option<Value>)| {
+            self.quiet.get(var.index()).is_some_and(|&it| it != value) && !self.spec.is_scratch(var)
+        };
+        let values = (0..).map(VarId::new).zip(values.iter().copied()).filter(is_news).collect();
+        Observation { kind, values, time, place }
+    }
+
+    /// One round of all these, over the scalars of the specification.
+    pub fn round_of<'o>(&self, parts: impl IntoIterator<Item = &'o Observation>) -> Partial {
+        let mut round = self.setup.quiet.clone();
+        parts
+            .into_iter()
+            .flat_map(|it| &it.values)
+            .for_each(|&(var, value)| round[var.index()] = value);
+        round
+    }
+
+    /// Over the scalars of the specification.
+    pub(super) fn whole_state(&self, state: &[Value]) -> State {
+        let mut whole = vec![0; self.width];
+        self.solver.kept.iter().zip(state).for_each(|(var, &value)| whole[var.index()] = value);
+        whole
+    }
+
+    /// Runs `work` while the solver is shown one round of these. With none, it is a silent round.
+    pub(super) fn showing<T>(
+        &mut self,
+        from: &Hypothesis,
+        parts: &[&Observation],
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let is_silent = parts.is_empty() && self.setup.sees_all;
+        if let Some(state) = from.state.as_ref().filter(|_| is_silent) {
+            let kept =
+                self.solver.kept.iter().zip(&**state).filter(|it| self.spec[*it.0].is_observable());
+            kept.for_each(|(var, &value)| self.solver.shown[var.index()] = Some(value));
+        }
+        let values = || parts.iter().flat_map(|it| &it.values);
+        values().for_each(|&(var, value)| self.solver.shown[var.index()] = value);
+        let result = work(self);
+        let touched = values().map(|it| &it.0).chain(self.observables.iter().filter(|_| is_silent));
+        touched.for_each(|var| self.solver.shown[var.index()] = self.quiet[var.index()]);
+        result
+    }
+
+    /// Whether it needs no round of the specification.
+    pub(super) fn may_be_silent(&self, from: &Hypothesis, seen: &Observation) -> bool {
+        let Some(state) = from.state.as_ref().filter(|_| self.setup.stutters) else { return false };
+        seen.values.iter().all(|&(var, value)| {
+            let old = || self.solver.kept.binary_search(&var).ok().map(|at| state[at]);
+            let resting = if self.spec[var].is_event() { Some(0) } else { old() };
+            self.spec[var].is_observable() && (value.is_none() || value == resting)
+        })
+    }
+
+    /// Adds the rounds that match what is shown, but for the outputs of up to so many atoms, with
+    /// their times still to be checked. Tells whether those are all.
+    pub(super) fn rounds(
+        &mut self,
+        from: &Hypothesis,
+        most_deviant: usize,
+        found: &mut Vec<(Successor, TimerEffects)>,
+    ) -> bool {
+        let Self {
+            solver,
+            clauses,
+            outputs,
+            timers,
+            obeying,
+            is_obeyed,
+            spec,
+            setup,
+            shoulds_bind,
+            ..
+        } = self;
+        solver.for_each(from.state.as_deref(), most_deviant, &mut |solver| {
+            let mut skipped = from.skipped.clone();
+            for (pick, clause) in clauses.skipped.iter().filter(|_| *shoulds_bind) {
+                skipped.extend(
+                    (solver.round.get(*pick) == Some(1) && !skipped.contains(clause))
+                        .then_some(clause),
+                );
+            }
+            if skipped.len() > if solver.deviant.is_empty() { MOST_SKIPPED } else { 0 } {
+                return;
+            }
+            skipped.sort_unstable();
+            let command = |solver: &RoundSolver, atom: usize| {
+                Some(clauses.of_commands.get(&(atom, solver.phase))?[solver.taken[atom]])
+            };
+            let mut offences = Vec::new();
+            for atom in solver.deviant.clone() {
+                let wrong = outputs[atom].iter().enumerate().filter_map(|(at, (output, _))| {
+                    Some((
+                        at,
+                        output.discrepancy(
+                            |it| solver.round.get(it),
+                            |it| solver.shown[it.index()],
+                        )?,
+                    ))
+                });
+                let wrong = Vec::from_iter(wrong);
+                let mut suspects = wrong.first().into_iter().flat_map(|it| &outputs[atom][it.0].1);
+                let clause = command(solver, atom)
+                    .or_else(|| Some(suspects.find(|it| solver.holds(it.0))?.1));
+                offences.push(clause.map_or(Offence::NoRound, |clause| Offence::Outputs {
+                    clause,
+                    atom,
+                    wrong,
+                }));
+            }
+            let mut obeyed = from.obeyed.clone();
+            if setup.notes_requirements && offences.is_empty() {
+                let commands = (0..spec.atoms.len()).filter_map(|atom| command(solver, atom));
+                obeyed.extend(commands.filter(|it| !is_obeyed[it.0]));
+                obeyed.extend(
+                    obeying
+                        .iter()
+                        .filter(|it| !is_obeyed[it.1.0] && solver.holds(it.0))
+                        .map(|it| it.1),
+                );
+            }
+            let turn = spec.network.turn.and_then(|it| solver.round.get(it)).unwrap_or(0);
+            let effect = |timer: &Timer| {
+                let runs = solver.round.get(timer.var) == Some(1);
+                (runs, runs && solver.holds(timer.is_assigned))
+            };
+            let effects = TimerEffects {
+                after: timers.iter().map(effect).collect(),
+                runs_out: timers.iter().position(|it| it.turns.contains(&turn)),
+            };
+            let next = Hypothesis {
+                skipped,
+                obeyed,
+                state: Some(solver.state()),
+                alarms: from.alarms.clone(),
+                ..*from
+            };
+            found.push((Successor { next, offences, mistiming: None }, effects));
+        })
+    }
+
+    /// Lets a round happen `during` some time, and notes the timers that it is too early or too late for.
+    pub(super) fn time(
+        &mut self,
+        from: &Hypothesis,
+        round: &mut Successor,
+        effects: &TimerEffects,
+        mut during: Interval,
+    ) {
+        if !self.setup.is_timed {
+            return;
+        }
+        let Successor { next, offences, mistiming } = round;
+        let mut note =
+            |offence: Offence, timer: &Timer, alarm: Alarm, due: Duration, seen: Duration| {
+                let is_early = matches!(offence, Offence::Early(_));
+                let started = if is_early { alarm.started.from } else { alarm.started.to };
+                mistiming.get_or_insert(Mistiming {
+                    timer: timer.name.clone(),
+                    is_early,
+                    started,
+                    due,
+                    seen,
+                });
+                offences.push(offence);
+            };
+        if let Some((at, alarm)) = effects.runs_out.and_then(|at| Some((at, from.alarms[at]?))) {
+            let timer = &self.timers[at];
+            match timer.earliest(alarm) {
+                due if due > during.to => note(Offence::Early(at), timer, alarm, due, during.to),
+                due => during.from = during.from.max(due),
+            }
+            during.to = timer
+                .deadline(alarm)
+                .filter(|&it| it >= during.from)
+                .map_or(during.to, |it| it.min(during.to));
+        }
+        for (at, alarm) in next.alarms.iter_mut().enumerate() {
+            let missed =
+                alarm.and_then(|it| self.timers[at].deadline(it)).filter(|&it| it < during.from);
+            if let Some((due, alarm)) = missed.zip(alarm.as_mut()) {
+                alarm.is_overdue = true;
+                if self.can_run_out(from, at) {
+                    note(Offence::Late(at), &self.timers[at], *alarm, due, during.from);
+                }
+            }
+            match effects.after.get(at) {
+                Some((false, _)) => *alarm = None,
+                Some((true, true)) => *alarm = Some(Alarm { started: during, is_overdue: false }),
+                _ => {}
+            }
+        }
+        next.now = during.from;
+    }
+
+    /// A timer whose actions are all disabled has no deadline.
+    fn can_run_out(&mut self, from: &Hypothesis, timer: usize) -> bool {
+        let turn = self.spec.network.turn.expect("an action has a turn");
+        let mut blank = self.quiet.clone();
+        self.observables.iter().for_each(|var| blank[var.index()] = None);
+        let (shown, mut is_enabled) = (std::mem::replace(&mut self.solver.shown, blank), false);
+        self.spec.network.inputs.iter().for_each(|it| self.solver.shown[it[0].index()] = Some(0));
+        for &number in &self.timers[timer].turns {
+            self.solver.shown[turn.index()] = Some(number);
+            self.solver.for_each(from.state.as_deref(), 0, &mut |_| is_enabled = true);
+        }
+        self.solver.shown = shown;
+        is_enabled
+    }
+
+    /// Those that have been met.
+    pub(super) fn offences_of(&self, id: &str) -> impl Iterator<Item = Offence> {
+        self.named.iter().filter(move |(_, it)| it.id == id).map(|(offence, _)| offence.clone())
+    }
+
+    pub(super) fn named(&mut self, offence: &Offence) -> Arc<Deviation> {
+        if let Some(known) = self.named.get(offence) {
+            return known.clone();
+        }
+        let timer = |at: usize, how: &str| {
+            (self.timers[at].clause, format!("{} {how}", self.timers[at].name), false)
+        };
+        let (clause, wrong, is_lost) = match offence {
+            Offence::Outputs { clause, atom, wrong } => {
+                let (outputs, is_latched) = (&self.outputs[*atom], self.spec.latched());
+                let each = wrong.iter().map(|(at, how)| outputs[*at].0.describe(how));
+                let is_state = wrong
+                    .iter()
+                    .any(|it| outputs[it.0].0.vars.iter().any(|it| is_latched[it.index()]));
+                (*clause, Vec::from_iter(each).join(", "), is_state)
+            }
+            Offence::Skip(clause) => (*clause, "passed over".to_owned(), false),
+            Offence::Early(at) => timer(*at, "early"),
+            Offence::Late(at) => timer(*at, "late"),
+            Offence::NoRound => (ClauseId(0), "no such round".to_owned(), true),
+        };
+        let mut clause = self.clauses.all[clause.0].clone();
+        if *offence == Offence::NoRound {
+            clause.name.clone_from(&self.spec.name);
+        }
+        let is_excusable =
+            !matches!(offence, Offence::Outputs { .. }) && clause.level == Some(Level::Should);
+        let id = format!("{}: {wrong}", clause.name);
+        let waiver = self.waivers.of(&id).cloned();
+        let deviation = Deviation {
+            level: if is_excusable { Level::Should } else { Level::Must },
+            ends_runs: is_lost || waiver.as_ref().is_some_and(|it| it.ends_runs),
+            id,
+            clause,
+            waiver,
+        };
+        self.named.entry(offence.clone()).or_insert(Arc::new(deviation)).clone()
+    }
+}

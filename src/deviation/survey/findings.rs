@@ -1,0 +1,133 @@
+//! What a survey is after, and what it has found.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use refine_lang::Diagnostic;
+use refine_lang::model::Value;
+use refine_lang::source::Sources;
+
+use crate::deviation::clauses::Clause;
+use crate::deviation::incident::{Deviation, Incident};
+use crate::deviation::observation::{ObservationKind, Setup};
+use crate::deviation::oracle::Oracle;
+use crate::deviation::tracking::{Fate, Tracking};
+use crate::deviation::waivers::Waivers;
+use crate::engine::Strategy;
+use crate::error::Abort;
+use crate::interpret::{self, State};
+use crate::refinement::{Counterexample, Pair};
+use crate::schedule::Stop;
+
+pub struct Wanted {
+    pub sources: Sources,
+    pub waivers: Waivers,
+    pub stutters: bool,
+    pub strategy: Strategy,
+    /// The survey ends with so many deviations that are not waived.
+    pub most_deviations: usize,
+    pub notes_requirements: bool,
+}
+
+/// A run whose other deviations are all waived.
+#[derive(Debug)]
+pub struct DeviantRun {
+    pub deviation: Arc<Deviation>,
+    pub counterexample: Counterexample,
+}
+
+#[derive(Debug, Default)]
+pub struct Surveyed {
+    pub runs: Vec<DeviantRun>,
+    pub waived: Vec<Arc<Deviation>>,
+    /// Each with whether some run obeys it.
+    pub requirements: Vec<(Clause, bool)>,
+    /// Whether all that was wanted is found, and whether that is so of the deviations.
+    pub is_complete: bool,
+    pub has_every_deviation: bool,
+    pub stop: Option<Stop>,
+}
+
+impl Surveyed {
+    pub(super) fn progress(&self) -> (bool, usize, usize, usize) {
+        let obeyed = self.requirements.iter().filter(|it| it.1).count();
+        (self.has_every_deviation, self.runs.len(), self.waived.len(), obeyed)
+    }
+}
+
+pub struct Findings<'a> {
+    pub pair: &'a Pair<'a>,
+    pub wanted: &'a Wanted,
+    pub oracle: Oracle,
+    pub runs: Vec<DeviantRun>,
+    pub has_every_deviation: bool,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(pair: &'a Pair, wanted: &'a Wanted) -> Result<Self, Diagnostic> {
+        let setup = Setup {
+            notes_requirements: wanted.notes_requirements,
+            ..Setup::of_rounds(pair.spec, wanted.stutters)
+        };
+        let oracle = Oracle::new(pair.spec, &wanted.sources, setup, wanted.waivers.clone())?;
+        Ok(Self { pair, wanted, oracle, runs: Vec::new(), has_every_deviation: false })
+    }
+
+    pub fn surveyed(&mut self) -> Surveyed {
+        Surveyed {
+            runs: std::mem::take(&mut self.runs),
+            waived: self.oracle.waived.clone(),
+            requirements: self.oracle.requirements(),
+            has_every_deviation: self.has_every_deviation,
+            ..Surveyed::default()
+        }
+    }
+
+    pub fn has_enough(&self) -> bool {
+        self.runs.len() >= self.wanted.most_deviations
+    }
+
+    /// Follows one round of Impl, and tells what is wrong with it that is not waived.
+    pub fn follow(
+        &mut self,
+        tracking: &mut Tracking,
+        value: impl Fn(usize) -> Value,
+    ) -> Option<Incident> {
+        let seen =
+            Vec::from_iter(self.pair.observables.iter().map(|var| var.map(|it| value(it.index()))));
+        let (seen, mut incidents) =
+            (self.oracle.observation(ObservationKind::Round, &seen, Duration::ZERO, 0), Vec::new());
+        tracking.take(&mut self.oracle, seen, &mut incidents);
+        incidents.pop()
+    }
+
+    pub fn is_news(&self, incident: &Incident) -> bool {
+        incident.unwaived().any(|new| self.runs.iter().all(|it| it.deviation.id != new.id))
+    }
+
+    /// Follows a run of Impl on the interpreter, and keeps it for a deviation that is new.
+    pub fn add(&mut self, states: Vec<State>, is_shortest: bool) -> Result<Fate, Abort> {
+        let mut run = interpret::replay(self.pair.imp, states).map_err(Abort::fault)?;
+        let (mut tracking, last) = (Tracking::new(&self.oracle, 1), run.rounds.len() - 1);
+        for at in 0..=last {
+            let Some(incident) = self.follow(&mut tracking, |var| run.rounds[at].state[var]) else {
+                continue;
+            };
+            run.rounds.truncate(at + 1);
+            let (_, impasse) =
+                incident.refused.clone().ok_or_else(|| Abort::fault("an untimed run is late"))?;
+            for deviation in incident.unwaived() {
+                if self.runs.iter().all(|it| it.deviation.id != deviation.id) && !self.has_enough()
+                {
+                    let (run, spec_states, all_spec_states) =
+                        (run.clone(), impasse.states.clone(), impasse.all_states);
+                    let counterexample =
+                        Counterexample { run, shortest: is_shortest, spec_states, all_spec_states };
+                    self.runs.push(DeviantRun { deviation: deviation.clone(), counterexample });
+                }
+            }
+            return Ok(Fate::Cut);
+        }
+        Ok(tracking.fate)
+    }
+}

@@ -1,0 +1,368 @@
+//! Impl beside a copy of Spec that follows it, as the Eager witness does, but through some deviations.
+//!
+//! In each round an atom of the shadow takes any branch that agrees with Impl. With none it takes any
+//! whose deviation is excused, and with none of those it is stuck. So it goes through every
+//! hypothesis of the oracle, and if it is never stuck, every deviation is excused.
+
+use refine_lang::model::BinaryOp::{Add, And, Sub};
+use refine_lang::model::{
+    Assign, Atom, Class, Command, Expr, ExprKind, Guard, NodeId, Phase, Purpose, Rhs, Role, Sort,
+    Substitution, Time, Type, VarId, for_each_var,
+};
+use refine_lang::pair::counterparts;
+use rustc_hash::FxHashMap;
+
+use crate::deviation::clauses::{ClauseId, Clauses};
+use crate::deviation::incident::Offence;
+use crate::deviation::oracle::Oracle;
+use crate::refinement::{Pair, adopt};
+use crate::system::step::{Branch, Rest};
+use crate::system::{Claim, Safety, Step};
+
+pub struct Excuse {
+    pub offence: Offence,
+    pub ends_run: bool,
+}
+
+/// Its expressions are over the scalars of Spec, followed by those of Impl.
+struct Shadow<'a> {
+    oracle: &'a Oracle,
+    excuses: &'a [Excuse],
+    sought: &'a [ClauseId],
+    /// For each scalar of Spec, that of Impl which shows it.
+    shown: Vec<Option<VarId>>,
+}
+
+/// What an atom of the shadow tells of a round, besides the variables of Spec.
+#[derive(Clone, Copy)]
+struct Flags {
+    is_stuck: VarId,
+    has_ended: VarId,
+    obeys: VarId,
+}
+
+/// The claim that the shadow is never stuck or, if some requirements are `sought`, that it obeys none
+/// of them. None if a clause rests on what a later atom does.
+pub fn shadowed(
+    pair: &Pair,
+    oracle: &Oracle,
+    excuses: &[Excuse],
+    sought: &[ClauseId],
+) -> Option<Safety> {
+    let (spec, mut module) = (&*oracle.spec, pair.imp.clone());
+    let mut observed = counterparts(pair.imp, spec);
+    spec.var_ids().filter(|&it| spec.is_scratch(it)).for_each(|it| observed[it.index()] = None);
+    let is_copied =
+        |atom: &Atom| !matches!(atom.purpose, Purpose::Environment | Purpose::NoBreakdown);
+    let mut shared = observed.clone();
+    spec.atoms
+        .iter()
+        .filter(|it| is_copied(it))
+        .flat_map(|it| &it.controls)
+        .for_each(|it| shared[it.index()] = None);
+    let copies = adopt(&mut module, spec, &shared);
+    let beyond = |var: VarId| VarId::new(copies.len() + var.index());
+    let place = |var: VarId| {
+        copies.get(var.index()).copied().unwrap_or_else(|| VarId::new(var.index() - copies.len()))
+    };
+    let shadow = Shadow {
+        oracle,
+        excuses,
+        sought,
+        shown: observed.iter().map(|it| it.map(beyond)).collect(),
+    };
+    let is_silent = match oracle.setup.stutters {
+        true => module.silent(observed.iter().flatten().copied()).map_vars(&beyond),
+        false => Expr::truth(false),
+    };
+    let mut all = Vec::new();
+    for (at, atom) in spec.atoms.iter().enumerate().filter(|(_, it)| is_copied(it)) {
+        if matches!(atom.purpose, Purpose::Picks | Purpose::Nondet) {
+            module.atoms.push(Atom { node: NodeId::new(0), ..atom.map_vars(&place) });
+            continue;
+        }
+        let [is_stuck, has_ended, obeys] = ["stuck", "ended", "obeys"].map(|name| {
+            let decl = module.declare(
+                &format!("shadow#{at}#{name}"),
+                Type::BOOL,
+                Class::Private,
+                atom.span,
+            );
+            module[decl].vars[0]
+        });
+        let flags = Flags {
+            is_stuck: beyond(is_stuck),
+            has_ended: beyond(has_ended),
+            obeys: beyond(obeys),
+        };
+        let [init, update] = [(Phase::Init, &Expr::truth(false)), (Phase::Update, &is_silent)]
+            .map(|(phase, is_silent)| shadow.commands(at, phase, flags, is_silent));
+        let controls =
+            atom.controls.iter().copied().chain([flags.is_stuck, flags.has_ended, flags.obeys]);
+        module
+            .atoms
+            .push(Atom::of_commands(controls.collect(), init, update, atom.span).map_vars(&place));
+        all.push(Flags { is_stuck, has_ended, obeys });
+    }
+    module.sort_atoms().ok()?;
+    let any = |flag: fn(&Flags) -> VarId, time: Time| {
+        Expr::any(all.iter().map(|it| Expr::var(flag(it), &Sort::Bool, time)))
+    };
+    let (is_stuck, has_ended) =
+        (any(|it| it.is_stuck, Time::New), |time| any(|it| it.has_ended, time));
+    let is_bad = match sought {
+        [] => is_stuck,
+        _ => Expr::all([
+            any(|it| it.obeys, Time::New),
+            is_stuck.negated(),
+            has_ended(Time::New).negated(),
+        ]),
+    };
+    let claim = Claim {
+        init: is_bad.negated(),
+        update: has_ended(Time::Old).or(&is_bad.negated()),
+        hidden: Vec::new(),
+    };
+    Some(Safety { module, claims: vec![claim] })
+}
+
+fn set(flag: VarId, value: Expr) -> Assign {
+    Assign::new(&[flag], value)
+}
+
+impl Shadow<'_> {
+    fn commands(&self, at: usize, phase: Phase, flags: Flags, is_silent: &Expr) -> Vec<Command> {
+        let (spec, no, yes) = (&*self.oracle.spec, Expr::truth(false), Expr::truth(true));
+        let (atom, step) = (&spec.atoms[at], Step::new(spec, &spec.atoms[at], phase));
+        let mut ways = Vec::new();
+        for (position, branch) in step.branches.iter().enumerate() {
+            let assigns = self.assigns(&step, branch);
+            let conditions = self.conditions((at, phase, position), &step, branch, &assigns);
+            // What an output tells is no longer left to chance.
+            let told = self.told(&assigns);
+            let mut telling =
+                Substitution::new(|leaf: &Expr| told.get(leaf).unwrap_or(leaf).clone());
+            let assigns = assigns.iter().filter(|it| !self.is_flag(it.targets[0]));
+            let assigns =
+                Vec::from_iter(assigns.map(|it| it.map(&|var| var, &mut |it| telling.of(it))));
+            ways.push((conditions.map(|it| telling.of(&it)), assigns));
+        }
+        let (disagrees, mut commands) =
+            (Expr::any(ways.iter().map(|it| it.0[0].clone())).negated(), Vec::new());
+        let mut add = |guard: Expr, assigns: &[Assign], own: Vec<Assign>| {
+            let (guard, first) = (
+                is_silent.negated().and(&guard),
+                (phase == Phase::Init).then(|| set(flags.has_ended, no.clone())),
+            );
+            let first = first.filter(|_| own.iter().all(|it| it.targets[0] != flags.has_ended));
+            let assigns = assigns.iter().cloned().chain(own).chain(first).collect();
+            commands.extend(
+                (!guard.is_false()).then(|| Command::new(Guard::When(guard), assigns, atom.span)),
+            );
+        };
+        for ([agrees, goes_on, ends, obeys], assigns) in ways {
+            let fine = |obeys: Expr| vec![set(flags.is_stuck, no.clone()), set(flags.obeys, obeys)];
+            add(agrees, &assigns, fine(obeys));
+            add(disagrees.and(&goes_on), &assigns, fine(no.clone()));
+            add(
+                disagrees.and(&ends),
+                &assigns,
+                [fine(no.clone()), vec![set(flags.has_ended, yes.clone())]].concat(),
+            );
+        }
+        let mut otherwise =
+            vec![set(flags.is_stuck, is_silent.negated()), set(flags.obeys, no.clone())];
+        otherwise.extend((phase == Phase::Init).then(|| set(flags.has_ended, no)));
+        commands.push(Command::new(Guard::Default, otherwise, atom.span));
+        commands
+    }
+
+    fn is_flag(&self, var: VarId) -> bool {
+        self.oracle.spec[self.oracle.spec[var].decl].role == Role::Breakdown
+    }
+
+    fn shown(&self, targets: &[VarId], sort: &Sort) -> Option<Expr> {
+        let vars: Option<Vec<VarId>> = targets.iter().map(|var| self.shown[var.index()]).collect();
+        Some(Expr::cell(&vars?, sort, Time::New))
+    }
+
+    /// With what the branch leaves to chance, since the shadow reads all that it controls.
+    fn assigns(&self, step: &Step, branch: &Branch) -> Vec<Assign> {
+        let any = |var: VarId| {
+            let shown = self.shown(&[var], &self.oracle.spec[var].sort);
+            Assign { targets: vec![var], value: shown.map_or(Rhs::Nondet, Rhs::Expr) }
+        };
+        let (given, open): (Vec<&Assign>, Vec<&Assign>) =
+            branch.assigns.iter().partition(|it| it.expr().is_some());
+        let resting = step
+            .controls
+            .iter()
+            .filter(|it| it.1 == Rest::Any && branch.targets().all(|own| own != it.0));
+        let open = open.into_iter().flat_map(|it| it.targets.clone()).chain(resting.map(|it| it.0));
+        given.into_iter().cloned().chain(open.map(any)).collect()
+    }
+
+    /// For each cell of scratch that an output is made from, the value that would make the one shown.
+    fn told(&self, assigns: &[Assign]) -> FxHashMap<Expr, Expr> {
+        let (spec, mut told) = (&*self.oracle.spec, FxHashMap::<Expr, Expr>::default());
+        let is_open = |value: &Expr| {
+            let mut is_open = false;
+            for_each_var([value], &mut |var, _| {
+                is_open |=
+                    var.index() < spec.vars.len() && spec[spec[var].decl].role == Role::Nondet;
+            });
+            is_open
+        };
+        let mut outputs =
+            Vec::from_iter(assigns.iter().filter_map(|it| Some((&it.targets, it.expr()?))));
+        outputs.sort_by_key(|it| it.0[0]);
+        for (targets, value) in outputs {
+            let Some(shown) = self.shown(targets, value.sort()) else { continue };
+            let head = spec.unit_of(targets[0])[0];
+            let occurs = self.shown(&[head], &Sort::Event).filter(|_| spec[targets[0]].is_carried);
+            let mut pending = vec![(value.clone(), shown, occurs.unwrap_or(Expr::truth(true)))];
+            // A value that is one term as a graph may be very many as a tree.
+            for _ in 0..256 {
+                let Some((value, shown, path)) = pending.pop() else { break };
+                match value.kind() {
+                    _ if !is_open(&value) => {}
+                    ExprKind::Var(..) | ExprKind::Word(..) => {
+                        let path =
+                            Substitution::new(|leaf: &Expr| told.get(leaf).unwrap_or(leaf).clone())
+                                .of(&path);
+                        let otherwise = told.get(&value).unwrap_or(&value).clone();
+                        told.insert(value, path.choose(&shown, &otherwise));
+                    }
+                    ExprKind::If { condition, then, otherwise } => pending.extend([
+                        (then.clone(), shown.clone(), path.and(condition)),
+                        (otherwise.clone(), shown, path.and(&condition.negated())),
+                    ]),
+                    ExprKind::Convert(inner) => {
+                        pending.push((inner.clone(), shown.converted(inner.sort()), path))
+                    }
+                    ExprKind::Binary(And, test, last) if *value.sort() == Sort::Bool => {
+                        pending.push((last.clone(), shown, path.and(test)))
+                    }
+                    ExprKind::Binary(Add, known, open) | ExprKind::Binary(Add, open, known)
+                        if !is_open(known) =>
+                    {
+                        pending.push((open.clone(), Expr::apply(Sub, &shown, known), path));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        told
+    }
+
+    /// When the branch agrees with Impl; when it is excused and the run goes on; when it is excused
+    /// and the run ends; and when it obeys a requirement that is sought.
+    fn conditions(
+        &self,
+        (at, phase, position): (usize, Phase, usize),
+        step: &Step,
+        branch: &Branch,
+        assigns: &[Assign],
+    ) -> [Expr; 4] {
+        let Oracle { spec, clauses, outputs, shoulds_bind, .. } = self.oracle;
+        let cells = FxHashMap::from_iter(
+            assigns.iter().flat_map(|it| it.targets.iter().map(move |&var| (var, it))),
+        );
+        let given = |var: VarId| match (cells.get(&var), step.rest(var)) {
+            (Some(assign), _) if assign.targets.len() > 1 => {
+                Some(assign.expr()?.bit(assign.targets.iter().position(|&it| it == var)? as u32))
+            }
+            (Some(assign), _) => assign.expr().cloned(),
+            (None, Some(Rest::Stays)) => Some(Expr::var(var, &spec[var].sort, Time::Old)),
+            (None, Some(_)) => Some(Expr::var(var, &spec[var].sort, Time::Old).zero()),
+            (None, None) => None,
+        };
+        let mut own = Substitution::new(|leaf: &Expr| {
+            let value = match leaf.kind() {
+                ExprKind::Var(var, Time::New) => given(*var),
+                ExprKind::Word(bits, Time::New) => match cells.get(&bits[0]) {
+                    Some(assign) => assign.expr().filter(|it| it.sort() == leaf.sort()).cloned(),
+                    None => step.rest(bits[0]).map(|_| leaf.zero()),
+                },
+                _ => None,
+            };
+            value.unwrap_or_else(|| leaf.clone())
+        });
+        let shown = |var: VarId| self.shown(&[var], &spec[var].sort);
+        let mut agrees = |vars: &[VarId]| {
+            Expr::all(vars.iter().filter_map(|&var| Some(shown(var)?.equals(&given(var)?))))
+        };
+        let controls = || step.controls.iter().map(|it| it.0);
+        let inputs = Vec::from_iter(controls().filter(|&it| spec[it].class == Class::External));
+        let breaks = Expr::any(controls().filter(|&it| self.is_flag(it)).filter_map(given));
+        let is_round = Expr::all([agrees(&inputs), branch.guard.clone(), breaks.negated()]);
+        let skips = clauses.skipped.iter().filter(|it| *shoulds_bind && step.rest(it.0).is_some());
+        let skips = Vec::from_iter(
+            skips.map(|&(pick, clause)| (own.of(&Clauses::skips(spec, pick)), clause)),
+        );
+        let skips_only = |is_excused: &dyn Fn(ClauseId) -> bool| {
+            Expr::any(skips.iter().filter(|it| !is_excused(it.1)).map(|it| it.0.clone())).negated()
+        };
+        let (is_right, is_obedient) = (agrees(&Vec::from_iter(controls())), skips_only(&|_| false));
+        let command = clauses.of_commands.get(&(at, phase)).map(|all| all[position]);
+        let [goes_on, ends] = [false, true].map(|ends_run| {
+            let is_excused = |clause: ClauseId| {
+                self.excuses
+                    .iter()
+                    .any(|it| it.offence == Offence::Skip(clause) && (ends_run || !it.ends_run))
+            };
+            let ending = skips.iter().filter(|it| {
+                self.excuses.iter().any(|excuse| {
+                    excuse.offence == Offence::Skip(it.1) && excuse.ends_run == ends_run
+                })
+            });
+            let mut excused = vec![Expr::all([
+                Expr::any(ending.map(|it| it.0.clone())),
+                is_right.clone(),
+                skips_only(&is_excused),
+            ])];
+            for excuse in self.excuses.iter().filter(|it| it.ends_run == ends_run) {
+                let Offence::Outputs { clause, atom, wrong } = &excuse.offence else { continue };
+                if *atom != at || command.is_some_and(|it| it != *clause) {
+                    continue;
+                }
+                let mut all = vec![is_obedient.clone()];
+                for (number, (output, _)) in outputs[at].iter().enumerate() {
+                    let how = wrong.iter().find(|it| it.0 == number).map(|it| &it.1);
+                    all.push(output.condition(how, &mut agrees, &|var| {
+                        shown(var).expect("what is wrong was shown")
+                    }));
+                }
+                let suspects = command.map_or_else(
+                    || clauses.suspects(&outputs[at][wrong[0].0].0),
+                    |it| vec![(Expr::truth(true), it)],
+                );
+                let is_it = |rest: Expr, (when, id): &(Expr, ClauseId)| {
+                    own.of(when).choose(&Expr::truth(id == clause), &rest)
+                };
+                all.push(suspects.iter().rev().fold(Expr::truth(false), is_it));
+                excused.push(Expr::all(all));
+            }
+            is_round.and(&Expr::any(excused))
+        });
+        let obeys = match command {
+            Some(clause) => Expr::truth(self.sought.contains(&clause)),
+            None if Some(at)
+                == spec
+                    .atoms
+                    .iter()
+                    .rposition(|it| matches!(it.purpose, Purpose::Turn | Purpose::Handlers)) =>
+            {
+                own.of(&Expr::any(
+                    clauses
+                        .obeyed
+                        .iter()
+                        .filter(|it| phase == Phase::Update && self.sought.contains(&it.1))
+                        .map(|it| it.0.clone()),
+                ))
+            }
+            None => Expr::truth(false),
+        };
+        [Expr::all([is_round, is_right, is_obedient]), goes_on, ends, obeys]
+    }
+}

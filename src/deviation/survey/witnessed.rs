@@ -1,0 +1,91 @@
+//! Asks the engines again and again for a run on which the shadow of Spec gets stuck.
+
+use std::sync::Arc;
+
+use refine_lang::model::{Expr, Level};
+
+use super::findings::Findings;
+use super::shadow::{Excuse, shadowed};
+use crate::deviation::clauses::ClauseId;
+use crate::engine::{Answer, find_shortest_violation, find_violation};
+use crate::error::Abort;
+use crate::interpret::complete_rounds;
+use crate::schedule::{Monitor, tuning};
+use crate::system::{Claim, Safety};
+
+pub fn search(findings: &mut Findings, monitor: &Monitor) -> Result<bool, Abort> {
+    let (pair, strategy) = (findings.pair, findings.wanted.strategy);
+    if findings.wanted.stutters && moves_in_silence(findings, monitor)? {
+        return Ok(false);
+    }
+    while !findings.has_enough() {
+        let known = (excuses(findings), unobeyed(findings));
+        let sought = if findings.has_every_deviation { &known.1[..] } else { &[] };
+        if findings.has_every_deviation && sought.is_empty() {
+            break;
+        }
+        let Some(safety) = shadowed(pair, &findings.oracle, &known.0, sought) else {
+            return Ok(false);
+        };
+        // The run to a requirement is shown to nobody.
+        let answer = monitor.aside("", || match sought {
+            [] => find_shortest_violation(
+                &safety,
+                Arc::default(),
+                strategy,
+                Some(&monitor.grace(tuning::GRACE)),
+                monitor,
+            ),
+            _ => find_violation(&safety, strategy, monitor),
+        })?;
+        match answer {
+            Answer::GaveUp => return Ok(false),
+            Answer::Holds(_) if findings.has_every_deviation => break,
+            Answer::Holds(_) => findings.has_every_deviation = true,
+            Answer::Fails(found) => {
+                findings.add(complete_rounds(pair.imp, &found.rounds)?, found.shortest)?;
+                // Otherwise the shadow has guessed wrong.
+                if excuses(findings).len() == known.0.len()
+                    && (sought.is_empty() || unobeyed(findings) == known.1)
+                {
+                    return Ok(false);
+                }
+            }
+        }
+    }
+    Ok(true)
+}
+
+fn excuses(findings: &Findings) -> Vec<Excuse> {
+    let waived = findings.oracle.waived.iter().map(|it| (it, it.ends_runs));
+    let all = waived.chain(findings.runs.iter().map(|it| (&it.deviation, true)));
+    // Alike atoms and processes have their deviations in common.
+    let each = all.flat_map(|(it, ends_run)| {
+        findings.oracle.offences_of(&it.id).map(move |offence| Excuse { offence, ends_run })
+    });
+    each.collect()
+}
+
+/// Of the requirements that are to be noted.
+fn unobeyed(findings: &Findings) -> Vec<ClauseId> {
+    let oracle = &findings.oracle;
+    let is_sought = |&at: &usize| {
+        oracle.setup.notes_requirements
+            && !oracle.is_obeyed[at]
+            && oracle.clauses.all[at].level >= Some(Level::May)
+    };
+    (0..oracle.clauses.all.len()).filter(is_sought).map(ClauseId).collect()
+}
+
+/// The shadow takes no silent round, so it would miss the states that those lead to.
+fn moves_in_silence(findings: &Findings, monitor: &Monitor) -> Result<bool, Abort> {
+    let spec = findings.pair.spec;
+    let is_latched = spec.latched();
+    let is_silent = spec.silent(spec.var_ids().filter(|&it| spec[it].is_observable()));
+    let stays = spec.silent(spec.var_ids().filter(|it| is_latched[it.index()]));
+    let claims = vec![Claim::of_steps(Expr::any([is_silent.negated(), stays]))];
+    let (safety, strategy) =
+        (Safety { module: spec.clone(), claims }, findings.wanted.strategy.for_side_questions());
+    let answer = monitor.aside("silent rounds", || find_violation(&safety, strategy, monitor))?;
+    Ok(!matches!(answer, Answer::Holds(_)))
+}

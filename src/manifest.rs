@@ -1,0 +1,136 @@
+//! The TOML files that users write: their version, their errors, and waivers.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use refine_lang::Diagnostic;
+use refine_lang::source::{FileId, Span};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use toml::Spanned;
+
+use crate::deviation::Waiver;
+
+const VERSION: i64 = 1;
+
+/// A file of one kind.
+pub struct Manifest {
+    pub file: FileId,
+    pub text: Arc<str>,
+    /// The code of its errors, and the page of the manual that describes it.
+    pub code: &'static str,
+    pub page: &'static str,
+}
+
+/// A text, or a list of them.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "expected a text in quotes, or a list of them")]
+pub enum Texts {
+    One(String),
+    Several(Vec<String>),
+}
+
+impl Texts {
+    pub fn all(&self) -> &[String] {
+        match self {
+            Self::One(text) => std::slice::from_ref(text),
+            Self::Several(all) => all,
+        }
+    }
+}
+
+impl Manifest {
+    pub fn span(&self, bytes: Range<usize>) -> Span {
+        Span::new(self.file, bytes)
+    }
+
+    pub fn error(&self, bytes: Range<usize>, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(self.code, message)
+            .label(self.span(bytes), "here")
+            .help(format!("{} has the format", self.page))
+    }
+
+    /// `T` has a field `version`, which is checked first.
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T, Diagnostic> {
+        #[derive(Deserialize)]
+        struct Head {
+            version: Option<Spanned<i64>>,
+        }
+
+        let flawed = |error: toml::de::Error| {
+            let bytes = error.span().unwrap_or(0..0);
+            let line = self.text[..bytes.start].rsplit('\n').next().unwrap_or_default().to_owned()
+                + self.text[bytes.start..].lines().next().unwrap_or_default();
+            let error = self.error(bytes, error.message());
+            match line.chars().find(|it| "\\“”‘’".contains(*it)) {
+                Some('\\') => error.help("in TOML a backslash starts an escape: write `/`, or put the text in 'single quotes'"),
+                Some(_) => error.help("this line has typographic quotes: write straight ones"),
+                None => error,
+            }
+        };
+        match toml::from_str::<Head>(&self.text).map_err(flawed)?.version {
+            Some(version) if *version.get_ref() == VERSION => {
+                toml::from_str(&self.text).map_err(flawed)
+            }
+            Some(version) => Err(self
+                .error(version.span(), "this version of the format is not known")
+                .help(format!("this release reads version {VERSION}"))),
+            None => Err(self
+                .error(0..0, "the file does not tell the version of its format")
+                .help(format!("start it with the line `version = {VERSION}`"))),
+        }
+    }
+
+    pub fn waivers(&self) -> Result<Vec<Waiver>, Diagnostic> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct File {
+            #[serde(rename = "version")]
+            _version: IgnoredAny,
+            #[serde(default)]
+            waiver: Vec<Entry>,
+        }
+
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Entry {
+            id: Spanned<Texts>,
+            reason: Spanned<String>,
+            #[serde(default)]
+            ends: bool,
+        }
+
+        let mut waivers: Vec<Waiver> = Vec::new();
+        for Entry { id: ids, reason, ends } in self.read::<File>()?.waiver {
+            if reason.get_ref().trim().is_empty() {
+                return Err(self
+                    .error(reason.span(), "a waiver needs a reason")
+                    .help("say why the deviation is accepted"));
+            }
+            if ids.get_ref().all().is_empty() {
+                return Err(self
+                    .error(ids.span(), "this waiver has no id")
+                    .help("copy one from the report of --keep-going"));
+            }
+            for written in ids.get_ref().all() {
+                let start =
+                    self.text[ids.span()].find(written.as_str()).map(|at| ids.span().start + at);
+                let bytes = start.map_or(ids.span(), |at| at..at + written.len());
+                let id = Vec::from_iter(written.split_whitespace()).join(" ");
+                if let Some(first) = waivers.iter().find(|it| it.id == id) {
+                    return Err(self
+                        .error(bytes, "this deviation is waived twice")
+                        .label(first.span, "and here")
+                        .help("keep one"));
+                }
+                waivers.push(Waiver {
+                    id,
+                    reason: reason.get_ref().trim().to_owned(),
+                    ends_runs: ends,
+                    span: self.span(bytes),
+                });
+            }
+        }
+        Ok(waivers)
+    }
+}

@@ -1,0 +1,78 @@
+//! One line of a log: a round, or several messages, and its time.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use refine_lang::Diagnostic;
+use refine_lang::model::Module;
+use serde_json::{Map, Value as Json};
+
+use super::schema::Flaw;
+use super::write::to_record;
+use crate::interpret::Partial;
+
+/// The remark with the time of a line, in seconds.
+pub const TIME: &str = "#time";
+
+#[derive(Clone, Debug)]
+pub struct LogEntry {
+    /// One is a round. Of several, the first has the inputs and each other some outputs.
+    pub parts: Vec<Partial>,
+    pub time: Option<Duration>,
+}
+
+impl LogEntry {
+    pub fn of_round(round: Partial) -> Self {
+        Self { parts: vec![round], time: None }
+    }
+
+    pub fn to_json(&self, module: &Module) -> Json {
+        let mut time = self.time.map(|it| (TIME.to_owned(), it.as_secs_f64().into()));
+        let mut object = |part: &Partial| {
+            Json::Object(Map::from_iter(
+                time.take().into_iter().chain(to_record(module, |var| part[var.index()])),
+            ))
+        };
+        match &self.parts[..] {
+            [round] => object(round),
+            parts => parts.iter().map(object).collect(),
+        }
+    }
+
+    pub fn write_all(entries: &[Self], module: &Module, mut out: impl Write) -> io::Result<()> {
+        entries.iter().try_for_each(|entry| writeln!(out, "{}", entry.to_json(module)))
+    }
+}
+
+/// Seconds, or a time of day as in `12:00:01.5`. It is kept to the microsecond.
+fn parse_time(json: &Json) -> Option<Duration> {
+    let sexagesimal = |text: &str| {
+        let number = |part: &str| part.parse::<f64>().ok().filter(|it| *it >= 0.0);
+        text.splitn(3, ':').try_fold(0.0, |sum, part| Some(60.0 * sum + number(part)?))
+    };
+    let seconds = json.as_f64().or_else(|| sexagesimal(json.as_str()?))?;
+    (0.0..1e12).contains(&seconds).then(|| Duration::from_micros((seconds * 1e6).round() as u64))
+}
+
+/// The time of a line, after a line with the time `before`.
+pub(super) fn time_after(
+    before: Option<Duration>,
+    json: Option<&Json>,
+) -> Result<Option<Duration>, Box<Flaw>> {
+    let (message, help) = match (before, json.map(parse_time)) {
+        (None, None) => return Ok(None),
+        (_, Some(Some(time))) if before <= Some(time) => return Ok(Some(time)),
+        (_, Some(Some(_))) => (
+            "this line is earlier than the one before",
+            "sort the lines by time; across midnight, give seconds instead of the time of day",
+        ),
+        (_, Some(None)) => (
+            "this is no time",
+            "write seconds, such as 1.25, or a time of day, such as \"12:00:01.25\"; --untimed passes over all times",
+        ),
+        (Some(_), None) => {
+            ("this line has no `#time`, but an earlier one has", "give it one, or pass --untimed")
+        }
+    };
+    Err(Flaw::at_name(Diagnostic::error("log::time", message).help(help), TIME))
+}
