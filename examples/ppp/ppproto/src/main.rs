@@ -16,6 +16,8 @@ const GOOD_OPTION: [u8; 6] = [2, 6, 0, 0, 0, 0];
 /// Authentication by CHAP, which it does not.
 const BAD_OPTION: [u8; 5] = [3, 5, 0xc2, 0x23, 5];
 const NO_MAGIC_NUMBER: [u8; 4] = [0; 4];
+/// Each answer names them all, so that `refine` knows that the adapter would show them.
+const EVENTS: [&str; 7] = ["scr", "sca", "scn", "str", "sta", "scj", "ser"];
 
 /// The type `stimulus` of `Spec.rm`.
 #[derive(Clone, Copy, Deserialize)]
@@ -180,7 +182,8 @@ fn main() -> io::Result<()> {
         }
         // Round 0 only starts the automaton.
         let sent = if reset { Vec::new() } else { bench.play(input) };
-        let answer: BTreeMap<&str, bool> = sent.iter().map(|it| (event(it), true)).collect();
+        let mut answer = BTreeMap::from(EVENTS.map(|name| (name, false)));
+        answer.extend(sent.iter().map(|it| (event(it), true)));
         println!("{}", serde_json::to_string(&answer)?);
     }
     Ok(())
