@@ -37,10 +37,12 @@ fn d2_a_refused_address_stays_in_use() {
 }
 
 #[test]
-fn d4_an_old_lease_is_used_after_discovering() {
-    let check = format!("{ADDRESS_TOO} -D FixD1=true -D FixD2=true -D FixD3=true");
-    assert_eq!(inputs(&fails(&check)), ["StartValid", "GiveUp", "GiveUp"]);
-    holds(&format!("{check} -D FixD4=true"));
+fn d4_an_old_lease_may_be_used_after_discovering() {
+    let repairs = "-D FixD1=true -D FixD2=true -D FixD3=true";
+    holds(&format!("{ADDRESS_TOO} {repairs}"));
+    let against_the_repaired = "examples/dhcp/Impl-2.0pl5.rm examples/dhcp/Impl.rm";
+    let rounds = fails(&format!("{against_the_repaired} {repairs} --relation trace"));
+    assert_eq!(inputs(&rounds), ["StartValid", "GiveUp", "GiveUp"]);
 }
 
 #[test]

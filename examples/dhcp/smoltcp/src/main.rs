@@ -14,7 +14,7 @@ use smoltcp::wire::DhcpMessageType;
 use host::Host;
 use server::{LEASE_SECONDS, Message};
 
-/// The type `stimulus` of `Spec.rm`.
+/// The type `stimulus` of `Stimulus.rm`.
 #[derive(Clone, Copy, Deserialize)]
 enum Input {
     Absent,
@@ -45,7 +45,6 @@ struct Request {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
     Off,
-    Paused,
     Discovering,
     Offered,
     Requesting,
@@ -81,12 +80,11 @@ impl Bench {
         use Stage::*;
         match (input, self.stage) {
             // smoltcp cannot be told of an earlier lease.
-            (Input::StartNone | Input::StartValid | Input::StartExpired, Off)
-            | (Input::Wake, Paused) => {
+            (Input::StartNone | Input::StartValid | Input::StartExpired, Off) => {
                 self.host = Host::new();
                 self.host.poll()
             }
-            (_, Off | Paused) => Vec::new(),
+            (_, Off) => Vec::new(),
             // It takes the first offer, and requests it in the second half of the same poll.
             (Input::Offer, Discovering | Offered) => {
                 self.stage = Offered;
@@ -106,15 +104,12 @@ impl Bench {
             }
             (Input::Retry, Discovering | Requesting | Renewing | Rebinding) => self.host.wait(),
             (Input::GiveUp, Requesting) => self.host.wait_for_the_last_time(),
-            // It would discover for ever, so here it is the host that gives up and starts it again.
-            (Input::GiveUp, Discovering) => {
-                self.stage = Paused;
-                Vec::new()
-            }
+            // It discovers for ever.
+            (Input::GiveUp, Discovering) => self.host.wait(),
             // The defaults of section 4.4.5.
             (Input::T1, Bound) => self.wait_for_eighths(4),
-            (Input::T2, Renewing) => self.wait_for_eighths(7),
-            (Input::Expire, Rebinding) => self.wait_for_eighths(8),
+            (Input::T2, Bound | Renewing) => self.wait_for_eighths(7),
+            (Input::Expire, Bound | Renewing | Rebinding) => self.wait_for_eighths(8),
             _ => Vec::new(),
         }
     }
@@ -139,7 +134,10 @@ fn main() -> io::Result<()> {
         }
         // Round 0 comes before the client is started.
         let sent = if reset { Vec::new() } else { bench.play(input) };
-        let mut answer = json!({"using": bench.host.has_address()});
+        let mut answer = json!({
+            "using": bench.host.has_address(), "discover": false, "decline": false, "release": false,
+            "reqSelect": false, "reqReboot": false, "reqRenew": false, "reqRebind": false,
+        });
         for message in sent {
             answer[json!(message).as_str().unwrap_or_default()] = true.into();
         }
