@@ -43,9 +43,9 @@ def decode(packet: bytes) -> Any:
     """What Spec has no value for, such as octets that no file holds, is malformed."""
     (opcode, number), rest = struct.unpack_from("!HH", packet), packet[4:]
     if opcode == 3 and number < NUMBERS and rest in BLOCKS:
-        return {"Data": {"block": number, "data": BLOCKS[rest]}}
+        return {"Data": {"block": number, "data": BLOCKS[rest], "tid": 0}}
     if opcode == 4 and number < NUMBERS and not rest:
-        return {"Ack": {"block": number}}
+        return {"Ack": {"block": number, "tid": 0}}
     if opcode == 5 and number < len(CAUSES) and rest.endswith(b"\0"):
         return {"Error": {"code": CAUSES[number]}}
     return "Malformed"
@@ -87,6 +87,7 @@ class Bench:
     def emit(self, source: int, destination: int, packet: bytes) -> None:
         if self.requested:
             self.tid = source
+        # Spec has one TID here, so any other than that of the first answer is malformed.
         self.show("send" if destination == CLIENT else "rebuff", decode(packet) if source == self.tid else "Malformed")
 
     def play(self, line: dict[str, Any]) -> Any:

@@ -95,5 +95,5 @@ FAULTS = {
     "timer-outlives-an-error": Fault(TIMEOUT, ON_ERROR, 'if opcode == ERROR:\n            self.state = "closed"'),
     "duplicate-ack-delays": Fault(TIMEOUT, IGNORE, START),
     "stranger-delays": Fault(TIMEOUT, TELL_STRANGER, f"{TELL_STRANGER}; {START}"),
-    "dallies-too-briefly": Fault(DALLY, 'self.state = "dallying"', 'self.state, self.deadline = "dallying", self.now + 500'),
+    "dallies-too-briefly": Fault(DALLY, "DALLY_MS = 3000", "DALLY_MS = 500"),
 }

@@ -8,6 +8,7 @@ READ, WRITE, DATA, ACK, ERROR = range(1, 6)
 NOT_FOUND, ACCESS_VIOLATION, DISK_FULL, ILLEGAL_OPERATION, UNKNOWN_TID = range(1, 6)
 BLOCK = 512
 TIMEOUT_MS = 1500
+DALLY_MS = 3000
 RETRIES = 2
 
 
@@ -103,7 +104,7 @@ class Server:
             self.file.write(data)
             self.transmit(struct.pack("!HH", ACK, number))
             if len(data) < BLOCK:
-                self.state = "dallying"
+                self.state, self.deadline = "dallying", self.now + DALLY_MS
         elif age >= self.count:
             self.abort(ILLEGAL_OPERATION)  # a gap
         elif age == 0:
