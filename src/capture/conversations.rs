@@ -46,6 +46,8 @@ pub struct Conversations<'a> {
     last_sweep: Duration,
     tally: Captured,
     has_an_output: bool,
+    /// Whether some packet has fitted no rule.
+    has_strays: bool,
 }
 
 impl<'a> Conversations<'a> {
@@ -99,6 +101,7 @@ impl<'a> Conversations<'a> {
             last_sweep: Duration::ZERO,
             tally: Captured { spec: spec.name.clone(), file, unknown, ..Captured::default() },
             has_an_output: false,
+            has_strays: false,
             spec,
             mapping,
             oracle,
@@ -108,7 +111,8 @@ impl<'a> Conversations<'a> {
     }
 
     pub fn has_enough(&self) -> bool {
-        self.found.are_enough()
+        // Without an output it is open whether the rules fit this capture at all.
+        self.found.are_enough() && self.has_an_output
     }
 
     /// Takes a line of `tshark`, with a tab between the fields.
@@ -116,7 +120,10 @@ impl<'a> Conversations<'a> {
         let (packet, mapping) =
             (Vec::from_iter(line.split('\t').map(FieldValue::of)), self.mapping);
         self.note_frame(line, &packet)?;
-        let Some(event) = mapping.event_of(&packet) else { return Ok(()) };
+        let rule = mapping.rule_for(&packet);
+        self.has_strays |= rule.is_none();
+        let Some(event) = rule.and_then(|it| it.event.as_ref()) else { return Ok(()) };
+        self.has_an_output |= event.kind == ObservationKind::Output;
         let key =
             Vec::from_iter(mapping.conversation.iter().map(|it| it.value(&packet).into_owned()));
         if let Some(idle) = mapping.idle.filter(|&idle| self.now - self.last_sweep > idle / 4) {
@@ -200,7 +207,6 @@ impl<'a> Conversations<'a> {
             *at = next;
         }
         self.tally.judged += 1;
-        self.has_an_output |= seen.kind == ObservationKind::Output;
         conversation.tracking.take(&mut self.oracle, seen, &mut self.incidents);
         self.note(conversation, None);
         Ok(())
@@ -242,15 +248,12 @@ impl<'a> Conversations<'a> {
         }
         let Captured { file, packets, judged, latecomers, .. } = &self.tally;
         let cause = match () {
-            _ if self.has_an_output
-                || !self.found.all.is_empty()
-                || !self.unfollowed.is_empty() =>
-            {
-                None
-            }
+            _ if *judged > 0 && self.has_an_output => None,
+            _ if !self.found.all.is_empty() && !self.has_strays => None,
+            _ if self.unfollowed.contains_key(&Unfollowed::Outside) => None,
             _ if *packets == 0 => Some((
                 "no packet passes the filter",
-                "see what it has with `tshark -r FILE`; `decode` names a protocol on an unusual port",
+                "see what it has with `tshark -r FILE`; `decode` names a protocol on an unusual port, and a short snapshot length cuts headers off",
             )),
             _ if *judged > 0 => Some((
                 "no packet is an output",

@@ -59,6 +59,9 @@ pub enum PacketFormula {
 pub struct Vocabulary {
     pub fields: Vec<String>,
     pub defined: Vec<(String, Rc<PacketFormula>)>,
+    /// The definitions that make sense only as the value of an event, and each use of one.
+    pub values: Vec<(String, Phrase)>,
+    pub uses: Vec<String>,
 }
 
 /// A message and a hint.

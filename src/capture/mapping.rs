@@ -200,9 +200,18 @@ impl PacketMapping {
         reader.words.fields = FRAME.map(str::to_owned).into();
         let mut definitions = Vec::from_iter(&file.define);
         definitions.sort_by_key(|(_, it)| it.span().start);
+        let mut flaws = Vec::new();
         for (name, written) in definitions {
-            let formula = Rc::new(reader.formula(written)?);
-            reader.words.defined.push((name.clone(), formula));
+            let phrase =
+                reader.phrase(written.get_ref(), written.span(), |it, _| Ok(it.clone()))?;
+            match reader.formula(written) {
+                Ok(formula) => reader.words.defined.push((name.clone(), Rc::new(formula))),
+                Err(flaw) if phrase.has_a_call() => {
+                    reader.words.values.push((name.clone(), phrase));
+                    flaws.push((name, flaw));
+                }
+                Err(flaw) => return Err(flaw),
+            }
         }
         let mut rules = Vec::new();
         for rule in &file.packet {
@@ -215,6 +224,9 @@ impl PacketMapping {
             let event =
                 event.as_ref().map(|name| reader.event(name, value.as_ref(), spec)).transpose()?;
             rules.push(PacketRule { when: reader.optional(when.as_ref())?, event });
+        }
+        if let Some((_, flaw)) = flaws.into_iter().find(|it| !reader.words.uses.contains(it.0)) {
+            return Err(flaw);
         }
         if rules.iter().flat_map(|it| &it.event).all(|it| it.kind != ObservationKind::Output) {
             let message =
@@ -249,13 +261,9 @@ impl PacketMapping {
         quiet
     }
 
-    /// By the first rule that fits.
-    pub fn event_of(&self, packet: &[FieldValue]) -> Option<&MappedEvent> {
-        self.rules
-            .iter()
-            .find(|rule| rule.when.as_ref().is_none_or(|it| it.holds(packet)))?
-            .event
-            .as_ref()
+    /// The first that fits.
+    pub fn rule_for(&self, packet: &[FieldValue]) -> Option<&PacketRule> {
+        self.rules.iter().find(|rule| rule.when.as_ref().is_none_or(|it| it.holds(packet)))
     }
 }
 

@@ -37,6 +37,17 @@ pub enum Phrase {
     If(Box<[Phrase; 3]>),
 }
 
+impl Phrase {
+    /// Whether it may make a value with fields.
+    pub fn has_a_call(&self) -> bool {
+        match self {
+            Self::Call(name, _) => name != "has",
+            Self::If(all) => all[1..].iter().any(Self::has_a_call),
+            _ => false,
+        }
+    }
+}
+
 fn phrase<'a>() -> impl Parser<'a, &'a str, Phrase, extra::Err<Rich<'a, char>>> {
     use PacketOperator::*;
     const KEYWORDS: [&str; 8] = ["if", "then", "else", "fi", "in", "and", "or", "not"];

@@ -1,11 +1,14 @@
 //! How the fields of a packet make a value of a type.
 
+use std::net::Ipv4Addr;
 use std::ops::Range;
 
 use refine_lang::model::{Slot, Sort, Type, Value, Variants};
 
 use super::formula::{FieldValue, PacketFormula, Slip, Vocabulary};
 use super::syntax::Phrase;
+
+const MOST_USES: usize = 10_000;
 
 pub enum Template {
     /// None is unknown.
@@ -18,6 +21,22 @@ pub enum Template {
 
 impl Template {
     pub fn new(phrase: &Phrase, ty: &Type, words: &mut Vocabulary) -> Result<Self, Slip> {
+        if let Phrase::Word(name) = phrase
+            && let Some(at) = words.values.iter().position(|it| it.0 == *name)
+        {
+            // It sees only those above it.
+            let below = words.values.split_off(at);
+            words.uses.push(name.clone());
+            let template = match words.uses.len() {
+                ..MOST_USES => Self::new(&below[0].1, ty, words),
+                _ => Err((
+                    format!("definitions are used more than {MOST_USES} times"),
+                    "use fewer within each other".to_owned(),
+                )),
+            };
+            words.values.extend(below);
+            return template;
+        }
         Ok(match (phrase, ty) {
             (Phrase::Word(word), _) if word == "unknown" => {
                 Self::Constant(vec![None; ty.cell_count()])
@@ -115,6 +134,10 @@ impl Template {
                 cells[0] = match (formula.value(packet), sort) {
                     (FieldValue::Unknown, _) => None,
                     (value, Sort::Bool) => Some(value.is_true().into()),
+                    (FieldValue::Text(text), _) if sort.wraps() => {
+                        let address = text.parse::<Ipv4Addr>().map_err(|_| misfit(&text))?;
+                        Some(Value::from(address.to_bits()) % sort.max().saturating_add(1))
+                    }
                     (FieldValue::Text(name), _) => {
                         Some(sort.value_of_name(&name).ok_or_else(|| misfit(&name))?)
                     }

@@ -99,7 +99,10 @@ impl Session {
         guard::check_outputs()?;
         let file = self.sources.borrow_mut().add(&name, &bytes);
         self.link.share_sources(self.sources());
-        Ok(Manifest { file, text: self.sources.borrow().text(file).clone(), code, page })
+        // TOML knows no line that ends in CR alone. No place moves by this.
+        let text =
+            self.sources.borrow().text(file).replace("\r\n", " \n").replace('\r', "\n").into();
+        Ok(Manifest { file, text, code, page })
     }
 
     /// Keeps a line of a file that is read as a stream, for a diagnostic to point into.

@@ -93,7 +93,7 @@ fn failure(
     mapping: &PacketMapping,
 ) -> Diagnostic {
     let own = complaints.split_once("tshark: ").map_or(complaints, |(_, own)| own);
-    let said = Vec::from_iter(own.split_whitespace().take(60)).join(" ");
+    let said = Vec::from_iter(own.lines().next().unwrap_or_default().split_whitespace()).join(" ");
     let at = |error: Diagnostic, span: Option<Span>| {
         span.into_iter().fold(error, |error, span| error.label(span, "here"))
     };
@@ -104,8 +104,9 @@ fn failure(
         );
         return error.help("Wireshark's `editcap IN OUT` copies the packets that are whole");
     }
-    if complaints.contains("a format TShark understands")
-        || complaints.contains("isn't a capture file")
+    if ["a format TShark understands", "is a directory", "special file"]
+        .iter()
+        .any(|it| complaints.contains(it))
     {
         let error = Diagnostic::error("capture::foreign", format!("`{name}` is no packet capture"));
         return error.help("name a pcap or pcapng file; for a log, leave out --map");

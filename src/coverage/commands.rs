@@ -54,6 +54,26 @@ fn commands(module: &Module) -> Vec<WrittenCommand> {
     commands
 }
 
+/// For each site in each phase: its position among the [`sites`], and the rounds in which it fires.
+pub fn conditions(module: &Module) -> Vec<(usize, Phase, Expr)> {
+    let (commands, mut all) = (commands(module), Vec::new());
+    for (site, WrittenCommand { atom, position, phases }) in commands.iter().enumerate() {
+        for &phase in *phases {
+            let step = Step::new(module, &module[*atom], phase);
+            let branch = &step.branches[*position];
+            all.push((
+                site,
+                phase,
+                branch.guard.and(&step.effects(module, |_| true).of(&branch.assigns)),
+            ));
+        }
+    }
+    all.extend(
+        (commands.len()..).zip(blocks(module)).map(|(site, (_, runs))| (site, Phase::Update, runs)),
+    );
+    all
+}
+
 /// A site in one phase.
 pub struct Firing {
     /// A position among the [`sites`].

@@ -9,7 +9,7 @@ mod values;
 use refine_lang::model::{Module, VarId};
 
 pub use blocks::BlockKind;
-pub use commands::{Firing, Site, can_fire, enabling, firings, sites};
+pub use commands::{Firing, Site, can_fire, conditions, enabling, firings, sites};
 pub use exercise::unexercised;
 pub use profile::{AtomSize, Profile, VariableSize};
 pub use values::{Lack, Untaken};

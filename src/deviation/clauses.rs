@@ -2,10 +2,12 @@
 //!
 //! Their names come from the text alone, with no line numbers, so they outlast edits elsewhere.
 
+use itertools::Itertools;
 use refine_lang::lower::passages;
 use refine_lang::model::BinaryOp::Eq;
 use refine_lang::model::{
-    Atom, Body, Entry, Expr, Level, MarkKind, Module, Phase, PickKind, Process, Sort, Time, VarId,
+    Atom, Body, Entry, Expr, Level, MarkKind, Module, Phase, PickKind, Process, Sort, Time, Value,
+    VarId,
 };
 use refine_lang::source::{Sources, Span};
 use rustc_hash::FxHashMap;
@@ -13,7 +15,10 @@ use rustc_hash::FxHashMap;
 use super::outputs::Output;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct ClauseId(pub usize);
+pub struct ClauseRef(pub usize);
+
+/// That of a round in which the processes do nothing.
+pub const IDLING: ClauseRef = ClauseRef(0);
 
 /// A requirement, or else a branch that stands in none.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,26 +31,38 @@ pub struct Clause {
 }
 
 /// A clause, with the rounds that it speaks of.
-pub type Guarded = (Expr, ClauseId);
+pub type Guarded = (Expr, ClauseRef);
+
+/// A statement of an action that issues an event.
+struct Issuer {
+    event: VarId,
+    /// The first cell of its value, if that is constant.
+    kind: Option<Value>,
+    is_after_a_timer: bool,
+    /// The first requirement of the action.
+    clause: ClauseRef,
+}
 
 /// The lists of the processes are in the order in which a round passes them.
 #[derive(Default)]
 pub struct Clauses {
     pub all: Vec<Clause>,
-    ids: FxHashMap<(String, Option<Level>), ClauseId>,
+    ids: FxHashMap<(String, Option<Level>), ClauseRef>,
     /// For each written atom and phase, those of the branches of its [`Step`](crate::system::Step).
-    pub of_commands: FxHashMap<(usize, Phase), Vec<ClauseId>>,
+    pub of_commands: FxHashMap<(usize, Phase), Vec<ClauseRef>>,
     /// By the first scalar of an output: the statements that give it, and the requirements around those.
     giving: FxHashMap<VarId, [Vec<Guarded>; 2]>,
-    /// Where a round comes to a requirement, and where it enters any block.
+    /// Where a round comes to a requirement that binds, where to a `may`, and where it enters any block.
     met: Vec<Guarded>,
+    allowed: Vec<Guarded>,
     entered: Vec<Guarded>,
     /// Where it does what a requirement says, and where it passes over a `should`.
     pub obeyed: Vec<Guarded>,
-    pub skipped: Vec<(VarId, ClauseId)>,
+    pub skipped: Vec<(VarId, ClauseRef)>,
     /// For each timer: the rounds that assign it, and the first requirement of an action after it.
     pub assigning: FxHashMap<VarId, Vec<Expr>>,
-    pub of_timers: FxHashMap<VarId, ClauseId>,
+    pub of_timers: FxHashMap<VarId, ClauseRef>,
+    issuers: Vec<Issuer>,
 }
 
 fn words(text: &str) -> String {
@@ -75,8 +92,23 @@ impl Clauses {
             let whole = clauses.id(heading, None, span);
             clauses.entered.push((passed.runs.clone(), whole));
             let first = clauses.add_body(spec, body, whole, &passed.marks, sources);
-            if let Some(timer) = process.actions.get(own).and_then(|it| it.timer) {
-                clauses.of_timers.entry(timer).or_insert(first.unwrap_or(whole));
+            let (Some(action), clause) = (process.actions.get(own), first.unwrap_or(whole)) else {
+                continue;
+            };
+            action
+                .timer
+                .into_iter()
+                .for_each(|timer| _ = clauses.of_timers.entry(timer).or_insert(clause));
+            for mark in &body.marks {
+                if let MarkKind::Issue(event, value) = &mark.kind {
+                    let kind = value.as_ref().and_then(|it| it.cells[0].value());
+                    clauses.issuers.push(Issuer {
+                        event: event[0],
+                        kind,
+                        is_after_a_timer: action.timer.is_some(),
+                        clause,
+                    });
+                }
             }
         }
         for (at, atom) in spec.atoms.iter().enumerate().filter(|(_, it)| !it.purpose.is_lowered()) {
@@ -94,10 +126,10 @@ impl Clauses {
         (format!("{} on {event}", process.name), handler.span, &handler.body)
     }
 
-    fn id(&mut self, name: String, level: Option<Level>, span: Span) -> ClauseId {
+    fn id(&mut self, name: String, level: Option<Level>, span: Span) -> ClauseRef {
         *self.ids.entry((name.clone(), level)).or_insert_with(|| {
             self.all.push(Clause { name, level, span });
-            ClauseId(self.all.len() - 1)
+            ClauseRef(self.all.len() - 1)
         })
     }
 
@@ -106,34 +138,43 @@ impl Clauses {
         &mut self,
         spec: &Module,
         body: &Body,
-        whole: ClauseId,
+        whole: ClauseRef,
         passed: &[(usize, Expr)],
         sources: &Sources,
-    ) -> Option<ClauseId> {
+    ) -> Option<ClauseRef> {
         let passed = FxHashMap::from_iter(passed.iter().cloned());
         let (mut open, mut requirements) = (Vec::<Guarded>::new(), Vec::new());
         // Each test with the rounds in which it fails, and each block with its branch.
-        let (mut tests, mut blocks) = (Vec::<(Span, Expr)>::new(), Vec::<(Span, ClauseId)>::new());
+        let (mut tests, mut blocks) = (Vec::<(Span, Expr)>::new(), Vec::<(Span, ClauseRef)>::new());
         let within = |inner: Span, outer: Span| {
             inner.file == outer.file && outer.start <= inner.start && inner.end <= outer.end
         };
         for (at, mark) in body.marks.iter().enumerate() {
             let when = passed.get(&at).cloned().unwrap_or(Expr::truth(false));
             let around = blocks.iter().rfind(|it| within(mark.span, it.0)).or(blocks.last());
-            let here = open.last().map(|it| it.1).or(around.map(|it| it.1)).unwrap_or(whole);
+            // A `may` forbids nothing, so it is blamed only where no other requirement is.
+            let is_may = |it: &&Guarded| self.all[it.1.0].level == Some(Level::May);
+            let binding = open.iter().rfind(|it| !is_may(it)).or(open.last());
+            let here = binding.map(|it| it.1).or(around.map(|it| it.1)).unwrap_or(whole);
             match &mark.kind {
                 MarkKind::Requirement(level, text) => {
                     let id = self.id(words(text), Some(*level), mark.span);
                     requirements.push((mark.span, id));
+                    let is_in_a_must =
+                        open.iter().any(|it| self.all[it.1.0].level == Some(Level::Must));
                     open.push((when.clone(), id));
-                    self.met.push((when, id));
+                    match level {
+                        Level::May => self.allowed.push((when, id)),
+                        Level::Should if is_in_a_must => {}
+                        _ => self.met.push((when, id)),
+                    }
                 }
                 MarkKind::EndOfRequirement => drop(open.pop()),
                 MarkKind::Test(truth) => tests.push((mark.span, mark.when.and(&truth.negated()))),
                 MarkKind::Block(entry) => {
                     let before = at.checked_sub(1).map(|it| &body.marks[it].kind);
                     if let (Entry::Option, Some(MarkKind::Requirement(..))) = (entry, before) {
-                        self.obeyed.push((when.clone(), here));
+                        self.obeyed.extend(open.last().map(|it| (when.clone(), it.1)));
                     }
                     let test = match (entry, before) {
                         (Entry::Then | Entry::Handler, Some(MarkKind::Test(_))) => {
@@ -212,8 +253,27 @@ impl Clauses {
         let [statements, around] = self.giving.get(&output.vars[0]).unwrap_or(&none);
         // A variable that stays as it is would have been assigned in one of the requirements around.
         let around = self.met.iter().filter(|it| !output.is_event && around.contains(it));
-        let all = self.entered.iter().chain(&self.met).chain(around).chain(statements);
+        let all = self
+            .entered
+            .iter()
+            .chain(&self.allowed)
+            .chain(&self.met)
+            .chain(around)
+            .chain(statements);
         all.rev().filter(|it| !it.0.is_false()).cloned().collect()
+    }
+
+    /// For a message that comes with no input while no action is enabled to send it: the one action
+    /// that could, or else the one after a timer.
+    pub fn issuer(&self, event: VarId, kind: Option<Value>) -> Option<ClauseRef> {
+        let fits = |it: &&Issuer| {
+            it.event == event && it.kind.zip(kind).is_none_or(|(own, kind)| own == kind)
+        };
+        [false, true].into_iter().find_map(|needs_a_timer| {
+            let able =
+                self.issuers.iter().filter(fits).filter(|it| it.is_after_a_timer || !needs_a_timer);
+            able.map(|it| it.clause).all_equal_value().ok()
+        })
     }
 
     /// When a round passes over a `should`.

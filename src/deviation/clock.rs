@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use refine_lang::model::{Module, Sort, VarId};
 
-use super::clauses::ClauseId;
+use super::clauses::ClauseRef;
 use super::terms::TermRef;
 
 /// The earliest and the latest that something may be.
@@ -32,7 +32,7 @@ pub struct Timer {
     pub var: VarId,
     pub name: String,
     pub runs_for: Interval,
-    pub clause: ClauseId,
+    pub clause: ClauseRef,
     /// Whether a round starts or stops it.
     pub is_assigned: TermRef,
     /// The values of the turn in which it runs out.

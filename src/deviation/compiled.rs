@@ -48,7 +48,7 @@ impl Compiled {
             let steps = module.atoms.iter().map(|atom| Step::new(module, atom, phase)).enumerate();
             let is_idle = |step: &Step| {
                 step.controls.iter().all(|it| it.1 == Rest::Any)
-                    && step.branches.iter().all(|it| it.assigns.is_empty())
+                    && matches!(&step.branches[..], [only] if only.assigns.is_empty())
             };
             let busy = steps.filter(|(_, step)| !is_idle(step));
             busy.map(|(position, step)| Self::atom(module, position, step, table)).collect()
@@ -78,7 +78,13 @@ impl Compiled {
                     Rest::Absent | Rest::Any => None,
                 });
             }
-            outputs.retain(|it| it.value.is_some());
+            // Whether it breaks down may rest on choices that only its outputs tell.
+            let is_told_early = |it: &CellWrite| {
+                it.value.is_some_and(|value| {
+                    !module.is_scratch(it.targets[0]) || table.constant(value).is_some()
+                })
+            };
+            outputs.retain(is_told_early);
             outputs.sort_by_key(|it| {
                 (it.value.and_then(|it| table.constant(it)).is_none(), it.targets[0])
             });

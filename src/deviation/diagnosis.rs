@@ -7,9 +7,9 @@ use super::clock::Interval;
 use super::hypotheses::Hypothesis;
 use super::incident::{Deviation, Incident, Offence, Seen};
 use super::observation::Observation;
-use super::oracle::{Oracle, Successor};
+use super::oracle::{NextRound, Oracle};
 use super::outputs::Discrepancy;
-use super::tracking::{Fate, INPUTS, Move, OUTPUTS, Tracking};
+use super::tracking::{Fate, Grouping, INPUTS, OUTPUTS, Tracking};
 use crate::classes::distinct;
 use crate::refinement::Impasse;
 
@@ -22,8 +22,8 @@ struct Suspicion {
     /// The least is the likeliest.
     rank: (Reverse<usize>, usize, bool, usize),
     from: Hypothesis,
-    step: Move,
-    round: Successor,
+    step: Grouping,
+    round: NextRound,
 }
 
 impl Suspicion {
@@ -38,11 +38,11 @@ impl Tracking {
     fn suspicions(&self, oracle: &mut Oracle, stuck: &[Hypothesis]) -> (Vec<Suspicion>, bool) {
         let progress = |it: &Hypothesis| it.explained[INPUTS] + it.explained[OUTPUTS];
         let obedient = || stuck.iter().filter(|it| it.skipped.is_empty());
-        let (furthest, mut moves) = (obedient().map(progress).max().unwrap_or(0), Vec::new());
+        let (furthest, mut groupings) = (obedient().map(progress).max().unwrap_or(0), Vec::new());
         let (mut found, mut is_exact) = (Vec::new(), true);
         for most_deviant in 1..=MOST_DEVIANT {
             for from in obedient().filter(|it| progress(it) + 1 >= furthest) {
-                self.moves(oracle, from, &mut moves);
+                self.groupings(oracle, from, &mut groupings);
                 // An output answers the last input before it, if it cannot be right anyway.
                 let [next_input, output] = [
                     self.waiting[INPUTS].get(from.explained[INPUTS] + 1),
@@ -50,7 +50,7 @@ impl Tracking {
                 ];
                 let is_between =
                     next_input.zip(output).is_some_and(|(input, output)| input.0 < output.0);
-                for step in moves
+                for step in groupings
                     .drain(..)
                     .filter(|it| if it.outputs > 0 { !is_between } else { it.has_input })
                 {
@@ -97,19 +97,27 @@ impl Tracking {
         self.hypotheses.sort_by_key(|it| it.skipped.len());
         let of_skips = self.hypotheses.drain(..).map(|mut next| {
             let offences = next.skipped.drain(..).map(Offence::Skip).collect();
-            Successor { next, offences, mistiming: None }
+            NextRound { next, offences, mistiming: None }
         });
         let reach = suspicions.first().map_or(0, |it| it.rank.0.0);
         let near = suspicions.iter().filter(|it| it.rank.0.0 + 1 >= reach);
-        let ways = Vec::from_iter(of_skips.chain(near.map(|it| it.round.clone())));
-        let mut ways: Vec<(Vec<Arc<Deviation>>, Successor)> = ways
+        let rank = |it: &Suspicion| (it.rank.0, it.rank.1, it.rank.2);
+        let ways =
+            of_skips.map(|it| (None, it)).chain(near.map(|it| (Some(rank(it)), it.round.clone())));
+        let (ranks, ways): (Vec<_>, Vec<NextRound>) = ways.unzip();
+        let mut ways: Vec<(Vec<Arc<Deviation>>, NextRound)> = ways
             .into_iter()
             .map(|it| (it.offences.iter().map(|it| oracle.named(it)).collect(), it))
             .collect();
         let is_waived = |all: &[Arc<Deviation>]| all.iter().all(|it| it.waiver.is_some());
         let ends = |all: &[Arc<Deviation>]| all.iter().any(|it| it.ends_runs);
-        let best =
-            ways.iter().min_by_key(|(all, _)| (!is_waived(all), is_waived(all) && ends(all)));
+        // Of those that are as likely, one that is known spares the reader a second name for it.
+        let is_news =
+            |all: &[Arc<Deviation>]| all.iter().any(|it| !oracle.reported.contains(&it.id));
+        let best = ways.iter().zip(&ranks).min_by_key(|((all, _), rank)| {
+            (!is_waived(all), is_waived(all) && ends(all), *rank, is_news(all))
+        });
+        let best = best.map(|it| it.0);
         let (deviations, mistiming) = match best {
             Some((all, way)) => (all.clone(), way.mistiming.clone()),
             None => (vec![oracle.named(&Offence::NoRound)], None),
@@ -124,6 +132,7 @@ impl Tracking {
             }
         }
         if !is_waived(&deviations) {
+            oracle.reported.extend(deviations.iter().map(|it| it.id.clone()));
             let incident = Incident {
                 deviations: deviations.clone(),
                 recent: Vec::new(),
@@ -158,7 +167,7 @@ impl Tracking {
     ) -> Incident {
         let has_input = self.next_side(oracle) == INPUTS || self.waiting[OUTPUTS].is_empty();
         let first =
-            Move { has_input, outputs: usize::from(!has_input), during: Interval::default() };
+            Grouping { has_input, outputs: usize::from(!has_input), during: Interval::default() };
         let start = Hypothesis::default();
         let (from, step) = likeliest.map_or((&start, first), |it| (&it.from, it.step));
         let [inputs, outputs] = [

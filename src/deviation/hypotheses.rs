@@ -7,7 +7,7 @@ use std::time::Duration;
 use refine_lang::model::Value;
 use rustc_hash::FxHashMap;
 
-use super::clauses::ClauseId;
+use super::clauses::ClauseRef;
 use super::clock::Alarm;
 
 /// Those of the scalars that make a state. None before round 0.
@@ -19,7 +19,7 @@ pub type Explained = [usize; 2];
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Hypothesis {
     /// The `should`s that it has passed over. It counts only once all without any have failed.
-    pub skipped: Vec<ClauseId>,
+    pub skipped: Vec<ClauseRef>,
     pub explained: Explained,
     pub state: KeptValues,
     /// For each timer.
@@ -28,7 +28,7 @@ pub struct Hypothesis {
     pub now: Duration,
     /// Since the last step of the run: how many rounds showed nothing, and what was obeyed.
     pub unseen_rounds: usize,
-    pub obeyed: Vec<ClauseId>,
+    pub obeyed: Vec<ClauseRef>,
 }
 
 impl Hypothesis {

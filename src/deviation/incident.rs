@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use refine_lang::model::Level;
 
-use super::clauses::{Clause, ClauseId};
+use super::clauses::{Clause, ClauseRef};
 use super::clock::Mistiming;
 use super::outputs::Discrepancy;
 use super::waivers::Waiver;
@@ -17,12 +17,12 @@ use crate::refinement::Impasse;
 pub enum Offence {
     /// The outputs of one atom, by their positions among those.
     Outputs {
-        clause: ClauseId,
+        clause: ClauseRef,
         atom: usize,
         wrong: Vec<(usize, Discrepancy)>,
     },
     /// A `should` is passed over.
-    Skip(ClauseId),
+    Skip(ClauseRef),
     /// Each with the position of the timer.
     Early(usize),
     Late(usize),

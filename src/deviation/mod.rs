@@ -11,6 +11,7 @@ mod hypotheses;
 mod incident;
 mod observation;
 mod oracle;
+mod outlook;
 mod outputs;
 mod rounds;
 mod survey;
@@ -23,7 +24,7 @@ pub use clock::{Mistiming, is_timed, seconds};
 pub use incident::{Deviation, Incident, Seen};
 pub use observation::{Observation, ObservationKind, Setup};
 pub use oracle::Oracle;
-pub use survey::{DeviantRun, Surveyed, Wanted, requirements_reached, survey};
+pub use survey::{DeviantRun, SurveyPlan, Surveyed, requirements_reached, survey};
 #[cfg(test)]
 pub use survey::{SEARCHES, survey_by};
 pub use tracking::{Fate, Tracking};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use refine_lang::model::{Class, Module, Value, VarId};
+use refine_lang::model::{Class, Expr, Module, Phase, Value, VarId};
 
 use crate::interpret::Partial;
 
@@ -42,6 +42,8 @@ pub struct Setup {
     pub is_timed: bool,
     /// Whether to note the requirements that runs obey.
     pub notes_requirements: bool,
+    /// Conditions on a round, of which it is noted whether a run meets them.
+    pub probes: Vec<(Phase, Expr)>,
 }
 
 impl Setup {
@@ -57,6 +59,7 @@ impl Setup {
             window: Duration::ZERO,
             is_timed: false,
             notes_requirements: false,
+            probes: Vec::new(),
         }
     }
 }

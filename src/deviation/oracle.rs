@@ -6,16 +6,16 @@ use std::time::Duration;
 
 use refine_lang::Diagnostic;
 use refine_lang::lower::at_level;
-use refine_lang::model::{Expr, Level, Module, PickKind, Value, VarId};
+use refine_lang::model::{Expr, Level, Module, Phase, PickKind, Sort, Value, VarId};
 use refine_lang::source::Sources;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::clauses::{Clause, ClauseId, Clauses, Guarded};
+use super::clauses::{Clause, ClauseRef, Clauses, Guarded, IDLING};
 use super::clock::{Alarm, Interval, Mistiming, Timer, timers};
 use super::hypotheses::{Frontier, Hypothesis};
 use super::incident::{Deviation, Offence};
 use super::observation::{Observation, ObservationKind, Setup};
-use super::outputs::Output;
+use super::outputs::{Discrepancy, Output};
 use super::rounds::RoundSolver;
 use super::terms::{TermRef, TermTable};
 use super::waivers::Waivers;
@@ -25,11 +25,11 @@ use crate::interpret::{Partial, State};
 const MOST_SKIPPED: usize = 3;
 
 /// Clauses, each with the rounds that it speaks of.
-type ClauseTerms = Vec<(TermRef, ClauseId)>;
+type ClauseTerms = Vec<(TermRef, ClauseRef)>;
 
 /// One round after a hypothesis.
 #[derive(Clone)]
-pub(super) struct Successor {
+pub(super) struct NextRound {
     pub next: Hypothesis,
     pub offences: Vec<Offence>,
     pub mistiming: Option<Mistiming>,
@@ -48,6 +48,8 @@ pub struct Oracle {
     pub waivers: Waivers,
     /// The waived deviations that have shown.
     pub waived: Vec<Arc<Deviation>>,
+    /// The ids of the others.
+    pub(super) reported: FxHashSet<String>,
     /// It may pass over each `should`, and its written variables are those of the specification.
     pub(super) spec: Rc<Module>,
     pub(super) shoulds_bind: bool,
@@ -59,9 +61,13 @@ pub struct Oracle {
     pub(super) frontier: Frontier,
     pub(super) solver: RoundSolver,
     obeying: ClauseTerms,
+    /// In `is_obeyed` they follow the clauses.
+    pub(super) probes: Vec<(Phase, TermRef, ClauseRef)>,
     /// What the solver is shown when nothing is seen, and the observables.
     quiet: Partial,
-    observables: Vec<VarId>,
+    pub(super) observables: Vec<VarId>,
+    /// Those of the written variables.
+    pub(super) cells: Vec<(Sort, Vec<VarId>)>,
     /// How many scalars the specification has as it was given.
     width: usize,
     named: FxHashMap<Offence, Arc<Deviation>>,
@@ -93,6 +99,9 @@ impl Oracle {
             };
             outputs.push(Output::all_of(&spec, atom).into_iter().map(with_suspects).collect());
         }
+        let probe =
+            |((phase, when), at): (&(Phase, Expr), usize)| (*phase, table.add(when), ClauseRef(at));
+        let probes = setup.probes.iter().zip(clauses.all.len()..).map(probe).collect();
         let timer = |(var, runs_for): (VarId, Interval)| {
             let (network, clause) = (&spec.network, *clauses.of_timers.get(&var)?);
             let turns = 1..=network.actions.len() as Value;
@@ -120,9 +129,16 @@ impl Oracle {
         let mut solver = RoundSolver::new(spec.clone(), table, kept);
         observables.iter().for_each(|var| solver.shown[var.index()] = setup.quiet[var.index()]);
         Ok(Self {
-            is_obeyed: vec![false; clauses.all.len()],
+            is_obeyed: vec![false; clauses.all.len() + setup.probes.len()],
             quiet: solver.shown.clone(),
+            cells: spec
+                .written_decls()
+                .flat_map(|it| it.cells())
+                .map(|(sort, vars)| (sort, vars.to_vec()))
+                .collect(),
             waived: Vec::new(),
+            reported: FxHashSet::default(),
+            probes,
             frontier: Frontier::default(),
             named: FxHashMap::default(),
             setup,
@@ -214,7 +230,7 @@ impl Oracle {
         &mut self,
         from: &Hypothesis,
         most_deviant: usize,
-        found: &mut Vec<(Successor, TimerEffects)>,
+        found: &mut Vec<(NextRound, TimerEffects)>,
     ) -> bool {
         let Self {
             solver,
@@ -222,6 +238,7 @@ impl Oracle {
             outputs,
             timers,
             obeying,
+            probes,
             is_obeyed,
             spec,
             setup,
@@ -275,6 +292,11 @@ impl Oracle {
                         .map(|it| it.1),
                 );
             }
+            for &(phase, when, probe) in
+                probes.iter().filter(|it| offences.is_empty() && !is_obeyed[it.2.0])
+            {
+                obeyed.extend((phase == solver.phase && solver.holds(when)).then_some(probe));
+            }
             let turn = spec.network.turn.and_then(|it| solver.round.get(it)).unwrap_or(0);
             let effect = |timer: &Timer| {
                 let runs = solver.round.get(timer.var) == Some(1);
@@ -291,7 +313,7 @@ impl Oracle {
                 alarms: from.alarms.clone(),
                 ..*from
             };
-            found.push((Successor { next, offences, mistiming: None }, effects));
+            found.push((NextRound { next, offences, mistiming: None }, effects));
         })
     }
 
@@ -299,14 +321,14 @@ impl Oracle {
     pub(super) fn time(
         &mut self,
         from: &Hypothesis,
-        round: &mut Successor,
+        round: &mut NextRound,
         effects: &TimerEffects,
         mut during: Interval,
     ) {
         if !self.setup.is_timed {
             return;
         }
-        let Successor { next, offences, mistiming } = round;
+        let NextRound { next, offences, mistiming } = round;
         let mut note =
             |offence: Offence, timer: &Timer, alarm: Alarm, due: Duration, seen: Duration| {
                 let is_early = matches!(offence, Offence::Early(_));
@@ -383,12 +405,18 @@ impl Oracle {
                 let is_state = wrong
                     .iter()
                     .any(|it| outputs[it.0].0.vars.iter().any(|it| is_latched[it.index()]));
-                (*clause, Vec::from_iter(each).join(", "), is_state)
+                let issuer = match &wrong[..] {
+                    [(at, Discrepancy::Extra(kind)), ..] if *clause == IDLING => {
+                        self.clauses.issuer(outputs[*at].0.vars[0], *kind)
+                    }
+                    _ => None,
+                };
+                (issuer.unwrap_or(*clause), Vec::from_iter(each).join(", "), is_state)
             }
             Offence::Skip(clause) => (*clause, "passed over".to_owned(), false),
             Offence::Early(at) => timer(*at, "early"),
             Offence::Late(at) => timer(*at, "late"),
-            Offence::NoRound => (ClauseId(0), "no such round".to_owned(), true),
+            Offence::NoRound => (IDLING, "no such round".to_owned(), true),
         };
         let mut clause = self.clauses.all[clause.0].clone();
         if *offence == Offence::NoRound {

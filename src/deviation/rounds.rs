@@ -17,6 +17,7 @@ use crate::system::step::Rest;
 const MOST_VALUES: Value = 1 << 10;
 /// How many values may be tried for the rounds from one state.
 const MOST_TRIES: usize = 1 << 16;
+const FEW_TRIES: usize = 64;
 
 /// What stays as it is from round to round.
 struct Plan {
@@ -82,8 +83,20 @@ impl RoundSolver {
     /// Visits the rounds after the values of [`RoundSolver::kept`], or round 0. In each, up to so
     /// many atoms give other outputs than those shown. Tells whether none was left out.
     pub fn for_each(&mut self, old: Option<&[Value]>, most_deviant: usize, visit: Visitor) -> bool {
+        self.tries = 0;
+        self.visit_all(old, most_deviant, visit)
+    }
+
+    /// Some of the rounds that agree with what is shown, however many choices are open.
+    pub fn for_each_of_few(&mut self, old: Option<&[Value]>, visit: Visitor) {
+        self.tries = MOST_TRIES - FEW_TRIES;
+        self.visit_all(old, 0, visit);
+    }
+
+    fn visit_all(&mut self, old: Option<&[Value]>, most_deviant: usize, visit: Visitor) -> bool {
         self.phase = if old.is_some() { Phase::Update } else { Phase::Init };
-        (self.most_deviant, self.tries, self.round.has_guessed) = (most_deviant, 0, false);
+        (self.most_deviant, self.round.has_guessed) = (most_deviant, false);
+        self.taken.fill(0);
         self.round.start_from(&self.kept, old.unwrap_or_default());
         let (plan, mut is_possible) = (self.plan.clone(), true);
         for &var in &plan.open[self.phase as usize] {
@@ -102,6 +115,10 @@ impl RoundSolver {
     /// Whether a condition holds of the round in hand. It does not if it rests on an open value.
     pub fn holds(&mut self, condition: TermRef) -> bool {
         self.round.value(&self.plan.table, condition) == Ok(1)
+    }
+
+    pub fn constants(&self) -> impl Iterator<Item = (Value, Value)> {
+        self.plan.table.constants()
     }
 
     /// The state after the round in hand.
@@ -162,7 +179,12 @@ impl RoundSolver {
     fn atoms(&mut self, plan: &Plan, atoms: &[CompiledAtom], visit: Visitor) {
         let Some((atom, later)) = atoms.split_first() else {
             let is_decided = |it: &mut Self| {
-                it.kept.iter().try_for_each(|&var| it.round.get(var).map(drop).ok_or(var))?;
+                for &var in it.kept.iter() {
+                    if it.round.get(var).is_none() {
+                        let value = it.round.needed(&plan.table, var)?;
+                        it.round.decide(var, value);
+                    }
+                }
                 Ok(true)
             };
             return self.provided(plan, &is_decided, visit);
@@ -213,19 +235,28 @@ impl RoundSolver {
         if self.round.value(&plan.table, branch.guard)? == 0 {
             return Ok(false);
         }
-        let mut values = branch.writes.iter().filter_map(|write| write.value);
-        values.try_for_each(|it| self.round.value(&plan.table, it).map(drop)).map(|()| true)
+        for CellWrite { targets, value } in &branch.writes {
+            // A wide value waits, since a later atom may yet show the choice that it rests on.
+            let is_due = |it: &TermRef| {
+                plan.table.max(*it) < MOST_VALUES || self.shown[targets[0].index()].is_some()
+            };
+            value.filter(is_due).map(|it| self.round.value(&plan.table, it)).transpose()?;
+        }
+        Ok(true)
     }
 
     /// The caller takes the decisions back.
     fn take(&mut self, plan: &Plan, atom: &CompiledAtom, branch: &CompiledBranch, then: Visitor) {
         let mut any = Vec::new();
         for CellWrite { targets, value } in &branch.writes {
-            match value.map(|it| self.round.value(&plan.table, it)) {
-                Some(Ok(value)) => {
+            match value.map(|it| (it, self.round.value(&plan.table, it))) {
+                Some((_, Ok(value))) => {
                     spread(targets, value).for_each(|(var, it)| self.round.decide(var, it))
                 }
-                _ => any.extend_from_slice(targets),
+                open => {
+                    open.into_iter().for_each(|(term, _)| self.round.defer(targets, term));
+                    any.extend_from_slice(targets);
+                }
             }
         }
         let mut deviates = false;

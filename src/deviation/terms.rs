@@ -71,6 +71,17 @@ impl TermTable {
         &self.terms[term.0 as usize]
     }
 
+    pub fn max(&self, term: TermRef) -> Value {
+        self.term(term).max
+    }
+
+    /// Each with the largest value of its sort.
+    pub fn constants(&self) -> impl Iterator<Item = (Value, Value)> {
+        self.terms.iter().filter_map(|it| {
+            if let Operation::Const(value) = it.operation { Some((it.max, value)) } else { None }
+        })
+    }
+
     pub fn constant(&self, term: TermRef) -> Option<Value> {
         if let Operation::Const(value) = self.term(term).operation { Some(value) } else { None }
     }
@@ -80,6 +91,8 @@ impl TermTable {
 pub struct PartialRound {
     old: Vec<Value>,
     new: Vec<Option<Value>>,
+    /// For a scalar whose new value still rests on an open one: its term, and its bit of that.
+    deferred: Vec<Option<(TermRef, Option<u32>)>>,
     /// For each term, the age of `old` for which it was worked out, and its value.
     memo: Vec<(u64, Value)>,
     age: u64,
@@ -96,6 +109,7 @@ impl PartialRound {
         Self {
             old: vec![0; module.vars.len()],
             new: vec![None; module.vars.len()],
+            deferred: vec![None; module.vars.len()],
             memo: vec![(0, 0); table.terms.len()],
             age: 1,
             decided: Vec::new(),
@@ -126,6 +140,23 @@ impl PartialRound {
         self.decided.push((var, self.derived.len()));
     }
 
+    /// Gives a cell the value of a term, which is worked out only when it is needed.
+    pub fn defer(&mut self, cell: &[VarId], term: TermRef) {
+        for (bit, &var) in (0..).zip(cell) {
+            self.deferred[var.index()] = Some((term, (cell.len() > 1).then_some(bit)));
+            self.decided.push((var, self.derived.len()));
+        }
+    }
+
+    #[inline]
+    pub fn needed(&mut self, table: &TermTable, var: VarId) -> Needing<Value> {
+        if let Some(value) = self.get(var) {
+            return Ok(value);
+        }
+        let (term, bit) = self.deferred[var.index()].ok_or(var)?;
+        self.value(table, term).map(|word| bit.map_or(word, |bit| word >> bit & 1))
+    }
+
     /// For [`PartialRound::undo`].
     pub fn decisions(&self) -> usize {
         self.decided.len()
@@ -134,7 +165,12 @@ impl PartialRound {
     /// Keeps so many decisions, and all that was worked out from those alone.
     pub fn undo(&mut self, decisions: usize) {
         let Some(&(_, derived)) = self.decided.get(decisions) else { return };
-        self.decided.drain(decisions..).for_each(|(var, _)| self.new[var.index()] = None);
+        for (var, _) in self.decided.drain(decisions..) {
+            // A value that was deferred is decided later, and so is taken back first.
+            if self.new[var.index()].take().is_none() {
+                self.deferred[var.index()] = None;
+            }
+        }
         self.derived.drain(derived..).for_each(|term| self.memo[term.0 as usize].0 = 0);
     }
 
@@ -152,7 +188,7 @@ impl PartialRound {
             Operation::Const(value) => value,
             Operation::Cell(ref vars, time) => vars.iter().try_rfold(0, |word, &var| {
                 let value =
-                    if time == Time::Old { self.old(var) } else { self.get(var).ok_or(var)? };
+                    if time == Time::Old { self.old(var) } else { self.needed(table, var)? };
                 Ok(word << 1 | value)
             })?,
             Operation::Bit(word, bit) => self.value(table, word)? >> bit & 1,
@@ -192,6 +228,14 @@ impl PartialRound {
             Err(var) => var,
         };
         match *operation {
+            Operation::Cell(ref vars, _) if self.deferred[vars[0].index()].is_some() => {
+                match self.deferred[vars[0].index()] {
+                    Some((term, _)) if table.term(term).max == *max => {
+                        self.solve(table, term, wanted)
+                    }
+                    _ => Err(needed),
+                }
+            }
             Operation::Cell(ref vars, _) if vars.iter().all(|&var| self.get(var).is_none()) => {
                 spread(vars, wanted).for_each(|(var, it)| self.decide(var, it));
                 Ok(true)

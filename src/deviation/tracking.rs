@@ -15,7 +15,7 @@ use super::clock::Interval;
 use super::hypotheses::{Frontier, Hypothesis};
 use super::incident::Incident;
 use super::observation::{Observation, ObservationKind};
-use super::oracle::{Oracle, Successor, TimerEffects};
+use super::oracle::{NextRound, Oracle, TimerEffects};
 use crate::classes::distinct;
 use crate::interpret::State;
 use crate::refinement::Impasse;
@@ -38,7 +38,7 @@ pub enum Fate {
 
 /// What a round explains, and when it may be.
 #[derive(Clone, Copy)]
-pub(super) struct Move {
+pub(super) struct Grouping {
     pub(super) has_input: bool,
     pub(super) outputs: usize,
     pub(super) during: Interval,
@@ -109,7 +109,7 @@ impl Tracking {
         (self.arrivals, self.is_exact) = (self.recent.len(), impasse.all_states);
     }
 
-    fn obedient(&self) -> impl Iterator<Item = &Hypothesis> {
+    pub(super) fn obedient(&self) -> impl Iterator<Item = &Hypothesis> {
         self.hypotheses.iter().filter(|it| it.skipped.is_empty())
     }
 
@@ -218,7 +218,12 @@ impl Tracking {
         }
     }
 
-    pub(super) fn moves(&self, oracle: &Oracle, from: &Hypothesis, moves: &mut Vec<Move>) {
+    pub(super) fn groupings(
+        &self,
+        oracle: &Oracle,
+        from: &Hypothesis,
+        groupings: &mut Vec<Grouping>,
+    ) {
         let window = oracle.setup.window;
         let input = self.waiting[INPUTS].get(from.explained[INPUTS]);
         let outputs = || self.waiting[OUTPUTS].range(from.explained[OUTPUTS]..);
@@ -229,7 +234,11 @@ impl Tracking {
             .min();
         let mut add = |has_input: bool, outputs: usize, earliest: Duration| {
             let during = Interval { from: earliest.max(from.now), to: latest.unwrap_or(from.now) };
-            moves.extend((during.from <= during.to).then_some(Move { has_input, outputs, during }));
+            groupings.extend((during.from <= during.to).then_some(Grouping {
+                has_input,
+                outputs,
+                during,
+            }));
         };
         let input = input
             .filter(|it| outputs().next().is_none_or(|output| it.0 < output.0))
@@ -263,24 +272,24 @@ impl Tracking {
         }
     }
 
-    pub(super) fn parts(&self, from: &Hypothesis, step: Move) -> Vec<&Observation> {
+    pub(super) fn parts(&self, from: &Hypothesis, step: Grouping) -> Vec<&Observation> {
         let input = self.waiting[INPUTS].get(from.explained[INPUTS]).filter(|_| step.has_input);
         let outputs = self.waiting[OUTPUTS].range(from.explained[OUTPUTS]..).take(step.outputs);
         input.into_iter().chain(outputs).map(|it| &it.1).collect()
     }
 
-    /// Visits the rounds of a move, and tells whether those are all.
+    /// Visits the rounds of a grouping, and tells whether those are all.
     pub(super) fn play(
         &self,
         oracle: &mut Oracle,
-        (from, step): (&Hypothesis, Move),
+        (from, step): (&Hypothesis, Grouping),
         most_deviant: usize,
-        visit: &mut dyn FnMut(&mut Oracle, Successor),
+        visit: &mut dyn FnMut(&mut Oracle, NextRound),
     ) -> bool {
         let (parts, mut rounds) = (self.parts(from, step), Vec::new());
         let alone = parts.first().filter(|_| step.has_input && step.outputs == 0);
         if alone.is_some_and(|it| oracle.may_be_silent(from, it)) {
-            let stay = Successor { next: from.clone(), offences: Vec::new(), mistiming: None };
+            let stay = NextRound { next: from.clone(), offences: Vec::new(), mistiming: None };
             rounds.push((stay, TimerEffects::default()));
         }
         let is_exact = alone.is_some_and(|it| it.kind == ObservationKind::Pause)
@@ -298,7 +307,7 @@ impl Tracking {
 
     /// Either the first of a queue is explained, or a deviation is found on the way there.
     fn explain_first(&mut self, oracle: &mut Oracle, side: usize, incidents: &mut Vec<Incident>) {
-        let mut moves = Vec::new();
+        let mut groupings = Vec::new();
         self.hypotheses.drain(..).for_each(|it| oracle.frontier.add(it));
         while let Some(from) = oracle.frontier.next() {
             if from.explained[side] > 0 {
@@ -309,8 +318,8 @@ impl Tracking {
                 self.is_exact = false;
                 break;
             }
-            self.moves(oracle, &from, &mut moves);
-            for step in moves.drain(..) {
+            self.groupings(oracle, &from, &mut groupings);
+            for step in groupings.drain(..) {
                 let is_exact = self.play(oracle, (&from, step), 0, &mut |oracle, round| {
                     if round.offences.is_empty() {
                         oracle.frontier.add(round.next);

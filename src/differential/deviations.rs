@@ -6,7 +6,7 @@ use refine_lang::model::Module;
 use super::generator::any_pair;
 use super::harness::{Fault, Tally, ensure, for_all_pairs, sources_of};
 use super::reference::Answers;
-use crate::deviation::{SEARCHES, Surveyed, Waiver, Waivers, Wanted, survey_by};
+use crate::deviation::{SEARCHES, SurveyPlan, Surveyed, Waiver, Waivers, survey_by};
 use crate::engine::Strategy;
 use crate::refinement::{Pair, aligned};
 use crate::schedule::{Fuel, Monitor};
@@ -17,10 +17,10 @@ const MOST_PASSES: usize = 4;
 pub type Traits = Vec<(&'static str, &'static str)>;
 
 /// By listing and by the shadow, unless the first outlasts its work.
-fn both(pair: &Pair, wanted: &Wanted) -> Result<Option<[Surveyed; 2]>, Fault> {
+fn both(pair: &Pair, plan: &SurveyPlan) -> Result<Option<[Surveyed; 2]>, Fault> {
     let by = |at: usize| {
         let monitor = Monitor::default();
-        let work = || Ok(survey_by(&SEARCHES[at..=at], pair, wanted, &monitor)?);
+        let work = || Ok(survey_by(&SEARCHES[at..=at], pair, plan, &monitor)?);
         let found =
             monitor.job(|| monitor.optional("", Some(&monitor.grace(Fuel::millis(500))), work));
         Ok::<_, Fault>(
@@ -43,7 +43,7 @@ pub fn surveys_agree(
     let stutters = rng.bool();
     let fails_in = if stutters { answers.stutter_fails_in } else { answers.trace_fails_in };
     let (sources, strategy, waivers) = (sources_of(text), Strategy::default(), Waivers::default());
-    let mut wanted = Wanted {
+    let mut plan = SurveyPlan {
         sources,
         waivers,
         stutters,
@@ -52,7 +52,7 @@ pub fn surveys_agree(
         notes_requirements: true,
     };
     for pass in 0..MOST_PASSES {
-        let Some([listed, shadowed]) = both(&pair, &wanted)? else { break };
+        let Some([listed, shadowed]) = both(&pair, &plan)? else { break };
         let first = |found: &Surveyed| {
             found.runs.iter().map(|it| it.counterexample.run.rounds.len() - 1).min()
         };
@@ -85,8 +85,8 @@ pub fn surveys_agree(
         }
         for run in &listed.runs {
             let (id, span) = (run.deviation.id.clone(), run.deviation.clause.span);
-            ensure!(wanted.waivers.of(&id).is_none(), "a waiver is passed over: {id}");
-            wanted.waivers.all.push(Waiver {
+            ensure!(plan.waivers.of(&id).is_none(), "a waiver is passed over: {id}");
+            plan.waivers.all.push(Waiver {
                 id,
                 reason: String::new(),
                 ends_runs: rng.u8(..4) == 0,

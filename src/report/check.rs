@@ -11,7 +11,7 @@ use super::relation::RelationUsed;
 use super::{Audit, ExplainedStep, Inertia, Mishap, Status, Stopped, Vacuity};
 use crate::Error;
 use crate::compose::{Checked, Proof};
-use crate::deviation::{DeviantRun, Deviation, Surveyed, Wanted};
+use crate::deviation::{DeviantRun, Deviation, SurveyPlan, Surveyed};
 use crate::interpret::{self, State};
 use crate::refinement::{
     Attempt, Blame, Method, Pair, Refutation, RequirementLevel, Starvation, Undecided, Verdict,
@@ -28,6 +28,8 @@ pub struct Check {
     /// None if a limit ended the check before it was chosen.
     pub relation: Option<RelationUsed>,
     pub level: RequirementLevel,
+    /// Whether Spec has fairness that was passed over.
+    pub leaves_out_fairness: bool,
     /// The constraint on the states that were explored.
     pub within: Option<String>,
     /// The inputs of Impl that come one at a time.
@@ -154,6 +156,7 @@ impl Check {
             assumption,
             relation,
             level,
+            leaves_out_fairness: false,
             within,
             inputs,
             method,
@@ -174,7 +177,7 @@ impl Check {
     pub fn surveyed(
         mut self,
         pair: &Pair,
-        wanted: &Wanted,
+        plan: &SurveyPlan,
         found: Surveyed,
         progress: Progress,
     ) -> Result<Self, Error> {
@@ -207,7 +210,7 @@ impl Check {
                 Conclusion::SafeOnly(None)
             }
             _ if has_every_deviation => Conclusion::Holds,
-            _ if wanted.waivers.all.is_empty() => self.conclusion,
+            _ if plan.waivers.all.is_empty() => self.conclusion,
             Some(reason) => Conclusion::Stopped(Stopped {
                 reason,
                 progress: Progress { safe_rounds: 0, ..progress },
@@ -217,9 +220,9 @@ impl Check {
         if !holds {
             (self.method, self.attempts) = Default::default();
         }
-        let audit = Audit::new(&wanted.waivers, waived);
+        let audit = Audit::new(&plan.waivers, waived);
         let audit = audit.with(
-            wanted.notes_requirements.then_some(requirements),
+            plan.notes_requirements.then_some(requirements),
             is_complete && has_every_deviation,
         );
         Ok(Self { has_every_deviation, audit, ..self })

@@ -144,6 +144,9 @@ impl<'a> Object<'a> {
         if check.level == RequirementLevel::Must {
             self.set("level", "must");
         }
+        if check.leaves_out_fairness {
+            self.set("finite_runs_only", true);
+        }
         self.constraint(check.within.as_deref());
         if !check.inputs.is_empty() {
             self.set("one_at_a_time", &check.inputs[..]);

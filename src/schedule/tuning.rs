@@ -94,6 +94,8 @@ pub const ADMISSION: Fuel = Fuel::millis(25);
 pub const GRACE: Fuel = Fuel::millis(250);
 /// The same for a run that only guides the search: that of a premise, or one that is spurious.
 pub const GUIDING_GRACE: Fuel = Fuel::millis(10);
+/// For the relation of the processes that a program is tested against. Past it, single states serve.
+pub const FOR_THE_DIAGRAMS_OF_A_TEST: Fuel = Fuel::millis(1000);
 /// For the requirements that the runs of an implementation reach, once it is known to hold.
 pub const FOR_REQUIREMENTS: Fuel = Fuel::millis(20_000);
 /// Under a limit on address space, a stack takes this part of it,

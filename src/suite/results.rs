@@ -149,7 +149,7 @@ impl SuiteResults {
             row.violated.extend(is_violated.then(name));
             row.waived.extend(is_waived.then(name));
             match entry.command {
-                "check" => row.proved.extend((is_kept && verdict == Status::Holds).then(name)),
+                "check" if verdict == Status::Holds => row.proved.extend(is_kept.then(name)),
                 _ => row.exercised.extend((*reached == Some(true)).then(name)),
             }
         }

@@ -17,14 +17,9 @@ const RULES: [(&str, &str); 4] = [
     ("coverage", "Too few requirements are reached"),
 ];
 
-/// In a message, square brackets make a link (section 3.11.6), and braces a placeholder (3.11.5).
+/// In a message, `[text](target)` is a link, and braces make a placeholder unless they are doubled.
 fn plain(text: &str) -> String {
-    let escaped = |it: char| match it {
-        '\\' | '[' | ']' => format!("\\{it}"),
-        '{' | '}' => format!("{it}{it}"),
-        _ => it.to_string(),
-    };
-    text.chars().map(escaped).collect()
+    text.replace("](", "] (").replace('{', "{{").replace('}', "}}")
 }
 
 fn result(
@@ -74,7 +69,7 @@ pub fn json(run: &SuiteRun) -> Json {
     let start = FilePlace { file: run.file.clone(), line: 1, column: 1 };
     let coverage =
         run.lacks_coverage().then(|| result("coverage", "error", &run.coverage_in_words(), &start));
-    // Either every result has suppressions, or none has (section 3.27.23).
+    // Either every result has suppressions, or none has.
     results.extend(others.chain(stale).chain(coverage).map(|mut it| {
         it["suppressions"] = json!([]);
         it

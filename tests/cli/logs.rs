@@ -28,6 +28,22 @@ impl Desk {
         desk
     }
 
+    /// With the files of a folder of the project too.
+    pub fn with(path: &str) -> Self {
+        let desk = Self::new();
+        for entry in fs::read_dir(folder(path)).unwrap().map(Result::unwrap) {
+            fs::copy(entry.path(), desk.0.path().join(entry.file_name())).unwrap();
+        }
+        desk
+    }
+
+    /// Replaces a text that the file has.
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        let text = self.read(name);
+        assert!(text.contains(old), "{name} lacks {old}");
+        self.write(name, text.replace(old, new));
+    }
+
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         fs::write(self.0.path().join(name), contents).unwrap();
     }
@@ -46,7 +62,7 @@ impl Desk {
     }
 
     pub fn json(&self, line: &str) -> Value {
-        let (name, rest) = line.split_once(' ').unwrap();
+        let (name, rest) = line.split_once(' ').unwrap_or((line, ""));
         self.run(&format!("{name} --json {rest}")).json()
     }
 
@@ -132,7 +148,7 @@ fn a_flawed_line_is_an_error_with_its_place() {
     let desk = Desk::new();
     let cases = [
         (r#"{"mode": "on""#, "log::syntax", 13),
-        (r#"["mode"]"#, "log::syntax", 1),
+        (r#"["mode"]"#, "log::syntax", 7),
         (r#"{} {}"#, "log::syntax", 4),
         (r#"{"tick": true, "mdoe": "on"}"#, "log::unknown-name", 16),
         (r#"{"count": 1}"#, "log::unknown-name", 2),
@@ -158,22 +174,24 @@ fn a_flawed_line_is_an_error_with_its_place() {
     assert!(!desk.pipe("replay types.rm:Impl -", "{\"\\u001b[2J\": 1}").stderr.contains('\x1b'));
 }
 
-#[test]
-fn files_as_people_save_them_give_the_same_result() {
+/// A text as editors on several systems save it.
+pub fn variants(text: &str) -> [Vec<u8>; 7] {
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
         format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
     };
-    let variants = |text: &str| {
-        [
-            text.replace('\n', "\r\n").into_bytes(),
-            text.replace('\n', "\r").into_bytes(),
-            format!("\u{feff}{text}").into_bytes(),
-            utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes),
-            utf16(text, u16::to_be_bytes),
-            format!("\n{}\n\n", text.replace('\n', "\n \t\n")).into_bytes(),
-            text.trim_end().as_bytes().to_vec(),
-        ]
-    };
+    [
+        text.replace('\n', "\r\n").into_bytes(),
+        text.replace('\n', "\r").into_bytes(),
+        format!("\u{feff}{text}").into_bytes(),
+        utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes),
+        utf16(text, u16::to_be_bytes),
+        format!("\n{}\n\n", text.replace('\n', "\n \t\n")).into_bytes(),
+        text.trim_end().as_bytes().to_vec(),
+    ]
+}
+
+#[test]
+fn files_as_people_save_them_give_the_same_result() {
     let desk = Desk::new();
     for (model, log) in variants(&desk.read("door.rm")).into_iter().zip(variants(JAMS)) {
         desk.write("saved.rm", model);

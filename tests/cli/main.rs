@@ -1,10 +1,12 @@
 //! Tests of the `refine` binary, run as a user runs it.
 
 mod arguments;
+mod captures;
 mod caveats;
 mod certificates;
 mod constraints;
 mod coverage;
+mod deviations;
 mod empty_specs;
 mod explain;
 mod export;
@@ -36,7 +38,9 @@ mod scripts;
 mod server;
 mod signals;
 mod simulation;
+mod suites;
 mod tables;
+mod timers;
 mod traces;
 mod verdicts;
 mod witnesses;

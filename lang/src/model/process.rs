@@ -117,6 +117,12 @@ impl Network {
         Some((process, &self.processes[process].actions[at]))
     }
 
+    /// Tells whether any action was fair.
+    pub fn drop_fairness(&mut self) -> bool {
+        let actions = self.processes.iter_mut().flat_map(|it| &mut it.actions);
+        actions.filter_map(|action| action.fairness.take()).count() > 0
+    }
+
     /// The first action that is declared fair.
     pub fn fair_action(&self) -> Option<&Action> {
         self.processes.iter().flat_map(|it| &it.actions).find(|action| action.fairness.is_some())

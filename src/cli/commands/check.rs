@@ -1,5 +1,7 @@
 //! `refine check`.
 
+use std::sync::Arc;
+
 use clap::ValueEnum;
 use refine_lang::Diagnostic;
 use refine_lang::model::Module;
@@ -20,7 +22,7 @@ use crate::cli::waivers::DeviationArgs;
 use crate::cli::within::WithinArgs;
 use crate::compose::{self, certificate_of_check, strictness};
 use crate::conformance::Judging;
-use crate::deviation::{Wanted, requirements_reached, survey};
+use crate::deviation::{SurveyPlan, requirements_reached, survey};
 use crate::engine::Strategy;
 use crate::refinement::{
     Decompose, Ladder, Options, Pair, Relation, RelationChoice, RequirementLevel, choose_relation,
@@ -43,6 +45,9 @@ pub struct CheckArgs {
     /// The weakest requirements of SPEC that bind
     #[arg(long, value_enum, default_value_t = LevelArg::Should)]
     level: LevelArg,
+    /// Decide only the finite runs, and pass over the fairness of SPEC
+    #[arg(long)]
+    safety: bool,
     /// How to decide it, if SPEC has private state
     #[arg(long, value_enum, default_value_t = MethodArg::Auto)]
     method: MethodArg,
@@ -172,7 +177,9 @@ impl CheckArgs {
         let (saves, file) = (self.save.claim()?, self.certificate.claim(self.strategy.strategy())?);
         let judging =
             self.deviations.are_given().then(|| self.deviations.judging(session)).transpose()?;
-        let pair = pair.at_level(self.level.into())?.assemble(session)?;
+        let mut pair = pair.at_level(self.level.into())?.assemble(session)?;
+        let leaves_out_fairness =
+            self.safety && Arc::make_mut(&mut pair.spec.network).drop_fairness();
         gallery.add(&pair.imp);
         gallery.add(&pair.spec);
         let mapped = || mapped_witness(&pair.imp, &pair.spec, &mappings);
@@ -202,7 +209,7 @@ impl CheckArgs {
             judging.map(|it| (it, pair.imp.clone(), pair.spec.clone(), checked.outcome.relation));
         let check = Check::new(pair.imp, pair.spec, pair.assumption, checked, progress)?;
         let vacuity = Vacuity { exercise, ..check.vacuity };
-        let check = Check { vacuity, steps, ..check };
+        let check = Check { vacuity, steps, leaves_out_fairness, ..check };
         let mut finding = match surveyed {
             Some((judging, imp, spec, Some(choice))) => {
                 self.survey(check, &Pair::new(&imp, &spec)?, choice.relation(), judging, session)?
@@ -229,10 +236,16 @@ impl CheckArgs {
         let (strategy, monitor) = (self.strategy.strategy(), session.monitor());
         let Judging { sources, waivers, most_deviations, notes_requirements, .. } = judging;
         let stutters = relation == Relation::Stutter;
-        let wanted =
-            Wanted { sources, waivers, stutters, strategy, most_deviations, notes_requirements };
+        let plan = SurveyPlan {
+            sources,
+            waivers,
+            stutters,
+            strategy,
+            most_deviations,
+            notes_requirements,
+        };
         let found = match &check.conclusion {
-            Conclusion::Holds => requirements_reached(pair, &wanted, monitor)?,
+            Conclusion::Holds => requirements_reached(pair, &plan, monitor)?,
             // Neither a game, a lasso nor a breakdown can be waived.
             Conclusion::Fails(failure)
                 if failure.is_a_deviation() && relation != Relation::Simulation =>
@@ -243,11 +256,11 @@ impl CheckArgs {
                     return Ok(broken);
                 }
                 monitor.begin("looking for further deviations");
-                survey(pair, &wanted, monitor)?
+                survey(pair, &plan, monitor)?
             }
             _ => return Ok(Finding::Check(check.into())),
         };
-        Ok(Finding::Check(check.surveyed(pair, &wanted, found, monitor.progress())?.into()))
+        Ok(Finding::Check(check.surveyed(pair, &plan, found, monitor.progress())?.into()))
     }
 
     fn options(&self) -> Options {

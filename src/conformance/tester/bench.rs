@@ -1,23 +1,25 @@
 //! The program, the specification and the virtual clock, in step.
 //!
-//! Diagrams follow the specification, since they are exact for any gaps and serve the steering. The
-//! oracle catches up where more is asked: for a deviation, for the time, or for several messages.
+//! Diagrams follow the specification if they can, since they are exact for any gaps and serve the
+//! steering. The oracle then only catches up for a deviation or several messages. With a clock, or
+//! with processes whose diagrams are too large, the oracle follows alone.
 
 use std::time::Duration;
 
 use fastrand::Rng;
-use refine_lang::model::{Class, Module};
+use refine_lang::model::{Class, Module, Phase, VarId};
 
+use super::evidence::Footprint;
 use super::plan::TestPlan;
 use super::program::{Halt, Program};
 use crate::conformance::environment::Environment;
 use crate::conformance::judged::Judging;
-use crate::coverage::latched;
+use crate::coverage::{Site, conditions, latched, sites};
 use crate::deviation::{Fate, Incident, ObservationKind, Oracle, Setup, Tracking};
 use crate::error::Abort;
 use crate::interpret::Partial;
 use crate::refinement::{Macrostate, Relation, Tracker};
-use crate::schedule::{Monitor, Stop};
+use crate::schedule::{Monitor, Stop, tuning};
 use crate::traces::LogEntry;
 
 /// The least step of the clock.
@@ -25,9 +27,19 @@ const TICK: Duration = Duration::from_millis(1);
 /// Waits while no timer runs, in which a program might act although it should not.
 const IDLE_WAITS: [Duration; 3] = [TICK, Duration::from_secs(1), Duration::from_secs(100)];
 
+/// How long a round without inputs waits for the timers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Pause {
+    Instant,
+    Partway,
+    /// Until the last moment at which none may run out.
+    UntilJustBefore,
+    UntilTheDeadline,
+}
+
 /// What the program is given next.
 #[derive(Clone)]
-pub(super) struct Stimulus {
+pub(super) struct Request {
     pub inputs: Partial,
     /// How much time should pass first. Less may.
     pub wait: Duration,
@@ -43,15 +55,18 @@ pub(super) enum Played {
 
 pub(super) struct Bench<'a> {
     pub program: &'a mut dyn Program,
-    pub tracker: Tracker<'a>,
-    /// Before the last entry of the log if that could not be followed, and otherwise after it.
-    pub macrostate: Macrostate,
+    pub spec: &'a Module,
+    /// With where they are: before the last entry of the log if that could not be followed, and otherwise after it.
+    pub diagrams: Option<(Tracker<'a>, Macrostate)>,
     pub log: Vec<LogEntry>,
     pub oracle: Oracle,
     pub environment: Option<(Environment<'a>, Macrostate)>,
     pub lost_runs: usize,
     pub monitor: &'a Monitor,
-    tracking: Tracking,
+    pub tracking: Tracking,
+    /// Without diagrams, the site of each probe of the oracle.
+    probed: Vec<usize>,
+
     /// How many entries of the log the oracle has seen.
     judged: usize,
 }
@@ -65,54 +80,89 @@ impl<'a> Bench<'a> {
         program: &'a mut dyn Program,
         monitor: &'a Monitor,
     ) -> Result<Self, Abort> {
-        let tracker = Tracker::new(restricted, plan.relation, latched(spec), monitor)?;
-        let setup = Setup {
-            is_timed: judging.has_a_clock(spec),
-            ..Setup::of_rounds(spec, plan.relation == Relation::Stutter)
+        let build = || {
+            let tracker = Tracker::new(restricted, plan.relation, latched(spec), monitor)?;
+            tracker.system.all_parts(Phase::Update)?;
+            Ok((tracker.start(), tracker))
         };
-        let oracle = judging.oracle(spec, setup)?;
-        let environment =
-            judging.environment(spec, monitor)?.map(|it| (it.start(), it)).map(|(at, it)| (it, at));
-        let (macrostate, tracking) = (tracker.start(), Tracking::new(&oracle, usize::MAX));
+        let is_timed = judging.has_a_clock(spec);
+        let diagrams = match spec.network.has_processes() {
+            true if is_timed => None,
+            true => monitor.job(|| {
+                monitor.optional(
+                    "",
+                    Some(&monitor.grace(tuning::FOR_THE_DIAGRAMS_OF_A_TEST)),
+                    build,
+                )
+            })?,
+            false => Some(build()?),
+        };
+        let conditions = if diagrams.is_none() { conditions(spec) } else { Vec::new() };
+        let (probed, probes) =
+            conditions.into_iter().map(|(site, phase, when)| (site, (phase, when))).unzip();
+        let oracle = judging.oracle(
+            spec,
+            Setup {
+                is_timed,
+                probes,
+                ..Setup::of_rounds(spec, plan.relation == Relation::Stutter)
+            },
+        )?;
+        let environment = judging.environment(spec, monitor)?.map(|it| (it.start(), it));
         Ok(Self {
-            program,
-            tracker,
-            macrostate,
+            diagrams: diagrams.map(|(start, tracker)| (tracker, start)),
+            environment: environment.map(|(start, it)| (it, start)),
+            tracking: Tracking::new(&oracle, usize::MAX),
             log: Vec::new(),
-            oracle,
-            environment,
             lost_runs: 0,
-            monitor,
-            tracking,
             judged: 0,
+            program,
+            spec,
+            oracle,
+            monitor,
+            probed,
         })
     }
 
     pub fn restart(&mut self) {
-        (self.macrostate, self.judged) = (self.tracker.start(), 0);
-        self.tracking = Tracking::new(&self.oracle, usize::MAX);
+        (self.tracking, self.judged) = (Tracking::new(&self.oracle, usize::MAX), 0);
+        self.diagrams.iter_mut().for_each(|(tracker, at)| *at = tracker.start());
         self.environment.iter_mut().for_each(|(environment, at)| *at = environment.start());
         self.log.clear();
     }
 
-    fn now(&self) -> Duration {
+    /// Of the round that comes next.
+    pub fn phase(&self) -> Phase {
+        if self.log.is_empty() { Phase::Init } else { Phase::Update }
+    }
+
+    pub fn now(&self) -> Duration {
         self.log.last().and_then(|it| it.time).unwrap_or_default()
     }
 
+    /// Without diagrams: how many commands fired and which did not, given the outputs that were shown.
+    pub fn tally(&self, is_shown: &dyn Fn(VarId) -> bool) -> (usize, Vec<Site>) {
+        let (mut sites, met) = (sites(self.spec), self.probed.iter().zip(self.oracle.probes_met()));
+        let (mut has_fired, evidence) =
+            (vec![false; sites.len()], Footprint::of_each(self.spec, &sites));
+        met.for_each(|(&site, &is_met)| {
+            has_fired[site] |= is_met && evidence[site].is_met(is_shown)
+        });
+        let mut each = has_fired.iter();
+        sites.retain(|_| each.next() == Some(&false));
+        (has_fired.len() - sites.len(), sites)
+    }
+
     /// Whether no event occurs in it, and all else is as it was before.
-    fn is_uneventful(&self, round: &Partial, before: Option<&LogEntry>) -> bool {
-        let (spec, before) = (self.tracker.module, before.and_then(|it| it.parts.last()));
+    pub fn is_uneventful(&self, round: &Partial, before: Option<&LogEntry>) -> bool {
+        let (spec, before) = (self.spec, before.and_then(|it| it.parts.last()));
         spec.var_ids().zip(round).all(|(var, value)| match spec[var].is_event() {
             true => value.is_none_or(|it| it == 0),
             false => value.is_none() || before.is_some_and(|it| it[var.index()] == *value),
         })
     }
 
-    /// Mostly up to just before a timer may run out, or up to a deadline.
-    pub fn some_wait(&self, rng: &mut Rng) -> Duration {
-        if !self.oracle.setup.is_timed {
-            return Duration::ZERO;
-        }
+    pub fn wait(&self, pause: Pause, rng: &mut Rng) -> Duration {
         let (now, due) = (self.now(), self.tracking.due_times(&self.oracle));
         let last_moment = due
             .iter()
@@ -121,17 +171,19 @@ impl<'a> Bench<'a> {
             .min();
         let deadline =
             due.iter().filter_map(|it| it.1?.checked_sub(now)).min().map(|it| it.max(TICK));
-        match (rng.u8(..8), last_moment, deadline) {
-            (0, ..) => Duration::ZERO,
-            (1 | 2, _, Some(most)) => Duration::from_millis(rng.u64(..=most.as_millis() as u64)),
-            (3..6, Some(wait), _) | (_, _, Some(wait)) => wait,
+        match (pause, last_moment, deadline) {
+            (Pause::Instant, ..) => Duration::ZERO,
+            (Pause::Partway, _, Some(most)) => {
+                Duration::from_millis(rng.u64(1..=most.as_millis().max(1) as u64))
+            }
+            (Pause::UntilJustBefore, Some(wait), _) | (_, _, Some(wait)) => wait,
             _ => IDLE_WAITS[rng.usize(..IDLE_WAITS.len())],
         }
     }
 
     /// Time passes only in a round without inputs. It stops at each deadline until the program has
     /// nothing more to do there, so a program that keeps its deadlines is never taken for late.
-    fn time_of(&self, Stimulus { inputs, wait }: &Stimulus) -> Duration {
+    fn time_of(&self, Request { inputs, wait }: &Request) -> Duration {
         let (now, Some((last, earlier))) = (self.now(), self.log.split_last()) else {
             return Duration::ZERO;
         };
@@ -148,53 +200,54 @@ impl<'a> Bench<'a> {
         }
     }
 
-    pub fn play(&mut self, stimulus: &Stimulus) -> Result<Played, Halt> {
+    pub fn play(&mut self, request: &Request) -> Result<Played, Halt> {
         self.monitor.check()?;
         if let Some((environment, at)) = &mut self.environment
-            && environment.advance(at, &stimulus.inputs)?.is_none()
+            && environment.advance(at, &request.inputs)?.is_none()
         {
             return Ok(Played::Ended);
         }
-        let time = self.oracle.setup.is_timed.then(|| self.time_of(stimulus));
-        let answer = self.program.play(self.macrostate.phase(), &stimulus.inputs, time);
-        self.log.push(
-            answer.clone().unwrap_or(LogEntry { parts: vec![stimulus.inputs.clone()], time }),
-        );
+        let time = self.oracle.setup.is_timed.then(|| self.time_of(request));
+        let answer = self.program.play(self.phase(), &request.inputs, time);
+        self.log
+            .push(answer.clone().unwrap_or(LogEntry { parts: vec![request.inputs.clone()], time }));
         let entry = answer?;
         for part in &entry.parts {
             let Some((environment, at)) = &mut self.environment else { break };
             let Some(next) = environment.advance(at, part)? else { return Ok(Played::Ended) };
             *at = next;
         }
-        let (mut at, mut followed) = (self.macrostate.clone(), Vec::new());
-        let rounds = self.likeliest_rounds(&entry);
-        let count = rounds.len();
+        let (rounds, mut followed) = (self.likeliest_rounds(&entry), Vec::new());
+        let mut after = self.diagrams.as_ref().map(|it| it.1.clone());
         for round in rounds {
-            let Some(next) = self.tracker.advance(&at, &round)? else { break };
-            followed.push((std::mem::replace(&mut at, next), round));
+            let Some(((tracker, _), from)) = self.diagrams.as_mut().zip(after.take()) else {
+                break;
+            };
+            after = tracker.advance(&from, &round)?;
+            followed.extend(after.as_ref().map(|_| (from, round)));
         }
-        let (is_whole, is_matched) = (entry.parts.len() == 1, followed.len() == count);
-        let Setup { is_timed, notes_requirements, .. } = self.oracle.setup;
-        let was_followed = self.tracking.fate == Fate::Followed;
-        let mut incident = None;
-        if !is_whole || !is_matched || is_timed || notes_requirements {
-            incident = self.catch_up(is_whole && !is_matched)?;
+        // The diagrams are the judge of a whole round.
+        let is_whole = entry.parts.len() == 1 && self.diagrams.is_some();
+        let (after, was_followed) =
+            (after.filter(|_| is_whole), self.tracking.fate == Fate::Followed);
+        if (after.is_none() || self.oracle.setup.notes_requirements)
+            && let Some(incident) = self.catch_up(is_whole && after.is_none())?
+        {
+            return Ok(Played::Deviant(incident));
         }
-        let is_lost = self.tracking.fate == Fate::Lost;
-        self.lost_runs +=
-            usize::from(is_lost && was_followed && (is_timed || !is_whole || !is_matched));
-        self.macrostate = match (incident, self.tracking.fate) {
-            (Some(incident), _) => return Ok(Played::Deviant(incident)),
-            (_, Fate::Followed | Fate::Lost) if is_whole && is_matched => at,
-            (_, Fate::Followed) => self.tracker.among(&self.tracking.states(&self.oracle))?,
-            (_, Fate::Cut | Fate::Lost) => return Ok(Played::Ended),
-        };
+        if after.is_none() && self.tracking.fate != Fate::Followed {
+            self.lost_runs += usize::from(self.tracking.fate == Fate::Lost || !was_followed);
+            return Ok(Played::Ended);
+        }
+        if let Some((tracker, at)) = &mut self.diagrams {
+            *at = after.map_or_else(|| tracker.among(&self.tracking.states(&self.oracle)), Ok)?;
+        }
         Ok(Played::Followed(followed))
     }
 
     /// Of several messages the first mostly answers the inputs, and each other has its own round.
     fn likeliest_rounds(&self, entry: &LogEntry) -> Vec<Partial> {
-        let (spec, mut rounds) = (self.tracker.module, entry.parts.clone());
+        let (spec, mut rounds) = (self.spec, entry.parts.clone());
         if rounds.len() > 1 {
             let inputs = rounds.remove(0);
             let own = spec.var_ids().filter(|&var| spec[var].class == Class::External);
@@ -207,8 +260,9 @@ impl<'a> Bench<'a> {
     fn catch_up(&mut self, is_refused: bool) -> Result<Option<Incident>, Stop> {
         let (mut incidents, last) = (Vec::new(), self.log.len() - 1);
         for (at, entry) in self.log.iter().enumerate().skip(self.judged) {
-            if at == last && is_refused && !self.tracking.is_exact {
-                let impasse = self.tracker.impasse(&self.macrostate)?;
+            let is_in_doubt = at == last && is_refused && !self.tracking.is_exact;
+            if let Some((tracker, before)) = self.diagrams.as_ref().filter(|_| is_in_doubt) {
+                let impasse = tracker.impasse(before)?;
                 let parts = self.log[..last]
                     .iter()
                     .enumerate()

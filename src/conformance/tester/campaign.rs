@@ -1,43 +1,37 @@
 //! Plays run after run, and gathers the distinct deviations.
 
+use std::time::Duration;
+
 use fastrand::Rng;
 use refine_lang::model::{Module, VarId};
 
-use super::bench::{Bench, Played, Stimulus};
+use super::bench::{Bench, Played, Request};
 use super::evidence::is_output;
-use super::guide::{Guidance, Guide};
 use super::inputs::InputSpace;
+use super::scout::Scout;
 use super::shrink::shrink;
-use super::tour::{Tour, TourWay};
+use super::steering::Steering;
 use super::{FailingRun, Halt, Results, TestPlan};
 use crate::deviation::Incident;
-use crate::interpret::Partial;
+use crate::refinement::Macrostate;
 use crate::schedule::Stop;
 
-/// Steering may waste this many rounds, and one in every so many beyond.
-const FREE_WASTE: usize = 256;
-const ROUNDS_PER_WASTE: usize = 8;
-/// The tour strays in one of so many rounds, to see whether the program went where it should.
-const ROUNDS_PER_DETOUR: u32 = 6;
-/// A detour is this long at most. It often repeats one input, as counters need.
-const LONGEST_DETOUR: usize = 4;
-/// How many commands are drawn in search of one that can be enabled.
-const PROVOCATIONS: usize = 3;
+enum Chooser {
+    Steering(Box<Steering>),
+    Scout(Scout),
+}
 
 pub(super) struct Campaign<'a> {
     plan: &'a TestPlan,
     bench: Bench<'a>,
     inputs: InputSpace<'a>,
-    guide: Guide,
-    tour: Option<Tour>,
-    /// The rounds that are left of a detour.
-    detour: usize,
+    chooser: Chooser,
     rng: Rng,
     rounds: usize,
     runs: usize,
     shown: Vec<bool>,
     /// What the run in hand has been given.
-    given: Vec<Stimulus>,
+    given: Vec<Request>,
     deviations: Vec<FailingRun>,
     most_deviations: usize,
 }
@@ -50,15 +44,20 @@ impl<'a> Campaign<'a> {
         bench: Bench<'a>,
     ) -> Result<Self, Stop> {
         let inputs = InputSpace::new(spec, &plan.barred);
-        // What an assumption allows depends on more than where the tour is.
-        let menu = inputs.menu().filter(|_| bench.environment.is_none());
+        let chooser = match &bench.diagrams {
+            Some((tracker, _)) => {
+                // What an assumption allows depends on more than where the tour is.
+                let menu = inputs.menu().filter(|_| bench.environment.is_none());
+                Chooser::Steering(Steering::new(spec, tracker, menu, bench.monitor)?.into())
+            }
+            None => Chooser::Scout(Scout::new(&bench)),
+        };
         Ok(Self {
-            guide: Guide::new(spec, &bench.tracker, bench.monitor)?,
-            tour: menu.map(|menu| Tour::new(bench.tracker.start(), menu)),
+            chooser,
             bench,
             plan,
             inputs,
-            detour: 0,
+
             rng: Rng::with_seed(plan.seed),
             rounds: 0,
             runs: 0,
@@ -71,19 +70,24 @@ impl<'a> Campaign<'a> {
 
     pub fn run(mut self) -> Results {
         self.bench.monitor.begin("testing the program");
-        let halt = self.play_all().err().map(|halt| (halt, self.bench.log));
-        let spec = self.bench.tracker.module;
+        let halt = self.play_all().err().map(|halt| (halt, self.bench.log.clone()));
+        let (spec, guide) = (
+            self.bench.spec,
+            if let Chooser::Steering(it) = &self.chooser { Some(&it.guide) } else { None },
+        );
         let outputs = spec.var_ids().filter(|&var| is_output(spec, var));
         let is_shown = |var: VarId| {
             let is_meant = || {
-                let is_moot = self.guide.never_occurs(var) && !self.plan.unobserved.contains(&var);
+                let is_moot = guide.is_some_and(|it| it.never_occurs(var))
+                    && !self.plan.unobserved.contains(&var);
                 is_moot || self.bench.program.has_named(var)
             };
             self.shown[var.index()] && (!spec[var].is_event() || is_meant())
         };
         let (unobserved, unshown) =
             outputs.filter(|&var| !is_shown(var)).partition(|it| self.plan.unobserved.contains(it));
-        let (fired, unfired) = self.guide.tally(is_shown);
+        let (fired, unfired) =
+            guide.map_or_else(|| self.bench.tally(&is_shown), |it| it.tally(is_shown));
         self.deviations.sort_by_key(|deviation| deviation.log.len());
         Results {
             rounds: self.rounds,
@@ -94,7 +98,7 @@ impl<'a> Campaign<'a> {
             lost_runs: self.bench.lost_runs,
             fired,
             unfired,
-            knows_reach: self.guide.knows_reach(),
+            knows_reach: guide.is_some_and(|it| it.knows_reach()),
             unshown,
             unobserved,
             halt,
@@ -103,102 +107,79 @@ impl<'a> Campaign<'a> {
 
     fn play_all(&mut self) -> Result<(), Halt> {
         while self.rounds < self.plan.rounds && self.deviations.len() < self.most_deviations {
-            let Some(mut inputs) = self.choose()? else {
+            self.given.truncate(self.bench.log.len());
+            let Some(mut request) = self.choose()? else {
                 self.bench.restart();
                 continue;
             };
             if let Some((environment, at)) = &mut self.bench.environment {
-                let allowed = environment.nearest(at, &inputs)?;
-                inputs = allowed.filter(|it| self.inputs.admits(it)).unwrap_or(inputs);
+                let allowed = environment.nearest(at, &request.inputs)?;
+                request.inputs =
+                    allowed.filter(|it| self.inputs.admits(it)).unwrap_or(request.inputs);
             }
             self.runs += usize::from(self.bench.log.is_empty());
-            self.given.truncate(self.bench.log.len());
-            let (before, stimulus) = (
-                self.bench.macrostate.clone(),
-                Stimulus { inputs, wait: self.bench.some_wait(&mut self.rng) },
-            );
-            let played = self.bench.play(&stimulus)?;
+            let before = self.bench.diagrams.as_ref().map(|it| it.1.clone());
+            let played = self.bench.play(&request)?;
             self.rounds += 1;
-            let Bench { tracker, macrostate, log, .. } = &self.bench;
-            for seen in log.last().iter().flat_map(|it| &it.parts) {
+            for seen in self.bench.log.last().iter().flat_map(|it| &it.parts) {
                 self.shown
                     .iter_mut()
                     .zip(seen)
                     .for_each(|(shown, value)| *shown |= value.is_some());
             }
-            if let Some((tour, seen)) =
-                self.tour.as_mut().zip(log.last().and_then(|it| it.parts.last()))
-            {
-                let to = matches!(played, Played::Followed(_)).then_some(macrostate);
-                tour.record(&before, &stimulus.inputs, seen, to);
-            }
-            self.given.push(stimulus);
+            self.learn(before, &request, &played)?;
+            self.given.push(request);
             match played {
-                Played::Followed(rounds) => {
-                    rounds
-                        .iter()
-                        .try_for_each(|(before, seen)| self.guide.credit(tracker, before, seen))?;
-                    continue;
-                }
+                Played::Followed(_) => continue,
                 Played::Deviant(incident) => self.deviate(&incident)?,
                 Played::Ended => {}
             }
-            self.guide.give_up();
             self.bench.restart();
         }
         Ok(())
     }
 
-    /// The inputs of the next round, or none if the run is to end. A run has at least one round.
-    fn choose(&mut self) -> Result<Option<Partial>, Stop> {
-        let Bench { tracker, macrostate, log, .. } = &self.bench;
-        let last = self.given[..log.len()].last().map(|it| &it.inputs);
-        let wish = self.inputs.random(macrostate.phase(), last, &mut self.rng);
-        if self.guide.wasted <= FREE_WASTE + self.rounds / ROUNDS_PER_WASTE {
-            match self.guide.advise(tracker, &self.inputs, macrostate, &wish)? {
-                Some(Guidance::Play(inputs)) => return Ok(Some(inputs)),
-                Some(Guidance::Restart) => return Ok(None),
-                None => {}
+    /// None if the run is to end.
+    fn choose(&mut self) -> Result<Option<Request>, Stop> {
+        let Self { chooser, bench, inputs, rng, .. } = self;
+        let (last, is_long) =
+            (self.given.last().map(|it| &it.inputs), bench.log.len() >= self.plan.depth);
+        match (chooser, &bench.diagrams) {
+            (Chooser::Steering(steering), Some(diagrams)) => {
+                let chosen =
+                    steering.choose(diagrams, inputs, last, (self.rounds, is_long), rng)?;
+                Ok(chosen.map(|inputs| Request { inputs, wait: Duration::ZERO }))
             }
+            (Chooser::Scout(scout), _) if !is_long => Ok(scout.choose(bench, inputs, last, rng)),
+            _ => Ok(None),
         }
-        let is_long = log.len() >= self.plan.depth;
-        if let Some(tour) = &mut self.tour {
-            if self.detour == 0 && !tour.is_travelling() {
-                if is_long {
-                    return Ok(None);
+    }
+
+    fn learn(
+        &mut self,
+        before: Option<Macrostate>,
+        request: &Request,
+        played: &Played,
+    ) -> Result<(), Stop> {
+        let followed = if let Played::Followed(rounds) = played { Some(rounds) } else { None };
+        match (&mut self.chooser, &self.bench.diagrams, before) {
+            (Chooser::Steering(steering), Some((tracker, after)), Some(before)) => {
+                if let Some((tour, seen)) =
+                    steering.tour.as_mut().zip(self.bench.log.last().and_then(|it| it.parts.last()))
+                {
+                    tour.record(&before, &request.inputs, seen, followed.map(|_| after));
                 }
-                if self.rng.u32(..ROUNDS_PER_DETOUR) == 0 {
-                    self.detour = self.rng.usize(1..=LONGEST_DETOUR);
+                match followed {
+                    Some(rounds) => rounds
+                        .iter()
+                        .try_for_each(|(from, seen)| steering.guide.credit(tracker, from, seen))?,
+                    None => steering.guide.give_up(),
                 }
             }
-            if self.detour > 0 {
-                self.detour -= 1;
-                let repeated = last.filter(|_| self.rng.bool());
-                let inputs =
-                    repeated.map_or(wish.clone(), |it| self.inputs.of(macrostate.phase(), it));
-                if !tour.is_closed(macrostate, &inputs) {
-                    return Ok(Some(inputs));
-                }
-            }
-            match tour.next(macrostate, &mut self.rng) {
-                TourWay::Play(inputs) => {
-                    return Ok(Some(self.inputs.of(macrostate.phase(), inputs)));
-                }
-                TourWay::Restart => return Ok(None),
-                TourWay::OffTheMap => {}
-            }
+            (Chooser::Scout(scout), ..) => scout.arrive(followed.map(|_| &self.bench)),
+            _ => {}
         }
-        if is_long {
-            return Ok(None);
-        }
-        for _ in 0..self.rng.usize(..=PROVOCATIONS) {
-            let found =
-                self.guide.provoke(tracker, &self.inputs, macrostate, &wish, &mut self.rng)?;
-            if found.is_some() {
-                return Ok(found);
-            }
-        }
-        Ok(Some(wish))
+        Ok(())
     }
 
     /// Keeps the run in hand, shrunk, for each of its deviations that is new.
@@ -219,10 +200,10 @@ impl<'a> Campaign<'a> {
                 is_repeatable: false,
             });
             let last = deviations.len() - 1;
-            let mut fails = |candidate: &[Stimulus]| {
+            let mut fails = |candidate: &[Request]| {
                 bench.restart();
-                for stimulus in candidate {
-                    let incident = match bench.play(stimulus)? {
+                for request in candidate {
+                    let incident = match bench.play(request)? {
                         Played::Followed(_) => continue,
                         Played::Ended => break,
                         Played::Deviant(incident) => incident,

@@ -2,10 +2,11 @@
 
 use fastrand::Rng;
 use refine_lang::lower::canonical;
-use refine_lang::model::{Class, Datum, Module, Phase, Type, Value, VarId, cells_of};
+use refine_lang::model::BinaryOp::{Add, Sub};
+use refine_lang::model::{Class, Datum, Module, Phase, Sort, Type, Value, VarId, cells_of};
 
 use super::plan::Bar;
-use crate::interpret::{Partial, eval, random_cells, random_value, scalar_values};
+use crate::interpret::{Partial, eval, random_cells, random_value, scalar_values, spread};
 
 /// With no more valuations than this, each is tried in each situation.
 const FEW_VALUATIONS: usize = 256;
@@ -32,6 +33,8 @@ pub(super) struct InputSpace<'a> {
     wholes: Vec<Whole<'a>>,
     /// The inputs of processes, of which a round has at most one.
     in_turn: Vec<Whole<'a>>,
+    /// The cells that are numbers, with their largest values.
+    numbers: Vec<(&'a [VarId], Value)>,
 }
 
 impl Whole<'_> {
@@ -83,7 +86,14 @@ impl<'a> InputSpace<'a> {
             }
         }
         scalars.sort_unstable();
-        Self { spec, barred, vars, scalars, wholes, in_turn }
+        let cells = spec
+            .written_decls()
+            .flat_map(|it| it.cells())
+            .filter(|it| spec[it.1[0]].class == Class::External);
+        let numbers = cells
+            .filter(|it| it.0.max() > 2 && !matches!(it.0, Sort::Enum(_)))
+            .map(|(sort, vars)| (vars, sort.max()));
+        Self { spec, barred, vars, scalars, wholes, in_turn, numbers: numbers.collect() }
     }
 
     /// For all the scalars of one input, from its first.
@@ -149,6 +159,33 @@ impl<'a> InputSpace<'a> {
             set(&mut round, &draws.find(|it| it[0].1 != 0 && self.allows(it)).unwrap_or_default());
         }
         self.of(phase, &round)
+    }
+
+    /// Moves the numbers of the inputs that occur near some `numbers`, which have the largest values of their sorts.
+    pub fn steer(&self, round: &mut Partial, numbers: &[(Value, Value)], rng: &mut Rng) {
+        // A cell that is 0 may be one that its message lacks.
+        for (vars, max) in self
+            .numbers
+            .iter()
+            .filter(|it| it.0.iter().any(|var| round[var.index()] != Some(0)))
+            .collect::<Vec<_>>()
+        {
+            let alike = || numbers.iter().filter(|it| it.0 == *max);
+            let Some(&(_, number)) =
+                alike().nth(rng.usize(..alike().count().max(1))).filter(|_| rng.u8(..5) > 0)
+            else {
+                continue;
+            };
+            let (op, by) = [(Add, 0), (Add, 0), (Add, 0), (Add, 1), (Add, 1), (Sub, 1), (Add, 2)]
+                [rng.usize(..7)];
+            spread(vars, op.on_values(number, by, *max))
+                .for_each(|(var, value)| round[var.index()] = Some(value));
+        }
+    }
+
+    /// The inputs as they were, with no event.
+    pub fn at_rest(&self, before: &Partial) -> Partial {
+        self.of(Phase::Init, before)
     }
 
     /// Every valuation, if they are few.

@@ -2,7 +2,8 @@
 //!
 //! The inputs first steer towards each command that has not fired. Then they tour the sets of
 //! states that the specification may be in, trying every input everywhere, since a wrong next state
-//! or a reaction to an input that should be ignored shows in no command.
+//! or a reaction to an input that should be ignored shows in no command. With a clock, or without
+//! diagrams, a scout does both on single states.
 
 mod bars;
 mod bench;
@@ -12,7 +13,9 @@ mod guide;
 mod inputs;
 mod plan;
 mod program;
+mod scout;
 mod shrink;
+mod steering;
 mod tour;
 
 use refine_lang::model::Module;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Halt;
-use super::bench::Stimulus;
+use super::bench::Request;
 use super::inputs::InputSpace;
 use crate::interpret::Partial;
 
@@ -14,9 +14,9 @@ const SHORT: usize = 32;
 
 /// Shrinks the inputs of a failing run. `fails` plays some, and tells after how many they fail.
 pub(super) fn shrink(
-    run: Vec<Stimulus>,
+    run: Vec<Request>,
     inputs: &InputSpace,
-    fails: impl FnMut(&[Stimulus]) -> Result<Option<usize>, Halt>,
+    fails: impl FnMut(&[Request]) -> Result<Option<usize>, Halt>,
 ) -> Result<(), Halt> {
     let mut shrinker = Shrinker { run, fails, rounds: 0 };
     loop {
@@ -30,14 +30,14 @@ pub(super) fn shrink(
 }
 
 struct Shrinker<F> {
-    run: Vec<Stimulus>,
+    run: Vec<Request>,
     fails: F,
     rounds: usize,
 }
 
-impl<F: FnMut(&[Stimulus]) -> Result<Option<usize>, Halt>> Shrinker<F> {
+impl<F: FnMut(&[Request]) -> Result<Option<usize>, Halt>> Shrinker<F> {
     /// Adopts a change to the run if it still fails.
-    fn attempt(&mut self, change: impl FnOnce(&mut Vec<Stimulus>)) -> Result<bool, Halt> {
+    fn attempt(&mut self, change: impl FnOnce(&mut Vec<Request>)) -> Result<bool, Halt> {
         if self.rounds > MOST_ROUNDS {
             return Ok(false);
         }
@@ -57,7 +57,7 @@ impl<F: FnMut(&[Stimulus]) -> Result<Option<usize>, Halt>> Shrinker<F> {
             let mut start = 1;
             while start + size < self.run.len() {
                 // The time of the rounds that go may be what the next one needs.
-                let cut = |run: &mut Vec<Stimulus>, keeps_time: bool| {
+                let cut = |run: &mut Vec<Request>, keeps_time: bool| {
                     let wait: Duration = run.drain(start..start + size).map(|it| it.wait).sum();
                     run[start].wait += if keeps_time { wait } else { Duration::ZERO };
                 };

@@ -19,7 +19,7 @@ use crate::interpret::{self, State};
 use crate::refinement::{Counterexample, Pair};
 use crate::schedule::Stop;
 
-pub struct Wanted {
+pub struct SurveyPlan {
     pub sources: Sources,
     pub waivers: Waivers,
     pub stutters: bool,
@@ -42,7 +42,7 @@ pub struct Surveyed {
     pub waived: Vec<Arc<Deviation>>,
     /// Each with whether some run obeys it.
     pub requirements: Vec<(Clause, bool)>,
-    /// Whether all that was wanted is found, and whether that is so of the deviations.
+    /// Whether all that was planned is found, and whether that is so of the deviations.
     pub is_complete: bool,
     pub has_every_deviation: bool,
     pub stop: Option<Stop>,
@@ -57,20 +57,20 @@ impl Surveyed {
 
 pub struct Findings<'a> {
     pub pair: &'a Pair<'a>,
-    pub wanted: &'a Wanted,
+    pub plan: &'a SurveyPlan,
     pub oracle: Oracle,
     pub runs: Vec<DeviantRun>,
     pub has_every_deviation: bool,
 }
 
 impl<'a> Findings<'a> {
-    pub fn new(pair: &'a Pair, wanted: &'a Wanted) -> Result<Self, Diagnostic> {
+    pub fn new(pair: &'a Pair, plan: &'a SurveyPlan) -> Result<Self, Diagnostic> {
         let setup = Setup {
-            notes_requirements: wanted.notes_requirements,
-            ..Setup::of_rounds(pair.spec, wanted.stutters)
+            notes_requirements: plan.notes_requirements,
+            ..Setup::of_rounds(pair.spec, plan.stutters)
         };
-        let oracle = Oracle::new(pair.spec, &wanted.sources, setup, wanted.waivers.clone())?;
-        Ok(Self { pair, wanted, oracle, runs: Vec::new(), has_every_deviation: false })
+        let oracle = Oracle::new(pair.spec, &plan.sources, setup, plan.waivers.clone())?;
+        Ok(Self { pair, plan, oracle, runs: Vec::new(), has_every_deviation: false })
     }
 
     pub fn surveyed(&mut self) -> Surveyed {
@@ -84,7 +84,7 @@ impl<'a> Findings<'a> {
     }
 
     pub fn has_enough(&self) -> bool {
-        self.runs.len() >= self.wanted.most_deviations
+        self.runs.len() >= self.plan.most_deviations
     }
 
     /// Follows one round of Impl, and tells what is wrong with it that is not waived.

@@ -10,7 +10,7 @@ mod witnessed;
 
 use std::sync::{Mutex, PoisonError};
 
-pub use findings::{DeviantRun, Surveyed, Wanted};
+pub use findings::{DeviantRun, SurveyPlan, Surveyed};
 
 use crate::error::{Abort, Error};
 use crate::refinement::Pair;
@@ -23,17 +23,17 @@ type Surveyor = (&'static str, fn(&mut Findings, &Monitor) -> Result<bool, Abort
 pub const SEARCHES: [Surveyor; 2] = [("explicit", listed::search), ("eager", witnessed::search)];
 
 /// Impl cannot break down.
-pub fn survey(pair: &Pair, wanted: &Wanted, monitor: &Monitor) -> Result<Surveyed, Error> {
-    survey_by(&SEARCHES, pair, wanted, monitor)
+pub fn survey(pair: &Pair, plan: &SurveyPlan, monitor: &Monitor) -> Result<Surveyed, Error> {
+    survey_by(&SEARCHES, pair, plan, monitor)
 }
 
 /// For a pair that is known to hold. No verdict rests on it, so it has only so much work.
 pub fn requirements_reached(
     pair: &Pair,
-    wanted: &Wanted,
+    plan: &SurveyPlan,
     monitor: &Monitor,
 ) -> Result<Surveyed, Error> {
-    let listed = wanted.notes_requirements.then(|| Findings::new(pair, wanted)).transpose()?;
+    let listed = plan.notes_requirements.then(|| Findings::new(pair, plan)).transpose()?;
     let nothing = listed.map(|mut it| it.surveyed()).unwrap_or_default();
     if nothing.requirements.is_empty() {
         return Ok(nothing);
@@ -41,7 +41,7 @@ pub fn requirements_reached(
     monitor.begin("looking for the requirements that runs reach");
     let found = monitor.job(|| {
         let grace = monitor.grace(tuning::FOR_REQUIREMENTS);
-        monitor.optional("requirements", Some(&grace), || Ok(survey(pair, wanted, monitor)?))
+        monitor.optional("requirements", Some(&grace), || Ok(survey(pair, plan, monitor)?))
     })?;
     Ok(found.filter(|it| !it.requirements.is_empty()).unwrap_or(nothing))
 }
@@ -49,13 +49,13 @@ pub fn requirements_reached(
 pub fn survey_by(
     searches: &[Surveyor],
     pair: &Pair,
-    wanted: &Wanted,
+    plan: &SurveyPlan,
     monitor: &Monitor,
 ) -> Result<Surveyed, Error> {
     let furthest = &Mutex::new(Surveyed::default());
     let contenders = Vec::from_iter(searches.iter().map(|&(name, search)| {
         Contender::new(name, Share::WHOLE, move || {
-            let mut findings = Findings::new(pair, wanted)?;
+            let mut findings = Findings::new(pair, plan)?;
             let (ending, found) = (search(&mut findings, monitor), findings.surveyed());
             if matches!(ending, Ok(true)) {
                 return Ok(Some(found));

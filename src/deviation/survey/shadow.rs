@@ -12,7 +12,7 @@ use refine_lang::model::{
 use refine_lang::pair::counterparts;
 use rustc_hash::FxHashMap;
 
-use crate::deviation::clauses::{ClauseId, Clauses};
+use crate::deviation::clauses::{ClauseRef, Clauses};
 use crate::deviation::incident::Offence;
 use crate::deviation::oracle::Oracle;
 use crate::refinement::{Pair, adopt};
@@ -28,7 +28,7 @@ pub struct Excuse {
 struct Shadow<'a> {
     oracle: &'a Oracle,
     excuses: &'a [Excuse],
-    sought: &'a [ClauseId],
+    sought: &'a [ClauseRef],
     /// For each scalar of Spec, that of Impl which shows it.
     shown: Vec<Option<VarId>>,
 }
@@ -47,7 +47,7 @@ pub fn shadowed(
     pair: &Pair,
     oracle: &Oracle,
     excuses: &[Excuse],
-    sought: &[ClauseId],
+    sought: &[ClauseRef],
 ) -> Option<Safety> {
     let (spec, mut module) = (&*oracle.spec, pair.imp.clone());
     let mut observed = counterparts(pair.imp, spec);
@@ -300,13 +300,13 @@ impl Shadow<'_> {
         let skips = Vec::from_iter(
             skips.map(|&(pick, clause)| (own.of(&Clauses::skips(spec, pick)), clause)),
         );
-        let skips_only = |is_excused: &dyn Fn(ClauseId) -> bool| {
+        let skips_only = |is_excused: &dyn Fn(ClauseRef) -> bool| {
             Expr::any(skips.iter().filter(|it| !is_excused(it.1)).map(|it| it.0.clone())).negated()
         };
         let (is_right, is_obedient) = (agrees(&Vec::from_iter(controls())), skips_only(&|_| false));
         let command = clauses.of_commands.get(&(at, phase)).map(|all| all[position]);
         let [goes_on, ends] = [false, true].map(|ends_run| {
-            let is_excused = |clause: ClauseId| {
+            let is_excused = |clause: ClauseRef| {
                 self.excuses
                     .iter()
                     .any(|it| it.offence == Offence::Skip(clause) && (ends_run || !it.ends_run))
@@ -337,7 +337,7 @@ impl Shadow<'_> {
                     || clauses.suspects(&outputs[at][wrong[0].0].0),
                     |it| vec![(Expr::truth(true), it)],
                 );
-                let is_it = |rest: Expr, (when, id): &(Expr, ClauseId)| {
+                let is_it = |rest: Expr, (when, id): &(Expr, ClauseRef)| {
                     own.of(when).choose(&Expr::truth(id == clause), &rest)
                 };
                 all.push(suspects.iter().rev().fold(Expr::truth(false), is_it));

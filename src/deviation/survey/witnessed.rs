@@ -6,7 +6,7 @@ use refine_lang::model::{Expr, Level};
 
 use super::findings::Findings;
 use super::shadow::{Excuse, shadowed};
-use crate::deviation::clauses::ClauseId;
+use crate::deviation::clauses::ClauseRef;
 use crate::engine::{Answer, find_shortest_violation, find_violation};
 use crate::error::Abort;
 use crate::interpret::complete_rounds;
@@ -14,8 +14,8 @@ use crate::schedule::{Monitor, tuning};
 use crate::system::{Claim, Safety};
 
 pub fn search(findings: &mut Findings, monitor: &Monitor) -> Result<bool, Abort> {
-    let (pair, strategy) = (findings.pair, findings.wanted.strategy);
-    if findings.wanted.stutters && moves_in_silence(findings, monitor)? {
+    let (pair, strategy) = (findings.pair, findings.plan.strategy);
+    if findings.plan.stutters && moves_in_silence(findings, monitor)? {
         return Ok(false);
     }
     while !findings.has_enough() {
@@ -67,14 +67,14 @@ fn excuses(findings: &Findings) -> Vec<Excuse> {
 }
 
 /// Of the requirements that are to be noted.
-fn unobeyed(findings: &Findings) -> Vec<ClauseId> {
+fn unobeyed(findings: &Findings) -> Vec<ClauseRef> {
     let oracle = &findings.oracle;
     let is_sought = |&at: &usize| {
         oracle.setup.notes_requirements
             && !oracle.is_obeyed[at]
             && oracle.clauses.all[at].level >= Some(Level::May)
     };
-    (0..oracle.clauses.all.len()).filter(is_sought).map(ClauseId).collect()
+    (0..oracle.clauses.all.len()).filter(is_sought).map(ClauseRef).collect()
 }
 
 /// The shadow takes no silent round, so it would miss the states that those lead to.
@@ -85,7 +85,7 @@ fn moves_in_silence(findings: &Findings, monitor: &Monitor) -> Result<bool, Abor
     let stays = spec.silent(spec.var_ids().filter(|it| is_latched[it.index()]));
     let claims = vec![Claim::of_steps(Expr::any([is_silent.negated(), stays]))];
     let (safety, strategy) =
-        (Safety { module: spec.clone(), claims }, findings.wanted.strategy.for_side_questions());
+        (Safety { module: spec.clone(), claims }, findings.plan.strategy.for_side_questions());
     let answer = monitor.aside("silent rounds", || find_violation(&safety, strategy, monitor))?;
     Ok(!matches!(answer, Answer::Holds(_)))
 }

@@ -1,7 +1,7 @@
 //! Deviations by their ids, waivers, and requirements.
 
 use super::page::{Ink, Page, counted};
-use crate::deviation::Deviation;
+use crate::deviation::{Clause, Deviation};
 use crate::report::Audit;
 
 /// What a claim needs behind it.
@@ -55,12 +55,15 @@ pub fn write(page: &mut Page<'_>, audit: &Audit) {
     let Some(requirements) = audit.requirements.as_ref().filter(|_| !audit.are_shared) else {
         return;
     };
-    let reached = requirements.iter().filter(|it| it.1 == Some(true)).count();
+    let is_waived = |clause: &Clause| audit.waived.iter().any(|it| it.clause == *clause);
+    let (reached, others): (Vec<_>, Vec<_>) =
+        requirements.iter().partition(|it| it.1 == Some(true) || is_waived(&it.0));
+    let reached = reached.len();
     page.paragraph(&format!(
         "Runs reached {reached} of {}.",
         counted(requirements.len(), "requirement")
     ));
-    for (clause, is_reached) in requirements.iter().filter(|it| it.1 != Some(true)) {
+    for (clause, is_reached) in others {
         let how = if is_reached.is_some() { "never reached" } else { "perhaps never reached" };
         page.line(Ink::Plain, &format!("  - {how}: {} ({})", clause.name, page.place(clause.span)));
     }

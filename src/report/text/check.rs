@@ -67,7 +67,7 @@ pub(super) fn write_check(page: &mut Page<'_>, check: &Check, stats: &Stats) {
             &format!("that takes small data, or else that {spec} makes no choice and takes no step that its outputs do not show"),
         ),
         Conclusion::SafeOnly(None) if !check.audit.waived.is_empty() => {
-            page.field("hint", "fairness is not decided where deviations are waived")
+            page.field("hint", "fairness is not decided where deviations are waived; --safety leaves it out")
         }
         Conclusion::Stopped(stopped) | Conclusion::SafeOnly(Some(stopped)) => {
             write_progress(page, stopped, stats)
@@ -91,6 +91,12 @@ fn write_summary(page: &mut Page<'_>, check: &Check) {
     }
     if check.level == RequirementLevel::Must {
         page.field("level", &format!("must, so {spec} may pass over each `should`"));
+    }
+    if check.leaves_out_fairness {
+        page.field(
+            "safety",
+            &format!("only the finite runs count, and not the fairness of {spec}"),
+        );
     }
     write_constraint(page, check.within.as_deref());
     if !check.inputs.is_empty() {

@@ -1,0 +1,148 @@
+//! `refine replay --map`, on pings that are made up here.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::deviations::each;
+use crate::harness::{Ran, command};
+use crate::logs::{Desk, variants};
+use crate::needs::{find_program, need};
+
+const REPLAY: &str = "replay Echo.rm made.pcap --map echo.toml";
+const NO_REPLY: &str = "RFC 792 Echo: return the identifier and the sequence number: no reply";
+
+/// The millisecond, the last byte of the peer's address, whether it is a reply, and its number.
+type Ping = (u32, u8, bool, u16);
+
+fn desk() -> Option<Desk> {
+    need(find_program(&["tshark"], None), "tshark", ".ci/run installs it")?;
+    Some(Desk::with("docs/captures"))
+}
+
+/// A pcap file of raw IP packets.
+fn pcap(pings: &[Ping]) -> Vec<u8> {
+    let words = |all: &[u32]| Vec::from_iter(all.iter().flat_map(|it| it.to_le_bytes()));
+    let mut file = words(&[0xa1b2c3d4, 0x0004_0002, 0, 0, 65535, 101]);
+    for &(time, peer, is_reply, number) in pings {
+        let (from, to, kind) = if is_reply { (1, peer, 0) } else { (peer, 1, 8) };
+        file.extend(words(&[time / 1000, time % 1000 * 1000, 28, 28]));
+        file.extend([
+            0x45, 0, 0, 28, 0, 0, 0, 0, 64, 1, 0, 0, 192, 0, 2, from, 192, 0, 2, to, kind, 0, 0, 0,
+            0, 7,
+        ]);
+        file.extend(number.to_be_bytes());
+    }
+    file
+}
+
+fn judge(desk: &Desk, pings: &[Ping]) -> Value {
+    desk.write("made.pcap", pcap(pings));
+    desk.json(&format!("{REPLAY} --keep-going"))
+}
+
+fn found(report: &Value) -> Value {
+    json!([each(report, "deviations", "id"), each(report, "deviations", "frame")])
+}
+
+#[test]
+fn packets_cross_only_within_the_window_and_conversations_are_apart() {
+    let Some(desk) = desk() else { return };
+    let crossing = judge(
+        &desk,
+        &[
+            (0, 2, false, 1),
+            (1, 3, false, 9),
+            (2, 2, false, 2),
+            (3, 3, true, 9),
+            (10, 2, true, 1),
+            (11, 2, true, 2),
+        ],
+    );
+    assert_eq!(json!([crossing["verdict"], crossing["conversations"]]), json!(["holds", 2]));
+    let slow = judge(&desk, &[(0, 2, false, 1), (11, 2, true, 1)]);
+    assert_eq!(found(&slow), json!([[NO_REPLY, "Host with no input: extra reply"], [1, 2]]));
+    let wrong = judge(&desk, &[(0, 2, false, 1), (1, 2, true, 5)]);
+    assert_eq!(found(&wrong), json!([[NO_REPLY.replace("no reply", "wrong reply.number")], [2]]));
+}
+
+#[test]
+fn what_a_capture_cannot_show_is_unknown() {
+    let Some(desk) = desk() else { return };
+    assert_eq!(
+        judge(&desk, &[(0, 2, false, 1), (1, 2, true, 1), (500, 2, false, 2)])["verdict"],
+        "holds"
+    );
+    let unanswered = [(0, 2, false, 1), (500, 2, false, 2), (501, 2, true, 2)];
+    assert_eq!(found(&judge(&desk, &unanswered)), json!([[NO_REPLY], [1]]));
+    desk.edit("Echo.rm", "  on request(r) {", "  external toggle : event\n  private up : bool = true\n  on toggle { up := ~up }\n  on request(r) when up {");
+    let excused = judge(&desk, &unanswered);
+    assert_eq!(json!([excused["verdict"], excused["unshown"]]), json!(["holds", ["toggle"]]));
+    desk.edit(
+        "echo.toml",
+        "window",
+        "starts = \"!sent && icmp.seq in {1, 0x7}\"\nidle = \"1s\"\nwindow",
+    );
+    let late = judge(
+        &desk,
+        &[
+            (0, 3, true, 4),
+            (1, 2, false, 1),
+            (2, 2, true, 1),
+            (5000, 2, false, 7),
+            (5001, 2, true, 7),
+        ],
+    );
+    assert_eq!(
+        json!([late["verdict"], late["skipped"], late["conversations"]]),
+        json!(["holds", 1, 2])
+    );
+}
+
+#[test]
+fn a_bad_capture_or_mapping_gets_its_cause() {
+    let Some(desk) = desk() else { return };
+    let (whole, mapping) = (
+        pcap(&[(900, 2, false, 1), (901, 2, true, 1), (2000, 2, false, 300)]),
+        desk.read("echo.toml"),
+    );
+    let code = |capture: &[u8], old: &str, new: &str| {
+        desk.write("made.pcap", capture);
+        desk.write("echo.toml", mapping.replace(old, new));
+        desk.json(REPLAY)["diagnostics"][0]["code"].as_str().map(|it| it.replace("capture::", ""))
+    };
+    let backwards = pcap(&[(900, 2, false, 1), (1, 2, true, 1)]);
+    for (capture, old, new, expected) in [
+        (&whole[..whole.len() - 5], "", "", "cut-off"),
+        (b"{}\n{\"request\": null}\n and so on and so forth", "", "", "foreign"),
+        (&backwards, "", "", "order"),
+        (&whole, "192.0.2.1", "192.0.2.77", "unrelated"),
+        (&whole, "\"icmp\"", "\"tcp\"", "unrelated"),
+        (&whole, "\"icmp\"", "\"icmp ==\"", "tshark"),
+        (&whole, "icmp.ident", "icmp.idnt", "field"),
+        (&whole, "id: icmp.ident", "id: frame.protocols", "value"),
+        (&whole, "id: icmp.ident, ", "", "mapping"),
+        (&whole, "\"reply\"", "\"request\"", "mapping"),
+        (&whole, "!sent &&", "!snet &&", "mapping"),
+        (&whole, "== 8", &format!("== {}8", "(".repeat(9000)), "mapping"),
+    ] {
+        assert_eq!(code(capture, old, new).as_deref(), Some(expected), "{old}");
+    }
+    desk.write("echo.toml", mapping);
+    let without: Ran = command(desk.0.path(), REPLAY).env("PATH", "").output().unwrap().into();
+    assert!(
+        without.code == 2 && without.stderr.contains("apt install tshark"),
+        "{}",
+        without.stderr
+    );
+}
+
+#[test]
+fn a_mapping_is_read_however_it_is_saved() {
+    let Some(desk) = desk() else { return };
+    fs::copy(desk.0.path().join("lost.pcap"), desk.0.path().join("made.pcap")).unwrap();
+    for saved in variants(&desk.read("echo.toml")) {
+        desk.write("echo.toml", saved);
+        assert_eq!(found(&desk.json(REPLAY)), json!([[NO_REPLY], [3]]));
+    }
+}

@@ -1,0 +1,132 @@
+//! `refine suite`, and the files that it writes.
+
+use serde_json::{Value, json};
+
+use crate::deviations::each;
+use crate::logs::{Desk, variants};
+
+const OUTPUTS: &str = "suite --junit out.xml --sarif out.sarif --html out.html";
+
+fn sarif(desk: &Desk) -> Value {
+    serde_json::from_str::<Value>(&desk.read("out.sarif")).unwrap()["runs"][0].take()
+}
+
+#[test]
+fn a_waiver_that_is_removed_or_stale_fails_the_suite() {
+    let desk = Desk::with("docs/deviations");
+    assert_eq!(desk.json(OUTPUTS)["verdict"], "holds");
+    assert_eq!(each(&sarif(&desk), "results", "level"), json!(["error", "warning"]));
+    assert_eq!(
+        sarif(&desk)["results"][1]["suppressions"][0]["justification"],
+        "No receiver looks at the mark."
+    );
+    let clean = desk.read("waivers.toml");
+    desk.write("waivers.toml", clean.rsplit_once("[[waiver]]").unwrap().0);
+    let report = desk.json(OUTPUTS);
+    assert_eq!(
+        json!([each(&report, "entries", "verdict"), report["requirements"][4]["violated"]]),
+        json!([["fails", "holds"], ["sender"]])
+    );
+    assert!(
+        desk.read("out.xml").contains("failures=\"1\"")
+            && desk.read("out.xml").contains("passed over")
+    );
+    desk.write("waivers.toml", clean + "[[waiver]]\nid = '<b>&{x}[y](1)'\nreason = 'r'\n");
+    let report = desk.json(OUTPUTS);
+    assert_eq!(
+        json!([report["verdict"], each(&report, "entries", "verdict")]),
+        json!(["fails", ["holds", "holds"]])
+    );
+    assert!(
+        ["out.xml", "out.html"]
+            .iter()
+            .all(|it| desk.read(it).contains("&lt;b&gt;&amp;") && !desk.read(it).contains("<b>"))
+    );
+    assert_eq!(
+        sarif(&desk)["results"][2]["message"]["text"],
+        "No deviation has the id <b>&{{x}}[y] (1)"
+    );
+}
+
+#[test]
+fn a_waiver_need_match_in_only_one_of_its_entries() {
+    let desk = Desk::with("docs/deviations");
+    desk.write("quiet.jsonl", "{}\n{\"put\": false}\n");
+    desk.write("refine.toml", desk.read("refine.toml") + "[[replay]]\nname = 'quiet'\nspec = 'Sender.rm:Spec'\nlog = 'quiet.jsonl'\nwaivers = './waivers.toml'\n");
+    assert_eq!(desk.json("suite")["verdict"], "holds");
+    let part = desk.json("suite --only quiet");
+    assert_eq!(
+        json!([part["verdict"], part["left_out"], part["coverage"]]),
+        json!(["holds", 2, 0.0])
+    );
+}
+
+#[test]
+fn entries_are_swept_listed_and_held_to_what_is_expected() {
+    let desk = Desk::with("docs/deviations");
+    desk.edit("Sender.rm", "type seq : (0..3)", "const N = 3\ntype seq : (0..N)");
+    desk.edit("refine.toml", "waivers = ", "sweep = { N = [1, 7] }\nwaivers = ");
+    assert_eq!(desk.run("suite --list").stdout, "sender[N=1]\nsender[N=7]\ntoo early\n");
+    assert_eq!(
+        each(&desk.json("suite . --only 'sender[N=7]'"), "entries", "name"),
+        json!(["sender[N=7]"])
+    );
+    assert_eq!(
+        each(&desk.json("suite --only sender"), "entries", "verdict"),
+        json!(["holds", "holds"])
+    );
+    assert_eq!(desk.json("suite --only sendr")["verdict"], "error");
+    // With one number no acknowledgement is stale, so that requirement is never reached.
+    let single = desk.json("suite -D N=0");
+    assert_eq!(json!([single["verdict"], single["coverage"]]), json!(["fails", 80.0]));
+    let clean = desk.read("refine.toml");
+    for (old, new) in [("retry early", "retry late"), ("expect", "options = ['--untimed']\nexpect")]
+    {
+        desk.write("refine.toml", clean.replace(old, new));
+        assert_eq!(desk.json("suite --only 'too early'")["verdict"], "fails");
+    }
+    desk.write("refine.toml", clean.replace("early.jsonl", "absent.jsonl"));
+    assert_eq!(desk.json("suite")["verdict"], "error");
+}
+
+#[test]
+fn too_few_requirements_fail_the_suite() {
+    let desk = Desk::with("docs/deviations");
+    desk.edit("Sender.rm", "  action resend after", "  action never when false { must \"2.6 idle\" { } }\n  action rare when next = 1 & next = 2 { must \"2.7 rare\" { stop retry } }\n  action resend after");
+    let report = desk.json(OUTPUTS);
+    assert_eq!(
+        json!([report["verdict"], each(&report, "entries", "verdict")]),
+        json!(["fails", ["holds", "holds"]])
+    );
+    assert_eq!(report["requirements"].as_array().unwrap().len(), 7);
+    assert!(
+        desk.read("out.html").contains("never reached")
+            && desk.read("out.xml").contains("name=\"coverage\"")
+    );
+    desk.edit("refine.toml", "least-coverage = 100", "least-coverage = 71.4");
+    assert_eq!(desk.json("suite")["verdict"], "holds");
+}
+
+#[test]
+fn a_flawed_suite_has_its_place_and_replaces_the_last_result() {
+    let desk = Desk::with("docs/deviations");
+    let clean = desk.read("refine.toml");
+    for saved in variants(&clean) {
+        desk.write("refine.toml", saved);
+        assert_eq!(desk.json(OUTPUTS)["verdict"], "holds");
+    }
+    for (old, new, line, said) in [
+        ("impl = \"Sender.rm:Impl\"", "", 5, "lacks `impl`"),
+        ("waivers =", "proof =", 8, "takes no `proof`"),
+        ("too early", "sender", 11, "two entries"),
+        ("expect = \"fails\"", "", 15, "no deviation"),
+        ("waivers =", "sweep = { N = [] }\nwaivers =", 8, "no value"),
+        ("= 100", "= 101", 2, "percentage"),
+        ("early.jsonl", "logs\\early\\x.jsonl", 13, "backslash"),
+    ] {
+        desk.write("refine.toml", clean.replace(old, new));
+        let error = &desk.json(OUTPUTS)["diagnostics"][0];
+        assert!(error["line"] == line && error.to_string().contains(said), "{error}");
+        assert!(desk.read("out.xml").contains("errors=\"1\""));
+    }
+}

@@ -1,0 +1,126 @@
+//! Timers against the times of a log and the virtual clock of a test, and answers of several messages.
+
+use serde_json::{Value, json};
+
+use crate::deviations::each;
+use crate::logs::Desk;
+
+const EARLY: &str = "2.4 send again after a timeout: retry early";
+const LATE: &str = "2.4 send again after a timeout: retry late";
+
+/// A frame is sent at 0.5 s, and then come these lines.
+fn replay(desk: &Desk, options: &str, lines: &[(Value, bool)]) -> Value {
+    let line = |(time, is_resent): &(Value, bool)| match is_resent {
+        true => {
+            json!({"#time": time, "send": {"Data": {"number": 0, "again": true}}}).to_string()
+                + "\n"
+        }
+        false => json!({"#time": time}).to_string() + "\n",
+    };
+    let start = String::from_iter(desk.read("early.jsonl").split_inclusive('\n').take(2));
+    desk.write("log.jsonl", start + &String::from_iter(lines.iter().map(line)));
+    desk.json(&format!("replay Sender.rm:Spec log.jsonl {options}"))
+}
+
+#[test]
+fn a_timer_runs_out_within_its_bounds_from_its_last_start() {
+    let desk = Desk::with("docs/deviations");
+    let ids = |lines: &[(f64, bool)]| {
+        each(
+            &replay(
+                &desk,
+                "--keep-going",
+                &Vec::from_iter(lines.iter().map(|it| (it.0.into(), it.1))),
+            ),
+            "deviations",
+            "id",
+        )
+    };
+    assert_eq!(ids(&[(1.5, true), (4.5, true), (7.5, false)]), json!([]));
+    assert_eq!(ids(&[(1.499999, true)]), json!([EARLY]));
+    assert_eq!(ids(&[(2.0, true), (2.9, true)]), json!([EARLY]));
+    assert_eq!(ids(&[(3.500001, false)]), json!([LATE]));
+    assert_eq!(ids(&[(4.0, true), (4.1, true)]), json!([LATE, EARLY]));
+    let late = replay(&desk, "", &[("00:01:00.5".into(), true)]);
+    assert_eq!(
+        late["deviations"][0]["timer"],
+        json!({"name": "retry", "early": false, "started": 0.5, "due": 3.5, "seen": 60.5})
+    );
+    assert_eq!(replay(&desk, "--untimed", &[("soon".into(), true)])["verdict"], "holds");
+    for time in [json!("soon"), json!(0.4), json!(-1), Value::Null] {
+        assert_eq!(replay(&desk, "", &[(time, false)])["diagnostics"][0]["code"], "log::time");
+    }
+}
+
+#[test]
+fn a_timer_has_no_deadline_while_its_action_is_disabled_and_may_run_out_unseen() {
+    let (desk, minute) = (Desk::with("docs/deviations"), [(json!(60), false)]);
+    let clean = desk.read("Sender.rm");
+    desk.edit("Sender.rm", "after retry {", "after retry when next = 1 {");
+    assert_eq!(replay(&desk, "", &minute)["verdict"], "holds");
+    desk.write("Sender.rm", clean);
+    desk.edit(
+        "Sender.rm",
+        "  action resend after",
+        "  action give_up after retry { }\n  action resend after",
+    );
+    assert_eq!(replay(&desk, "", &minute)["verdict"], "holds");
+    assert_eq!(each(&replay(&desk, "", &[(json!(60), true)]), "deviations", "round"), json!([2]));
+}
+
+#[test]
+fn the_virtual_clock_finds_a_millisecond_and_blames_no_program_that_keeps_to_the_bounds() {
+    let desk = Desk::with("docs/deviations");
+    desk.write("sender.py", include_str!("models/sender.py"));
+    let test = |fault: &str| {
+        desk.json(&format!(
+            "test Sender.rm:Spec --rounds 1500 --save log.jsonl -- python3 sender.py {fault}"
+        ))
+    };
+    for fault in ["none", "least", "most", "in-arrays"] {
+        let report = test(fault);
+        assert_eq!(
+            json!([report["verdict"], report["commands"]["unfired"]]),
+            json!(["holds", []]),
+            "{fault}"
+        );
+    }
+    for (fault, id, round) in [("early", EARLY, 2), ("late", LATE, 3)] {
+        let report = test(fault);
+        assert_eq!(
+            json!([each(&report, "deviations", "id"), report["round"]]),
+            json!([[id], round])
+        );
+        assert_eq!(
+            each(&desk.json("replay Sender.rm:Spec log.jsonl"), "deviations", "id"),
+            json!([id])
+        );
+    }
+}
+
+#[test]
+fn of_several_messages_some_answer_the_input_and_the_others_are_actions() {
+    let desk = Desk::new();
+    desk.write(
+        "m.rm",
+        "process Spec external ask : event interface say : event of {Ack, Data} private owes : bool = false
+           on ask { may \"acknowledge\" { say!(Ack) }; owes := true }
+           action serve when owes { must \"serve once\" { say!(Data) }; owes := false }
+         endprocess",
+    );
+    for (answer, verdict) in
+        [("Ack Data", "holds"), ("Data", "holds"), ("Data Ack", "fails"), ("Data Data", "fails")]
+    {
+        let messages: Value = answer.split(' ').map(|it| json!({"say": it})).collect();
+        let script = format!(
+            "while read -r line; do case $line in *'\"ask\":true'*) echo '{messages}';; *) echo '{{}}';; esac; done"
+        );
+        desk.write("p.sh", script);
+        assert_eq!(
+            desk.json("test m.rm --rounds 200 --save log.jsonl -- sh p.sh")["verdict"],
+            verdict,
+            "{answer}"
+        );
+    }
+    assert_eq!(desk.json("replay m.rm log.jsonl")["line"], 2);
+}
