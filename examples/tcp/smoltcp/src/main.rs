@@ -6,7 +6,7 @@ use std::io;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use smoltcp::iface::{Config, Interface, SocketHandle, SocketSet};
+use smoltcp::iface::{Config, Interface, PollResult, SocketHandle, SocketSet};
 use smoltcp::socket::tcp::{RecvError, Socket, SocketBuffer, State};
 use smoltcp::time::Instant;
 use smoltcp::wire::{HardwareAddress, IpCidr, TcpControl};
@@ -81,10 +81,11 @@ impl Bench {
 
     /// A call that is refused shows in that nothing happens.
     fn call(&mut self, call: Call) {
-        let socket = self.sockets.get_mut::<Socket>(self.handle);
-        if socket.state() == State::Closed {
-            *socket = new_socket();
+        // Each connection then has the same initial number, so a run survives the cutting of another.
+        if self.socket().state() == State::Closed {
+            *self = Self::new();
         }
+        let socket = self.sockets.get_mut::<Socket>(self.handle);
         match call {
             Call::OpenPassive => _ = socket.listen(PORT),
             Call::OpenActive => _ = socket.connect(self.interface.context(), (PEER, PORT), PORT),
@@ -117,11 +118,12 @@ impl Bench {
         self.link.send(&header);
     }
 
-    fn answer(&mut self, now: Instant) -> Value {
-        self.interface.poll(now, &mut self.link, &mut self.sockets);
-        let read = self.socket().recv_slice(&mut [0; WINDOW as usize]).unwrap_or(0);
-        self.read_to = self.read_to.wrapping_add(read as u32);
-        let state = format!("{:?}", self.socket().state());
+    fn state(&mut self) -> String {
+        format!("{:?}", self.socket().state())
+    }
+
+    /// What the host has just sent, with small numbers.
+    fn sent(&mut self) -> Vec<Value> {
         let mut messages = Vec::new();
         for header in std::mem::take(&mut self.link.from_host) {
             let end = header.seq.wrapping_add(header.len + header.control.len() as u32);
@@ -131,11 +133,25 @@ impl Bench {
             }
             let small =
                 Header { seq: header.seq % M, ack: header.ack.map(|ack| ack % M), ..header };
-            messages.push(json!({"state": state, "send": Segment::from(small)}));
+            messages.push(json!({"state": self.state(), "send": Segment::from(small)}));
         }
-        if messages.is_empty() {
+        messages
+    }
+
+    /// A poll, step by step, so that each segment is shown with the state in which it was sent.
+    fn answer(&mut self, now: Instant) -> Value {
+        self.interface.poll_ingress_single(now, &mut self.link, &mut self.sockets);
+        let mut messages = self.sent();
+        while self.interface.poll_egress(now, &mut self.link, &mut self.sockets) != PollResult::None
+        {
+            messages.extend(self.sent());
+        }
+        let state = self.state();
+        if messages.last().is_none_or(|last| last["state"] != state) {
             messages.push(json!({"state": state}));
         }
+        let read = self.socket().recv_slice(&mut [0; WINDOW as usize]).unwrap_or(0);
+        self.read_to = self.read_to.wrapping_add(read as u32);
         if read > 0 {
             messages[0]["deliver"] = read.into();
         }
