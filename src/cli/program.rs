@@ -16,7 +16,9 @@ use super::{descendants, leftovers};
 use crate::conformance::tester::{Halt, Program};
 use crate::interpret::Partial;
 use crate::schedule::Monitor;
-use crate::traces::{Flaw, Lines, LogEntry, Record, Schema, Strangers, TIME, is_group, to_record};
+use crate::traces::{
+    Flaw, Lines, LogEntry, Record, Schema, Strangers, TIME, is_group, json_time, to_record,
+};
 
 /// The remark that marks round 0.
 const RESET: &str = "#reset";
@@ -89,7 +91,7 @@ impl<'a> Process<'a> {
     fn request(&self, phase: Phase, inputs: &Partial, time: Option<Duration>) -> String {
         let mut record = Map::new();
         record.extend((phase == Phase::Init).then(|| (RESET.to_owned(), true.into())));
-        record.extend(time.map(|it| (TIME.to_owned(), it.as_secs_f64().into())));
+        record.extend(time.map(|it| (TIME.to_owned(), json_time(it))));
         let is_input = |(name, _): &(String, Json)| self.input(name).is_some();
         record.extend(
             to_record(self.schema.module, |var| inputs[var.index()]).into_iter().filter(is_input),

@@ -16,6 +16,8 @@ use crate::refinement::Impasse;
 /// The most atoms that deviate in one round, and the most states that an incident lists.
 const MOST_DEVIANT: usize = 4;
 const MOST_STATES: usize = 16;
+/// A step on faith is worth it for a wrong field, but not for a wrong kind of message.
+const WEIGHT_OF_DOUBT: usize = 2;
 
 /// A round that is wrong.
 struct Suspicion {
@@ -59,7 +61,8 @@ impl Tracking {
                         can_be_right |= round.offences.is_empty() && round.next.skipped.is_empty();
                         let reach =
                             progress(from) + usize::from(step.has_input) + step.outputs.min(1);
-                        let weight = round.offences.iter().map(Offence::weight).sum();
+                        let weight = round.offences.iter().map(Offence::weight).sum::<usize>()
+                            + WEIGHT_OF_DOUBT * usize::from(round.next.doubt);
                         let rank = (Reverse(reach), weight, !step.has_input, from.unseen_rounds);
                         let is_wrong = !round.offences.is_empty() && round.next.skipped.is_empty();
                         found.extend(is_wrong.then(|| Suspicion {

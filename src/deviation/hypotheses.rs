@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 use super::clauses::ClauseRef;
 use super::clock::Alarm;
 
+pub const MOST_DOUBT: u8 = 2;
+
 /// Those of the scalars that make a state. None before round 0.
 type KeptValues = Option<Rc<[Value]>>;
 
@@ -26,6 +28,9 @@ pub struct Hypothesis {
     pub alarms: Vec<Option<Alarm>>,
     /// The earliest time of its last round.
     pub now: Duration,
+    /// How many more steps than another it takes on faith, up to [`MOST_DOUBT`]: silent ones, and
+    /// inputs that nobody saw.
+    pub doubt: u8,
     /// Since the last step of the run: how many rounds showed nothing, and what was obeyed.
     pub unseen_rounds: usize,
     pub obeyed: Vec<ClauseRef>,
@@ -63,6 +68,10 @@ impl Frontier {
             let old = &mut self.all[known];
             if !old.skipped.iter().all(|it| new.skipped.contains(it)) {
                 continue;
+            }
+            if new.doubt < old.doubt && old.skipped == new.skipped && old.joined(&new).is_some() {
+                old.doubt = new.doubt;
+                self.open.push_back(known);
             }
             if (&old.alarms, old.now) == (&new.alarms, new.now) {
                 return;

@@ -35,12 +35,13 @@ pub(super) struct NextRound {
     pub mistiming: Option<Mistiming>,
 }
 
-/// What a round does to the timers.
+/// What a round does besides.
 #[derive(Clone, Default)]
-pub(super) struct TimerEffects {
-    /// For each, whether it runs afterwards and whether it has been started afresh.
+pub(super) struct SideEffects {
+    /// For each timer, whether it runs afterwards and whether it has been started afresh.
     after: Vec<(bool, bool)>,
     runs_out: Option<usize>,
+    pub has_unseen_input: bool,
 }
 
 pub struct Oracle {
@@ -90,14 +91,16 @@ impl Oracle {
         let mut compiled =
             |all: &[Guarded]| Vec::from_iter(all.iter().map(|(when, id)| (table.add(when), *id)));
         let obeying = compiled(if setup.notes_requirements { &clauses.obeyed } else { &[] });
-        let mut outputs = Vec::new();
+        let (mut outputs, is_latched) = (Vec::new(), spec.latched());
         for atom in &spec.atoms {
             let with_suspects = |output: Output| {
                 let suspects =
                     if atom.purpose.is_lowered() { clauses.suspects(&output) } else { Vec::new() };
                 (output, compiled(&suspects))
             };
-            outputs.push(Output::all_of(&spec, atom).into_iter().map(with_suspects).collect());
+            outputs.push(
+                Output::all_of(&spec, atom, &is_latched).into_iter().map(with_suspects).collect(),
+            );
         }
         let probe =
             |((phase, when), at): (&(Phase, Expr), usize)| (*phase, table.add(when), ClauseRef(at));
@@ -121,7 +124,7 @@ impl Oracle {
         let observables = Vec::from_iter(
             spec.var_ids().filter(|&it| spec[it].is_observable() && !spec.is_scratch(it)),
         );
-        let mut is_kept = spec.latched();
+        let mut is_kept = is_latched;
         for &var in observables.iter().filter(|_| setup.stutters && setup.sees_all) {
             is_kept[var.index()] = !spec[var].is_event();
         }
@@ -230,7 +233,7 @@ impl Oracle {
         &mut self,
         from: &Hypothesis,
         most_deviant: usize,
-        found: &mut Vec<(NextRound, TimerEffects)>,
+        found: &mut Vec<(NextRound, SideEffects)>,
     ) -> bool {
         let Self {
             solver,
@@ -272,7 +275,9 @@ impl Oracle {
                     ))
                 });
                 let wrong = Vec::from_iter(wrong);
-                let mut suspects = wrong.first().into_iter().flat_map(|it| &outputs[atom][it.0].1);
+                let first =
+                    Output::foremost(&wrong, |at| &outputs[atom][at].0).next().map(|it| it.0);
+                let mut suspects = first.into_iter().flat_map(|at| &outputs[atom][at].1);
                 let clause = command(solver, atom)
                     .or_else(|| Some(suspects.find(|it| solver.holds(it.0))?.1));
                 offences.push(clause.map_or(Offence::NoRound, |clause| Offence::Outputs {
@@ -298,11 +303,17 @@ impl Oracle {
                 obeyed.extend((phase == solver.phase && solver.holds(when)).then_some(probe));
             }
             let turn = spec.network.turn.and_then(|it| solver.round.get(it)).unwrap_or(0);
+            let is_unseen = |event: VarId| {
+                solver.shown[event.index()].is_none() && solver.round.get(event) == Some(1)
+            };
+            let has_unseen_input =
+                !setup.sees_all && spec.network.inputs.iter().any(|it| is_unseen(it[0]));
             let effect = |timer: &Timer| {
                 let runs = solver.round.get(timer.var) == Some(1);
                 (runs, runs && solver.holds(timer.is_assigned))
             };
-            let effects = TimerEffects {
+            let effects = SideEffects {
+                has_unseen_input,
                 after: timers.iter().map(effect).collect(),
                 runs_out: timers.iter().position(|it| it.turns.contains(&turn)),
             };
@@ -322,7 +333,7 @@ impl Oracle {
         &mut self,
         from: &Hypothesis,
         round: &mut NextRound,
-        effects: &TimerEffects,
+        effects: &SideEffects,
         mut during: Interval,
     ) {
         if !self.setup.is_timed {
@@ -400,11 +411,10 @@ impl Oracle {
         };
         let (clause, wrong, is_lost) = match offence {
             Offence::Outputs { clause, atom, wrong } => {
-                let (outputs, is_latched) = (&self.outputs[*atom], self.spec.latched());
-                let each = wrong.iter().map(|(at, how)| outputs[*at].0.describe(how));
-                let is_state = wrong
-                    .iter()
-                    .any(|it| outputs[it.0].0.vars.iter().any(|it| is_latched[it.index()]));
+                let outputs = &self.outputs[*atom];
+                let each = Output::foremost(wrong, |at| &outputs[at].0)
+                    .map(|(at, how)| outputs[*at].0.describe(how));
+                let is_state = wrong.iter().any(|it| outputs[it.0].0.is_state);
                 let issuer = match &wrong[..] {
                     [(at, Discrepancy::Extra(kind)), ..] if *clause == IDLING => {
                         self.clauses.issuer(outputs[*at].0.vars[0], *kind)

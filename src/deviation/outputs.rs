@@ -8,6 +8,8 @@ pub struct Output {
     pub name: String,
     pub vars: Vec<VarId>,
     pub is_event: bool,
+    /// Whether the specification reads it in a later round.
+    pub is_state: bool,
     /// The scalar that has its kind, as a message and a state have, with the names of those.
     kind: Option<(VarId, Sort)>,
     /// Its fields or else the rest of it, each with its name.
@@ -26,15 +28,24 @@ pub enum Discrepancy {
 
 impl Output {
     /// A log may show private variables too.
-    pub fn all_of(module: &Module, atom: &Atom) -> Vec<Self> {
+    pub fn all_of(module: &Module, atom: &Atom, is_latched: &[bool]) -> Vec<Self> {
         let is_output =
             |var: &VarId| module[*var].class != Class::External && !module.is_scratch(*var);
         let vars = Vec::from_iter(atom.controls.iter().copied().filter(is_output));
         let units = vars.chunk_by(|&a, &b| module.unit_of(a)[0] == module.unit_of(b)[0]);
-        units.map(|vars| Self::new(module, vars)).collect()
+        units.map(|vars| Self::new(module, vars, is_latched)).collect()
     }
 
-    fn new(module: &Module, vars: &[VarId]) -> Self {
+    /// Those that name a deviation. Beside a wrong state the messages are of no account.
+    pub fn foremost<'a>(
+        wrong: &'a [(usize, Discrepancy)],
+        output: impl Fn(usize) -> &'a Self,
+    ) -> impl Iterator<Item = &'a (usize, Discrepancy)> {
+        let has_state = wrong.iter().any(|it| output(it.0).is_state);
+        wrong.iter().filter(move |it| output(it.0).is_state == has_state)
+    }
+
+    fn new(module: &Module, vars: &[VarId], is_latched: &[bool]) -> Self {
         let decl = &module[module[vars[0]].decl];
         let (ty, rest) = match decl.ty.unit() {
             Type::Event(carried) => (&**carried, &vars[1..]),
@@ -63,6 +74,7 @@ impl Output {
             name: name.to_owned(),
             vars: vars.to_vec(),
             is_event: decl.ty.is_event(),
+            is_state: vars.iter().any(|it| is_latched[it.index()]),
             kind,
             parts,
         }

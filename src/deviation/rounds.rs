@@ -121,6 +121,11 @@ impl RoundSolver {
         self.plan.table.constants()
     }
 
+    /// Where a state has the value of a scalar.
+    pub fn place(&self, var: VarId) -> usize {
+        self.kept.binary_search(&var).expect("it is kept")
+    }
+
     /// The state after the round in hand.
     pub fn state(&self) -> Rc<[Value]> {
         let value = |&var: &VarId| self.shown[var.index()].or(self.round.get(var)).unwrap_or(0);

@@ -12,10 +12,10 @@ use std::time::Duration;
 use refine_lang::model::{Class, Sort, VarId};
 
 use super::clock::Interval;
-use super::hypotheses::{Frontier, Hypothesis};
+use super::hypotheses::{Frontier, Hypothesis, MOST_DOUBT};
 use super::incident::Incident;
 use super::observation::{Observation, ObservationKind};
-use super::oracle::{NextRound, Oracle, TimerEffects};
+use super::oracle::{NextRound, Oracle, SideEffects};
 use crate::classes::distinct;
 use crate::interpret::State;
 use crate::refinement::Impasse;
@@ -290,7 +290,7 @@ impl Tracking {
         let alone = parts.first().filter(|_| step.has_input && step.outputs == 0);
         if alone.is_some_and(|it| oracle.may_be_silent(from, it)) {
             let stay = NextRound { next: from.clone(), offences: Vec::new(), mistiming: None };
-            rounds.push((stay, TimerEffects::default()));
+            rounds.push((stay, SideEffects::default()));
         }
         let is_exact = alone.is_some_and(|it| it.kind == ObservationKind::Pause)
             || oracle
@@ -299,6 +299,10 @@ impl Tracking {
             round.next.explained[INPUTS] += usize::from(step.has_input);
             round.next.explained[OUTPUTS] += step.outputs;
             round.next.unseen_rounds += usize::from(parts.is_empty());
+            let is_unseen =
+                parts.iter().all(|it| it.values.is_empty()) && round.next.state != from.state;
+            let is_on_faith = effects.has_unseen_input || is_unseen && oracle.setup.stutters;
+            round.next.doubt = MOST_DOUBT.min(from.doubt + u8::from(is_on_faith));
             oracle.time(from, &mut round, &effects, step.during);
             visit(oracle, round);
         }
@@ -351,7 +355,9 @@ impl Tracking {
         }
         // What only a needless round obeys is not shown by the run.
         let fewest = self.obedient().map(|it| it.unseen_rounds).min();
+        let least_doubt = self.obedient().map(|it| it.doubt).min().unwrap_or(0);
         for it in &mut self.hypotheses {
+            it.doubt = it.doubt.saturating_sub(least_doubt);
             let counts =
                 Some(std::mem::take(&mut it.unseen_rounds)) == fewest && it.skipped.is_empty();
             it.obeyed.drain(..).for_each(|clause| oracle.is_obeyed[clause.0] |= counts);

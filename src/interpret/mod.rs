@@ -3,6 +3,7 @@
 mod complete;
 mod enumerate;
 mod eval;
+mod inputs;
 mod perform;
 mod replay;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use refine_lang::model::{Module, Value};
 pub use complete::{Partial, complete, complete_rounds};
 pub use enumerate::for_each_round;
 pub use eval::{Evaluator, eval};
+pub use inputs::{Bar, InputSpace};
 pub use perform::{
     Breakdown, Deed, Occasion, Passage, Performance, Rehearsal, breakdown, first_breakdown,
     perform, rehearse, scalar_values, spread, value_in,

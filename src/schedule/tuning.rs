@@ -97,7 +97,7 @@ pub const GUIDING_GRACE: Fuel = Fuel::millis(10);
 /// For the relation of the processes that a program is tested against. Past it, single states serve.
 pub const FOR_THE_DIAGRAMS_OF_A_TEST: Fuel = Fuel::millis(1000);
 /// For the requirements that the runs of an implementation reach, once it is known to hold.
-pub const FOR_REQUIREMENTS: Fuel = Fuel::millis(20_000);
+pub const FOR_REQUIREMENTS: Fuel = Fuel::millis(3000);
 /// Under a limit on address space, a stack takes this part of it,
 pub const STACKS_IN_ADDRESS_SPACE: u64 = 64;
 /// and all stacks together this part of the memory.

@@ -106,8 +106,9 @@ pub struct SuiteEntry {
     pub family: String,
     pub span: Span,
     pub command: &'static str,
-    /// All but the constants and the program.
+    /// All but the time, the constants and the program.
     pub arguments: Vec<String>,
+    pub timeout: Option<f64>,
     pub constants: BTreeMap<String, String>,
     pub program: Vec<String>,
     pub waivers: Option<String>,
@@ -226,7 +227,6 @@ impl Written {
             ("assume", setting("assume", &self.assume, &defaults.assume)),
             ("level", setting("level", &self.level, &defaults.level)),
             ("map", setting("map", &self.map, &None)),
-            ("timeout", self.timeout.or(defaults.timeout).map(|it| it.to_string())),
         ];
         let files = [&self.imp, &self.spec, &self.module, &self.properties, &self.proof]
             .into_iter()
@@ -254,6 +254,7 @@ impl Written {
         });
         arguments.extend(wanted.map(|it| it.0.to_owned()).chain(self.options.clone()));
         SuiteEntry {
+            timeout: self.timeout.or(defaults.timeout),
             name: self.name.get_ref().clone(),
             family: self.name.get_ref().clone(),
             constants: defaults

@@ -19,6 +19,18 @@ pub struct Ran {
     pub seconds: f64,
 }
 
+impl Ran {
+    pub fn out_of_time() -> Self {
+        let output = "{}\nunknown: the suite had no time left for it\n".to_owned();
+        Self {
+            exit_code: Some(Status::Unknown as i32),
+            output,
+            errors: String::new(),
+            seconds: 0.0,
+        }
+    }
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Reported {

@@ -14,6 +14,11 @@ use crate::interpret::Partial;
 /// The remark with the time of a line, in seconds.
 pub const TIME: &str = "#time";
 
+/// In seconds, and the nearest to its decimal digits, which `as_secs_f64` may miss.
+pub fn json_time(time: Duration) -> Json {
+    (time.as_micros() as f64 / 1e6).into()
+}
+
 #[derive(Clone, Debug)]
 pub struct LogEntry {
     /// One is a round. Of several, the first has the inputs and each other some outputs.
@@ -27,7 +32,7 @@ impl LogEntry {
     }
 
     pub fn to_json(&self, module: &Module) -> Json {
-        let mut time = self.time.map(|it| (TIME.to_owned(), it.as_secs_f64().into()));
+        let mut time = self.time.map(|it| (TIME.to_owned(), json_time(it)));
         let mut object = |part: &Partial| {
             Json::Object(Map::from_iter(
                 time.take().into_iter().chain(to_record(module, |var| part[var.index()])),

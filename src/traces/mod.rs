@@ -20,7 +20,7 @@ mod vcd;
 mod write;
 
 pub use column::Column;
-pub use entry::{LogEntry, TIME};
+pub use entry::{LogEntry, TIME, json_time};
 pub use error::LogError;
 pub use fact::{Fact, Signal, Signals, number};
 pub use lines::{Line, Lines};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use refine_lang::Diagnostic;
 
@@ -56,9 +56,11 @@ impl SuiteArgs {
             Err(error) => return output::report(Finding::Invalid(vec![error]).into(), format),
         };
         let (started, own) = (SystemTime::now(), self.clone());
-        let report = session::supervise(self.common.clone(), move |session| {
-            session.settle(own.run_all(session))
-        });
+        // The entries watch the time, so that those that end in it are reported.
+        let mut common = self.common.clone();
+        common.timeout = None;
+        let report =
+            session::supervise(common, move |session| session.settle(own.run_all(session)));
         // An error gets its files too, lest an old result pass for the new one.
         let failed = OnceLock::new();
         let run = if let Finding::Suite(run) = &report.finding {
@@ -139,7 +141,12 @@ impl SuiteArgs {
         let mut results = SuiteResults::new(folder);
         for entry in chosen {
             session.monitor().begin(format!("running {}", entry.name));
-            let (place, ran) = (sources.locate(entry.span), self.run_one(entry, folder)?);
+            let left = self.common.timeout.map(|it| it.saturating_sub(session.monitor().elapsed()));
+            let ran = match left {
+                Some(Duration::ZERO) => Ran::out_of_time(),
+                _ => self.run_one(entry, folder, left)?,
+            };
+            let place = sources.locate(entry.span);
             session.monitor().check()?;
             results.add(
                 entry,
@@ -151,7 +158,12 @@ impl SuiteArgs {
     }
 
     /// In a process of its own, so that its limits and its program are its own too.
-    fn run_one(&self, entry: &SuiteEntry, folder: &Path) -> Result<Ran, Diagnostic> {
+    fn run_one(
+        &self,
+        entry: &SuiteEntry,
+        folder: &Path,
+        time_left: Option<Duration>,
+    ) -> Result<Ran, Diagnostic> {
         let cannot = |error: std::io::Error| {
             Diagnostic::error("suite::start", format!("cannot run `{}`: {error}", entry.name))
                 .help("`refine` starts itself for each entry")
@@ -161,6 +173,8 @@ impl SuiteArgs {
         constants.extend(overrides.iter().cloned());
         let mut command = Command::new(std::env::current_exe().map_err(cannot)?);
         command.arg(entry.command).args(options).args(&entry.arguments);
+        let times = entry.timeout.into_iter().chain(time_left.map(|it| it.as_secs_f64()));
+        command.args(times.reduce(f64::min).map(|it| format!("--timeout={it}")));
         command.args(constants.iter().map(|(name, value)| format!("-D{name}={value}")));
         command.args(entry.program.first().map(|_| "--")).args(&entry.program);
         command

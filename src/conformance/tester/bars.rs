@@ -5,7 +5,7 @@ use refine_lang::model::{
     VarId,
 };
 
-use super::plan::Bar;
+use crate::interpret::Bar;
 
 /// An input that no atom stands for gets one, after all of Spec's own.
 pub(super) fn restricted(spec: &Module, barred: &[Bar]) -> Module {

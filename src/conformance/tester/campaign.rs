@@ -7,12 +7,12 @@ use refine_lang::model::{Module, VarId};
 
 use super::bench::{Bench, Played, Request};
 use super::evidence::is_output;
-use super::inputs::InputSpace;
 use super::scout::Scout;
 use super::shrink::shrink;
 use super::steering::Steering;
 use super::{FailingRun, Halt, Results, TestPlan};
 use crate::deviation::Incident;
+use crate::interpret::InputSpace;
 use crate::refinement::Macrostate;
 use crate::schedule::Stop;
 

@@ -7,9 +7,9 @@ use refine_lang::model::{Class, Module, Phase, Time, VarId};
 use rustc_hash::FxHashSet;
 
 use super::evidence::{Footprint, is_output};
-use super::inputs::InputSpace;
 use crate::coverage::{Firing, Site, can_fire, enabling, firings, sites};
 use crate::engine::reachable_alone;
+use crate::interpret::InputSpace;
 use crate::interpret::Partial;
 use crate::mdd::{Direction, Level, Mdd};
 use crate::refinement::{Macrostate, Tracker};

@@ -10,7 +10,7 @@ mod bench;
 mod campaign;
 mod evidence;
 mod guide;
-mod inputs;
+
 mod plan;
 mod program;
 mod scout;
@@ -20,7 +20,7 @@ mod tour;
 
 use refine_lang::model::Module;
 
-pub use plan::{Bar, FailingRun, Results, TestPlan};
+pub use plan::{FailingRun, Results, TestPlan};
 pub use program::{Halt, Program};
 
 use super::Judging;

@@ -2,18 +2,14 @@
 
 use std::sync::Arc;
 
-use refine_lang::model::{Value, VarId};
+use refine_lang::model::VarId;
 
 use super::program::Halt;
 use crate::coverage::Site;
 use crate::deviation::{Clause, Deviation, Incident};
+use crate::interpret::Bar;
 use crate::refinement::Relation;
 use crate::traces::LogEntry;
-
-/// What an input is not to be: the values of its first scalars. An event is barred with every value
-/// by its first alone.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Bar(pub Vec<(VarId, Value)>);
 
 #[derive(Clone, Debug)]
 pub struct TestPlan {

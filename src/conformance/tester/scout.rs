@@ -4,6 +4,7 @@
 //! *track*, found by drawing inputs whose numbers lie near those of the state. Each spot learns how
 //! near it is to a track that is seldom taken, as in learning real-time search (Korf, 1990).
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -11,7 +12,7 @@ use refine_lang::model::{Phase, Value};
 use rustc_hash::FxHashMap;
 
 use super::bench::{Bench, Pause, Request};
-use super::inputs::InputSpace;
+use crate::interpret::InputSpace;
 use crate::interpret::Partial;
 
 /// What a round of the way takes from the worth of its goal.
@@ -21,10 +22,15 @@ const FIRST_VISITS: usize = 3;
 const FIRST_DRAWS: usize = 64;
 const DRAWS: usize = 2;
 const DRAWS_IN_SEARCH: usize = 24;
+/// How often an example is tried on other data before that search.
+const TRANSPOSITIONS: usize = 5;
 /// A track that has ended a run counts as taken so often.
 const DEAD_END: u32 = 8;
 /// The map is forgotten at so many spots.
 const MOST_SPOTS: usize = 1 << 12;
+
+/// Each with the largest value of its sort.
+type Numbers = Rc<[(Value, Value)]>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Signpost {
@@ -35,8 +41,8 @@ enum Signpost {
 
 struct Track {
     signpost: Signpost,
-    /// The last inputs that were found to be of it.
-    example: Option<Partial>,
+    /// The last inputs that were found to be of it, and the data of the state then.
+    example: Option<(Partial, Numbers)>,
     taken: u32,
     /// The spot that it led to last.
     end: Option<usize>,
@@ -58,12 +64,22 @@ pub(super) struct Scout {
     /// The spot and the track of the last round, and the spot after round 0.
     last: Option<(usize, usize)>,
     home: Option<usize>,
+    /// Those of the state in hand.
+    data: Numbers,
 }
 
 impl Scout {
     pub fn new(bench: &Bench) -> Self {
-        let (spots, numbers, pairs) = Default::default();
-        Self { spots, numbers, pairs, constants: bench.oracle.constants(), last: None, home: None }
+        let (spots, numbers, pairs, data) = Default::default();
+        Self {
+            spots,
+            numbers,
+            pairs,
+            data,
+            constants: bench.oracle.constants(),
+            last: None,
+            home: None,
+        }
     }
 
     fn spot(&mut self, bench: &Bench) -> usize {
@@ -124,6 +140,10 @@ impl Scout {
         self.spots[here].visits += 1;
         let draws = if self.spots[here].visits <= FIRST_VISITS { FIRST_DRAWS } else { DRAWS };
         let mut numbers = bench.oracle.situation(&bench.tracking, bench.now()).numbers;
+        let has_moved = *std::mem::replace(&mut self.data, numbers[..].into()) != numbers[..];
+        // What only moves the data is often done again, since counters need that.
+        let mut again =
+            self.last.filter(|it| it.0 == here && has_moved && rng.bool()).map(|it| it.1);
         numbers
             .extend(rng.choose_multiple(self.constants.iter().copied().filter(|it| it.1 > 2), 1));
         let draw = |scout: &mut Self, bench: &mut Bench, rng: &mut Rng| {
@@ -133,7 +153,7 @@ impl Scout {
         };
         let mut at_hand = Vec::from_iter((0..draws).filter_map(|_| draw(self, bench, rng)));
         loop {
-            let track = self.best_track(here, bench.log.len(), rng)?;
+            let track = again.take().or_else(|| self.best_track(here, bench.log.len(), rng))?;
             let Track { signpost, example, .. } = &self.spots[here].tracks[track];
             let request = match (*signpost, example.clone()) {
                 (Signpost::Wait(pause), _) => {
@@ -142,14 +162,23 @@ impl Scout {
                 (_, example) => {
                     // The example may be of another track here, since the data differs.
                     let is_found = at_hand.contains(&track)
-                        || example.is_some_and(|it| self.file(here, it, bench) == Some(track))
+                        || example.is_some_and(|(inputs, then)| {
+                            (0..TRANSPOSITIONS).any(|attempt| {
+                                let mut inputs = inputs.clone();
+                                if attempt > 0 {
+                                    space.transpose(&mut inputs, [&then, &self.data], rng);
+                                }
+                                self.file(here, inputs, bench) == Some(track)
+                            })
+                        })
                         || (0..DRAWS_IN_SEARCH).filter_map(|_| draw(self, bench, rng)).any(|it| {
                             at_hand.push(it);
                             it == track
                         });
                     let inputs = self.spots[here].tracks[track]
                         .example
-                        .clone()
+                        .as_ref()
+                        .map(|it| it.0.clone())
                         .filter(|it| is_found && space.admits(it));
                     inputs.map(|inputs| Request { inputs, wait: Duration::ZERO })
                 }
@@ -182,7 +211,7 @@ impl Scout {
             tracks.push(Track { signpost, example: None, taken: 0, end: None });
             tracks.len() - 1
         });
-        tracks[at].example = Some(inputs);
+        tracks[at].example = Some((inputs, self.data.clone()));
         Some(at)
     }
 

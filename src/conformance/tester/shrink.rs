@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Halt;
 use super::bench::Request;
-use super::inputs::InputSpace;
+use crate::interpret::InputSpace;
 use crate::interpret::Partial;
 
 /// The rounds that shrinking one run may offer to the program.

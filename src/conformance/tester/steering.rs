@@ -4,8 +4,8 @@ use fastrand::Rng;
 use refine_lang::model::Module;
 
 use super::guide::{Guidance, Guide};
-use super::inputs::InputSpace;
 use super::tour::{Tour, TourWay};
+use crate::interpret::InputSpace;
 use crate::interpret::Partial;
 use crate::refinement::{Macrostate, Tracker};
 use crate::schedule::{Monitor, Stop};

@@ -1,5 +1,6 @@
 //! What a survey is after, and what it has found.
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,10 +8,13 @@ use refine_lang::Diagnostic;
 use refine_lang::model::Value;
 use refine_lang::source::Sources;
 
+use crate::classes::sorted;
 use crate::deviation::clauses::Clause;
 use crate::deviation::incident::{Deviation, Incident};
 use crate::deviation::observation::{ObservationKind, Setup};
 use crate::deviation::oracle::Oracle;
+use crate::deviation::rounds::RoundSolver;
+use crate::deviation::terms::TermTable;
 use crate::deviation::tracking::{Fate, Tracking};
 use crate::deviation::waivers::Waivers;
 use crate::engine::Strategy;
@@ -18,6 +22,9 @@ use crate::error::Abort;
 use crate::interpret::{self, State};
 use crate::refinement::{Counterexample, Pair};
 use crate::schedule::Stop;
+
+/// Those of the scalars of Impl that are latched or observed.
+pub type Values = Rc<[Value]>;
 
 pub struct SurveyPlan {
     pub sources: Sources,
@@ -60,7 +67,10 @@ pub struct Findings<'a> {
     pub plan: &'a SurveyPlan,
     pub oracle: Oracle,
     pub runs: Vec<DeviantRun>,
+    /// Found by chance. Each is shown only if the search ends without a shortest one.
+    pub longer_runs: Vec<DeviantRun>,
     pub has_every_deviation: bool,
+    pub has_open_requirements: bool,
 }
 
 impl<'a> Findings<'a> {
@@ -70,10 +80,38 @@ impl<'a> Findings<'a> {
             ..Setup::of_rounds(pair.spec, plan.stutters)
         };
         let oracle = Oracle::new(pair.spec, &plan.sources, setup, plan.waivers.clone())?;
-        Ok(Self { pair, plan, oracle, runs: Vec::new(), has_every_deviation: false })
+        let (runs, longer_runs, has_every_deviation, has_open_requirements) = Default::default();
+        Ok(Self {
+            pair,
+            plan,
+            oracle,
+            runs,
+            longer_runs,
+            has_every_deviation,
+            has_open_requirements,
+        })
+    }
+
+    /// Its states are [`Values`].
+    pub fn solver_of_impl(&self) -> RoundSolver {
+        let (imp, is_latched) = (self.pair.imp, self.pair.imp.latched());
+        let kept = imp.var_ids().filter(|it| is_latched[it.index()]).chain(self.pair.observed());
+        RoundSolver::new(Rc::new(imp.clone()), TermTable::default(), sorted(kept.collect()))
+    }
+
+    /// It grows with every find.
+    pub fn count(&self) -> usize {
+        let obeyed = self.oracle.is_obeyed.iter().filter(|&&it| it).count();
+        self.runs.len() + self.longer_runs.len() + self.oracle.waived.len() + obeyed
     }
 
     pub fn surveyed(&mut self) -> Surveyed {
+        for run in std::mem::take(&mut self.longer_runs) {
+            if !self.has_enough() && self.runs.iter().all(|it| it.deviation.id != run.deviation.id)
+            {
+                self.runs.push(run);
+            }
+        }
         Surveyed {
             runs: std::mem::take(&mut self.runs),
             waived: self.oracle.waived.clone(),
@@ -101,8 +139,16 @@ impl<'a> Findings<'a> {
         incidents.pop()
     }
 
-    pub fn is_news(&self, incident: &Incident) -> bool {
-        incident.unwaived().any(|new| self.runs.iter().all(|it| it.deviation.id != new.id))
+    pub fn is_news(&self, incident: &Incident, known: &[DeviantRun]) -> bool {
+        known.len() < self.plan.most_deviations
+            && incident.unwaived().any(|new| known.iter().all(|it| it.deviation.id != new.id))
+    }
+
+    pub fn add_longer(&mut self, states: Vec<State>) -> Result<(), Abort> {
+        std::mem::swap(&mut self.runs, &mut self.longer_runs);
+        let added = self.add(states, false);
+        std::mem::swap(&mut self.runs, &mut self.longer_runs);
+        added.map(drop)
     }
 
     /// Follows a run of Impl on the interpreter, and keeps it for a deviation that is new.

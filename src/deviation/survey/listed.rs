@@ -1,22 +1,17 @@
 //! Breadth first through the pairs of a state of Impl and the hypotheses on Spec.
 
-use std::rc::Rc;
-
 use refine_lang::model::{Value, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::findings::Findings;
+use super::findings::{Findings, Values};
 use crate::classes::{distinct, sorted};
 use crate::deviation::hypotheses::Hypothesis;
 use crate::deviation::rounds::RoundSolver;
-use crate::deviation::terms::TermTable;
+
 use crate::deviation::tracking::{Fate, Tracking};
 use crate::error::Abort;
 use crate::interpret::State;
 use crate::schedule::{Monitor, tuning};
-
-/// The values of the scalars of Impl that are latched or observed.
-type Values = Rc<[Value]>;
 
 struct Visited {
     values: Option<Values>,
@@ -36,10 +31,7 @@ enum Advance {
 pub fn search(findings: &mut Findings, monitor: &Monitor) -> Result<bool, Abort> {
     let (imp, observed) = (findings.pair.imp, sorted(findings.pair.observed()));
     let is_latched = imp.latched();
-    let kept =
-        sorted(imp.var_ids().filter(|it| is_latched[it.index()]).chain(observed.clone()).collect());
-    let place = |var: VarId| kept.binary_search(&var).expect("it is kept");
-    let mut solver = RoundSolver::new(Rc::new(imp.clone()), TermTable::default(), kept.clone());
+    let mut solver = findings.solver_of_impl();
     let mut trackings = vec![Tracking::new(&findings.oracle, 1)];
     let mut numbers: FxHashMap<Vec<Hypothesis>, usize> = FxHashMap::default();
     let mut steps: FxHashMap<(usize, Vec<Value>), Advance> = FxHashMap::default();
@@ -55,14 +47,16 @@ pub fn search(findings: &mut Findings, monitor: &Monitor) -> Result<bool, Abort>
         }
         monitor.spend(cost * (rounds.len() + imp.atoms.len()))?;
         for values in distinct(rounds.into_iter()) {
-            let key = (tracking, Vec::from_iter(observed.iter().map(|&var| values[place(var)])));
+            let key =
+                (tracking, Vec::from_iter(observed.iter().map(|&var| values[solver.place(var)])));
             let advance = match steps.get(&key) {
                 Some(&known) => known,
                 None => {
                     monitor.spend(cost * (8 * trackings[tracking].hypotheses.len()))?;
                     let mut next = trackings[tracking].clone();
-                    let incident = findings.follow(&mut next, |var| values[place(VarId::new(var))]);
-                    if incident.as_ref().is_some_and(|it| findings.is_news(it)) {
+                    let incident =
+                        findings.follow(&mut next, |var| values[solver.place(VarId::new(var))]);
+                    if incident.as_ref().is_some_and(|it| findings.is_news(it, &findings.runs)) {
                         findings.add(run_to(&nodes, at, &values, &mut solver), true)?;
                     }
                     next.hypotheses.sort_unstable();
@@ -84,7 +78,7 @@ pub fn search(findings: &mut Findings, monitor: &Monitor) -> Result<bool, Abort>
                 }
             };
             let Advance::To(tracking) = advance else { continue };
-            let state = kept.iter().zip(&*values).filter(|it| is_latched[it.0.index()]);
+            let state = solver.kept.iter().zip(&*values).filter(|it| is_latched[it.0.index()]);
             if seen.insert((Box::<[Value]>::from_iter(state.map(|it| *it.1)), tracking)) {
                 bytes += 128 + 2 * size_of_val(&*values);
                 nodes.push(Visited { values: Some(values), tracking, parent: at });

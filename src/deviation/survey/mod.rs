@@ -6,6 +6,7 @@
 mod findings;
 mod listed;
 mod shadow;
+mod walks;
 mod witnessed;
 
 use std::sync::{Mutex, PoisonError};
@@ -58,7 +59,10 @@ pub fn survey_by(
             let mut findings = Findings::new(pair, plan)?;
             let (ending, found) = (search(&mut findings, monitor), findings.surveyed());
             if matches!(ending, Ok(true)) {
-                return Ok(Some(found));
+                return Ok(Some(Surveyed {
+                    is_complete: !findings.has_open_requirements,
+                    ..found
+                }));
             }
             let mut known = furthest.lock().unwrap_or_else(PoisonError::into_inner);
             if found.progress() >= known.progress() {
@@ -71,7 +75,7 @@ pub fn survey_by(
         monitor.job(|| monitor.race(&contenders, tuning::SET_UP_PER_ATOM * pair.imp.atoms.len()));
     let unfinished = std::mem::take(&mut *furthest.lock().unwrap_or_else(PoisonError::into_inner));
     match ending {
-        Ok(Some(found)) => Ok(Surveyed { is_complete: true, ..found }),
+        Ok(Some(found)) => Ok(found),
         Ok(None) => Ok(unfinished),
         Err(Abort::Stopped(stop)) => Ok(Surveyed { stop: Some(stop), ..unfinished }),
         Err(Abort::Failed(error)) => Err(error),

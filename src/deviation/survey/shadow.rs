@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 use crate::deviation::clauses::{ClauseRef, Clauses};
 use crate::deviation::incident::Offence;
 use crate::deviation::oracle::Oracle;
+use crate::deviation::outputs::Output;
 use crate::refinement::{Pair, adopt};
 use crate::system::step::{Branch, Rest};
 use crate::system::{Claim, Safety, Step};
@@ -327,16 +328,18 @@ impl Shadow<'_> {
                     continue;
                 }
                 let mut all = vec![is_obedient.clone()];
-                for (number, (output, _)) in outputs[at].iter().enumerate() {
+                let foremost = Output::foremost(wrong, |it| &outputs[at][it].0).next();
+                let first = &outputs[at][foremost.expect("something is wrong").0].0;
+                let named =
+                    outputs[at].iter().enumerate().filter(|it| it.1.0.is_state || !first.is_state);
+                for (number, (output, _)) in named {
                     let how = wrong.iter().find(|it| it.0 == number).map(|it| &it.1);
                     all.push(output.condition(how, &mut agrees, &|var| {
                         shown(var).expect("what is wrong was shown")
                     }));
                 }
-                let suspects = command.map_or_else(
-                    || clauses.suspects(&outputs[at][wrong[0].0].0),
-                    |it| vec![(Expr::truth(true), it)],
-                );
+                let suspects = command
+                    .map_or_else(|| clauses.suspects(first), |it| vec![(Expr::truth(true), it)]);
                 let is_it = |rest: Expr, (when, id): &(Expr, ClauseRef)| {
                     own.of(when).choose(&Expr::truth(id == clause), &rest)
                 };

@@ -6,6 +6,7 @@ use refine_lang::model::{Expr, Level};
 
 use super::findings::Findings;
 use super::shadow::{Excuse, shadowed};
+use super::walks;
 use crate::deviation::clauses::ClauseRef;
 use crate::engine::{Answer, find_shortest_violation, find_violation};
 use crate::error::Abort;
@@ -15,45 +16,76 @@ use crate::system::{Claim, Safety};
 
 pub fn search(findings: &mut Findings, monitor: &Monitor) -> Result<bool, Abort> {
     let (pair, strategy) = (findings.pair, findings.plan.strategy);
+    if findings.plan.most_deviations > 1
+        || !findings.plan.waivers.all.is_empty()
+        || findings.plan.notes_requirements
+    {
+        monitor.aside("walks", || walks::roam(findings, monitor))?;
+    }
     if findings.plan.stutters && moves_in_silence(findings, monitor)? {
         return Ok(false);
     }
-    while !findings.has_enough() {
-        let known = (excuses(findings), unobeyed(findings));
-        let sought = if findings.has_every_deviation { &known.1[..] } else { &[] };
-        if findings.has_every_deviation && sought.is_empty() {
-            break;
+    while !findings.has_every_deviation {
+        if findings.has_enough() {
+            return Ok(true);
         }
-        let Some(safety) = shadowed(pair, &findings.oracle, &known.0, sought) else {
-            return Ok(false);
-        };
-        // The run to a requirement is shown to nobody.
-        let answer = monitor.aside("", || match sought {
-            [] => find_shortest_violation(
-                &safety,
-                Arc::default(),
-                strategy,
-                Some(&monitor.grace(tuning::GRACE)),
-                monitor,
-            ),
-            _ => find_violation(&safety, strategy, monitor),
+        let known = excuses(findings);
+        let Some(safety) = shadowed(pair, &findings.oracle, &known, &[]) else { return Ok(false) };
+        let answer = monitor.aside("", || {
+            let grace = monitor.grace(tuning::GRACE);
+            find_shortest_violation(&safety, Arc::default(), strategy, Some(&grace), monitor)
         })?;
         match answer {
             Answer::GaveUp => return Ok(false),
-            Answer::Holds(_) if findings.has_every_deviation => break,
             Answer::Holds(_) => findings.has_every_deviation = true,
             Answer::Fails(found) => {
                 findings.add(complete_rounds(pair.imp, &found.rounds)?, found.shortest)?;
-                // Otherwise the shadow has guessed wrong.
-                if excuses(findings).len() == known.0.len()
-                    && (sought.is_empty() || unobeyed(findings) == known.1)
-                {
+                // Then the shadow has guessed wrong.
+                if excuses(findings).len() == known.len() {
                     return Ok(false);
                 }
             }
         }
     }
-    Ok(true)
+    if findings
+        .longer_runs
+        .iter()
+        .any(|run| findings.runs.iter().all(|it| it.deviation.id != run.deviation.id))
+    {
+        // The shadow has let it pass for another, whose id the oracle gives on other runs.
+        findings.has_every_deviation = false;
+        return Ok(false);
+    }
+    let grace = monitor.grace(tuning::FOR_REQUIREMENTS);
+    let ending =
+        monitor.optional("requirements", Some(&grace), || seek_requirements(findings, monitor))?;
+    findings.has_open_requirements = ending.is_none();
+    Ok(ending.unwrap_or(true))
+}
+
+/// Tells whether it is known of each whether a run obeys it.
+fn seek_requirements(findings: &mut Findings, monitor: &Monitor) -> Result<bool, Abort> {
+    let (pair, strategy) = (findings.pair, findings.plan.strategy);
+    loop {
+        let (known, sought) = (excuses(findings), unobeyed(findings));
+        if sought.is_empty() {
+            return Ok(true);
+        }
+        let Some(safety) = shadowed(pair, &findings.oracle, &known, &sought) else {
+            return Ok(false);
+        };
+        // The run is shown to nobody, so it need not be short.
+        match monitor.aside("", || find_violation(&safety, strategy, monitor))? {
+            Answer::GaveUp => return Ok(false),
+            Answer::Holds(_) => return Ok(true),
+            Answer::Fails(found) => {
+                findings.add(complete_rounds(pair.imp, &found.rounds)?, false)?
+            }
+        };
+        if excuses(findings).len() == known.len() && unobeyed(findings) == sought {
+            return Ok(false);
+        }
+    }
 }
 
 fn excuses(findings: &Findings) -> Vec<Excuse> {

@@ -7,7 +7,7 @@ use super::coverage::commands;
 use super::{JsonRounds, Object, ShownRuns, audit, diagnostics, explanation};
 use crate::conformance::Unfollowed;
 use crate::report::{Captured, Conformance, Departure, RejectedRound, Replayed, Simulated, Tested};
-use crate::traces::Fact;
+use crate::traces::{Fact, json_time};
 
 impl<'a> Object<'a> {
     pub(super) fn conformance(&mut self, conformance: &'a Conformance, sources: &Sources) {
@@ -122,8 +122,7 @@ fn departures(all: &[Departure], sources: &Sources, more: impl Fn(&Departure) ->
         object[it.rejection.noun] = it.rejection.round.into();
         object["explanation"] = reasons(&it.rejection, sources);
         if let Some(timer) = &it.mistiming {
-            let [started, due, seen] =
-                [timer.started, timer.due, timer.seen].map(|it| it.as_secs_f64());
+            let [started, due, seen] = [timer.started, timer.due, timer.seen].map(json_time);
             object["timer"] = json!({"name": timer.timer, "early": timer.is_early, "started": started, "due": due, "seen": seen});
         }
         more(it)

@@ -12,6 +12,9 @@ use crate::interpret::{Deed, Effect, Occasion, Passage};
 use crate::report::course::{Course, Mishap, Requirement, TestedCondition};
 use crate::traces::{Act, Fact, Signals};
 
+/// With more statements that were not reached, their requirements say little of this round.
+const MOST_SKIPS: usize = 3;
+
 /// An action or a handler that comes near to what Impl did.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct NearMiss {
@@ -154,7 +157,12 @@ impl Inquest<'_> {
             distinct(after_skips).into_iter().flat_map(|at| in_place_of(&deed.passed, at));
         course.open = around
             .chain(turnings)
-            .chain(skips.iter().flat_map(|&at| around_mark(body, at)))
+            .chain(
+                skips
+                    .iter()
+                    .filter(|_| skips.len() <= MOST_SKIPS)
+                    .flat_map(|&at| around_mark(body, at)),
+            )
             .collect();
         if runs.is_empty() && skips.is_empty() {
             course.open.clone_from(&course.met);

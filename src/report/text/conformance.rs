@@ -153,10 +153,7 @@ fn write_tested(page: &mut Page<'_>, tested: &Tested, status: Status, stats: &St
                 counted(total, &format!("reachable {noun}")),
                 100 * fired / total.max(1)
             ),
-            false => format!(
-                "{fired} of {}; the states are too many to tell which can",
-                counted(total, noun)
-            ),
+            false => format!("{fired} of {}; it is not known which can", counted(total, noun)),
         },
     );
     audit::write_summary(page, &tested.audit);

@@ -1,12 +1,13 @@
-//! The values that the inputs of a test may take.
+//! The values that the inputs of a test or a walk may take.
 
 use fastrand::Rng;
 use refine_lang::lower::canonical;
 use refine_lang::model::BinaryOp::{Add, Sub};
-use refine_lang::model::{Class, Datum, Module, Phase, Sort, Type, Value, VarId, cells_of};
+use refine_lang::model::{
+    BinaryOp, Class, Datum, Module, Phase, Sort, Type, Value, VarId, cells_of,
+};
 
-use super::plan::Bar;
-use crate::interpret::{Partial, eval, random_cells, random_value, scalar_values, spread};
+use super::{Partial, eval, random_cells, random_value, scalar_values, spread};
 
 /// With no more valuations than this, each is tried in each situation.
 const FEW_VALUATIONS: usize = 256;
@@ -14,6 +15,14 @@ const FEW_VALUATIONS: usize = 256;
 const ROUNDS_PER_PAUSE: u32 = 3;
 /// How many values are drawn in search of one that is not barred.
 const MOST_DRAWS: usize = 64;
+/// How an input's number may lie near one of the state, the likelier ways more often.
+const NEAR: [(BinaryOp, Value); 7] =
+    [(Add, 0), (Add, 0), (Add, 0), (Add, 1), (Add, 1), (Sub, 1), (Add, 2)];
+
+/// What an input is not to be: the values of its first scalars. An event is barred with every value
+/// by its first alone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bar(pub Vec<(VarId, Value)>);
 
 /// The values of some scalars.
 type Scalars = Vec<(VarId, Value)>;
@@ -24,7 +33,7 @@ struct Whole<'a> {
     vars: &'a [VarId],
 }
 
-pub(super) struct InputSpace<'a> {
+pub struct InputSpace<'a> {
     spec: &'a Module,
     barred: &'a [Bar],
     vars: Vec<VarId>,
@@ -54,14 +63,17 @@ impl Whole<'_> {
 
     /// Whether its scalars spell a value of its type.
     fn is_value_in(&self, round: &Partial) -> bool {
-        let number = |vars: &[VarId]| {
-            vars.iter().rfold(0, |word, bit| word << 1 | round[bit.index()].unwrap_or_default())
-        };
-        let cells: Vec<Value> =
-            cells_of(self.ty, self.vars).into_iter().map(|(_, vars)| number(vars)).collect();
+        let cells: Vec<Value> = cells_of(self.ty, self.vars)
+            .into_iter()
+            .map(|(_, vars)| number_in(round, vars))
+            .collect();
         let tidy = canonical(&Datum::constant(self.ty, &cells));
         tidy.cells.iter().map(|cell| eval(cell, &[], &[])).eq(cells)
     }
+}
+
+fn number_in(round: &Partial, cell: &[VarId]) -> Value {
+    cell.iter().rfold(0, |word, bit| word << 1 | round[bit.index()].unwrap_or_default())
 }
 
 fn set(round: &mut Partial, scalars: &[(VarId, Value)]) {
@@ -176,10 +188,35 @@ impl<'a> InputSpace<'a> {
             else {
                 continue;
             };
-            let (op, by) = [(Add, 0), (Add, 0), (Add, 0), (Add, 1), (Add, 1), (Sub, 1), (Add, 2)]
-                [rng.usize(..7)];
+            let (op, by) = NEAR[rng.usize(..NEAR.len())];
             spread(vars, op.on_values(number, by, *max))
                 .for_each(|(var, value)| round[var.index()] = Some(value));
+        }
+    }
+
+    /// Gives the numbers of some inputs the places among the numbers of `now` that they had `then`.
+    pub fn transpose(
+        &self,
+        round: &mut Partial,
+        [then, now]: [&[(Value, Value)]; 2],
+        rng: &mut Rng,
+    ) {
+        for &(vars, max) in &self.numbers {
+            let old = number_in(round, vars);
+            let alike = then.iter().zip(now).filter(|it| it.0.0 == max);
+            let places = alike.flat_map(|(then, now)| {
+                let near =
+                    NEAR.iter().filter(move |(op, by)| op.on_values(then.1, *by, max) == old);
+                near.map(move |(op, by)| op.on_values(now.1, *by, max))
+            });
+            let Some(new) = rng.choice(Vec::from_iter(places)).filter(|&it| it != old) else {
+                continue;
+            };
+            set(round, &Vec::from_iter(spread(vars, new)));
+            // It may be a cell that its message lacks.
+            if old == 0 && !self.admits(round) {
+                set(round, &Vec::from_iter(spread(vars, old)));
+            }
         }
     }
 
