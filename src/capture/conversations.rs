@@ -99,7 +99,13 @@ impl<'a> Conversations<'a> {
             now: Duration::ZERO,
             frame: 0,
             last_sweep: Duration::ZERO,
-            tally: Captured { spec: spec.name.clone(), file, unknown, ..Captured::default() },
+            tally: Captured {
+                spec: spec.name.clone(),
+                file,
+                unknown,
+                window: mapping.window,
+                ..Captured::default()
+            },
             has_an_output: false,
             has_strays: false,
             spec,
@@ -151,8 +157,9 @@ impl<'a> Conversations<'a> {
                 );
                 error
                     .label(event.span, "for this")
-                    .help("widen the type in the specification, or bring the field into it here")
+                    .help("widen the type in the specification, or test the field here, as in `if is_number(x) && x <= 2 then …`")
             })?;
+            self.tally.partly_unknown += usize::from(values.iter().any(|it| it.1.is_none()));
             self.judge(
                 &mut conversation,
                 Observation { kind: event.kind, values, time: self.now, place: self.frame },
@@ -166,6 +173,17 @@ impl<'a> Conversations<'a> {
         Ok(())
     }
 
+    /// It starts one window before the capture, since the first packet may have left that early.
+    fn clock(&self, seconds: f64) -> Duration {
+        let micros = (seconds * 1e6).round() + self.mapping.window.as_micros() as f64;
+        Duration::from_micros(micros.clamp(0.0, 1e18) as u64)
+    }
+
+    /// The capture has lasted so long, be it with packets that are not read.
+    pub fn go_on_until(&mut self, seconds: f64) {
+        self.now = self.now.max(self.clock(seconds));
+    }
+
     fn note_frame(&mut self, line: &str, packet: &[FieldValue]) -> Result<(), Diagnostic> {
         let seconds = line.split('\t').nth(1).and_then(|it| it.parse::<f64>().ok());
         let (&[FieldValue::Number(frame), ..], Some(seconds), true) =
@@ -177,15 +195,17 @@ impl<'a> Conversations<'a> {
             );
             return Err(error.help("the capture needs timestamps"));
         };
-        let time = Duration::from_micros((seconds * 1e6).round().clamp(0.0, 1e18) as u64);
-        if seconds < (self.now.as_secs_f64() - self.mapping.window.as_secs_f64()) {
+        if self.clock(seconds) + self.mapping.window < self.now
+            || self.clock(seconds).is_zero() && seconds < 0.0
+        {
             let error = Diagnostic::error(
                 "capture::order",
                 format!("frame {frame} is earlier than frame {}", self.frame),
             );
             return Err(error.help("sort the capture with Wireshark's `reordercap`"));
         }
-        (self.now, self.frame) = (self.now.max(time), frame as usize);
+        self.go_on_until(seconds);
+        self.frame = frame as usize;
         self.tally.packets += 1;
         Ok(())
     }
@@ -213,6 +233,7 @@ impl<'a> Conversations<'a> {
     }
 
     fn note(&mut self, conversation: &mut Conversation, otherwise: Option<Unfollowed>) {
+        self.incidents.iter_mut().for_each(|it| it.count_from(self.mapping.window));
         self.found.add(&mut self.incidents, None);
         if let Some(why) = Unfollowed::of(conversation.tracking.fate).or(otherwise) {
             conversation.is_judged = false;
@@ -230,6 +251,9 @@ impl<'a> Conversations<'a> {
                 &mut self.incidents,
             );
             self.note(&mut conversation, None);
+            let open = if conversation.is_judged { conversation.tracking.open_inputs() } else { 0 };
+            (self.tally.judged, self.tally.open_inputs) =
+                (self.tally.judged - open, self.tally.open_inputs + open);
         }
     }
 
@@ -243,19 +267,21 @@ impl<'a> Conversations<'a> {
 
     /// It is an error if no packet was an output, since the capture is then of something else.
     pub fn finish(mut self) -> Result<Captured, Abort> {
+        self.tally.is_read_in_part = self.has_enough();
         if !self.has_enough() {
             self.close(None);
         }
-        let Captured { file, packets, judged, latecomers, .. } = &self.tally;
+        let Captured { file, packets, latecomers, .. } = &self.tally;
+        let judged = self.tally.judged + self.tally.open_inputs;
         let cause = match () {
-            _ if *judged > 0 && self.has_an_output => None,
+            _ if judged > 0 && self.has_an_output => None,
             _ if !self.found.all.is_empty() && !self.has_strays => None,
             _ if self.unfollowed.contains_key(&Unfollowed::Outside) => None,
             _ if *packets == 0 => Some((
                 "no packet passes the filter",
                 "see what it has with `tshark -r FILE`; `decode` names a protocol on an unusual port, and a short snapshot length cuts headers off",
             )),
-            _ if *judged > 0 => Some((
+            _ if judged > 0 => Some((
                 "no packet is an output",
                 "see whether the rules tell the directions apart for these addresses",
             )),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::syntax::{PacketOperator, Phrase};
+use super::syntax::{PacketFunction, PacketOperator, Phrase};
 
 /// The value of a field or an expression. A truth is 0 or 1.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +36,14 @@ impl<'a> FieldValue<'a> {
         }
     }
 
+    fn text(self) -> Option<Cow<'a, str>> {
+        match self {
+            Self::Unknown => None,
+            Self::Number(number) => Some(number.to_string().into()),
+            Self::Text(text) => Some(text),
+        }
+    }
+
     pub fn is_true(&self) -> bool {
         !matches!(self, Self::Unknown | Self::Number(0))
     }
@@ -47,7 +55,7 @@ pub enum PacketFormula {
     /// A position among the fields that are asked for.
     Field(usize),
     Defined(Rc<Self>),
-    Has(Box<Self>),
+    Call(PacketFunction, Vec<Self>),
     Not(Box<Self>),
     Binary(PacketOperator, Box<[Self; 2]>),
     In(Box<Self>, Vec<Self>),
@@ -104,15 +112,16 @@ impl Vocabulary {
                 PacketFormula::Constant(FieldValue::Text("".into()))
             }
             Phrase::Text(text) => PacketFormula::Constant(FieldValue::of(text).into_owned()),
-            Phrase::Call(name, arguments) => match &arguments[..] {
-                [(None, field)] if name == "has" => PacketFormula::Has(self.formula(field)?.into()),
-                _ => {
-                    return Err((
-                        format!("`{name}(…)` gives no number, text or truth"),
-                        "the only function is `has(FIELD)`".to_owned(),
-                    ));
-                }
-            },
+            Phrase::Call(name, arguments) => {
+                let function = PacketFunction::called(name).filter(|it| it.arity() == arguments.len()).ok_or_else(|| {
+                    let hint = "the functions are has(x), is_number(x), lower(x) and starts_with(x, y)";
+                    (format!("`{name}(…)` gives no number, text or truth"), hint.to_owned())
+                })?;
+                PacketFormula::Call(
+                    function,
+                    arguments.iter().map(|it| self.formula(&it.1)).collect::<Result<_, _>>()?,
+                )
+            }
             Phrase::Not(inner) => PacketFormula::Not(self.formula(inner)?.into()),
             Phrase::Binary(op, both) => PacketFormula::Binary(
                 *op,
@@ -135,7 +144,8 @@ impl PacketFormula {
         1 + match self {
             Self::Constant(_) | Self::Field(_) => 0,
             Self::Defined(it) => it.size(),
-            Self::Has(it) | Self::Not(it) => it.size(),
+            Self::Not(it) => it.size(),
+            Self::Call(_, all) => all.iter().map(Self::size).sum(),
             Self::Binary(_, all) => all.iter().map(Self::size).sum(),
             Self::In(it, all) => it.size() + all.iter().map(Self::size).sum::<usize>(),
             Self::If(all) => all.iter().map(Self::size).sum(),
@@ -161,7 +171,16 @@ impl PacketFormula {
             Self::Constant(value) => borrowed(value),
             Self::Field(at) => borrowed(&packet[*at]),
             Self::Defined(it) => it.value(packet),
-            Self::Has(it) => truth(it.value(packet) != Unknown),
+            Self::Call(function, all) => match (function, all[0].value(packet)) {
+                (PacketFunction::Has, it) => truth(it != Unknown),
+                (PacketFunction::IsNumber, it) => truth(matches!(it, Number(_))),
+                (PacketFunction::Lower, Text(text)) => Text(text.to_lowercase().into()),
+                (PacketFunction::Lower, other) => other,
+                (PacketFunction::StartsWith, it) => {
+                    let both = it.text().zip(all[1].value(packet).text());
+                    truth(both.is_some_and(|(whole, start)| whole.starts_with(&*start)))
+                }
+            },
             Self::Not(it) => truth(!it.holds(packet)),
             Self::In(it, members) => {
                 let value = it.value(packet);

@@ -99,8 +99,19 @@ impl Reader<'_> {
                 self.manifest.text[bytes.clone()].find(text).map(|it| bytes.start + it + at);
             self.manifest.error(start.map_or(bytes.clone(), |it| it..it), message)
         })?;
-        make(&phrase, &mut self.words)
-            .map_err(|(message, hint)| self.manifest.error(bytes, message).help(hint))
+        make(&phrase, &mut self.words).map_err(|(message, hint)| {
+            // A long expression is marked at the word that the message quotes first.
+            let word = message
+                .split('`')
+                .nth(1)
+                .map(|it| it.trim_end_matches("…)"))
+                .filter(|_| text.contains('\n'));
+            let place = word.and_then(|word| {
+                let start = bytes.start + self.manifest.text[bytes.clone()].find(word)?;
+                Some(start..start + word.len())
+            });
+            self.manifest.error(place.unwrap_or(bytes), message).help(hint)
+        })
     }
 
     fn formula(&mut self, written: &Written) -> Result<PacketFormula, Diagnostic> {

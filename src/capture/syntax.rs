@@ -24,6 +24,30 @@ pub enum PacketOperator {
     Remainder,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PacketFunction {
+    Has,
+    IsNumber,
+    Lower,
+    StartsWith,
+}
+
+impl PacketFunction {
+    pub fn called(name: &str) -> Option<Self> {
+        match name {
+            "has" => Some(Self::Has),
+            "is_number" => Some(Self::IsNumber),
+            "lower" => Some(Self::Lower),
+            "starts_with" => Some(Self::StartsWith),
+            _ => None,
+        }
+    }
+
+    pub fn arity(self) -> usize {
+        if self == Self::StartsWith { 2 } else { 1 }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Phrase {
     /// A number, an address, a field or a name.
@@ -41,7 +65,7 @@ impl Phrase {
     /// Whether it may make a value with fields.
     pub fn has_a_call(&self) -> bool {
         match self {
-            Self::Call(name, _) => name != "has",
+            Self::Call(name, _) => PacketFunction::called(name).is_none(),
             Self::If(all) => all[1..].iter().any(Self::has_a_call),
             _ => false,
         }

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 use refine_lang::limits::TEXT;
 use refine_lang::model::Module;
@@ -15,7 +16,7 @@ use super::{guard, memory, output};
 use crate::engine::Strategy;
 use crate::manifest::Manifest;
 use crate::report::{Detail, Finding, Report, Status, Stopped};
-use crate::schedule::{Limits, Monitor};
+use crate::schedule::{Limits, Monitor, Stop};
 use crate::{Abort, Error, api};
 
 /// What a command's work has at hand.
@@ -132,6 +133,25 @@ impl Session {
     ) -> Result<Option<Finding>, Error> {
         let found = api::find_breakdown(module, strategy, shortest, self.monitor()).transpose();
         found.map(|found| self.settle(found.map(Finding::from))).transpose()
+    }
+
+    /// `conclude` gets the result of `work`, or else the reason why the watchdog did not wait for it.
+    pub fn even_if_left_behind<T>(
+        &self,
+        work: impl FnOnce() -> Result<T, Error>,
+        conclude: impl FnOnce(Result<T, Stop>) -> Result<Finding, Error> + Send + 'static,
+    ) -> Result<Finding, Error> {
+        let conclude = Arc::new(Mutex::new(Some(conclude)));
+        let once = move |result: Result<T, Stop>| {
+            let conclude = conclude.lock().ok()?.take()?;
+            Some(conclude(result))
+        };
+        let last_words = once.clone();
+        self.link.leave_last_words(Box::new(move |stop| {
+            Some(last_words(Err(stop))?.unwrap_or_else(Finding::from))
+        }));
+        once(Ok(work()?))
+            .unwrap_or_else(|| Err(Error::Fault("the work was left behind".to_owned())))
     }
 
     /// Shows a warning at once, as the search may take long.

@@ -15,14 +15,16 @@ use crate::schedule::Monitor;
 use crate::traces::Lines;
 
 const PROGRAM: &str = "tshark";
+/// A table after the packets, with the time of the last, even if that does not pass the filter.
+const LAST_TIME: &str = "io,stat,0,MAX(frame.time_relative)frame.time_relative";
 
 fn command(mapping: &PacketMapping) -> Command {
     let mut command = Command::new(PROGRAM);
     command.args(["-n", "-r", "-", "-T", "fields", "-E", "separator=/t", "-E", "occurrence=f"]);
-    let filter = mapping.filter.iter().map(|(text, _)| ("-Y", text));
+    command.args(mapping.filter.iter().flat_map(|(text, _)| ["-Y", text, "-z", LAST_TIME]));
     let lists = [("-d", &mapping.decode), ("-o", &mapping.preferences), ("-e", &mapping.fields)];
-    for (option, value) in filter
-        .chain(lists.into_iter().flat_map(|(option, all)| all.iter().map(move |it| (option, it))))
+    for (option, value) in
+        lists.into_iter().flat_map(|(option, all)| all.iter().map(move |it| (option, it)))
     {
         command.args([option, value]);
     }
@@ -65,7 +67,14 @@ pub fn read(
     let mut give_all = || {
         while !conversations.has_enough() && lines.advance().map_err(unreadable)? {
             monitor.check()?;
-            conversations.take(&lines.line().text)?;
+            match &*lines.line().text {
+                row if row.contains("<>") && row.starts_with('|') => {
+                    let time = row.split('|').nth(2).and_then(|it| it.trim().parse().ok());
+                    time.into_iter().for_each(|seconds| conversations.go_on_until(seconds));
+                }
+                table if table.is_empty() || table.starts_with(['=', '|']) => {}
+                packet => conversations.take(packet)?,
+            }
         }
         Ok::<_, Abort>(!conversations.has_enough())
     };

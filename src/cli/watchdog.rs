@@ -21,7 +21,11 @@ const TICK: Duration = Duration::from_millis(20);
 /// How long the work has to stop by itself.
 const GRACE: Duration = Duration::from_millis(500);
 
+/// What work that is left behind has found by then.
+type LastWords = Box<dyn FnOnce(Stop) -> Option<Finding> + Send>;
+
 enum Event {
+    LastWords(LastWords),
     Loaded(Sources),
     Warning(Diagnostic),
     Interrupt,
@@ -37,6 +41,10 @@ pub struct WatchdogLink {
 impl WatchdogLink {
     pub fn share_sources(&self, sources: Sources) {
         self.events.send(Event::Loaded(sources)).ok();
+    }
+
+    pub fn leave_last_words(&self, words: LastWords) {
+        self.events.send(Event::LastWords(words)).ok();
     }
 
     pub fn warn(&self, warning: Diagnostic) {
@@ -61,6 +69,7 @@ pub fn supervise(
         stopping: None,
         sources: Sources::default(),
         warnings: Vec::new(),
+        last_words: None,
     };
     let finished = sender.clone();
     let worker = std::thread::Builder::new().stack_size(limits.stack_bytes()).spawn(move || {
@@ -87,6 +96,7 @@ struct Watchdog {
     stopping: Option<(Stop, Instant)>,
     sources: Sources,
     warnings: Vec<Diagnostic>,
+    last_words: Option<LastWords>,
 }
 
 impl Watchdog {
@@ -101,6 +111,7 @@ impl Watchdog {
                     spinner.suspend(|| output::diagnostic(&warning, &self.sources));
                     self.warnings.push(warning);
                 }
+                Ok(Event::LastWords(words)) => self.last_words = Some(words),
                 Ok(Event::Interrupt) => self.stop(Stop::Interrupted),
                 Err(_nothing_happened) => {
                     let resident = gauge.resident_bytes();
@@ -133,8 +144,11 @@ impl Watchdog {
         self.stopping.get_or_insert((reason, Instant::now()));
     }
 
-    fn abandon(&self, reason: Stop) -> Finding {
-        Finding::Stopped(Stopped { reason, progress: self.monitor.progress() })
+    fn abandon(&mut self, reason: Stop) -> Finding {
+        let found = self.last_words.take().and_then(|words| words(reason));
+        found.unwrap_or_else(|| {
+            Finding::Stopped(Stopped { reason, progress: self.monitor.progress() })
+        })
     }
 
     fn into_report(self, finding: Finding) -> Report {
@@ -152,6 +166,18 @@ impl Watchdog {
 mod tests {
     use super::*;
     use crate::report::json;
+
+    #[test]
+    fn work_that_does_not_stop_has_its_last_words() {
+        let limits = Limits { time: Some(Duration::from_millis(1)), ..Limits::default() };
+        let report = supervise(limits, |link| {
+            link.leave_last_words(Box::new(|_| Some(Finding::Names(vec!["last".to_owned()]))));
+            loop {
+                std::thread::park();
+            }
+        });
+        assert!(matches!(report.finding, Finding::Names(names) if names == ["last"]));
+    }
 
     #[test]
     fn a_panic_in_the_work_is_a_fault_with_one_json_object() {

@@ -62,6 +62,15 @@ pub struct Incident {
 }
 
 impl Incident {
+    /// Tells its times from a later start.
+    pub fn count_from(&mut self, start: Duration) {
+        let of_timer =
+            self.mistiming.iter_mut().flat_map(|it| [&mut it.started, &mut it.due, &mut it.seen]);
+        for time in self.recent.iter_mut().map(|it| &mut it.time).chain(of_timer) {
+            *time = time.saturating_sub(start);
+        }
+    }
+
     pub fn unwaived(&self) -> impl Iterator<Item = &Arc<Deviation>> {
         self.deviations.iter().filter(|it| it.waiver.is_none())
     }

@@ -60,9 +60,15 @@ impl RoundSolver {
             module.var_ids().filter(|var| is_open[var.index()]).collect()
         });
         let (mut cells, mut cell_of) = (Vec::new(), vec![0; module.vars.len()]);
+        let controllers = module.controllers();
         for (sort, vars) in module.decls.iter().flat_map(|decl| decl.cells()) {
-            vars.iter().for_each(|var| cell_of[var.index()] = cells.len());
-            cells.push((vars.to_vec(), sort.max()));
+            // Each atom decides its own bits of a word.
+            let is_split =
+                vars.iter().any(|it| controllers[it.index()] != controllers[vars[0].index()]);
+            for part in vars.chunks(if is_split { 1 } else { vars.len() }) {
+                part.iter().for_each(|var| cell_of[var.index()] = cells.len());
+                cells.push((part.to_vec(), if is_split { 1 } else { sort.max() }));
+            }
         }
         let mut shown = vec![None; module.vars.len()];
         module.breakdown_flags().iter().for_each(|flag| shown[flag.index()] = Some(0));

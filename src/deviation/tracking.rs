@@ -186,6 +186,12 @@ impl Tracking {
         }
     }
 
+    /// How many may still be answered.
+    pub fn open_inputs(&self) -> usize {
+        let most = self.obedient().map(|it| it.explained[INPUTS]).max();
+        self.waiting[INPUTS].len() - most.unwrap_or(0)
+    }
+
     /// An output goes first, unless an input has no output within its window.
     pub(super) fn next_side(&self, oracle: &Oracle) -> usize {
         match self.waiting.each_ref().map(VecDeque::front) {

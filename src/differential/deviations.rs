@@ -50,6 +50,7 @@ pub fn surveys_agree(
         strategy,
         most_deviations: 12,
         notes_requirements: true,
+        so_far: Default::default(),
     };
     for pass in 0..MOST_PASSES {
         let Some([listed, shadowed]) = both(&pair, &plan)? else { break };

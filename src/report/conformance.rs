@@ -1,5 +1,7 @@
 //! The results of `replay`, `test` and `simulate`.
 
+use std::time::Duration;
+
 use refine_lang::Diagnostic;
 use refine_lang::model::{Module, Type, VarId};
 
@@ -47,6 +49,13 @@ pub struct Captured {
     pub judged: usize,
     /// Those of conversations that began before the capture.
     pub latecomers: usize,
+    /// The inputs within the window of their conversation's end that have no answer.
+    pub open_inputs: usize,
+    /// Those that were judged with a value unknown.
+    pub partly_unknown: usize,
+    /// Whether the reading ended with enough deviations.
+    pub is_read_in_part: bool,
+    pub window: Duration,
     pub conversations: usize,
     /// For each reason: how many conversations were not judged to their end, and the first such frame.
     pub unfollowed: Vec<(Unfollowed, usize, usize)>,

@@ -67,6 +67,39 @@ fn packets_cross_only_within_the_window_and_conversations_are_apart() {
 }
 
 #[test]
+fn packets_outside_the_filter_show_that_time_has_passed() {
+    let Some(desk) = desk() else { return };
+    desk.edit("echo.toml", "filter = \"icmp\"", "filter = \"ip.addr == 192.0.2.2\"");
+    let pings = |last| [(0, 2, false, 1), (1, 2, true, 1), (500, 2, false, 2), (last, 3, false, 1)];
+    assert_eq!(found(&judge(&desk, &pings(511))), json!([[NO_REPLY], [3]]));
+    let open = judge(&desk, &pings(509));
+    assert_eq!(json!([open["verdict"], open["judged"], open["open"]]), json!(["holds", 2, 1]));
+}
+
+#[test]
+fn a_timer_of_the_first_packet_has_the_tolerance_of_any_other() {
+    let Some(desk) = desk() else { return };
+    let spec = "type echo : {Echo(id : (0..65535), number : (0..65535))}
+        process Host external request : event of echo interface reply : event of echo
+          private pause : timer(1s..2s) private up : bool = false
+          action first when ~up { up := true; reply!(Echo(7, 1)); start pause }
+          action again after pause { reply!(Echo(7, 2)) }
+        endprocess";
+    desk.write("Echo.rm", spec);
+    let verdict = |time| judge(&desk, &[(0, 2, true, 1), (time, 2, true, 2)])["verdict"].clone();
+    assert_eq!([verdict(991), verdict(989)], ["holds", "fails"]);
+}
+
+#[test]
+fn texts_are_compared_by_case_and_by_their_start() {
+    let Some(desk) = desk() else { return };
+    let pings = [(0, 2, false, 1), (1, 2, true, 1)];
+    let test = "starts_with(ip.src, '192.0.2.1') && lower('ÄB') == 'äb' && is_number(icmp.seq) && !is_number(ip.src)";
+    desk.edit("echo.toml", "ip.src == 192.0.2.1", test);
+    assert_eq!(judge(&desk, &pings)["judged"], 2);
+}
+
+#[test]
 fn what_a_capture_cannot_show_is_unknown() {
     let Some(desk) = desk() else { return };
     assert_eq!(

@@ -1,5 +1,4 @@
-//! The READMEs of the adapters, and the logs that they cite. Each adapter has one test, since Cargo
-//! may replace a binary that another call of it is about to start.
+//! The READMEs of the adapters, and the logs that they cite.
 
 use std::fs::{self, File};
 use std::io::{Seek, Write};
@@ -27,7 +26,7 @@ fn answers(package: &str, rounds: &[Value]) -> Vec<Value> {
 
 /// Its commands print what it shows. Each log is cited,
 /// is what the crate does, and is rejected in its last round and no sooner.
-fn assert_readme_is_true(folder: &str, package: &str, spec: &str) {
+pub fn assert_readme_is_true(folder: &str, package: &str, spec: &str) {
     let page = root().join(folder).join("README.md");
     run_page(&page, root());
     let readme = fs::read_to_string(page).unwrap();
@@ -58,15 +57,4 @@ fn assert_readme_is_true(folder: &str, package: &str, spec: &str) {
         let report: Value = serde_json::from_slice(&replayed.stdout).unwrap();
         assert_eq!(report["round"], inputs.len(), "{name}");
     }
-}
-
-#[test]
-fn ppproto_deviates_as_its_readme_says() {
-    assert_readme_is_true("examples/ppp/ppproto", "ppproto-adapter", "examples/ppp/Spec.rm");
-}
-
-#[test]
-fn smoltcp_deviates_as_its_readme_says() {
-    let spec = "examples/dhcp/Spec.rm:WithAddress";
-    assert_readme_is_true("examples/dhcp/smoltcp", "smoltcp-adapter", spec);
 }

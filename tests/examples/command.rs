@@ -1,12 +1,17 @@
 //! Runs the `refine` binary, or the one that `REFINE_BINARY` names.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use serde_json::Value;
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn binary() -> PathBuf {
+    let binary = std::env::var_os("REFINE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_refine").into());
+    std::path::absolute(binary).unwrap()
 }
 
 pub fn refine(arguments: &str) -> Output {
@@ -16,8 +21,7 @@ pub fn refine(arguments: &str) -> Output {
 /// `arguments` are split as a shell would split them, and not expanded.
 pub fn refine_in(folder: &Path, arguments: &str) -> Output {
     let arguments = shlex::split(arguments).unwrap_or_else(|| panic!("bad quotes in {arguments}"));
-    let binary = std::env::var_os("REFINE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_refine").into());
-    let mut command = Command::new(std::path::absolute(binary).unwrap());
+    let mut command = Command::new(binary());
     command.args(arguments).current_dir(folder).env("NO_COLOR", "1").output().unwrap()
 }
 

@@ -9,4 +9,5 @@ mod needs;
 mod pages;
 mod ppp;
 mod standard_library;
+mod studies;
 mod tutorial;

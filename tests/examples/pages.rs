@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::command::{refine_in, root};
+use crate::studies::{STUDIES, has_tshark};
 
 /// A page outside `examples/` asks to be run by holding this line.
 const MARKER: &str = "<!-- The tests run the commands on this page. -->";
@@ -62,6 +63,9 @@ fn line_matches(shown: &str, printed: &str) -> bool {
 /// Runs each `refine` command, and `echo $?` after one. Standard error comes before standard output.
 pub fn run_page(path: &Path, folder: &Path) {
     let page = fs::read_to_string(path).unwrap_or_else(|why| panic!("{}: {why}", path.display()));
+    if [".pcap", "refine suite examples/"].iter().any(|it| page.contains(it)) && !has_tshark() {
+        return;
+    }
     let (mut last_status, mut ran, mut stale) = (None, 0, String::new());
     for Example { command, shown } in examples(&page) {
         let printed = match (command.strip_prefix("refine "), last_status.take()) {
@@ -94,7 +98,8 @@ fn entries(folder: &str) -> impl Iterator<Item = PathBuf> {
 
 #[test]
 fn every_example_has_a_readme_that_is_true() {
-    for folder in entries("examples").filter(|path| path.is_dir()) {
+    let is_a_study = |path: &Path| STUDIES.iter().any(|it| path.ends_with(it));
+    for folder in entries("examples").filter(|path| path.is_dir() && !is_a_study(path)) {
         run_page(&folder.join("README.md"), root());
     }
 }

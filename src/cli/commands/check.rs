@@ -1,6 +1,6 @@
 //! `refine check`.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use clap::ValueEnum;
 use refine_lang::Diagnostic;
@@ -22,7 +22,7 @@ use crate::cli::waivers::DeviationArgs;
 use crate::cli::within::WithinArgs;
 use crate::compose::{self, certificate_of_check, strictness};
 use crate::conformance::Judging;
-use crate::deviation::{SurveyPlan, requirements_reached, survey};
+use crate::deviation::{SurveyPlan, Surveyed, requirements_reached, survey};
 use crate::engine::Strategy;
 use crate::refinement::{
     Decompose, Ladder, Options, Pair, Relation, RelationChoice, RequirementLevel, choose_relation,
@@ -236,16 +236,17 @@ impl CheckArgs {
         let (strategy, monitor) = (self.strategy.strategy(), session.monitor());
         let Judging { sources, waivers, most_deviations, notes_requirements, .. } = judging;
         let stutters = relation == Relation::Stutter;
-        let plan = SurveyPlan {
+        let plan = Arc::new(SurveyPlan {
             sources,
             waivers,
             stutters,
             strategy,
             most_deviations,
             notes_requirements,
-        };
-        let found = match &check.conclusion {
-            Conclusion::Holds => requirements_reached(pair, &plan, monitor)?,
+            so_far: Mutex::default(),
+        });
+        let search = match &check.conclusion {
+            Conclusion::Holds => requirements_reached,
             // Neither a game, a lasso nor a breakdown can be waived.
             Conclusion::Fails(failure)
                 if failure.is_a_deviation() && relation != Relation::Simulation =>
@@ -256,11 +257,21 @@ impl CheckArgs {
                     return Ok(broken);
                 }
                 monitor.begin("looking for further deviations");
-                survey(pair, &plan, monitor)?
+                survey
             }
             _ => return Ok(Finding::Check(check.into())),
         };
-        Ok(Finding::Check(check.surveyed(pair, &plan, found, monitor.progress())?.into()))
+        let (own, modules, watched) =
+            (plan.clone(), (pair.imp.clone(), pair.spec.clone()), monitor.clone());
+        session.even_if_left_behind(
+            || search(pair, &plan, monitor),
+            move |found| {
+                let found =
+                    found.unwrap_or_else(|stop| Surveyed { stop: Some(stop), ..own.take_so_far() });
+                let pair = Pair::new(&modules.0, &modules.1)?;
+                Ok(Finding::Check(check.surveyed(&pair, &own, found, watched.progress())?.into()))
+            },
+        )
     }
 
     fn options(&self) -> Options {

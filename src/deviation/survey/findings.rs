@@ -1,7 +1,7 @@
 //! What a survey is after, and what it has found.
 
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use refine_lang::Diagnostic;
@@ -15,16 +15,16 @@ use crate::deviation::observation::{ObservationKind, Setup};
 use crate::deviation::oracle::Oracle;
 use crate::deviation::rounds::RoundSolver;
 use crate::deviation::terms::TermTable;
-use crate::deviation::tracking::{Fate, Tracking};
+use crate::deviation::tracking::Tracking;
 use crate::deviation::waivers::Waivers;
 use crate::engine::Strategy;
 use crate::error::Abort;
 use crate::interpret::{self, State};
-use crate::refinement::{Counterexample, Pair};
+use crate::refinement::{Counterexample, Impasse, Pair};
 use crate::schedule::Stop;
 
-/// Those of the scalars of Impl that are latched or observed.
-pub type Values = Rc<[Value]>;
+/// The values of the scalars of Impl that are latched or observed.
+pub type ImplState = Rc<[Value]>;
 
 pub struct SurveyPlan {
     pub sources: Sources,
@@ -34,10 +34,18 @@ pub struct SurveyPlan {
     /// The survey ends with so many deviations that are not waived.
     pub most_deviations: usize,
     pub notes_requirements: bool,
+    /// What the search that has got furthest knows, while they run.
+    pub so_far: Mutex<Surveyed>,
+}
+
+impl SurveyPlan {
+    pub fn take_so_far(&self) -> Surveyed {
+        std::mem::take(&mut *self.so_far.lock().unwrap_or_else(PoisonError::into_inner))
+    }
 }
 
 /// A run whose other deviations are all waived.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct DeviantRun {
     pub deviation: Arc<Deviation>,
     pub counterexample: Counterexample,
@@ -56,7 +64,7 @@ pub struct Surveyed {
 }
 
 impl Surveyed {
-    pub(super) fn progress(&self) -> (bool, usize, usize, usize) {
+    fn progress(&self) -> (bool, usize, usize, usize) {
         let obeyed = self.requirements.iter().filter(|it| it.1).count();
         (self.has_every_deviation, self.runs.len(), self.waived.len(), obeyed)
     }
@@ -92,7 +100,7 @@ impl<'a> Findings<'a> {
         })
     }
 
-    /// Its states are [`Values`].
+    /// Its states are [`ImplState`].
     pub fn solver_of_impl(&self) -> RoundSolver {
         let (imp, is_latched) = (self.pair.imp, self.pair.imp.latched());
         let kept = imp.var_ids().filter(|it| is_latched[it.index()]).chain(self.pair.observed());
@@ -105,15 +113,25 @@ impl<'a> Findings<'a> {
         self.runs.len() + self.longer_runs.len() + self.oracle.waived.len() + obeyed
     }
 
-    pub fn surveyed(&mut self) -> Surveyed {
-        for run in std::mem::take(&mut self.longer_runs) {
-            if !self.has_enough() && self.runs.iter().all(|it| it.deviation.id != run.deviation.id)
-            {
-                self.runs.push(run);
-            }
+    /// Tells the plan, unless another search has got further.
+    pub fn post(&self) {
+        let found = self.surveyed();
+        let mut known = self.plan.so_far.lock().unwrap_or_else(PoisonError::into_inner);
+        if found.progress() >= known.progress() {
+            *known = found;
         }
+    }
+
+    /// The longer runs of the deviations that have no shortest.
+    pub fn unmatched(&self) -> impl Iterator<Item = &DeviantRun> {
+        let all = self.longer_runs.iter();
+        all.filter(|run| self.runs.iter().all(|it| it.deviation.id != run.deviation.id))
+    }
+
+    pub fn surveyed(&self) -> Surveyed {
+        let runs = self.runs.iter().chain(self.unmatched()).take(self.plan.most_deviations);
         Surveyed {
-            runs: std::mem::take(&mut self.runs),
+            runs: runs.cloned().collect(),
             waived: self.oracle.waived.clone(),
             requirements: self.oracle.requirements(),
             has_every_deviation: self.has_every_deviation,
@@ -144,15 +162,23 @@ impl<'a> Findings<'a> {
             && incident.unwaived().any(|new| known.iter().all(|it| it.deviation.id != new.id))
     }
 
-    pub fn add_longer(&mut self, states: Vec<State>) -> Result<(), Abort> {
-        std::mem::swap(&mut self.runs, &mut self.longer_runs);
-        let added = self.add(states, false);
-        std::mem::swap(&mut self.runs, &mut self.longer_runs);
-        added.map(drop)
+    /// Keeps a run of Impl for a deviation that is new.
+    pub fn add(&mut self, states: Vec<State>, is_shortest: bool) -> Result<(), Abort> {
+        let found = self.judged(states, is_shortest)?;
+        keep_news(&mut self.runs, found);
+        self.post();
+        Ok(())
     }
 
-    /// Follows a run of Impl on the interpreter, and keeps it for a deviation that is new.
-    pub fn add(&mut self, states: Vec<State>, is_shortest: bool) -> Result<Fate, Abort> {
+    pub fn add_longer(&mut self, states: Vec<State>) -> Result<(), Abort> {
+        let found = self.judged(states, false)?;
+        keep_news(&mut self.longer_runs, found);
+        self.post();
+        Ok(())
+    }
+
+    /// Follows a run of Impl on the interpreter, up to its first deviations that are not waived.
+    fn judged(&mut self, states: Vec<State>, is_shortest: bool) -> Result<Vec<DeviantRun>, Abort> {
         let mut run = interpret::replay(self.pair.imp, states).map_err(Abort::fault)?;
         let (mut tracking, last) = (Tracking::new(&self.oracle, 1), run.rounds.len() - 1);
         for at in 0..=last {
@@ -162,18 +188,23 @@ impl<'a> Findings<'a> {
             run.rounds.truncate(at + 1);
             let (_, impasse) =
                 incident.refused.clone().ok_or_else(|| Abort::fault("an untimed run is late"))?;
-            for deviation in incident.unwaived() {
-                if self.runs.iter().all(|it| it.deviation.id != deviation.id) && !self.has_enough()
-                {
-                    let (run, spec_states, all_spec_states) =
-                        (run.clone(), impasse.states.clone(), impasse.all_states);
-                    let counterexample =
-                        Counterexample { run, shortest: is_shortest, spec_states, all_spec_states };
-                    self.runs.push(DeviantRun { deviation: deviation.clone(), counterexample });
-                }
-            }
-            return Ok(Fate::Cut);
+            let Impasse { states: spec_states, all_states: all_spec_states } = impasse;
+            let counterexample =
+                Counterexample { run, shortest: is_shortest, spec_states, all_spec_states };
+            let with_run = |it: &Arc<Deviation>| DeviantRun {
+                deviation: it.clone(),
+                counterexample: counterexample.clone(),
+            };
+            return Ok(incident.unwaived().map(with_run).collect());
         }
-        Ok(tracking.fate)
+        Ok(Vec::new())
+    }
+}
+
+fn keep_news(known: &mut Vec<DeviantRun>, found: Vec<DeviantRun>) {
+    for run in found {
+        if known.iter().all(|it| it.deviation.id != run.deviation.id) {
+            known.push(run);
+        }
     }
 }

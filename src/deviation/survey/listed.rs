@@ -3,7 +3,7 @@
 use refine_lang::model::{Value, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::findings::{Findings, Values};
+use super::findings::{Findings, ImplState};
 use crate::classes::{distinct, sorted};
 use crate::deviation::hypotheses::Hypothesis;
 use crate::deviation::rounds::RoundSolver;
@@ -14,7 +14,7 @@ use crate::interpret::State;
 use crate::schedule::{Monitor, tuning};
 
 struct Visited {
-    values: Option<Values>,
+    values: Option<ImplState>,
     /// A position among the trackings.
     tracking: usize,
     parent: usize,
@@ -91,12 +91,17 @@ pub fn search(findings: &mut Findings, monitor: &Monitor) -> Result<bool, Abort>
 }
 
 /// The whole states on the way through a node to one more round.
-fn run_to(nodes: &[Visited], node: usize, last: &Values, solver: &mut RoundSolver) -> Vec<State> {
+fn run_to(
+    nodes: &[Visited],
+    node: usize,
+    last: &ImplState,
+    solver: &mut RoundSolver,
+) -> Vec<State> {
     let way = std::iter::successors(Some(node), |&at| (at > 0).then(|| nodes[at].parent));
     let mut path = Vec::from_iter(way.map(|at| nodes[at].values.clone()));
     path.reverse();
     path.push(Some(last.clone()));
-    let whole = |pair: &[Option<Values>]| {
+    let whole = |pair: &[Option<ImplState>]| {
         let mut state = State::new();
         solver.for_each(pair[0].as_deref(), 0, &mut |solver| {
             if state.is_empty() && Some(solver.state()) == pair[1] {

@@ -9,8 +9,6 @@ mod shadow;
 mod walks;
 mod witnessed;
 
-use std::sync::{Mutex, PoisonError};
-
 pub use findings::{DeviantRun, SurveyPlan, Surveyed};
 
 use crate::error::{Abort, Error};
@@ -35,7 +33,7 @@ pub fn requirements_reached(
     monitor: &Monitor,
 ) -> Result<Surveyed, Error> {
     let listed = plan.notes_requirements.then(|| Findings::new(pair, plan)).transpose()?;
-    let nothing = listed.map(|mut it| it.surveyed()).unwrap_or_default();
+    let nothing = listed.map(|it| it.surveyed()).unwrap_or_default();
     if nothing.requirements.is_empty() {
         return Ok(nothing);
     }
@@ -53,27 +51,18 @@ pub fn survey_by(
     plan: &SurveyPlan,
     monitor: &Monitor,
 ) -> Result<Surveyed, Error> {
-    let furthest = &Mutex::new(Surveyed::default());
     let contenders = Vec::from_iter(searches.iter().map(|&(name, search)| {
         Contender::new(name, Share::WHOLE, move || {
             let mut findings = Findings::new(pair, plan)?;
-            let (ending, found) = (search(&mut findings, monitor), findings.surveyed());
-            if matches!(ending, Ok(true)) {
-                return Ok(Some(Surveyed {
-                    is_complete: !findings.has_open_requirements,
-                    ..found
-                }));
-            }
-            let mut known = furthest.lock().unwrap_or_else(PoisonError::into_inner);
-            if found.progress() >= known.progress() {
-                *known = found;
-            }
-            ending.map(|_| None)
+            let ending = search(&mut findings, monitor);
+            findings.post();
+            let is_complete = !findings.has_open_requirements;
+            Ok(ending?.then(|| Surveyed { is_complete, ..findings.surveyed() }))
         })
     }));
     let ending =
         monitor.job(|| monitor.race(&contenders, tuning::SET_UP_PER_ATOM * pair.imp.atoms.len()));
-    let unfinished = std::mem::take(&mut *furthest.lock().unwrap_or_else(PoisonError::into_inner));
+    let unfinished = plan.take_so_far();
     match ending {
         Ok(Some(found)) => Ok(found),
         Ok(None) => Ok(unfinished),

@@ -10,7 +10,7 @@ use fastrand::Rng;
 use refine_lang::model::{Class, Phase, VarId};
 use rustc_hash::FxHashMap;
 
-use super::findings::{Findings, Values};
+use super::findings::{Findings, ImplState};
 use crate::deviation::tracking::{Fate, Tracking};
 use crate::error::Abort;
 use crate::interpret::{InputSpace, Partial, complete_rounds};
@@ -32,7 +32,7 @@ struct Trail {
 
 /// From where the walks go on in one situation of Spec.
 struct Camp {
-    end: Option<(Values, Rc<Trail>)>,
+    end: Option<(ImplState, Rc<Trail>)>,
     tracking: Tracking,
     rounds: usize,
     fewest_rounds: usize,

@@ -47,11 +47,7 @@ pub fn search(findings: &mut Findings, monitor: &Monitor) -> Result<bool, Abort>
             }
         }
     }
-    if findings
-        .longer_runs
-        .iter()
-        .any(|run| findings.runs.iter().all(|it| it.deviation.id != run.deviation.id))
-    {
+    if findings.unmatched().next().is_some() {
         // The shadow has let it pass for another, whose id the oracle gives on other runs.
         findings.has_every_deviation = false;
         return Ok(false);
@@ -81,7 +77,7 @@ fn seek_requirements(findings: &mut Findings, monitor: &Monitor) -> Result<bool,
             Answer::Fails(found) => {
                 findings.add(complete_rounds(pair.imp, &found.rounds)?, false)?
             }
-        };
+        }
         if excuses(findings).len() == known.len() && unobeyed(findings) == sought {
             return Ok(false);
         }

@@ -49,6 +49,8 @@ impl<'a> Object<'a> {
         self.set("packets", captured.packets);
         self.set("judged", captured.judged);
         self.set("skipped", captured.latecomers);
+        self.set("open", captured.open_inputs);
+        self.set("lacking", captured.partly_unknown);
         self.set("conversations", captured.conversations);
         self.set("unshown", captured.unknown.clone());
         let unjudged = captured.unfollowed.iter().map(

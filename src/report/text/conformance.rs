@@ -5,6 +5,7 @@ use super::page::{Ink, Page, counted};
 use super::rejection::{self, write_departures};
 use super::{audit, headline, rounds, write_progress, write_relation};
 use crate::conformance::Unfollowed;
+use crate::deviation::seconds;
 use crate::report::{
     Captured, Conformance, Detail, Replayed, Simulated, Stats, Status, Table, Tested,
 };
@@ -92,7 +93,24 @@ fn write_captured(page: &mut Page<'_>, captured: &Captured, status: Status) {
     headline(page, status, &claim);
     let (packets, conversations) =
         (counted(*packets, "packet"), counted(*conversations, "conversation"));
-    page.field("judged", &format!("{judged} of {packets}, in {conversations}"));
+    let rest = if captured.is_read_in_part { "; the rest was not read" } else { "" };
+    page.field("judged", &format!("{judged} of {packets}, in {conversations}{rest}"));
+    if captured.open_inputs > 0 {
+        let inputs = counted(captured.open_inputs, "input");
+        page.field("open", &format!("{inputs} came too near the end to need an answer"));
+    }
+    if !deviations.is_empty() {
+        page.field(
+            "window",
+            &format!("an output answers an input only within {}", seconds(captured.window)),
+        );
+    }
+    if captured.partly_unknown > 0 {
+        page.field(
+            "lacking",
+            &format!("a value is unknown in {}", counted(captured.partly_unknown, "packet")),
+        );
+    }
     if *latecomers > 0 {
         page.field(
             "skipped",
