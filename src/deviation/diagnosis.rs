@@ -22,7 +22,7 @@ const WEIGHT_OF_DOUBT: usize = 2;
 /// A round that is wrong.
 struct Suspicion {
     /// The least is the likeliest.
-    rank: (Reverse<usize>, usize, bool, usize),
+    rank: (Reverse<usize>, (usize, usize), bool, usize),
     from: Hypothesis,
     step: Grouping,
     round: NextRound,
@@ -61,8 +61,11 @@ impl Tracking {
                         can_be_right |= round.offences.is_empty() && round.next.skipped.is_empty();
                         let reach =
                             progress(from) + usize::from(step.has_input) + step.outputs.min(1);
-                        let weight = round.offences.iter().map(Offence::weight).sum::<usize>()
-                            + WEIGHT_OF_DOUBT * usize::from(round.next.doubt);
+                        let weight: usize = round.offences.iter().map(Offence::weight).sum();
+                        let doubt = usize::from(round.next.doubt);
+                        let is_gross = weight >= Discrepancy::Kind(0).weight();
+                        let weight =
+                            (weight + WEIGHT_OF_DOUBT * doubt * usize::from(is_gross), doubt);
                         let rank = (Reverse(reach), weight, !step.has_input, from.unseen_rounds);
                         let is_wrong = !round.offences.is_empty() && round.next.skipped.is_empty();
                         found.extend(is_wrong.then(|| Suspicion {

@@ -1,12 +1,13 @@
 //! A specification, ready to tell the rounds that follow a hypothesis and what is wrong with them.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
 use refine_lang::Diagnostic;
 use refine_lang::lower::at_level;
-use refine_lang::model::{Expr, Level, Module, Phase, PickKind, Sort, Value, VarId};
+use refine_lang::model::{Expr, Level, Module, Phase, PickKind, Role, Sort, Value, VarId};
 use refine_lang::source::Sources;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,6 +24,8 @@ use crate::interpret::{Partial, State};
 
 /// The most `should`s that one hypothesis may have passed over.
 const MOST_SKIPPED: usize = 3;
+/// Scratch with so many values at most is taken for a choice of the way, and not of data.
+const SMALL_SCRATCH: Value = 8;
 
 /// Clauses, each with the rounds that it speaks of.
 type ClauseTerms = Vec<(TermRef, ClauseRef)>;
@@ -51,6 +54,9 @@ pub struct Oracle {
     pub waived: Vec<Arc<Deviation>>,
     /// The ids of the others.
     pub(super) reported: FxHashSet<String>,
+    /// If they are to be noted: the values of the small scratch that each round has needed.
+    pub(super) choices: Option<BTreeSet<Vec<(VarId, Value)>>>,
+    small_scratch: Vec<VarId>,
     /// It may pass over each `should`, and its written variables are those of the specification.
     pub(super) spec: Rc<Module>,
     pub(super) shoulds_bind: bool,
@@ -141,6 +147,15 @@ impl Oracle {
                 .collect(),
             waived: Vec::new(),
             reported: FxHashSet::default(),
+            choices: None,
+            small_scratch: spec
+                .var_ids()
+                .filter(|&it| {
+                    spec[spec[it].decl].role == Role::Nondet
+                        && spec[spec[it].decl].vars.len() == 1
+                        && spec[it].sort.max() < SMALL_SCRATCH
+                })
+                .collect(),
             probes,
             frontier: Frontier::default(),
             named: FxHashMap::default(),
@@ -246,6 +261,8 @@ impl Oracle {
             spec,
             setup,
             shoulds_bind,
+            choices,
+            small_scratch,
             ..
         } = self;
         solver.for_each(from.state.as_deref(), most_deviant, &mut |solver| {
@@ -260,6 +277,14 @@ impl Oracle {
                 return;
             }
             skipped.sort_unstable();
+            if let Some(choices) = choices {
+                choices.insert(
+                    small_scratch
+                        .iter()
+                        .filter_map(|&it| Some((it, solver.round.get(it)?)))
+                        .collect(),
+                );
+            }
             let command = |solver: &RoundSolver, atom: usize| {
                 Some(clauses.of_commands.get(&(atom, solver.phase))?[solver.taken[atom]])
             };

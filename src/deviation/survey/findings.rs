@@ -8,6 +8,7 @@ use refine_lang::Diagnostic;
 use refine_lang::model::Value;
 use refine_lang::source::Sources;
 
+use super::twins::Twins;
 use crate::classes::sorted;
 use crate::deviation::clauses::Clause;
 use crate::deviation::incident::{Deviation, Incident};
@@ -15,7 +16,7 @@ use crate::deviation::observation::{ObservationKind, Setup};
 use crate::deviation::oracle::Oracle;
 use crate::deviation::rounds::RoundSolver;
 use crate::deviation::terms::TermTable;
-use crate::deviation::tracking::Tracking;
+use crate::deviation::tracking::{Fate, Tracking};
 use crate::deviation::waivers::Waivers;
 use crate::engine::Strategy;
 use crate::error::Abort;
@@ -79,6 +80,7 @@ pub struct Findings<'a> {
     pub longer_runs: Vec<DeviantRun>,
     pub has_every_deviation: bool,
     pub has_open_requirements: bool,
+    pub twins: Twins,
 }
 
 impl<'a> Findings<'a> {
@@ -88,7 +90,8 @@ impl<'a> Findings<'a> {
             ..Setup::of_rounds(pair.spec, plan.stutters)
         };
         let oracle = Oracle::new(pair.spec, &plan.sources, setup, plan.waivers.clone())?;
-        let (runs, longer_runs, has_every_deviation, has_open_requirements) = Default::default();
+        let (runs, longer_runs, has_every_deviation, has_open_requirements, twins) =
+            Default::default();
         Ok(Self {
             pair,
             plan,
@@ -97,6 +100,7 @@ impl<'a> Findings<'a> {
             longer_runs,
             has_every_deviation,
             has_open_requirements,
+            twins,
         })
     }
 
@@ -154,6 +158,9 @@ impl<'a> Findings<'a> {
         let (seen, mut incidents) =
             (self.oracle.observation(ObservationKind::Round, &seen, Duration::ZERO, 0), Vec::new());
         tracking.take(&mut self.oracle, seen, &mut incidents);
+        if incidents.is_empty() && tracking.fate == Fate::Followed {
+            self.twins.observe(&self.oracle, tracking, |var| value(var.index()));
+        }
         incidents.pop()
     }
 

@@ -5,7 +5,9 @@
 
 mod findings;
 mod listed;
+mod scratch;
 mod shadow;
+mod twins;
 mod walks;
 mod witnessed;
 

@@ -1,17 +1,18 @@
 //! Impl beside a copy of Spec that follows it, as the Eager witness does, but through some deviations.
 //!
-//! In each round an atom of the shadow takes any branch that agrees with Impl. With none it takes any
-//! whose deviation is excused, and with none of those it is stuck. So it goes through every
+//! In each round an atom of the shadow takes any branch and choice that agree with Impl. With none it
+//! takes any whose deviation is excused, and with none of those it is stuck. So it goes through every
 //! hypothesis of the oracle, and if it is never stuck, every deviation is excused.
 
-use refine_lang::model::BinaryOp::{Add, And, Sub};
 use refine_lang::model::{
     Assign, Atom, Class, Command, Expr, ExprKind, Guard, NodeId, Phase, Purpose, Rhs, Role, Sort,
-    Substitution, Time, Type, VarId, for_each_var,
+    Substitution, Time, Type, VarId,
 };
 use refine_lang::pair::counterparts;
 use rustc_hash::FxHashMap;
 
+use super::scratch::{ScratchCase, cases, equals_by_cases};
+use super::twins::TwinCells;
 use crate::deviation::clauses::{ClauseRef, Clauses};
 use crate::deviation::incident::Offence;
 use crate::deviation::oracle::Oracle;
@@ -26,10 +27,13 @@ pub struct Excuse {
 }
 
 /// Its expressions are over the scalars of Spec, followed by those of Impl.
-struct Shadow<'a> {
-    oracle: &'a Oracle,
+pub(super) struct Shadow<'a> {
+    pub oracle: &'a Oracle,
+    pub cases: Vec<ScratchCase>,
     excuses: &'a [Excuse],
     sought: &'a [ClauseRef],
+    /// For each scalar of Spec that has one, its twin in Impl.
+    twins: FxHashMap<VarId, VarId>,
     /// For each scalar of Spec, that of Impl which shows it.
     shown: Vec<Option<VarId>>,
 }
@@ -42,12 +46,13 @@ struct Flags {
     obeys: VarId,
 }
 
-/// The claim that the shadow is never stuck or, if some requirements are `sought`, that it obeys none
+/// The claim that the shadow is never stuck and its twins stay equal or, if some requirements are `sought`, that it obeys none
 /// of them. None if a clause rests on what a later atom does.
 pub fn shadowed(
     pair: &Pair,
     oracle: &Oracle,
     excuses: &[Excuse],
+    twins: &[TwinCells],
     sought: &[ClauseRef],
 ) -> Option<Safety> {
     let (spec, mut module) = (&*oracle.spec, pair.imp.clone());
@@ -68,8 +73,15 @@ pub fn shadowed(
     };
     let shadow = Shadow {
         oracle,
+        cases: cases(oracle),
         excuses,
         sought,
+        twins: twins
+            .iter()
+            .flat_map(|it| {
+                it.of_spec.iter().copied().zip(it.of_impl.iter().map(|&var| beyond(var)))
+            })
+            .collect(),
         shown: observed.iter().map(|it| it.map(beyond)).collect(),
     };
     let is_silent = match oracle.setup.stutters {
@@ -112,7 +124,13 @@ pub fn shadowed(
     let (is_stuck, has_ended) =
         (any(|it| it.is_stuck, Time::New), |time| any(|it| it.has_ended, time));
     let is_bad = match sought {
-        [] => is_stuck,
+        [] => {
+            let are_equal = |TwinCells { sort, of_spec, of_impl, .. }: &TwinCells| {
+                let own = Expr::cell(of_spec, sort, Time::New).map_vars(&place);
+                own.equals(&Expr::cell(of_impl, sort, Time::New))
+            };
+            is_stuck.or(&has_ended(Time::New).or(&Expr::all(twins.iter().map(are_equal))).negated())
+        }
         _ => Expr::all([
             any(|it| it.obeys, Time::New),
             is_stuck.negated(),
@@ -148,8 +166,10 @@ impl Shadow<'_> {
                 Vec::from_iter(assigns.map(|it| it.map(&|var| var, &mut |it| telling.of(it))));
             ways.push((conditions.map(|it| telling.of(&it)), assigns));
         }
-        let (disagrees, mut commands) =
-            (Expr::any(ways.iter().map(|it| it.0[0].clone())).negated(), Vec::new());
+        let agrees = Expr::any(ways.iter().map(|it| it.0[0].clone()));
+        let is_excused = Expr::any(ways.iter().flat_map(|it| it.0[1..3].to_vec()));
+        let [can_agree, can_be_excused] = self.in_some_case(at, [agrees, is_excused]);
+        let (disagrees, mut commands) = (can_agree.negated(), Vec::new());
         let mut add = |guard: Expr, assigns: &[Assign], own: Vec<Assign>| {
             let (guard, first) = (
                 is_silent.negated().and(&guard),
@@ -171,18 +191,53 @@ impl Shadow<'_> {
                 [fine(no.clone()), vec![set(flags.has_ended, yes.clone())]].concat(),
             );
         }
-        let mut otherwise =
-            vec![set(flags.is_stuck, is_silent.negated()), set(flags.obeys, no.clone())];
-        otherwise.extend((phase == Phase::Init).then(|| set(flags.has_ended, no)));
+        // A wrong guess ends the run, since the right one goes on in another.
+        let has_a_way = is_silent.negated().and(&can_agree.or(&can_be_excused));
+        let had_ended = if phase == Phase::Init {
+            no.clone()
+        } else {
+            Expr::var(flags.has_ended, &Sort::Bool, Time::Old)
+        };
+        let otherwise = vec![
+            set(flags.is_stuck, is_silent.or(&has_a_way).negated()),
+            set(flags.obeys, no),
+            set(flags.has_ended, had_ended.or(&has_a_way)),
+        ];
         commands.push(Command::new(Guard::Default, otherwise, atom.span));
-        commands
+        if phase == Phase::Update { self.reading_twins(&step, commands) } else { commands }
+    }
+
+    /// No command reads a cell that has a twin, not even to leave it as it was.
+    fn reading_twins(&self, step: &Step, commands: Vec<Command>) -> Vec<Command> {
+        let twin = |var: VarId| self.twins.get(&var).copied().unwrap_or(var);
+        let mut reading = Substitution::new(|leaf: &Expr| match leaf.kind() {
+            ExprKind::Var(_, Time::Old) | ExprKind::Word(_, Time::Old) => leaf.map_vars(&twin),
+            _ => leaf.clone(),
+        });
+        let own = step.controls.iter().map(|it| it.0).filter(|it| self.twins.contains_key(it));
+        let rewritten = |mut command: Command| {
+            if let Guard::When(guard) = &mut command.guard {
+                *guard = reading.of(guard);
+            }
+            let mut assigns = Vec::from_iter(
+                command.assigns.iter().map(|it| it.map(&|var| var, &mut |it| reading.of(it))),
+            );
+            for var in
+                own.clone().filter(|var| command.assigns.iter().all(|it| !it.targets.contains(var)))
+            {
+                assigns
+                    .push(set(var, Expr::var(twin(var), &self.oracle.spec[var].sort, Time::Old)));
+            }
+            Command::new(command.guard, assigns, command.span)
+        };
+        commands.into_iter().map(rewritten).collect()
     }
 
     fn is_flag(&self, var: VarId) -> bool {
         self.oracle.spec[self.oracle.spec[var].decl].role == Role::Breakdown
     }
 
-    fn shown(&self, targets: &[VarId], sort: &Sort) -> Option<Expr> {
+    pub(super) fn shown(&self, targets: &[VarId], sort: &Sort) -> Option<Expr> {
         let vars: Option<Vec<VarId>> = targets.iter().map(|var| self.shown[var.index()]).collect();
         Some(Expr::cell(&vars?, sort, Time::New))
     }
@@ -201,59 +256,6 @@ impl Shadow<'_> {
             .filter(|it| it.1 == Rest::Any && branch.targets().all(|own| own != it.0));
         let open = open.into_iter().flat_map(|it| it.targets.clone()).chain(resting.map(|it| it.0));
         given.into_iter().cloned().chain(open.map(any)).collect()
-    }
-
-    /// For each cell of scratch that an output is made from, the value that would make the one shown.
-    fn told(&self, assigns: &[Assign]) -> FxHashMap<Expr, Expr> {
-        let (spec, mut told) = (&*self.oracle.spec, FxHashMap::<Expr, Expr>::default());
-        let is_open = |value: &Expr| {
-            let mut is_open = false;
-            for_each_var([value], &mut |var, _| {
-                is_open |=
-                    var.index() < spec.vars.len() && spec[spec[var].decl].role == Role::Nondet;
-            });
-            is_open
-        };
-        let mut outputs =
-            Vec::from_iter(assigns.iter().filter_map(|it| Some((&it.targets, it.expr()?))));
-        outputs.sort_by_key(|it| it.0[0]);
-        for (targets, value) in outputs {
-            let Some(shown) = self.shown(targets, value.sort()) else { continue };
-            let head = spec.unit_of(targets[0])[0];
-            let occurs = self.shown(&[head], &Sort::Event).filter(|_| spec[targets[0]].is_carried);
-            let mut pending = vec![(value.clone(), shown, occurs.unwrap_or(Expr::truth(true)))];
-            // A value that is one term as a graph may be very many as a tree.
-            for _ in 0..256 {
-                let Some((value, shown, path)) = pending.pop() else { break };
-                match value.kind() {
-                    _ if !is_open(&value) => {}
-                    ExprKind::Var(..) | ExprKind::Word(..) => {
-                        let path =
-                            Substitution::new(|leaf: &Expr| told.get(leaf).unwrap_or(leaf).clone())
-                                .of(&path);
-                        let otherwise = told.get(&value).unwrap_or(&value).clone();
-                        told.insert(value, path.choose(&shown, &otherwise));
-                    }
-                    ExprKind::If { condition, then, otherwise } => pending.extend([
-                        (then.clone(), shown.clone(), path.and(condition)),
-                        (otherwise.clone(), shown, path.and(&condition.negated())),
-                    ]),
-                    ExprKind::Convert(inner) => {
-                        pending.push((inner.clone(), shown.converted(inner.sort()), path))
-                    }
-                    ExprKind::Binary(And, test, last) if *value.sort() == Sort::Bool => {
-                        pending.push((last.clone(), shown, path.and(test)))
-                    }
-                    ExprKind::Binary(Add, known, open) | ExprKind::Binary(Add, open, known)
-                        if !is_open(known) =>
-                    {
-                        pending.push((open.clone(), Expr::apply(Sub, &shown, known), path));
-                    }
-                    _ => {}
-                }
-            }
-        }
-        told
     }
 
     /// When the branch agrees with Impl; when it is excused and the run goes on; when it is excused
@@ -290,8 +292,11 @@ impl Shadow<'_> {
             value.unwrap_or_else(|| leaf.clone())
         });
         let shown = |var: VarId| self.shown(&[var], &spec[var].sort);
+        let mut known = FxHashMap::<VarId, FxHashMap<Expr, Expr>>::default();
         let mut agrees = |vars: &[VarId]| {
-            Expr::all(vars.iter().filter_map(|&var| Some(shown(var)?.equals(&given(var)?))))
+            Expr::all(vars.iter().filter_map(|&var| {
+                Some(equals_by_cases(&shown(var)?, &given(var)?, known.entry(var).or_default()))
+            }))
         };
         let controls = || step.controls.iter().map(|it| it.0);
         let inputs = Vec::from_iter(controls().filter(|&it| spec[it].class == Class::External));

@@ -1,11 +1,14 @@
 //! Asks the engines again and again for a run on which the shadow of Spec gets stuck.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use refine_lang::model::{Expr, Level};
 
 use super::findings::Findings;
+use super::scratch::cases;
 use super::shadow::{Excuse, shadowed};
+use super::twins::Twins;
 use super::walks;
 use crate::deviation::clauses::ClauseRef;
 use crate::engine::{Answer, find_shortest_violation, find_violation};
@@ -16,12 +19,9 @@ use crate::system::{Claim, Safety};
 
 pub fn search(findings: &mut Findings, monitor: &Monitor) -> Result<bool, Abort> {
     let (pair, strategy) = (findings.pair, findings.plan.strategy);
-    if findings.plan.most_deviations > 1
-        || !findings.plan.waivers.all.is_empty()
-        || findings.plan.notes_requirements
-    {
-        monitor.aside("walks", || walks::roam(findings, monitor))?;
-    }
+    findings.oracle.choices = Some(BTreeSet::new());
+    findings.twins = Twins::new(pair.imp, &findings.oracle);
+    monitor.aside("walks", || walks::roam(findings, monitor))?;
     if findings.plan.stutters && moves_in_silence(findings, monitor)? {
         return Ok(false);
     }
@@ -29,8 +29,11 @@ pub fn search(findings: &mut Findings, monitor: &Monitor) -> Result<bool, Abort>
         if findings.has_enough() {
             return Ok(true);
         }
-        let known = excuses(findings);
-        let Some(safety) = shadowed(pair, &findings.oracle, &known, &[]) else { return Ok(false) };
+        let (known, twins, tried) =
+            (excuses(findings), findings.twins.likely(), cases(&findings.oracle));
+        let Some(safety) = shadowed(pair, &findings.oracle, &known, &twins, &[]) else {
+            return Ok(false);
+        };
         let answer = monitor.aside("", || {
             let grace = monitor.grace(tuning::GRACE);
             find_shortest_violation(&safety, Arc::default(), strategy, Some(&grace), monitor)
@@ -41,8 +44,14 @@ pub fn search(findings: &mut Findings, monitor: &Monitor) -> Result<bool, Abort>
             Answer::Fails(found) => {
                 findings.add(complete_rounds(pair.imp, &found.rounds)?, found.shortest)?;
                 // Then the shadow has guessed wrong.
-                if excuses(findings).len() == known.len() {
-                    return Ok(false);
+                if excuses(findings).len() == known.len()
+                    && findings.twins.likely() == twins
+                    && cases(&findings.oracle) == tried
+                {
+                    if twins.is_empty() {
+                        return Ok(false);
+                    }
+                    findings.twins = Twins::default();
                 }
             }
         }
@@ -62,12 +71,14 @@ pub fn search(findings: &mut Findings, monitor: &Monitor) -> Result<bool, Abort>
 /// Tells whether it is known of each whether a run obeys it.
 fn seek_requirements(findings: &mut Findings, monitor: &Monitor) -> Result<bool, Abort> {
     let (pair, strategy) = (findings.pair, findings.plan.strategy);
+    // They have been proved along with the deviations.
+    let twins = findings.twins.likely();
     loop {
         let (known, sought) = (excuses(findings), unobeyed(findings));
         if sought.is_empty() {
             return Ok(true);
         }
-        let Some(safety) = shadowed(pair, &findings.oracle, &known, &sought) else {
+        let Some(safety) = shadowed(pair, &findings.oracle, &known, &twins, &sought) else {
             return Ok(false);
         };
         // The run is shown to nobody, so it need not be short.
