@@ -95,6 +95,30 @@ fn runs_go_on_past_a_waiver_unless_it_ends_them_even_with_32_bits() {
     assert_eq!(check()["verdict"], "holds");
 }
 
+/// The choices show only in which message is sent, and the counters differ once a run has ended.
+#[test]
+fn choices_and_wide_counters_need_no_guess() {
+    let desk = Desk::new();
+    let process = |name: &str, body: &str| {
+        format!(
+            "process {name} external data : event of seq interface ack, nak : event of seq private next : seq = 0
+               on data(n) {{ {body} }}
+             endprocess\n"
+        )
+    };
+    let spec = "if n = next { next := next + 1; either { ack!(next) } or { } return }
+                if n = next + 1 { may \"early\" { nak!(next); return } }
+                must \"stale\" { either { ack!(next) } or { } }";
+    let imp = "if n = next { next := n + 1; ack!(next) } else if n - next = 1 { nak!(next) }
+               else if n - next = 2 { next := n; ack!(next) }";
+    desk.write(
+        "m.rm",
+        format!("type seq : (0..4294967295)\n{}{}", process("Spec", spec), process("Impl", imp)),
+    );
+    waive(&desk, &[("stale: wrong ack", true)]);
+    assert_eq!(desk.json("check m.rm:Impl m.rm:Spec --waivers own.toml")["verdict"], "holds");
+}
+
 /// From one of its states Spec must beep, and from the other it need not.
 #[test]
 fn a_waiver_that_ends_runs_hides_nothing_behind_a_correct_round() {
