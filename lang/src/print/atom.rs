@@ -113,6 +113,9 @@ impl<'a> Writer<'a> {
         self.put(&format!("\n    {keyword}"));
         for command in commands {
             self.put("\n      [] ");
+            if let Some((level, text)) = &command.requirement {
+                self.put(&format!("{} \"{text}\": ", level.keyword()));
+            }
             if let Some(label) = &command.label {
                 self.put(&format!("{}: ", as_name(label)));
             }

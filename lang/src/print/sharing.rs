@@ -70,7 +70,9 @@ pub fn repeated(module: &Module, size: usize) -> Vec<&Expr> {
 /// The sections of an atom as they are written, each with its keyword.
 pub fn sections(atom: &Atom) -> Vec<(&'static str, &[Command])> {
     let same = |(a, b): (&Command, &Command)| {
-        a.label == b.label && a.guard == b.guard && a.assigns == b.assigns
+        (&a.label, &a.requirement) == (&b.label, &b.requirement)
+            && a.guard == b.guard
+            && a.assigns == b.assigns
     };
     if atom.init.is_empty() {
         vec![("update", &atom.update)]

@@ -19,6 +19,7 @@ fn behaviour(module: &Module, commands: &[Command], seed: u64) -> Vec<String> {
             Guard::When(guard) => format!("{:?} {}", command.label, evaluate(guard, &valuation)),
             Guard::Default => format!("{:?} default", command.label),
         });
+        lines.push(format!("{:?}", command.requirement));
         for assign in &command.assigns {
             for (bit, &target) in assign.targets.iter().enumerate() {
                 let value = match &assign.value {
@@ -84,9 +85,11 @@ fn check_file(path: &Path, settings: Settings) -> Vec<&'static str> {
             && definition.parameters.is_empty()
         {
             let module = loader.module(path, Some(&definition.name.text));
-            // Processes are printed as other atoms, whose traces the differential tests compare.
+            // Processes and their data are printed otherwise, and the differential tests compare the traces.
             let survives = |it: &Module| {
-                if it.is_plain() { assert_round_trip(it) } else { drop(reloaded(it)) }
+                let is_plain =
+                    it.is_plain() && it.decls.iter().all(|decl| decl.ty.leaf().is_some());
+                if is_plain { assert_round_trip(it) } else { drop(reloaded(it)) }
             };
             all_load &= module.inspect(survives).is_some();
         }

@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 
 use refine_lang::model::BinaryOp::{Add, And, Sub};
 use refine_lang::model::{
-    Assign, Expr, ExprKind, Role, Sort, Substitution, Time, Value, VarId, for_each_var,
+    Assign, Expr, ExprKind, Module, Role, Sort, Substitution, Time, Value, VarId, for_each_var,
 };
 use rustc_hash::FxHashMap;
 
-use super::shadow::Shadow;
 use crate::classes::distinct;
 use crate::deviation::oracle::Oracle;
 
@@ -18,10 +17,26 @@ const MOST_CASES: usize = 16;
 /// Values for the small scratch.
 pub(super) type ScratchCase = BTreeMap<VarId, Value>;
 
-impl Shadow<'_> {
+pub(super) struct ScratchChoices<'a> {
+    spec: &'a Module,
+    /// For each scalar of Spec, that of Impl which shows it.
+    shown: Vec<Option<VarId>>,
+    cases: Vec<ScratchCase>,
+}
+
+impl<'a> ScratchChoices<'a> {
+    pub(super) fn new(oracle: &'a Oracle, shown: Vec<Option<VarId>>) -> Self {
+        Self { spec: &oracle.spec, shown, cases: cases(oracle) }
+    }
+
+    pub(super) fn shown(&self, targets: &[VarId], sort: &Sort) -> Option<Expr> {
+        let vars: Option<Vec<VarId>> = targets.iter().map(|var| self.shown[var.index()]).collect();
+        Some(Expr::cell(&vars?, sort, Time::New))
+    }
+
     /// For each cell of scratch that an output is made from, the value that would make the one shown.
     pub(super) fn told(&self, assigns: &[Assign]) -> FxHashMap<Expr, Expr> {
-        let (spec, mut told) = (&*self.oracle.spec, FxHashMap::<Expr, Expr>::default());
+        let (spec, mut told) = (self.spec, FxHashMap::<Expr, Expr>::default());
         let is_open = |value: &Expr| {
             let mut is_open = false;
             for_each_var([value], &mut |var, _| {
@@ -75,7 +90,7 @@ impl Shadow<'_> {
     /// For each condition: that it holds as the scratch is, or in one of the cases. Scratch that another
     /// atom uses too stays as it is.
     pub(super) fn in_some_case(&self, atom: usize, conditions: [Expr; 2]) -> [Expr; 2] {
-        let spec = &*self.oracle.spec;
+        let spec = self.spec;
         let is_own = |var: &VarId| {
             spec.atoms.iter().enumerate().all(|it| it.0 == atom || !it.1.awaits.contains(var))
         };

@@ -11,7 +11,7 @@ use refine_lang::model::{
 use refine_lang::pair::counterparts;
 use rustc_hash::FxHashMap;
 
-use super::scratch::{ScratchCase, cases, equals_by_cases};
+use super::scratch::{ScratchChoices, equals_by_cases};
 use super::twins::TwinCells;
 use crate::deviation::clauses::{ClauseRef, Clauses};
 use crate::deviation::incident::Offence;
@@ -27,15 +27,13 @@ pub struct Excuse {
 }
 
 /// Its expressions are over the scalars of Spec, followed by those of Impl.
-pub(super) struct Shadow<'a> {
-    pub oracle: &'a Oracle,
-    pub cases: Vec<ScratchCase>,
+struct Shadow<'a> {
+    oracle: &'a Oracle,
+    scratch: ScratchChoices<'a>,
     excuses: &'a [Excuse],
     sought: &'a [ClauseRef],
     /// For each scalar of Spec that has one, its twin in Impl.
     twins: FxHashMap<VarId, VarId>,
-    /// For each scalar of Spec, that of Impl which shows it.
-    shown: Vec<Option<VarId>>,
 }
 
 /// What an atom of the shadow tells of a round, besides the variables of Spec.
@@ -73,7 +71,7 @@ pub fn shadowed(
     };
     let shadow = Shadow {
         oracle,
-        cases: cases(oracle),
+        scratch: ScratchChoices::new(oracle, observed.iter().map(|it| it.map(beyond)).collect()),
         excuses,
         sought,
         twins: twins
@@ -82,7 +80,6 @@ pub fn shadowed(
                 it.of_spec.iter().copied().zip(it.of_impl.iter().map(|&var| beyond(var)))
             })
             .collect(),
-        shown: observed.iter().map(|it| it.map(beyond)).collect(),
     };
     let is_silent = match oracle.setup.stutters {
         true => module.silent(observed.iter().flatten().copied()).map_vars(&beyond),
@@ -158,7 +155,7 @@ impl Shadow<'_> {
             let assigns = self.assigns(&step, branch);
             let conditions = self.conditions((at, phase, position), &step, branch, &assigns);
             // What an output tells is no longer left to chance.
-            let told = self.told(&assigns);
+            let told = self.scratch.told(&assigns);
             let mut telling =
                 Substitution::new(|leaf: &Expr| told.get(leaf).unwrap_or(leaf).clone());
             let assigns = assigns.iter().filter(|it| !self.is_flag(it.targets[0]));
@@ -168,7 +165,7 @@ impl Shadow<'_> {
         }
         let agrees = Expr::any(ways.iter().map(|it| it.0[0].clone()));
         let is_excused = Expr::any(ways.iter().flat_map(|it| it.0[1..3].to_vec()));
-        let [can_agree, can_be_excused] = self.in_some_case(at, [agrees, is_excused]);
+        let [can_agree, can_be_excused] = self.scratch.in_some_case(at, [agrees, is_excused]);
         let (disagrees, mut commands) = (can_agree.negated(), Vec::new());
         let mut add = |guard: Expr, assigns: &[Assign], own: Vec<Assign>| {
             let (guard, first) = (
@@ -237,15 +234,10 @@ impl Shadow<'_> {
         self.oracle.spec[self.oracle.spec[var].decl].role == Role::Breakdown
     }
 
-    pub(super) fn shown(&self, targets: &[VarId], sort: &Sort) -> Option<Expr> {
-        let vars: Option<Vec<VarId>> = targets.iter().map(|var| self.shown[var.index()]).collect();
-        Some(Expr::cell(&vars?, sort, Time::New))
-    }
-
     /// With what the branch leaves to chance, since the shadow reads all that it controls.
     fn assigns(&self, step: &Step, branch: &Branch) -> Vec<Assign> {
         let any = |var: VarId| {
-            let shown = self.shown(&[var], &self.oracle.spec[var].sort);
+            let shown = self.scratch.shown(&[var], &self.oracle.spec[var].sort);
             Assign { targets: vec![var], value: shown.map_or(Rhs::Nondet, Rhs::Expr) }
         };
         let (given, open): (Vec<&Assign>, Vec<&Assign>) =
@@ -291,7 +283,7 @@ impl Shadow<'_> {
             };
             value.unwrap_or_else(|| leaf.clone())
         });
-        let shown = |var: VarId| self.shown(&[var], &spec[var].sort);
+        let shown = |var: VarId| self.scratch.shown(&[var], &spec[var].sort);
         let mut known = FxHashMap::<VarId, FxHashMap<Expr, Expr>>::default();
         let mut agrees = |vars: &[VarId]| {
             Expr::all(vars.iter().filter_map(|&var| {
