@@ -18,7 +18,7 @@ pub struct Placed {
     pub module: Rc<Module>,
     pub first_wire: Wire,
     pub root: NodeId,
-    /// Only for a leaf that tells no values of a `symmetric` type apart.
+    /// Only for a leaf that tells no values of a `symmetric` type apart, and has a short one.
     pub lineage: Option<Lineage>,
 }
 
@@ -27,6 +27,13 @@ pub struct Placed {
 pub struct Lineage {
     pub uses: Vec<Span>,
     pub values: Vec<Constant>,
+}
+
+impl Lineage {
+    /// Each leaf keeps its own, so a deep recursion goes without symmetry.
+    pub fn is_short(&self) -> bool {
+        self.uses.len() + self.values.len() <= 64
+    }
 }
 
 /// A private variable, or elements of one.

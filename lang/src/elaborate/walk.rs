@@ -296,7 +296,8 @@ impl<'a> Elaborator<'a> {
             self.scalars.charge(module.vars.len(), span).and(self.size.charge(size, span));
         let ports = charged.and_then(|()| self.netlist.place(module, node, span));
         let ports = self.ok(ports)?;
-        self.netlist.placed.last_mut()?.lineage = (!tells_apart).then(|| self.lineage.clone());
+        self.netlist.placed.last_mut()?.lineage =
+            (!tells_apart && self.lineage.is_short()).then(|| self.lineage.clone());
         Some(ports)
     }
 }
